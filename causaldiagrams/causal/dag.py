@@ -35,7 +35,13 @@ class Dag:
 
     `parents` has a key for every variable, in order of first mention, and gives the ports of its mechanism.
     Each pair in `confounded` adds a latent parent, after the other parents.
+    Every record of a sample has each `selected` variable true.
     """
+
+    # A file may mark the effect that it is about, and what its author means to adjust for.
+    exposures: Sequence[str] = ()
+    outcomes: Sequence[str] = ()
+    adjusted: Sequence[str] = ()
 
     def __init__(
         self,
@@ -45,6 +51,7 @@ class Dag:
         confounded: Iterable[tuple[str, str]] = (),
         kind: Kind = Kind.STOCHASTIC,
         deterministic: Names = (),
+        selected: Names = (),
     ) -> None:
         self.name = name
         self.kind = kind
@@ -57,7 +64,11 @@ class Dag:
             self._confound(first, second)
         self.deterministic = frozenset(as_list(deterministic))
         self.latent = frozenset(as_list(latent)).union(self.confounders)
-        self.require(sorted((self.latent | self.deterministic).difference(self.parents)))
+        self.selected = frozenset(as_list(selected))
+        self.require(sorted((self.latent | self.deterministic | self.selected).difference(self.parents)))
+        if both := self.latent & self.selected:
+            hint = "a selected variable needs no column, so leave out `latent`"
+            raise InputError(f"`{min(both)}` cannot be both latent and selected", hint=hint)
         self.variables = tuple(self.parents)
         self.observed = tuple(variable for variable in self.variables if variable not in self.latent)
         self.children = self._children()
