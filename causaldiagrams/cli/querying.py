@@ -25,10 +25,11 @@ _TABLE_FILES = {".csv": "csv", ".json": "json", ".tex": "latex"}
 
 def _value_options(command: F) -> F:
     for option in (
+        click.option("--fitted", is_flag=True, default=None, help="Ask the maximum-likelihood network."),
         click.option("--missing", type=click.Choice(["drop"]), help="Leave out rows with a missing cell."),
         click.option("--smoothing", type=float, metavar="N", help="Add this count to each cell of a table."),
         click.option("--weight", metavar="COLUMN", help="The data's column of counts or probabilities."),
-        click.option("--data", type=click.Path(readable=False), help="Fit the DAG to this CSV file."),
+        click.option("--data", type=click.Path(readable=False), help="Read this CSV file through the DAG."),
         click.option(
             "-o",
             "--output",
@@ -139,6 +140,10 @@ def _finish(theory: Theory, model: Within, value: Any, title: str, form: str, ou
     for used in made:
         for note in getattr(used, "notes", ()):
             click.echo(f"{used.name}: {note}", err=True)
+    if form != "text":
+        for table in value.values() if isinstance(value, dict) else [value]:
+            for reason in getattr(table, "reasons", ()):
+                click.echo(f"undefined: {reason}", err=True)
     click.echo(shown)
 
 

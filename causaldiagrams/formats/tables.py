@@ -98,6 +98,7 @@ def _unsigned(draft: Draft, variable: str, cell: int) -> str:
 
 
 def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[str]]) -> Network:
+    model = model.network
     if not isinstance(model, FiniteModel):
         raise InputError(f"`{model.name}` has no finite table for each mechanism, so it cannot be converted")
     nodes = {}

@@ -94,7 +94,9 @@ def _order(left: Table, sign: str, right: Table) -> Finding:
     sides = f"the left is {describe(left.scalar)} and the right is {describe(right.scalar)}"
     if isinstance(gap, Fraction | int | float):
         return Finding(_ORDERS[sign](gap, 0), sides)
-    return Finding(None, sides if gap is None else f"{sides}; an order is decided only between numbers")
+    if gap is None:
+        return Finding(None, "; ".join(dict.fromkeys([sides, *left.reasons, *right.reasons])))
+    return Finding(None, f"{sides}; an order is decided only between numbers")
 
 
 def _matrix(written: s.Weights, like: Value, parameters: Collection[str]) -> Value:

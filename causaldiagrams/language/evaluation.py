@@ -94,7 +94,10 @@ class _Evaluation:
         tables = [value for value in given.values() if isinstance(value, Table)]
         if model.category is Category.REL and not all(map(_is_relation, tables)):
             raise InputError(f"`{model.name}` is in Rel, so its boxes take no weights other than 0 and 1")
-        return Estimate(model.evaluate(diagram, exact, given), inf if any(map(_may_cancel, tables)) else loss)
+        value = model.evaluate(diagram, exact, given)
+        if isinstance(value, Table):
+            value = value.because(reason for table in tables for reason in table.reasons)
+        return Estimate(value, inf if any(map(_may_cancel, tables)) else loss)
 
     def without_loss(self, diagram: Diagram, model: Model | None) -> Recursive[Estimate]:
         """The exact value, rounded."""

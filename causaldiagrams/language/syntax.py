@@ -397,6 +397,7 @@ class DataModel(NamedTuple):
     weight: Name | None = None
     smoothing: Expression | None = None
     drop_missing: bool = False
+    fitted: Name | None = None
     probing: Sequence[Locus] | None = None
 
 

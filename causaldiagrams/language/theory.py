@@ -135,6 +135,7 @@ class Theory:
         smoothing: float = 0,
         missing: Literal["drop"] | None = None,
         outcomes: Mapping[str, Sequence[object]] | None = None,
+        fitted: bool = False,
     ) -> Model:
         """As `model Data of DAG from ...`, for the path of a CSV file or a pandas `DataFrame`."""
         from fractions import Fraction
@@ -157,7 +158,7 @@ class Theory:
         path, text = ("<data frame>", data.to_csv(index=False)) if hasattr(data, "to_csv") else (data, None)
         self.inputs.append(os.fspath(path))
         rows = read_data(path, graph.observed if graph else None, listed, weight, bool(missing), text)
-        return fit("Data", graph, rows, Fraction(str(smoothing)))
+        return fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed)
 
     def marked_effect(self, dag: Within = None) -> str:
         """The query for the effect of the exposures on the outcomes that a dagitty file marks."""

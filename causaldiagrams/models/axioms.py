@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from causaldiagrams.diagram import Diagram
+from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.errors import LimitError
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
@@ -15,11 +15,9 @@ from causaldiagrams.models.value import Difference
 
 def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -> Finding | None:
     """Whether the axioms whose generators all have values hold, exactly. None if there are no such axioms."""
-    if not isinstance(model, FiniteModel | GaussModel):
-        return None
     held, doubt = [], None
     for name, lhs, rhs in axioms:
-        if not model.values.keys() >= {*lhs.boxes, *rhs.boxes}:
+        if not _has_values(model, {*lhs.boxes, *rhs.boxes}):
             continue
         difference = _difference(model, lhs, rhs)
         if difference is None:
@@ -31,6 +29,12 @@ def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -
     if doubt:
         return Finding(None, doubt)
     return Finding(True, f"it satisfies {', '.join(held)}") if held else None
+
+
+def _has_values(model: Model, boxes: set[Generator]) -> bool:
+    if isinstance(model, FiniteModel | GaussModel):
+        return model.values.keys() >= boxes
+    return model.interprets(Diagram.identity(())) and all(model.interprets(Diagram.of(box)) for box in boxes)
 
 
 def _difference(model: Model, lhs: Diagram, rhs: Diagram) -> Difference | None:

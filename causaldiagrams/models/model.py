@@ -96,7 +96,12 @@ class Model(Claims, ABC):
 
     @property
     def observed(self) -> Model:
-        """The distribution that claims of independence test: for a fitted model, that of its data."""
+        """The distribution that claims of independence test: for a sample, its own frequencies."""
+        return self
+
+    @property
+    def network(self) -> Model:
+        """The model whose mechanisms are used: for a sample, the network fitted to it, if there is one."""
         return self
 
     def interprets(self, diagram: Diagram) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -32,6 +32,8 @@ class Table(Value):
     A table with no wires is a scalar, and takes `+ - * /` and whole powers.
     """
 
+    reasons: tuple[str, ...] = ()  # why some cells are undefined, and the way out
+
     def __init__(
         self, inputs: Sequence[Axis], outputs: Sequence[Axis], weights: Weights, exact: bool
     ) -> None:
@@ -39,6 +41,14 @@ class Table(Value):
         self.outputs = tuple(outputs)
         self.weights = weights
         self.exact = exact or bool(weights.parameters)
+
+    def because(self, reasons: Iterable[str]) -> Table:
+        """This table with more reasons for its undefined cells. If it has none, `reasons` is not read."""
+        if self.weights.undefined is None:
+            return self
+        table = Table(self.inputs, self.outputs, self.weights, self.exact)
+        table.reasons = tuple(dict.fromkeys([*self.reasons, *reasons]))
+        return table
 
     @staticmethod
     def of_scalar(cell: Cell | int, exact: bool = True) -> Table:
@@ -115,7 +125,7 @@ class Table(Value):
         )
 
     def in_floats(self) -> Table:
-        return Table(self.inputs, self.outputs, self.weights, exact=False)
+        return Table(self.inputs, self.outputs, self.weights, exact=False).because(self.reasons)
 
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Table):
@@ -132,7 +142,8 @@ class Table(Value):
                         f"`{axis.name}` has the outcomes {left} on the left, and {right} on the right"
                     )
             order = _order_of(self.inputs, other.inputs), _order_of(self.outputs, other.outputs)
-            other = Table(self.inputs, self.outputs, other.weights.rearranged(*order), other.exact)
+            weights = other.weights.rearranged(*order)
+            other = Table(self.inputs, self.outputs, weights, other.exact).because(other.reasons)
         return self._first_difference(other, tolerance)
 
     def _first_difference(self, other: Table, tolerance: Fraction | float) -> Difference | None:
@@ -147,6 +158,8 @@ class Table(Value):
                 message = self._contrast(other, row, column)
                 if is_open and not undefined[row, column]:
                     message += f"; {DEPENDS_ON_PARAMETERS}"
+                elif is_open:
+                    message = "; ".join(dict.fromkeys([message, *self.reasons, *other.reasons]))
                 return Difference(message, is_open)
         return None
 
@@ -211,7 +224,7 @@ class Table(Value):
     def __pow__(self, exponent: Operand) -> Table:
         times = _as_table(exponent)
         if self.scalar is None or times.scalar is None:
-            return Table.of_scalar(None, self.exact)
+            return Table.of_scalar(None, self.exact).because(self.reasons + times.reasons)
         base, whole = self.weights.exact.item(), times.weights.exact.item()
         is_pole = not base and isinstance(whole, Fraction) and whole < 0
         return Table.of_scalar(None if is_pole else scalars.power(base, whole), self.exact)
@@ -293,5 +306,5 @@ def _arithmetic(operation: Callable[[Any, Any], Any], left: Operand, right: Oper
     if operation is operator.mul and 0 in (first, second):
         return Table.of_scalar(0, exact)
     if first is None or second is None or (operation is operator.truediv and not second):
-        return Table.of_scalar(None, exact)
+        return Table.of_scalar(None, exact).because(tables[0].reasons + tables[1].reasons)
     return Table.of_scalar(operation(first, second), exact)

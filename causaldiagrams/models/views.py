@@ -90,7 +90,7 @@ def as_text(table: Table) -> str:
         if table.scalar == 0 and table.weights.support.item():  # too small for floating point
             value = table.weights.exact.item()
             return f"{Context(prec=6).divide(value.numerator, value.denominator):e}"
-        return show_cell(table.scalar)
+        return "\n".join(_reasons(table)) or show_cell(table.scalar)
     grid = lay_out(table, _MOST_LINES)
     lines = [grid.header, *([*labels, *map(show_cell, cells)] for labels, cells in grid.lines)]
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
@@ -98,7 +98,11 @@ def as_text(table: Table) -> str:
         "  ".join(entry + " " * (most - width(entry)) for entry, most in zip(line, widths, strict=True))
         for line in lines
     ]
-    return "\n".join([*map(str.rstrip, text), *_omission(grid)])
+    return "\n".join([*map(str.rstrip, text), *_omission(grid), *_reasons(table)])
+
+
+def _reasons(table: Table) -> list[str]:
+    return [f"{UNDEFINED}: " + "\n  ".join(table.reasons)] if table.reasons else []
 
 
 def _omission(grid: Grid) -> list[str]:
@@ -113,6 +117,7 @@ def as_json(table: Table) -> dict[str, Any]:
         "inputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in table.inputs],
         "outputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in table.outputs],
         "rows": rows,
+        **({"reasons": list(table.reasons)} if table.reasons else {}),
     }
 
 
@@ -164,7 +169,7 @@ def _latex_cell(cell: Cell) -> str:
 
 def as_html(table: Table) -> str:
     grid = lay_out(table, _MOST_LINES)
-    return grid_as_html(grid, _omission(grid))
+    return grid_as_html(grid, _omission(grid) + _reasons(table))
 
 
 def grid_as_html(grid: Grid, captions: Sequence[str] = ()) -> str:

@@ -62,7 +62,7 @@ _AFTER_A_PHRASE = {
     "identify": ("in",),
     "import": ("as",),
     "use": ("as",),
-    "model": ("of", "in", "from", "with", "weight", "smoothing", "missing drop", "probing"),
+    "model": ("of", "in", "from", "with", "weight", "smoothing", "missing drop", "fitted", "probing"),
 }
 
 

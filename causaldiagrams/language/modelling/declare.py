@@ -191,6 +191,8 @@ def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
         )
     if loci and statement.smoothing:
         raise InputError("`smoothing` cannot be used with `probing`", statement.smoothing.place)
+    if loci and statement.fitted:
+        raise InputError("`probing` always gives a network, so it takes no `fitted`", statement.fitted.place)
     instruments = _instruments(loci, scope)
 
     def make() -> Model:

@@ -39,7 +39,8 @@ def fitted_model(
     smoothing = rational(statement.smoothing) if statement.smoothing else Fraction(0)
     if dag:
         outcomes = {name: labels for name, labels in outcomes.items() if name not in dag.latent}
-    return fit(statement.name.text, dag, _read(statement, dag.observed if dag else None, outcomes), smoothing)
+    data = _read(statement, dag.observed if dag else None, outcomes)
+    return fit(statement.name.text, dag, data, smoothing, bool(statement.fitted), outcomes)
 
 
 def _read(

@@ -27,8 +27,8 @@ def morphism(
 
 
 def _finite(model: Model, name: s.Name) -> FiniteModel:
-    if isinstance(model, FiniteModel):
-        return model
+    if isinstance(network := model.network, FiniteModel):
+        return network
     lacks = "is in Gauss, and a morphism maps lists of outcomes"
     if model.category is not Category.GAUSS:
         lacks = "has no mechanisms, for its data do not fix them"

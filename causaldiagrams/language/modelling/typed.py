@@ -35,6 +35,7 @@ def typed_model(name: str, dag: Dag | None, category: str, entries: Entries) -> 
 def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> Model:
     if isinstance(base, GaussModel):
         return _changed_gauss(name, dag, base, entries)
+    base = base.network
     if not isinstance(base, FiniteModel):
         cause = "its DAG has hidden variables" if base.dag else "it has no DAG"
         hint = "ask with `do(...)` instead" if base.dag else "fit it to a DAG, with `of`"

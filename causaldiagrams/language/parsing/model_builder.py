@@ -82,6 +82,9 @@ class ModelBuilder(TermBuilder):
     def missing_option(self, children: Children) -> tuple[Token, str, bool]:
         return children[0], "drop_missing", True
 
+    def fitted_option(self, children: Children) -> tuple[Token, str, s.Name]:
+        return children[0], "fitted", name_of(children[0])
+
     def probing_option(self, children: Children) -> tuple[Token, str, list[s.Locus]]:
         return children[0], "probing", children[1]
 

@@ -32,8 +32,11 @@ def first_refuting(
         from causaldiagrams.models.finite import FiniteModel
 
         sizes = {wire: len(outcomes) for wire, outcomes in model.outcomes.items()}
-        if isinstance(model, FiniteModel) and all(map(model.interprets, sides)):
+        if all(map(model.interprets, sides)):
             with budget.portion(budget.left // 2) as portion, suppress(LimitError):
+                model = model.network
+                if not isinstance(model, FiniteModel):
+                    continue
                 found = _in_words(*_values(goal, model, sizes, portion))
                 if found and leaves_room_for(in_scope, sizes):
                     values = (_values(axiom, model, sizes, portion) for axiom in axioms)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Protocol
@@ -52,7 +52,14 @@ class FittedModel(FiniteModel):
         return DataJoint(self.name, None, self.sample)
 
 
-def fit(name: str, dag: Dag | None, data: Observations, smoothing: Fraction = Fraction(0)) -> Model:
+def fit(
+    name: str,
+    dag: Dag | None,
+    data: Observations,
+    smoothing: Fraction = Fraction(0),
+    fitted: bool = False,
+    listed: Collection[str] = (),
+) -> Model:
     """The model that `data` gives of `dag`; with no DAG, the data's own joint distribution."""
     if smoothing < 0:
         raise InputError("`smoothing` is a count to add, so it cannot be negative")
