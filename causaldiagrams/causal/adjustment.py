@@ -2,7 +2,9 @@
 
 A set adjusts exactly if it holds no descendant of a variable on a proper causal path and blocks every other
 path (Shpitser, VanderWeele and Robins, "On the validity of covariate adjustment for estimating causal
-effects").
+effects"). In a selected sample, it must block them together with the selection, which the causal paths alone
+may link to the outcomes (Correa, Tian and Bareinboim, "Generalized adjustment under confounding and selection
+biases").
 """
 
 from __future__ import annotations
@@ -12,7 +14,8 @@ from collections.abc import Sequence
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.separation import open_path
+from causaldiagrams.causal.selection import selection_path, show_bias
+from causaldiagrams.causal.separation import Path, open_path
 from causaldiagrams.causal.separators import Separators, minimal_separators
 from causaldiagrams.errors import InputError
 
@@ -20,11 +23,14 @@ from causaldiagrams.errors import InputError
 def adjustment_flaw(
     dag: Dag, treatments: Sequence[str], outcomes: Sequence[str], covariates: Sequence[str]
 ) -> str | None:
-    """Why adjusting for `covariates` does not give the effect, or None if it does.
-
-    A latent covariate is taken as if it were measured.
-    """
+    """Why adjusting for `covariates` does not give the effect, or None if it does."""
+    dag.require_stochastic("adjustment")
     _require_disjoint(dag, treatments, outcomes, covariates)
+    for variable in (*covariates, *treatments, *outcomes):
+        if variable in dag.latent:
+            return f"`{variable}` is latent, so no data tells its outcomes apart"
+    for variable in filter(dag.selected.__contains__, (*treatments, *outcomes)):
+        return f"`{variable}` is selected, so it is true in every record"
     causal = _on_causal_paths(dag, treatments, outcomes)
     forbidden = dag.descendants(causal, avoiding=treatments)
     for covariate in covariates:
@@ -33,23 +39,42 @@ def adjustment_flaw(
         if covariate in forbidden:
             source = dag.in_order(causal & dag.ancestors([covariate], avoiding=treatments))[0]
             return f"`{covariate}` descends from `{source}`, which carries the effect of the treatment"
-    path = open_path(_back_door_graph(dag, treatments, causal), treatments, outcomes, covariates)
-    return f"the path {path} is open, and is not causal" if path else None
+    graph = _back_door_graph(dag, treatments, causal)
+    if path := open_path(graph, treatments, outcomes, [*covariates, *dag.selected]):
+        opened = dag.selected and not open_path(graph, treatments, outcomes, covariates)
+        return f"the path {path} is open{' among the selected records' if opened else ''}, and is not causal"
+    bias = selection_path(graph, outcomes)
+    return show_bias(bias) if bias else None
+
+
+def effect_selection_path(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> Path | None:
+    """A path from the outcomes to the selection that, by being open, leaves the effect unrecoverable.
+
+    See Correa, Tian and Bareinboim, "Identification of causal effects in the presence of selection bias".
+    """
+    causal = _on_causal_paths(dag, treatments, outcomes)
+    return selection_path(_back_door_graph(dag, treatments, causal), outcomes)
 
 
 def adjustment_sets(
     dag: Dag, treatments: Sequence[str], outcomes: Sequence[str], given: Sequence[str] = ()
 ) -> Separators:
     """The minimal observed sets that adjust, within each stratum of `given`."""
+    dag.require_stochastic("adjustment")
     _require_disjoint(dag, treatments, outcomes, given)
     causal = _on_causal_paths(dag, treatments, outcomes)
     # Strata that the treatment can change are not the same people in both worlds.
     forbidden = dag.descendants(treatments) if given else dag.descendants(causal, avoiding=treatments)
-    if not forbidden.isdisjoint(given):
-        return Separators([], complete=True)
     graph = _back_door_graph(dag, treatments, causal)
+    if (
+        not forbidden.isdisjoint(given)
+        or not (dag.latent | dag.selected).isdisjoint([*treatments, *outcomes])
+        or selection_path(graph, outcomes, given)
+    ):
+        return Separators([], complete=True)
+    held = [*given, *dag.selected.difference(given)]
     return minimal_separators(
-        graph, treatments, outcomes, given, forbidden | dag.latent, limits.SEPARATOR_WORK
+        graph, treatments, outcomes, held, forbidden | dag.latent, limits.SEPARATOR_WORK
     )
 
 

@@ -85,6 +85,14 @@ class Dag:
                 hint = did_you_mean(variable, self.parents)
                 raise InputError(f"`{variable}` is not a variable of `{self.name}`", hint=hint)
 
+    def require_stochastic(self, purpose: str) -> None:
+        """Free mechanisms need not sum to one, so the graph says nothing of their probabilities."""
+        if self.kind is Kind.FREE:
+            raise InputError(
+                f"`{self.name}` is a `free` DAG, and {purpose} needs stochastic mechanisms",
+                hint="leave out `free`",
+            )
+
     def in_order(self, variables: Iterable[str]) -> list[str]:
         """These variables in order of first mention."""
         return sorted(variables, key=self._mention.__getitem__)

@@ -50,7 +50,11 @@ class Derivation:
 
     def formula(self) -> Product:
         """The shortest of the formulas tried. There must be no hedge, and no variable may be torn."""
-        return min(map(self.formula_in, dict.fromkeys(self._choices())), key=_length)
+        return self.formulas()[0]
+
+    def formulas(self) -> list[Product]:
+        """All the formulas tried, shortest first."""
+        return sorted(map(self.formula_in, dict.fromkeys(self._choices())), key=_length)
 
     def formula_in(self, kept: Variables) -> Product:
         """The formula when only `kept` is observed."""

@@ -2,16 +2,16 @@
 
 The method is complete for interventions and conditions on observed variables (Shpitser and Pearl,
 "Identification of conditional interventional distributions"), but not for counterfactuals that compare
-worlds.
+worlds, nor for every effect in a selected sample.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from causaldiagrams.causal.adjustment import adjustment_sets
+from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
 from causaldiagrams.causal.dag import Dag
@@ -22,7 +22,14 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless, require_noise, show_set
 from causaldiagrams.causal.query import Query
-from causaldiagrams.causal.separation import requisite
+from causaldiagrams.causal.selection import (
+    among_selected,
+    is_unbiased,
+    require_selected_only,
+    selection_path,
+    show_bias,
+)
+from causaldiagrams.causal.separation import Path, requisite
 from causaldiagrams.causal.separators import Separators
 from causaldiagrams.errors import Unanswerable
 from causaldiagrams.words import listed_names
@@ -35,13 +42,29 @@ def identify(dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: out
     return Identification(dag, query, spelling)
 
 
+class MarkedSet(NamedTuple):
+    """The covariates that a file marks `adjusted`, and why they do not give the effect, if they do not."""
+
+    variables: tuple[str, ...]
+    flaw: str | None
+
+    def __str__(self) -> str:
+        verdict = f"is not valid: {self.flaw}" if self.flaw else "is valid"
+        return f"the set marked `adjusted`, {show_set(self.variables)}, {verdict}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {"variables": list(self.variables), "valid": not self.flaw, "reason": self.flaw}
+
+
 class Identification:
     """The verdict on a query. Its formula and adjustment sets are worked out when first asked for."""
 
     def __init__(self, dag: Dag, query: Query, spelling: Spelling) -> None:
+        dag.require_stochastic("identification")
         self.dag, self.query = dag, query
         plain, self._edges = in_one_world(dag, query, spelling)
         self.effect = effect = Effect.of(plain)
+        require_selected_only(dag, effect)
         self.hedge: Hedge | None = None
         self.reason = ""  # why it is not identifiable
         # An event is first taken as one outcome, which shows whether it matters at all.
@@ -56,6 +79,7 @@ class Identification:
                     "this is identifiable for each outcome of the conditions, but their chances are not",
                     hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
                 )
+        self._recovered = self._recover() if dag.selected and self.identifiable else None
 
     @property
     def identifiable(self) -> bool:
@@ -70,8 +94,12 @@ class Identification:
         if not (effect.done or self._edges) and self.dag.latent.isdisjoint(
             effect.given | names(effect.events)
         ):
-            return observational(effect, self.dag.order)
-        product = self._distribution()
+            plain = observational(effect, self.dag.order)
+            if not self.dag.selected:
+                return plain
+            if is_unbiased(self.dag, plain.factors, effect.given):
+                return self._formula(plain.factors)
+        product = self._distribution() if self._recovered is None else self._recovered
         if self._events:
             others = effect.targets - names(self._events)
             chances = Algebra(self.dag, self.dag.order).marginal(product, others, assume=False)
@@ -80,7 +108,22 @@ class Identification:
         arbitrary = mentioned(product) - effect.targets - effect.done - effect.given
         if arbitrary:
             product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
-        return Formula(effect, effect.weighted(product), self.dag.order)
+        return self._formula(effect.weighted(product))
+
+    @cached_property
+    def adjusted(self) -> MarkedSet | None:
+        """The verdict on the set that the DAG's file marks, if this is an effect that it may be meant for."""
+        dag, effect = self.dag, self.effect
+        if not (dag.adjusted and effect.done and effect.targets) or effect.given or effect.events:
+            return None
+        marks = [(dag.exposures, effect.done), (dag.outcomes, effect.targets)]
+        if self._edges or any(marked and set(marked) != asked for marked, asked in marks):
+            return None
+        covariates = tuple(dag.adjusted)
+        for name in dag.in_order((effect.done | effect.targets).intersection(covariates)):
+            return MarkedSet(covariates, f"`{name}` is a treatment or an outcome")
+        flaw = adjustment_flaw(dag, dag.in_order(effect.done), dag.in_order(effect.targets), covariates)
+        return MarkedSet(covariates, flaw)
 
     @property
     def adjustment_sets(self) -> list[tuple[str, ...]]:
@@ -111,13 +154,14 @@ class Identification:
         return self.identifiable
 
     def __str__(self) -> str:
+        marked = [str(self.adjusted)] if self.adjusted else []
         if self.formula is None:
-            return f"{show_query(self.query, TEXT)} is not identifiable: {self.reason}"
+            return "\n".join([f"{show_query(self.query, TEXT)} is not identifiable: {self.reason}", *marked])
         lines = [f"{show_query(self.query, TEXT)} = {self.formula}"]
         if sets := self.adjustment_sets:
             more = ", and more" if len(sets) > _SETS_SHOWN or not self._adjustment.complete else ""
             lines.append(f"minimal adjustment sets: {', '.join(map(show_set, sets[:_SETS_SHOWN]))}{more}")
-        return "\n".join(lines + [f"note: {note}" for note in self.notes])
+        return "\n".join(lines + marked + [f"note: {note}" for note in self.notes])
 
     __repr__ = __str__
 
@@ -138,10 +182,47 @@ class Identification:
             "expression": formula and formula.as_json(),
             "adjustment_sets": [list(covariates) for covariates in self.adjustment_sets],
             "adjustment_sets_complete": self._adjustment.complete,
+            "adjusted": self.adjusted and self.adjusted.as_json(),
             "hedge": self.hedge and {key: list(value) for key, value in self.hedge._asdict().items()},
             "reason": self.reason or None,
             "notes": self.notes if formula else [],
         }
+
+    def _formula(self, product: Product) -> Formula:
+        if self.dag.selected:
+            return Formula(*among_selected(self.dag, self.effect, product), self.dag.order)
+        return Formula(self.effect, product, self.dag.order)
+
+    def _recover(self) -> Product | None:
+        """The distribution from a selected sample: by adjustment, or a formula that has no biased term."""
+        if not self._outcomes:
+            return ()
+        if not self._edges and (adjusted := self._by_adjustment()):
+            return adjusted
+        if bias := self._certain_bias():
+            require_noise(self.dag, self._outcomes | self._evidence | self._treatments | self.dag.selected)
+            self.reason = show_bias(bias)
+            return None
+        derivation = self._derivation()
+        for joint in derivation.formulas():
+            product = derivation.algebra.conditional(joint, self._outcomes)
+            if is_unbiased(self.dag, product, self.effect.given):
+                return product
+        raise Unanswerable(
+            f"no formula was found that undoes the selection on "
+            f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
+        )
+
+    def _certain_bias(self) -> Path | None:
+        """An open path to the selection that shows that no formula exists."""
+        dag, treatments = self.dag, self._treatments
+        if self._edges or self._events or not dag.selected.isdisjoint(treatments | self._evidence):
+            return None
+        if not self._evidence:
+            return effect_selection_path(dag, dag.in_order(treatments), dag.in_order(self._outcomes))
+        # In the models where nothing acts on the treatments, this is a conditional.
+        randomised = dag.without_edges((parent, name) for name in treatments for parent in dag.parents[name])
+        return selection_path(randomised, self._outcomes, treatments | self._evidence)
 
     def _decide(self, outcomes: Variables, given: Variables) -> None:
         """Drop the conditions that do not matter, set those that may as well be set, and look for a hedge."""
@@ -225,7 +306,7 @@ class Identification:
         """The adjustment formula, or nothing if there is none."""
         outcomes = self._outcomes
         if not treatments:
-            return (Probability(outcomes, strata),)
+            return () if selection_path(self.dag, outcomes, strata) else (Probability(outcomes, strata),)
         sets = adjustment_sets(self.dag, *map(self.dag.in_order, (treatments, outcomes, strata))).sets
         if not sets:
             return ()

@@ -54,6 +54,10 @@ def comb_obstacle(dag: Dag) -> str | None:
     which is identifiable. Otherwise not even the effect of that parent on everything else is (Tian and Pearl,
     "A general identification condition for causal effects").
     """
+    dag.require_stochastic("identification")
+    if dag.selected:
+        require_noise(dag, dag.observed)
+        return f"`{dag.in_order(dag.selected)[0]}` is selected, so no data shows how often it is false"
     relevant = dag.ancestors(dag.observed)
     districts: UnionFind[str] = UnionFind()
     for variable in relevant:

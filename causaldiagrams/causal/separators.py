@@ -36,12 +36,17 @@ class Independence(NamedTuple):
 
 
 def independencies(dag: Dag) -> Iterator[Independence]:
-    """For each pair of observed variables that others can separate, a minimal set that does."""
-    for left, right in combinations(dag.observed, 2):
+    """For each pair of observed variables that others can separate, a minimal set that does.
+
+    The selected variables are always given, since a sample shows no other independence.
+    """
+    dag.require_stochastic("an implied independence")
+    selected = tuple(dag.in_order(dag.selected))
+    for left, right in combinations([name for name in dag.observed if name not in dag.selected], 2):
         if left not in dag.parents[right] and right not in dag.parents[left]:
-            found = minimal_separators(dag, [left], [right], (), dag.latent, _WORK_PER_PAIR)
+            found = minimal_separators(dag, [left], [right], selected, dag.latent, _WORK_PER_PAIR)
             if found.sets:
-                yield Independence(left, right, found.sets[0])
+                yield Independence(left, right, found.sets[0] + selected)
 
 
 def minimal_separators(

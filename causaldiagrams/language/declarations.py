@@ -48,6 +48,7 @@ def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:
             statement.confounded,
             statement.kind,
             statement.deterministic,
+            statement.selected,
         )
     confounders = [s.Name(name, statement.name.place) for name in dag.confounders]
     declare_variables([*statement.variables, *confounders], scope)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class _Group(NamedTuple):
     names: s.Names
     start: Place
     last_line: int
+    word: str = ""  # a lone name, as typed
 
 
 class _DagLine(NamedTuple):
@@ -34,7 +36,26 @@ class _DagLine(NamedTuple):
     mark: str = ""
 
 
-def dag_declaration(kind: Token | None, _: Token, name: Token, *lines: _DagLine | None) -> s.DagDeclaration:
+def _with_selections(read: Sequence[_DagLine | None]) -> list[_DagLine | None]:
+    """`selected` is a mark only before a group on the same line of text. Elsewhere it names a variable."""
+    lines: list[_DagLine | None] = []
+    for line in read:
+        before = lines[-1] if lines else None
+        if (
+            before
+            and line
+            and not (before.arrows or before.mark or line.arrows or line.mark)
+            and before.groups[0].word == "selected"
+            and before.start.line == line.start.line
+        ):
+            lines[-1] = _DagLine(before.start, line.groups, [], "selected")
+        else:
+            lines.append(line)
+    return lines
+
+
+def dag_declaration(kind: Token | None, _: Token, name: Token, *read: _DagLine | None) -> s.DagDeclaration:
+    lines = _with_selections(read)
     for before, after in pairwise(lines):
         if before and after and before.groups[-1].last_line == after.start.line:
             hint = "put `;` between chains, braces round a group, and backticks round a name with a space"
@@ -42,7 +63,7 @@ def dag_declaration(kind: Token | None, _: Token, name: Token, *lines: _DagLine 
     variables: dict[str, s.Name] = {}
     edges: list[tuple[str, str]] = []
     confounded: list[tuple[str, str]] = []
-    marked: dict[str, list[str]] = {"latent": [], "deterministic": []}
+    marked: dict[str, list[str]] = {"latent": [], "deterministic": [], "selected": []}
     for line in filter(None, lines):
         for group in line.groups:
             for variable in group.names:
@@ -67,7 +88,7 @@ def dag_declaration(kind: Token | None, _: Token, name: Token, *lines: _DagLine 
 class DagBuilder:
     def lone(self, children: Children) -> _Group:
         name = name_of(children[0])
-        return _Group([name], name.place, name.place.line)
+        return _Group([name], name.place, name.place.line, str(children[0]))
 
     def group(self, children: Children) -> _Group:
         opening, names, closing = children

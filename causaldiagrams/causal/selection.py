@@ -1,0 +1,72 @@
+"""What a selected sample says of the whole population.
+
+A conditional is recoverable exactly if its conditions separate its targets from the selection (Bareinboim,
+Tian and Pearl, "Recovering from selection bias in causal and statistical inference").
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.effects import Effect, is_point
+from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Sum, Variables, bottom_up
+from causaldiagrams.causal.separation import Path, open_path
+from causaldiagrams.errors import Unanswerable
+
+SELECTED = "true"  # the outcome that a selected variable has in every record
+
+
+def selection_path(dag: Dag, targets: Iterable[str], given: Iterable[str] = ()) -> Path | None:
+    """A path by which selection can bias `P(targets | given)`. A selected variable that is given is true."""
+    if not dag.selected:
+        return None
+    return open_path(dag, dag.in_order(targets), dag.in_order(dag.selected), list(given))
+
+
+def show_bias(path: Path) -> str:
+    last = path.variables[-1]
+    link = f", and the path {path} is open" if path.arrows else ""
+    return f"only records with `{last} = {SELECTED}` are selected{link}"
+
+
+def require_selected_only(dag: Dag, effect: Effect) -> None:
+    """Refuse a condition that reaches beyond the records that were kept."""
+    for item in effect.query.conditions:
+        name = item.variable.name
+        if name in dag.selected and (item.done or not is_point(item) or item.outcomes != (SELECTED,)):
+            raise Unanswerable(
+                f"only records with `{name} = {SELECTED}` are selected, so a condition can say nothing else "
+                f"of `{name}`"
+            )
+
+
+def is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:
+    """Whether each probability is the same in the sample. `asked` are the query's own conditions."""
+    barred = dag.selected - asked
+    return all(
+        barred.isdisjoint(factor.free)
+        and dag.selected.isdisjoint(factor.head)
+        and not (isinstance(factor, Probability) and selection_path(dag, factor.head, factor.given))
+        for factor in bottom_up(product)
+    )
+
+
+def among_selected(dag: Dag, effect: Effect, product: Product) -> tuple[Effect, Product]:
+    """The same formula, with the selection as a condition of every probability."""
+    image: dict[Factor, Factor] = {}
+
+    def mapped(factors: Product) -> Product:
+        return tuple(image[factor] for factor in factors)
+
+    for factor in bottom_up(product):
+        if isinstance(factor, Probability):
+            image[factor] = Probability(factor.head, factor.given | dag.selected)
+        elif isinstance(factor, Sum):
+            image[factor] = Sum(factor.bound, mapped(factor.factors))
+        elif isinstance(factor, Ratio):
+            image[factor] = Ratio(factor.head, mapped(factor.numerator), mapped(factor.denominator))
+        else:
+            image[factor] = factor
+    fixed = effect.fixed | dict.fromkeys(dag.in_order(dag.selected), SELECTED)
+    return effect._replace(given=effect.given | dag.selected, fixed=fixed), mapped(product)

@@ -1,0 +1,154 @@
+"""Selected samples, against the enumeration of random models."""
+
+import random
+
+import numpy as np
+import pytest
+
+import causaldiagrams as cd
+from causaldiagrams.causal.adjustment import adjustment_flaw
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.factors import Probability, Ratio, Sum
+from causaldiagrams.errors import InputError, Unanswerable
+from tests.causal.graphs import HiddenModel, dag_of, disjoint_sets, random_dag, subsets
+
+
+def selected_dag(rng):
+    dag = random_dag(rng, rng.randint(4, 6), rng.choice([0.25, 0.45]), confounded=rng.randint(0, 2))
+    pool = [name for name in dag.observed if not dag.children[name] or rng.random() < 0.3]
+    selected = rng.sample(pool, min(len(pool), rng.choice([1, 1, 2])))
+    dag = Dag("G", dag.parents, dag.latent, selected=selected)
+    return dag, [name for name in dag.observed if name not in selected]
+
+
+def in_sample(model, head, given=()):
+    """A probability among the selected records, which is all that a formula may see."""
+    table = model.probability(head, {*given, *model.dag.selected})
+    for name in model.dag.selected:
+        table = table.take([1], axis=model.dag.observed.index(name))
+    return table
+
+
+def value(model, product):
+    total = np.ones([1] * len(model.dag.observed))
+    for factor in product:
+        if isinstance(factor, Probability):
+            assert model.dag.selected <= factor.given
+            total = total * in_sample(model, factor.head, factor.given)
+        elif isinstance(factor, Sum):
+            total = total * model.summed(value(model, factor.factors), factor.bound)
+        else:
+            assert isinstance(factor, Ratio)
+            total = total * value(model, factor.numerator) / value(model, factor.denominator)
+    return total
+
+
+def test_a_formula_on_the_sample_gives_the_value_in_the_population():
+    rng, verdicts = random.Random(1), []
+    for seed in range(500):
+        dag, names = selected_dag(rng)
+        targets, done, given = disjoint_sets(rng, names, rng.choice([1, 1, 2]), *rng.choices([0, 1, 1, 2], k=2))
+        try:
+            found = dag.identify(targets, done, given)
+        except Unanswerable as refusal:
+            assert done and "selection" in refusal.message
+            continue
+        verdicts.append(found.identifiable)
+        model = HiddenModel(dag, seed)
+        if found:
+            assert np.allclose(value(model, found.formula.factors), model.probability(targets, given, done))
+        elif not found.hedge:
+            assert "selected" in found.reason
+    assert min(verdicts.count(True), verdicts.count(False)) > 100
+
+
+def test_a_set_adjusts_exactly_if_its_formula_is_right():
+    rng, valid = random.Random(2), 0
+    for seed in range(120):
+        dag, names = selected_dag(rng)
+        done, targets, rest = disjoint_sets(rng, names, 1, 1, 3)
+        model, sets = HiddenModel(dag, seed), []
+        for covariates in subsets(rest):
+            terms = in_sample(model, targets, {*done, *covariates}) * in_sample(model, covariates)
+            right = np.allclose(model.summed(terms, covariates), model.probability(targets, do=done), 0, 1e-12)
+            if adjustment_flaw(dag, done, targets, list(covariates)) is None:
+                assert right
+                sets.append(covariates)
+            else:
+                exact = [HiddenModel(dag, seed + more) for more in (1000, 2000, 3000)]
+                assert not right or any(is_biased(other, done, targets, covariates) for other in exact)
+        minimal = {frozenset(one) for one in sets if not any(other < one for other in sets)}
+        assert set(map(frozenset, dag.adjustment_sets(done, targets))) == minimal
+        valid += bool(sets)
+    assert valid > 20
+
+
+def is_biased(model, done, targets, covariates):
+    terms = in_sample(model, targets, {*done, *covariates}) * in_sample(model, covariates)
+    return not np.allclose(model.summed(terms, covariates), model.probability(targets, do=done), 0, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("edges", "expected"),
+    [
+        ("X->Y X->S", "P(Y | do(X)) = P(Y | X, S = true)"),
+        ("X->Y Y->S", "not identifiable: only records with `S = true` are selected, and the path Y -> S is open"),
+        ("Z->X Z->Y X->Y X->S", "not identifiable"),
+        ("X->M M->Y X<->Y W->S", "Σ_M P(M | X, S = true) Σ_{X'} P(Y | X', M, S = true) P(X' | S = true)"),
+    ],
+)
+def test_textbook_cases(edges, expected):
+    assert expected in str(dag_of(edges, selected="S").identify("Y", "X"))
+
+
+def test_a_query_may_ask_about_the_selected_records_and_no_others():
+    theory = cd.loads("dag G { X -> Y -> S;  selected S }")
+    assert str(theory.identify("P(Y | X, S = true)").formula) == "P(Y | X, S = true)"
+    assert not theory.identify("P(S)")
+    for query in ["P(Y | S)", "P(Y | S = false)", "P(Y | do(S = true))"]:
+        with pytest.raises(Unanswerable, match="selected"):
+            theory.identify(query)
+
+
+def test_implied_independencies_are_those_of_the_sample():
+    assert not list(dag_of("A->S B->S", selected="S").independencies())
+    implied = dag_of("A->B B->C C->S", selected="S").independencies()
+    assert list(map(str, implied)) == ["separated(A ; C | B, S)"]
+
+
+@pytest.mark.parametrize(
+    ("body", "selected", "variables"),
+    [
+        ("A -> S;  selected S", {"S"}, ("A", "S")),
+        ("selected {S, T}", {"S", "T"}, ("S", "T")),
+        ("selected selected", {"selected"}, ("selected",)),
+        ("selected\nS", set(), ("selected", "S")),
+        ("selected; S", set(), ("selected", "S")),
+        ("selected -> S", set(), ("selected", "S")),
+    ],
+)
+def test_selected_is_a_mark_only_where_no_variable_could_stand(body, selected, variables):
+    dag = cd.loads(f"dag G {{ {body} }}").dag()
+    assert (dag.selected, dag.variables) == (selected, variables)
+
+
+def test_the_marked_set_is_judged():
+    dag = dag_of("Z->X Z->Y X->M M->Y")
+    dag.adjusted = ["Z"]
+    assert "`adjusted`, {Z}, is valid" in str(dag.identify("Y", "X"))
+    dag.adjusted = ["Z", "M"]
+    assert "is not valid: `M` lies on a causal path" in str(dag.identify("Y", "X"))
+    assert dag.identify("Y", "X").as_json()["adjusted"]["valid"] is False
+
+
+def test_a_latent_does_not_adjust():
+    assert not dag_of("U->X U->Y X->Y", latent="U").adjusts("X", "Y", "U")
+    assert not dag_of("X->Y", latent="X").adjusts("X", "Y")
+
+
+@pytest.mark.parametrize(
+    "claim", ["identify P(Y | do(X))", "assert adjusts(X ; Y | U)", "assert identifiable(comb(G))"]
+)
+def test_a_free_dag_identifies_nothing(claim):
+    with pytest.raises(InputError, match="`free` DAG"):
+        raise cd.loads(f"free dag G {{ U -> X -> Y;  U -> Y }}\n{claim}").check().errors[0]
