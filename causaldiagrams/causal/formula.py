@@ -37,8 +37,11 @@ class Formula:
         self.factors = self._tidied(factors)
 
     def ordered(self, variables: Iterable[str]) -> list[str]:
-        """The query's variables as it lists them, then the others, causes first."""
-        return sorted(variables, key=lambda name: (self._asked.get(name, len(self._asked)), self._rank[name]))
+        """The query's variables as it lists them, then the others, causes first, and last the selection."""
+        last, fixed = len(self._asked), self.effect.fixed
+        return sorted(
+            variables, key=lambda name: (self._asked.get(name, last), name in fixed, self._rank[name])
+        )
 
     def __str__(self) -> str:
         return self._written(TEXT)

@@ -206,6 +206,7 @@ class DagDeclaration(NamedTuple):
     confounded: Sequence[tuple[str, str]]
     latent: Sequence[str]
     deterministic: Sequence[str]
+    selected: Sequence[str]
 
 
 class Let(NamedTuple):

@@ -57,9 +57,9 @@ def test_a_flaw_is_named(covariates, flaw):
     assert flaw in adjustment_flaw(dag_of("Z->X X->M M->Y M->D Z<->Y"), ["X"], ["Y"], covariates)
 
 
-def test_a_latent_covariate_adjusts_but_is_never_suggested():
+def test_a_latent_covariate_does_not_adjust_and_is_never_suggested():
     dag = dag_of("U->X U->Y X->Y", latent="U")
-    assert dag.adjusts("X", "Y", "U")
+    assert not dag.adjusts("X", "Y", "U")
     assert dag.adjustment_sets("X", "Y") == []
 
 

@@ -47,7 +47,9 @@ def test_a_formula_on_the_sample_gives_the_value_in_the_population():
     rng, verdicts = random.Random(1), []
     for seed in range(500):
         dag, names = selected_dag(rng)
-        targets, done, given = disjoint_sets(rng, names, rng.choice([1, 1, 2]), *rng.choices([0, 1, 1, 2], k=2))
+        targets, done, given = disjoint_sets(
+            rng, names, rng.choice([1, 1, 2]), *rng.choices([0, 1, 1, 2], k=2)
+        )
         try:
             found = dag.identify(targets, done, given)
         except Unanswerable as refusal:
@@ -67,16 +69,11 @@ def test_a_set_adjusts_exactly_if_its_formula_is_right():
     for seed in range(120):
         dag, names = selected_dag(rng)
         done, targets, rest = disjoint_sets(rng, names, 1, 1, 3)
-        model, sets = HiddenModel(dag, seed), []
+        models, sets = [HiddenModel(dag, seed + more) for more in (0, 1000, 2000, 3000)], []
         for covariates in subsets(rest):
-            terms = in_sample(model, targets, {*done, *covariates}) * in_sample(model, covariates)
-            right = np.allclose(model.summed(terms, covariates), model.probability(targets, do=done), 0, 1e-12)
-            if adjustment_flaw(dag, done, targets, list(covariates)) is None:
-                assert right
-                sets.append(covariates)
-            else:
-                exact = [HiddenModel(dag, seed + more) for more in (1000, 2000, 3000)]
-                assert not right or any(is_biased(other, done, targets, covariates) for other in exact)
+            biased = any(is_biased(model, done, targets, covariates) for model in models)
+            assert biased == bool(adjustment_flaw(dag, done, targets, list(covariates)))
+            sets += [covariates] * (not biased)
         minimal = {frozenset(one) for one in sets if not any(other < one for other in sets)}
         assert set(map(frozenset, dag.adjustment_sets(done, targets))) == minimal
         valid += bool(sets)
@@ -92,7 +89,10 @@ def is_biased(model, done, targets, covariates):
     ("edges", "expected"),
     [
         ("X->Y X->S", "P(Y | do(X)) = P(Y | X, S = true)"),
-        ("X->Y Y->S", "not identifiable: only records with `S = true` are selected, and the path Y -> S is open"),
+        (
+            "X->Y Y->S",
+            "not identifiable: only records with `S = true` are selected, and the path Y -> S is open",
+        ),
         ("Z->X Z->Y X->Y X->S", "not identifiable"),
         ("X->M M->Y X<->Y W->S", "Σ_M P(M | X, S = true) Σ_{X'} P(Y | X', M, S = true) P(X' | S = true)"),
     ],
@@ -141,8 +141,7 @@ def test_the_marked_set_is_judged():
     assert dag.identify("Y", "X").as_json()["adjusted"]["valid"] is False
 
 
-def test_a_latent_does_not_adjust():
-    assert not dag_of("U->X U->Y X->Y", latent="U").adjusts("X", "Y", "U")
+def test_nothing_adjusts_for_the_effect_of_a_latent():
     assert not dag_of("X->Y", latent="X").adjusts("X", "Y")
 
 

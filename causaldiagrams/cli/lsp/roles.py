@@ -137,7 +137,7 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
     if callers & {"P", "E", *_RELATIONS}:
         return _in_query(before, inner)
     if head == "dag":
-        return _VARIABLE._replace(words=("latent", "deterministic"))
+        return _VARIABLE._replace(words=("latent", "deterministic", "selected"))
     if head in ("model", "morphism"):
         return _EXPRESSION if inner.bracket != "[" else Role((*_VARIABLE.sorts, "parameter"))
     if head == "instrument":

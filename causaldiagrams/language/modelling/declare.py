@@ -141,9 +141,8 @@ def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
         v for v in dag.variables if v not in replaced and dag.mechanism(v).kind is Kind.DETERMINISTIC
     ]
     with placed(altered.place):
-        changed = Dag(
-            name, {**dag.parents, **replaced}, dag.latent, (), min(dag.kind, Kind.STOCHASTIC), functions
-        )
+        kind = min(dag.kind, Kind.STOCHASTIC)
+        changed = Dag(name, {**dag.parents, **replaced}, dag.latent, (), kind, functions, dag.selected)
     for latent, pair in dag.confounders.items():
         if set(changed.children[latent]) == set(pair) and not changed.parents[latent]:
             changed.confounders[latent] = pair
