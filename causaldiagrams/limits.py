@@ -34,6 +34,7 @@ POLYNOMIAL_TERMS = 20_000  # terms of one polynomial in the parameters
 POLYNOMIAL_WORK = 2_000_000  # pairs of terms in one product of polynomials
 CONTRACTION_WORK = 10**12  # products in one evaluation; 1,000 times fewer if exact, 100,000 with parameters
 GAUSS_WORK = 100_000_000  # products to solve one query in Gauss, and again for its covariances
+RANGE_WORK = 20_000_000  # units of work to find a valid value of parameters that share tables
 LINKED_LOCI = 300  # loci that `probing` must recover together
 
 # Pictures

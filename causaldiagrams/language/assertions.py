@@ -13,7 +13,7 @@ from causaldiagrams.language.declarations import equation_reader
 from causaldiagrams.language.questions import Candidates, dag_for, identification
 from causaldiagrams.language.results import Remark, Result
 from causaldiagrams.language.scope import Scope, require_variables
-from causaldiagrams.models.finding import Finding
+from causaldiagrams.models.finding import Finding, Qualified
 
 Test: TypeAlias = Callable[[], Finding]
 
@@ -30,12 +30,14 @@ def assertion(statement: s.Assertion, place: Place, text: str, scope: Scope) -> 
 
     def result() -> Result:
         try:
-            holds, reason = test()
+            finding = test()
         except Unanswerable as refusal:
-            holds, reason = None, refusal.message
+            finding = Finding(None, refusal.message)
+        holds, reason = finding
         ok = holds is not None and holds != negated
         verdict = "undecided" if holds is None else "holds" if ok else "fails"
-        return Result(place, text, None, verdict, ok, [Remark(place, reason)] if reason and not ok else [])
+        is_shown = reason and (not ok or isinstance(finding, Qualified))
+        return Result(place, text, None, verdict, ok, [Remark(place, reason)] if is_shown else [])
 
     return result
 

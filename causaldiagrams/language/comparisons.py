@@ -11,13 +11,14 @@ from functools import reduce
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.errors import InputError, LimitError, placed
 from causaldiagrams.language import syntax as s
-from causaldiagrams.language.evaluation import Estimate, estimate, evaluate
+from causaldiagrams.language.evaluation import Estimate, estimate, evaluate, models_used
 from causaldiagrams.language.modelling import numbers
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Category, Model
+from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.table import Table
-from causaldiagrams.models.value import Value
+from causaldiagrams.models.value import Difference, Value
 from causaldiagrams.models.views import describe
 from causaldiagrams.models.weights import Weights
 from causaldiagrams.recursion import Recursive, unwind
@@ -45,7 +46,12 @@ def compare(
     if sign in _ORDERS:
         assert isinstance(left, Table) and isinstance(right, Table)
         return _order(left, sign, right)
-    return _equality(left, right, tolerance)
+    difference = left.difference(right, tolerance)
+    if difference:
+        models = models_used([side for side in sides if isinstance(side, Diagram)], model)
+        valid = models[0].range if len(models) == 1 else Range(*(used.bounded for used in models))
+        difference = valid.located(difference)
+    return _equality(difference, tolerance)
 
 
 def _screened(
@@ -71,10 +77,10 @@ def _screened(
     margin = Fraction(largest + _UNDERFLOW) * Fraction(loss * _ROUNDING)
     if sign in _ORDERS:
         return _order(left, sign, right) if left.difference(right, margin) else None
-    loose = _equality(left, right, tolerance + margin)
+    loose = _equality(left.difference(right, tolerance + margin), tolerance + margin)
     if loose.holds is False:
         return loose
-    return loose if loose and tolerance > margin and _equality(left, right, tolerance - margin) else None
+    return loose if loose and tolerance > margin and not left.difference(right, tolerance - margin) else None
 
 
 def _filled_in(sides: Sequence[Value | s.Weights], parameters: Collection[str]) -> list[Value]:
@@ -83,8 +89,8 @@ def _filled_in(sides: Sequence[Value | s.Weights], parameters: Collection[str]) 
     return [side if isinstance(side, Value) else _matrix(side, like, parameters) for side in sides]
 
 
-def _equality(left: Value, right: Value, tolerance: Fraction) -> Finding:
-    if difference := left.difference(right, tolerance):
+def _equality(difference: Difference | None, tolerance: Fraction) -> Finding:
+    if difference:
         return Finding(None if difference.undefined else False, difference.message)
     return Finding(True, "the sides agree within the tolerance" if tolerance else "the sides are equal")
 

@@ -63,9 +63,14 @@ def estimate(diagram: Diagram, model: Model | None) -> Estimate:
 
 def _has_parameters(diagram: Diagram, model: Model | None) -> bool:
     """If one model that the term uses has any, no part may be rounded: the result is shown as exact."""
-    meanings = [box.meaning for box in _boxes([diagram], elsewhere=True) if isinstance(box, ValueBox)]
+    return any(used.parameters for used in models_used([diagram], model))
+
+
+def models_used(diagrams: Sequence[Diagram], model: Model | None) -> list[Model]:
+    """`model`, and those that the terms name with `in`."""
+    meanings = [box.meaning for box in _boxes(diagrams, elsewhere=True) if isinstance(box, ValueBox)]
     models = [model, *(meaning.model.get() for meaning in meanings if isinstance(meaning, Elsewhere))]
-    return any(used and used.parameters for used in models)
+    return [used for used in dict.fromkeys(models) if used]
 
 
 class _Evaluation:

@@ -115,8 +115,11 @@ class Theory:
 
     def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Any:
         """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`."""
+        from causaldiagrams.language.given_diagrams import value_of_diagram
         from causaldiagrams.language.questions import valuation
 
+        if isinstance(text, Diagram):
+            return value_of_diagram(text, *self._context(model), exact)
         return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model))(exact)
 
     def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
@@ -250,9 +253,9 @@ class Theory:
 
         return Candidates(*self._context(name)).with_variables(variables)
 
-    def _argument(self, text: str | Diagram) -> str:
+    def _argument(self, text: str) -> str:
         """Keep the text, so that an error in it can be shown with a caret."""
-        self.sources[ARGUMENT] = tidy(str(text) if isinstance(text, Diagram) else _text(text))
+        self.sources[ARGUMENT] = tidy(_text(text))
         return self.sources[ARGUMENT]
 
     def _in_order(self, errors: Iterable[InputError]) -> list[InputError]:

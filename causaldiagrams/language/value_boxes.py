@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -39,7 +39,19 @@ Meaning: TypeAlias = s.Number | s.Name | s.Asked | Probing | Arithmetic | Elsewh
 
 
 class ValueBox(Generator):
+    """Its name is only for show: a generator, a number and a parameter may all be spelt alike."""
+
     meaning: Meaning
+    identity: Hashable  # shared only by boxes that mean the same
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ValueBox) and self.identity == other.identity
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
 
 
 class ValueDiagram(Composite):
@@ -50,7 +62,6 @@ _serial = count(1)
 
 
 def value_box(meaning: Meaning, dom: Type = (), cod: Type = ()) -> ValueBox:
-    """Labels are compared by name, so two boxes share one only if they mean the same."""
     if isinstance(meaning, s.Number | s.Name):
         name = meaning.text
     elif isinstance(meaning, s.Asked):
@@ -61,6 +72,7 @@ def value_box(meaning: Meaning, dom: Type = (), cod: Type = ()) -> ValueBox:
         name = f"value {next(_serial)}"
     box = ValueBox(name, dom, cod, Kind.FREE)
     box.meaning = meaning
+    box.identity = type(meaning), meaning.query if isinstance(meaning, s.Asked) else name
     return box
 
 

@@ -39,6 +39,7 @@ def _has_values(model: Model, boxes: set[Generator]) -> bool:
 
 def _difference(model: Model, lhs: Diagram, rhs: Diagram) -> Difference | None:
     try:
-        return model.evaluate(lhs, exact=True).difference(model.evaluate(rhs, exact=True))
+        left, right = model.evaluate(lhs, exact=True), model.evaluate(rhs, exact=True)
+        return model.range.located(left.difference(right))
     except LimitError as error:
         return Difference(error.message, undefined=True)

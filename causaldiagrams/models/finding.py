@@ -18,3 +18,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.reason}" if self.reason else self.verdict
+
+
+class Qualified(Finding):
+    """Its reason narrows the claim, so it is shown even where the verdict is the one expected."""

@@ -6,9 +6,9 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import MappingProxyType
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
@@ -18,6 +18,10 @@ from causaldiagrams.models.claims.methods import Claims
 from causaldiagrams.models.distributions import Marginals
 from causaldiagrams.models.outcomes import UNLISTED, find_outcome, spell
 from causaldiagrams.models.value import Axis, Value
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.parameters.ranges import Range
+    from causaldiagrams.models.scalars import Scalar
 
 # One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
 Variables: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
@@ -51,6 +55,7 @@ class Model(Claims, ABC):
         self.outcomes = {wire: tuple(labels) for wire, labels in outcomes.items()}
         self.category = category
         self.parameters = tuple(parameters)
+        self.bounded: Mapping[Generator, Sequence[Scalar]] = {}  # what must not be negative in each value
         self.notes: list[str] = []
         self._positions: dict[str, dict[str, int]] = {}
 
@@ -103,6 +108,13 @@ class Model(Claims, ABC):
     def network(self) -> Model:
         """The model whose mechanisms are used: for a sample, the network fitted to it, if there is one."""
         return self
+
+    @cached_property
+    def range(self) -> Range:
+        """The valid values of the parameters."""
+        from causaldiagrams.models.parameters.ranges import Range
+
+        return Range(self.bounded)
 
     def interprets(self, diagram: Diagram) -> bool:
         """Whether every type and generator of the diagram has a value here."""

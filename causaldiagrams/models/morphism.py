@@ -21,6 +21,7 @@ from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Category
+from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Difference
 from causaldiagrams.models.weights import Array, Weights
@@ -86,6 +87,7 @@ class Morphism:
         image = FiniteModel(
             f"{self.name}.image", self.source.dag, outcomes, values, target.category, target.parameters
         )
+        image.bounded = target.bounded
         onto = {wire: np.searchsorted(kept[wire], images).tolist() for wire, images in self.maps.items()}
         return Factorisation(
             Morphism(f"{self.name}.coarse", self.source, image, onto),
@@ -140,7 +142,8 @@ class Morphism:
         except LimitError as error:
             return Difference(error.message, undefined=True)
         axes = self.source.axes(generator.dom), self.target.axes(generator.cod)
-        return Table(*axes, pushed, exact=True).difference(Table(*axes, pulled, exact=True))
+        difference = Table(*axes, pushed, exact=True).difference(Table(*axes, pulled, exact=True))
+        return difference and Range(self.source.bounded, self.target.bounded).located(difference)
 
     def _counterpart(self, generator: Generator) -> Weights:
         return self.target.evaluate(self._counterparts[generator], exact=True).weights

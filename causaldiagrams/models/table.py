@@ -160,7 +160,7 @@ class Table(Value):
                     message += f"; {DEPENDS_ON_PARAMETERS}"
                 elif is_open:
                     message = "; ".join(dict.fromkeys([message, *self.reasons, *other.reasons]))
-                return Difference(message, is_open)
+                return Difference(message, is_open, (self.cell(row, column), other.cell(row, column)))
         return None
 
     def _apart(self, other: Table, tolerance: Fraction | float) -> tuple[Array, Array | bool]:

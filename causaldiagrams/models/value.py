@@ -22,6 +22,7 @@ class Difference(NamedTuple):
 
     message: str
     undefined: bool = False
+    cells: tuple[object, object] = (None, None)  # the entries that differ
 
 
 class Value(ABC):

@@ -19,13 +19,13 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 _EXAMPLE = "write an affine mean and a standard deviation, as in `normal(2 * X + 1, 0.5)`"
 
 
-def affine_value(defined: Defined, parameters: Collection[str]) -> list[Affine]:
-    """Each output, in terms of the inputs."""
+def affine_value(defined: Defined, parameters: Collection[str], deviations: list[Scalar]) -> list[Affine]:
+    """Each output, in terms of the inputs. `deviations` gains each standard deviation that is written."""
     value, generator = defined.value, defined.generator
     if isinstance(value, s.Rows) or (isinstance(value, s.Weights) and generator.dag):
         raise InputError("a real variable has no table of outcomes", value.place, _EXAMPLE)
     if not isinstance(value, s.Weights):
-        return [unwind(_Reader(defined, parameters).affine(value))]
+        return [unwind(_Reader(defined, parameters, deviations).affine(value))]
     rows = matrix(value, parameters) if value.items else []
     if len(rows) != len(generator.dom) or any(len(row) != len(generator.cod) for row in rows):
         shape = f"{counted(len(generator.dom), 'row')} of {counted(len(generator.cod), 'number')}"
@@ -38,8 +38,8 @@ def affine_value(defined: Defined, parameters: Collection[str]) -> list[Affine]:
 
 
 class _Reader:
-    def __init__(self, defined: Defined, parameters: Collection[str]) -> None:
-        self.defined, self.parameters = defined, parameters
+    def __init__(self, defined: Defined, parameters: Collection[str], deviations: list[Scalar]) -> None:
+        self.defined, self.parameters, self.deviations = defined, parameters, deviations
         self.ports = input_ports(defined)
 
     def affine(self, expression: s.Term) -> Recursive[Affine]:
@@ -59,7 +59,7 @@ class _Reader:
             operands.append((yield self.affine(operand)))
         with placed(expression.place):
             return (
-                _normal(expression, operands)
+                _normal(expression, operands, self.deviations)
                 if expression.operator == "normal"
                 else _product(expression, *operands)
             )
@@ -98,7 +98,7 @@ def _as_constant(affine: Affine) -> Scalar | None:
     return affine.terms.get(CONSTANT, _ZERO) if is_constant else None
 
 
-def _normal(call: s.Operation, operands: list[Affine]) -> Affine:
+def _normal(call: s.Operation, operands: list[Affine], deviations: list[Scalar]) -> Affine:
     if len(operands) != 2:
         raise InputError("`normal` takes a mean and a standard deviation", hint="for example `normal(0, 1)`")
     mean, deviation = operands[0], _as_constant(operands[1])
@@ -107,6 +107,7 @@ def _normal(call: s.Operation, operands: list[Affine]) -> Affine:
     if isinstance(deviation, Fraction) and deviation < 0:
         message = f"a standard deviation cannot be negative, and this is {show(deviation)}"
         raise InputError(message, call.operands[1].place)
+    deviations.append(deviation)
     return Affine(mean.terms, mean.variance + deviation * deviation)
 
 

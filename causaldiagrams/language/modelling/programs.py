@@ -13,7 +13,7 @@ from causaldiagrams.language.modelling.numbers import ARITHMETIC, scalar
 from causaldiagrams.language.modelling.outcomes import Outcomes
 from causaldiagrams.models.expressions import Part, Program, constant, flip, reading
 from causaldiagrams.models.outcomes import UNLISTED, as_number, as_quantity, meaning
-from causaldiagrams.models.scalars import show
+from causaldiagrams.models.scalars import Scalar, show
 from causaldiagrams.recursion import Recursive, unwind
 from causaldiagrams.words import listed
 
@@ -72,6 +72,7 @@ class ProgramReader:
         self, model: str, defined: Defined, outcomes: Outcomes, parameters: Collection[str], in_rel: bool
     ) -> None:
         self.defined, self.parameters, self.in_rel = defined, parameters, in_rel
+        self.chances: list[Scalar] = []  # of each side of each coin
         self.ports = input_ports(defined)
         (output,) = defined.generator.cod
         self.ranges = {wire: _Range(wire, outcomes.labels[wire]) for wire in [*self.ports, output]}
@@ -149,6 +150,7 @@ class ProgramReader:
             raise InputError(
                 f"`flip` takes a probability, from 0 to 1, and this is {show(value)}", chance.place
             )
+        self.chances += [value, 1 - value]
         return flip(value)
 
     def _parent(self, name: s.Name, wanted: _Range) -> Part:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.errors import InputError, placed
+from causaldiagrams.errors import NOWHERE, InputError, placed
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.modelling.entries import Defined, Entries
 from causaldiagrams.language.modelling.linear import affine_value
@@ -19,8 +19,10 @@ from causaldiagrams.models.expressions import is_inner
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.model import GaussModel
 from causaldiagrams.models.kinds import KindError, show_generator
-from causaldiagrams.models.model import Category, Model
+from causaldiagrams.models.model import Category, Model, carried_over
 from causaldiagrams.models.outcomes import UNLISTED
+from causaldiagrams.models.parameters.ranges import NoRange
+from causaldiagrams.models.scalars import Scalar
 from causaldiagrams.models.weights import Weights
 
 
@@ -29,7 +31,8 @@ def typed_model(name: str, dag: Dag | None, category: str, entries: Entries) -> 
         return _changed_gauss(name, dag, GaussModel(name, None, {}), entries)
     reader = _FiniteReader(name, entries, {}, entries.parameters, category == Category.REL)
     with reader.placing():
-        return FiniteModel(name, dag, reader.labels, reader.values, Category(category), entries.parameters)
+        model = FiniteModel(name, dag, reader.labels, reader.values, Category(category), entries.parameters)
+    return _with_range(model, reader.bounded, entries)
 
 
 def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> Model:
@@ -44,7 +47,25 @@ def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> 
     reader = _FiniteReader(name, entries, base.outcomes, parameters, base.category is Category.REL)
     _require_users_replaced(base, entries, reader.labels)
     with reader.placing():
-        return base.changed(name, dag, reader.values, reader.labels, parameters[len(base.parameters) :])
+        model = base.changed(name, dag, reader.values, reader.labels, parameters[len(base.parameters) :])
+    return _with_range(model, _kept_bounds(base, dag) | reader.bounded, entries)
+
+
+def _kept_bounds(base: FiniteModel | GaussModel, dag: Dag | None) -> dict[Generator, Sequence[Scalar]]:
+    bounded = {generator: base.bounded.get(generator, ()) for generator in base.values}
+    return carried_over(bounded, base.dag, dag)
+
+
+def _with_range(model: Model, bounded: Mapping[Generator, Sequence[Scalar]], entries: Entries) -> Model:
+    """The model, once its parameters are seen to have an open range."""
+    if model.parameters:
+        model.bounded = bounded
+        try:
+            model.range.require_open()
+        except NoRange as error:
+            places = (entries.defined[g].value.place for g in error.generators if g in entries.defined)
+            raise error.at(next(places, NOWHERE)) from None
+    return model
 
 
 def _parameters(base: Model, entries: Entries) -> list[str]:
@@ -69,11 +90,16 @@ def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entrie
     for listed in entries.listed.values():
         raise InputError("in Gauss every type is the real line, and lists no outcomes", listed.name.place)
     parameters = _parameters(base, entries)
-    values = {generator: affine_value(defined, parameters) for generator, defined in entries.defined.items()}
+    deviations: dict[Generator, list[Scalar]] = {generator: [] for generator in entries.defined}
+    values = {
+        generator: affine_value(defined, parameters, deviations[generator])
+        for generator, defined in entries.defined.items()
+    }
     try:
-        return base.changed(name, dag, values, parameters)
+        model = base.changed(name, dag, values, parameters)
     except KindError as error:
         raise error.at(entries.defined[error.generator].value.place) from None
+    return _with_range(model, {**_kept_bounds(base, dag), **deviations}, entries)
 
 
 class _FiniteReader:
@@ -97,6 +123,7 @@ class _FiniteReader:
                 self.labels.setdefault(wire, UNLISTED)
         self.outcomes = Outcomes(self.labels)
         self.values: dict[Generator, Weights | Diagram] = {}
+        self.bounded: dict[Generator, Sequence[Scalar]] = {}
         self.tables: dict[Generator, Typed] = {}
         for defined in entries.defined.values():
             with placed(defined.place):
@@ -119,11 +146,13 @@ class _FiniteReader:
             reader = TableReader(defined, self.outcomes, self.parameters, self.in_rel)
             table = reader.by_label(value) if isinstance(value, s.Rows) else reader.by_position(value)
             self.tables[generator], self.values[generator] = table, table.weights
+            self.bounded[generator] = table.weights.exact.ravel().tolist() if table.weights.parameters else ()
         elif generator.dom or generator.cod:
-            program = ProgramReader(self.model, defined, self.outcomes, self.parameters, self.in_rel).read(
-                value
-            )
+            programs = ProgramReader(self.model, defined, self.outcomes, self.parameters, self.in_rel)
+            program = programs.read(value)
+            self.bounded[generator] = programs.chances
             self.labels.update(program.outcomes)
             self.values.update(program.values)
         else:
-            self.values[generator] = Weights.of([weight(value, self.parameters)], 1, 1)
+            self.bounded[generator] = cells = [weight(value, self.parameters)]
+            self.values[generator] = Weights.of(cells, 1, 1)

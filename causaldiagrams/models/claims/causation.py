@@ -13,6 +13,7 @@ from causaldiagrams.errors import InputError, Unanswerable
 from causaldiagrams.models.claims.examination import (
     ROUNDING,
     Examination,
+    almost_everywhere,
     too_large,
     undecided_if_unanswerable,
 )
@@ -50,7 +51,7 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
     else:
         witness = _search(examination, left, right, held, fixed)
     if witness:
-        return Finding(True, witness)
+        return almost_everywhere(Finding(True, witness), model)
     return Finding(False, f"the distribution of {listed(right)} is the same however {listed(left)} is set")
 
 

@@ -15,7 +15,7 @@ from causaldiagrams.causal.query import as_wires
 from causaldiagrams.causal.separation import open_path, requisite
 from causaldiagrams.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.models.claims.causation import causes
-from causaldiagrams.models.claims.examination import undecided_if_unanswerable
+from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
@@ -36,14 +36,14 @@ def markov(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding
 def minimal(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the distribution is Markov for `dag`, and for no DAG that has only some of its edges."""
     fit = _Fit(model, dag, tolerance)
-    return fit.markov() and fit.minimal()
+    return fit.markov() and almost_everywhere(fit.minimal(), model)
 
 
 @undecided_if_unanswerable
 def faithful(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the independencies that hold are exactly those that `dag` implies."""
     fit = _Fit(model, dag, tolerance)
-    return fit.markov() and fit.faithful()
+    return fit.markov() and almost_everywhere(fit.faithful(), model)
 
 
 class _Fit:

@@ -13,7 +13,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.diagram import Kind
 from causaldiagrams.errors import InputError, LimitError, Unanswerable, did_you_mean
-from causaldiagrams.models.finding import Finding
+from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
@@ -36,6 +36,13 @@ def undecided_if_unanswerable(claim: Callable[P, Finding]) -> Callable[P, Findin
             return Finding(None, "no exception was found, but testing every case is past the limit on work")
 
     return guarded
+
+
+def almost_everywhere(finding: Finding, model: Model) -> Finding:
+    """For a claim that holds because formulas differ: at special values of the parameters they may agree."""
+    if not finding or not model.parameters:
+        return finding
+    return Qualified(True, f"for almost all values of the parameters, {finding.reason}")
 
 
 class Examination:

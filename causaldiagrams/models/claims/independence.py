@@ -127,6 +127,7 @@ class Tester(Examination):
             f"P({listed(x)}, {listed(y)}{condition}) is {show_number(entry.together)}, "
             f"but P({listed(x)}{condition}) * P({listed(y)}{condition}) is {show_number(entry.product)}"
             f"{show_gap(entry.together, entry.product)}"
+            f"{self.model.range.witness(entry.together, entry.product)}"
         )
 
     def _joint(
@@ -165,7 +166,8 @@ class Tester(Examination):
                     doubt = True
                 elif isinstance(covariance, RationalFunction) or abs(covariance) - margin > self.tolerance:
                     condition = f" given {listed(list(map(show_item, conditions)))}" if conditions else ""
-                    return f"the covariance of {first} and {second}{condition} is {show_number(covariance)}"
+                    shown = show_number(covariance) + self.model.range.witness(covariance, Fraction(0))
+                    return f"the covariance of {first} and {second}{condition} is {shown}"
         if doubt:
             raise Unanswerable(DEPENDS_ON_PARAMETERS)
         return None

@@ -18,7 +18,7 @@ from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.models.countermodels.algebras import standard_algebras
 from causaldiagrams.models.countermodels.functions import function_tables
 from causaldiagrams.models.countermodels.known import first_refuting
-from causaldiagrams.models.countermodels.matrices import small_matrices
+from causaldiagrams.models.countermodels.matrices import small_matrices, small_relations
 from causaldiagrams.models.countermodels.printing import in_words
 from causaldiagrams.models.countermodels.problem import Part, Problem, inhabited_types, leaves_room_for
 from causaldiagrams.models.countermodels.sampling import plain_table, random_table, some_rows
@@ -28,6 +28,8 @@ from causaldiagrams.models.countermodels.tables import (
     Outcomes,
     Sizes,
     Tables,
+    are_relations,
+    as_relations,
     first_difference,
     holds,
     is_table_for,
@@ -103,7 +105,7 @@ class _Finder:
         self.tried: set[tuple[_Proposer, tuple[int, ...]]] = set()
 
     def smallest(self) -> Countermodel | None:
-        found = self._first()
+        found = self._first() or self._among_relations()
         for wire in self.core_types:
             if found and found.sizes[wire] > 1 and self.budget.left:
                 sizes = {name: found.sizes[name] for name in self.core_types}
@@ -124,6 +126,15 @@ class _Finder:
             or self._try(uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
             or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
         )
+
+    def _among_relations(self) -> Countermodel | None:
+        """Some equations hold of all stochastic matrices and yet do not follow. This has work of its own."""
+        if not self.axioms:
+            return None
+        self.budget = Budget(self.work // 2)
+        two, three, four = (dict.fromkeys(self.core_types, size) for size in (2, 3, 4))
+        sizings = [dict.fromkeys(self.core_types, 1), two, three, *self._uneven(2), four]
+        return self._try(sizings, [small_relations, _any_relations], percent=50, each=15)
 
     def _proposers(self) -> list[_Proposer]:
         if not self.problem.core.axioms:
@@ -164,6 +175,7 @@ class _Finder:
             open_ = [generator for generator in goal.generators if generator not in proposed]
             for largest in _RANDOM_RANGES if open_ else (0,):
                 tables = proposed | {g: random_table(g, sizes, largest, self.random, budget) for g in open_}
+                tables = _in_one_category(tables)
                 difference = first_difference(
                     goal, some_rows(goal.lhs.dom, sizes, self.random), tables, budget
                 )
@@ -180,7 +192,9 @@ class _Finder:
             with self.reserve.portion(self.reserve.left // 2) as budget:
                 tables = self._extended(core_tables, sizes, budget)
                 if tables is not None and (difference := self._verified(sizes, tables, row, budget)):
-                    return Countermodel(in_words(*difference), "", sizes, tables)
+                    return Countermodel(
+                        in_words(*difference, in_rel=are_relations(tables)), "", sizes, tables
+                    )
         return None
 
     def _extended(self, core_tables: Tables, sizes: Sizes, budget: Budget) -> Tables | None:
@@ -195,7 +209,7 @@ class _Finder:
                 tables |= solution
         for generator, body in reversed(self.problem.definitions):
             tables[generator] = table_of(body, sizes, tables, budget)
-        return tables
+        return _in_one_category(tables)
 
     def _verified(self, sizes: Sizes, tables: Tables, row: Outcomes, budget: Budget) -> Difference | None:
         """Where the goal fails in `row`, if this is a model of the kinds and of all the axioms."""
@@ -218,8 +232,16 @@ def _any_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     return islice(small_matrices(Part(part.axioms), sizes, budget), 30)
 
 
+def _any_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return islice(small_relations(Part(part.axioms), sizes, budget), 30)
+
+
+def _in_one_category(tables: Tables) -> Tables:
+    return as_relations(tables) if are_relations(tables) else tables
+
+
 def _any_model(part: Part, sizes: Sizes, budget: Budget) -> Tables | None:
-    for proposer in standard_algebras, function_tables, small_matrices:
+    for proposer in standard_algebras, function_tables, small_matrices, small_relations:
         with budget.portion(budget.left // 4) as portion:
             for tables in proposer(part, sizes, portion):
                 return tables

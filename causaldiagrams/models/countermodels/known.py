@@ -37,7 +37,7 @@ def first_refuting(
                 model = model.network
                 if not isinstance(model, FiniteModel):
                     continue
-                found = _in_words(*_values(goal, model, sizes, portion))
+                found = _in_words(*_values(goal, model, sizes, portion), model)
                 if found and leaves_room_for(in_scope, sizes):
                     values = (_values(axiom, model, sizes, portion) for axiom in axioms)
                     if all(left.difference(right) is None for left, right in values):
@@ -52,11 +52,14 @@ def _values(equation: Equation, model: FiniteModel, sizes: Sizes, budget: Budget
     return model.evaluate(equation.lhs, exact=True), model.evaluate(equation.rhs, exact=True)
 
 
-def _in_words(left: Table, right: Table) -> str:
+def _in_words(left: Table, right: Table, model: Model) -> str:
     """The first row in which cells that both tables define differ, or nothing."""
     from causaldiagrams.models.value import outcomes_at
     from causaldiagrams.models.views import describe
 
+    if model.parameters:
+        difference = model.range.located(left.difference(right))
+        return difference.message if difference and not difference.undefined else ""
     for position, rows in enumerate(zip(left.rows, right.rows, strict=True)):
         defined = [column for column, cells in enumerate(zip(*rows, strict=True)) if None not in cells]
         if any(rows[0][column] != rows[1][column] for column in defined):

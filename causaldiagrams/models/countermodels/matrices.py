@@ -1,5 +1,5 @@
-"""Proposes small matrices. Each entry of an equation is a polynomial in the cells of the tables; backtracking
-over a few values for each cell stops as soon as the bounds of two sides part.
+"""Proposes small matrices and relations. Each entry of an equation is a polynomial in the cells of the
+tables; backtracking over a few values for each cell stops as soon as the bounds of two sides part.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from causaldiagrams.models.countermodels.tables import (
     Sizes,
     Tables,
     all_outcomes,
+    as_relations,
     count_outcomes,
 )
 
@@ -45,11 +46,17 @@ class _Constraint(NamedTuple):
     left: tuple[tuple[int, ...], ...]
     right: tuple[tuple[int, ...], ...]
     equal: bool
+    saturates: bool  # as in relations, where a sum is at most 1
 
     @staticmethod
-    def of(left: _Polynomial, right: _Polynomial, equal: bool) -> _Constraint:
-        first, second = sorted(tuple(sorted(tuple(sorted(t)) for t in side.terms)) for side in (left, right))
-        return _Constraint(first, second, equal)
+    def of(left: _Polynomial, right: _Polynomial, equal: bool, saturates: bool) -> _Constraint:
+        def tidied(side: _Polynomial) -> tuple[tuple[int, ...], ...]:
+            if saturates:
+                return tuple(sorted({tuple(sorted(set(term))) for term in side.terms}))
+            return tuple(sorted(tuple(sorted(term)) for term in side.terms))
+
+        first, second = sorted([tidied(left), tidied(right)])
+        return _Constraint(first, second, equal, saturates)
 
     @property
     def cells(self) -> set[int]:
@@ -58,7 +65,15 @@ class _Constraint(NamedTuple):
 
 def small_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     """Matrices that satisfy the axioms and, if there is a goal, break it."""
-    search = _Search(part, sizes, budget)
+    return _proposals(part, sizes, budget, in_rel=False)
+
+
+def small_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return map(as_relations, _proposals(part, sizes, budget, in_rel=True))
+
+
+def _proposals(part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> Iterator[Tables]:
+    search = _Search(part, sizes, budget, in_rel)
     if part.goal is None:
         yield from search.solutions(search.required, budget)
         return
@@ -70,8 +85,8 @@ def small_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]
 
 
 class _Search:
-    def __init__(self, part: Part, sizes: Sizes, budget: Budget) -> None:
-        self.sizes, self.budget = sizes, budget
+    def __init__(self, part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> None:
+        self.sizes, self.budget, self.in_rel = sizes, budget, in_rel
         self.choices: list[tuple[float, ...]] = []
         self.required: list[_Constraint] = []
         self.unknowns = {generator: self._unknown_table(generator) for generator in part.generators}
@@ -85,10 +100,12 @@ class _Search:
         table = {}
         for inputs in all_outcomes(generator.dom, self.sizes):
             cells = list(enumerate(all_outcomes(generator.cod, self.sizes), len(self.choices)))
-            self.choices += [_VALUES[generator.kind]] * len(cells)
+            self.choices += [(1.0, 0.0) if self.in_rel else _VALUES[generator.kind]] * len(cells)
             table[inputs] = {outputs: _Polynomial([(cell,)]) for cell, outputs in cells}
             if generator.kind is not Kind.FREE:
-                self.required.append(_Constraint.of(_Polynomial([(cell,) for cell, _ in cells]), _ONE, True))
+                total = _Polynomial([(cell,) for cell, _ in cells])
+                saturates = self.in_rel and generator.kind is Kind.STOCHASTIC
+                self.required.append(_Constraint.of(total, _ONE, True, saturates))
         return table
 
     def entries(self, equation: Equation, equal: bool) -> list[_Constraint]:
@@ -101,7 +118,8 @@ class _Search:
             left, right = [side.row(inputs, self.unknowns, self.budget, _ONE) for side in (lhs, rhs)]
             self.budget.spend(4 * len(left))
             constraints += [
-                _Constraint.of(left.get(at, zero), right.get(at, zero), equal) for at in left | right
+                _Constraint.of(left.get(at, zero), right.get(at, zero), equal, self.in_rel)
+                for at in left | right
             ]
         return [
             constraint for constraint in dict.fromkeys(constraints) if constraint.left != constraint.right
@@ -147,7 +165,7 @@ class _Search:
 
 
 def _can_hold(constraint: _Constraint, low: list[float], high: list[float], budget: Budget) -> bool:
-    left, right, equal = constraint
+    left, right, equal, saturates = constraint
     budget.spend(2 + len(left) + len(right))
     least, most = low.__getitem__, high.__getitem__
     left_low = left_high = right_low = right_high = 0.0
@@ -157,6 +175,9 @@ def _can_hold(constraint: _Constraint, low: list[float], high: list[float], budg
     for term in right:
         right_low += prod(map(least, term))
         right_high += prod(map(most, term))
+    if saturates:
+        left_low, left_high = min(left_low, 1), min(left_high, 1)
+        right_low, right_high = min(right_low, 1), min(right_high, 1)
     if equal:
         return left_low <= right_high and right_low <= left_high
     return not left_low == left_high == right_low == right_high

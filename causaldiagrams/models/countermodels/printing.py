@@ -8,7 +8,7 @@ from typing import Any
 
 from causaldiagrams.diagram import Generator
 from causaldiagrams.diagram.printing import show_label
-from causaldiagrams.models.countermodels.tables import Sizes, Table, Tables, all_outcomes
+from causaldiagrams.models.countermodels.tables import Sizes, Table, Tables, all_outcomes, are_relations
 from causaldiagrams.names import quote
 
 _LINE_WIDTH = 96
@@ -19,12 +19,16 @@ def in_words(
     left: Mapping[Any, object],
     right: Mapping[Any, object],
     show_weight: Callable[[Any], str] = str,
+    in_rel: bool = False,
 ) -> str:
     """How two rows differ. Each gives the weights, other than 0, of tuples of outcomes."""
     where = f"on {_outcome(inputs)}, " if inputs else ""
     if [*left.values()] == [*right.values()] == [1]:
         return f"{where}the left gives {_outcome(*left)} and the right {_outcome(*right)}"
     column = min(column for column in (*left, *right) if left.get(column) != right.get(column))
+    if in_rel:
+        what = f"the outcome {_outcome(column)}" if column else "it"
+        return f"{where}{what} is possible only on the {'left' if column in left else 'right'}"
     first, second = (show_weight(row[column]) if column in row else "0" for row in (left, right))
     what = f"the outcome {_outcome(column)} has weight" if column else "the weight is"
     return f"{where}{what} {first} on the left and {second} on the right"
@@ -38,7 +42,8 @@ def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "") -> str:
     lines = [f"{', '.join(types)} : {size}" for size, types in types_of_size.items()]
     for generator, table in tables.items():
         lines.append(f"{show_label(generator, dag)} = {_show_table(generator, table, sizes)}")
-    header = f"model {quote(name)}{f' of {quote(dag)}' if dag else ''} {{"
+    category = " in Rel" if are_relations(tables) else ""
+    header = f"model {quote(name)}{f' of {quote(dag)}' if dag else ''}{category} {{"
     return "\n  ".join([header, *lines]) + "\n}"
 
 

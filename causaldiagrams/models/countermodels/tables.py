@@ -22,6 +22,33 @@ Tables: TypeAlias = dict[Generator, Table]
 Sizes: TypeAlias = Mapping[str, int]
 
 
+class _Possible(int):
+    """The 1 of relations, where 1 + 1 = 1. Relations that give every input an outcome form a Markov category
+    whose deterministic maps are the functions, so they obey the laws of each kind.
+    """
+
+    def __add__(self, other: int) -> _Possible:
+        return self
+
+    __radd__ = __mul__ = __rmul__ = __add__
+
+
+POSSIBLE = _Possible(1)
+
+
+def are_relations(tables: Tables) -> bool:
+    rows = (row for table in tables.values() for row in table.values())
+    return any(weight is POSSIBLE for row in rows for weight in row.values())
+
+
+def as_relations(tables: Tables) -> Tables:
+    """What can occur. Equations that hold of matrices hold of these."""
+    return {
+        generator: {inputs: dict.fromkeys(row, POSSIBLE) for inputs, row in table.items()}
+        for generator, table in tables.items()
+    }
+
+
 class Equation(NamedTuple):
     lhs: Diagram
     rhs: Diagram

@@ -117,7 +117,7 @@ class Gaussian(Value):
                     f"{what} is {views.describe(left)} on the left and {views.describe(right)} on the right"
                 )
                 if not (tolerance and isinstance(gap, RationalFunction)):
-                    return Difference(sides)
+                    return Difference(sides, cells=(left, right))
                 doubt = doubt or f"{sides}; {DEPENDS_ON_PARAMETERS}"
         return Difference(doubt, undefined=True) if doubt else None
 

@@ -147,3 +147,40 @@ def test_a_proposed_table_must_have_the_generators_type(table, monkeypatch):
         finder._Finder, "_first", lambda self: self._completed({"X": 1}, {label: table}, (0,))
     )
     assert not find_countermodel(Diagram.of(label), Diagram.identity("X"), [])
+
+
+IDEMPOTENT = "type X  stochastic gen e : X -> X  axiom idem : e ; e = e\n"
+BALANCED = "e ; copy ; id * e = e ; copy ; e * id"
+
+
+@pytest.mark.parametrize(
+    ("theory", "equation"),
+    [
+        (IDEMPOTENT, BALANCED),
+        (IDEMPOTENT + "gen s : () -> ()  deterministic gen n : X -> X  axiom i : n ; n = id\n", BALANCED),
+        (IDEMPOTENT + "stochastic gen g : X -> X  axiom d : g = e ; e ; e\n", BALANCED.replace("e", "g")),
+        # A coin whose `or` with another is itself: no probability but 0 and 1 does that.
+        (
+            "type X  stochastic gen c : () -> X  deterministic gen m : X * X -> X\n"
+            "axiom a : c * c ; m = c  axiom b : swap ; m = m  axiom i : copy ; m = id\n"
+            "axiom s : m * id ; m = id * m ; m\n",
+            "c ; copy = c * c",
+        ),
+    ],
+)
+def test_what_holds_of_stochastic_matrices_may_fail_of_relations(theory, equation):
+    result = cd.loads(f"{theory}refute r : {equation}").check()["r"]
+    assert result.verdict == "refuted" and " in Rel {" in result.countermodel
+    pasted = cd.loads(f"{theory}{result.countermodel}\nassert not {equation}").check()
+    assert [result.verdict for result in pasted.results] == ["holds", "holds"]
+
+
+def test_relations_refute_nothing_that_follows():
+    assert cd.loads(f"{IDEMPOTENT}refute r : e ; e ; e = e").check()["r"].verdict == "proved"
+
+
+def test_relations_need_no_numpy():
+    text = f"{IDEMPOTENT}refute r : {BALANCED}"
+    code = f"import sys, causaldiagrams as cd; assert cd.loads({text!r}).check().ok\n"
+    code += "assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)

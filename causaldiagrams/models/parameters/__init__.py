@@ -1,0 +1,1 @@
+"""The values of a model's parameters that make all its tables valid."""

@@ -1,0 +1,99 @@
+"""Finds a point at which linked bounds are all positive, or some of them that cannot be.
+
+Plain guesses serve most models, and Newton's method most others, however many parameters they have. What is
+left is decided exactly, on only those bounds that have been found in the way. Each point is checked exactly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from causaldiagrams import limits
+from causaldiagrams.budget import Budget
+from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
+
+_NEWTON_STEPS = 40
+_MARGINS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16, 32)]
+
+
+class Conflict(Exception):
+    """These bounds are nowhere all positive. Unless `is_certain`, the search only gave up on them."""
+
+    def __init__(self, bounds: Sequence[Ratio], is_certain: bool) -> None:
+        super().__init__()
+        self.bounds, self.is_certain = bounds, is_certain
+
+
+def inner_point(bounds: Sequence[Ratio]) -> Point:
+    names, budget = names_in(bounds), Budget(limits.RANGE_WORK)
+    for guess in _guesses(names):
+        if all(bound.is_positive(guess) for bound in bounds):
+            return guess
+    random = Random(0)
+    start = {name: Fraction(random.randint(200, 800), 1000) for name in names}
+    if len(names) > 1:
+        for margin in _MARGINS:
+            with budget.portion(budget.left // 4) as portion, suppress(OverflowError, np.linalg.LinAlgError):
+                if found := _by_newton(bounds, start, margin, portion):
+                    return found
+    return _by_cells(bounds, start, budget)
+
+
+def _guesses(names: Sequence[str]) -> Iterator[Point]:
+    for share in 2, 2 * len(names) + 1, 1000 * len(names):
+        yield dict.fromkeys(names, Fraction(1, share))
+
+
+def _broken(bounds: Sequence[Ratio], point: Point, budget: Budget) -> list[Ratio]:
+    budget.spend(sum(bound.size for bound in bounds))
+    return [bound for bound in bounds if not bound.is_positive(point)]
+
+
+def _by_newton(bounds: Sequence[Ratio], point: Point, margin: Fraction, budget: Budget) -> Point | None:
+    """Each step is the least that would lift the low bounds to `margin`, if they were linear.
+
+    Only the step is rounded, so a range may be narrower than floating point can tell.
+    """
+    columns = {name: column for column, name in enumerate(point)}
+    for _ in range(_NEWTON_STEPS):
+        budget.spend(sum(bound.size for bound in bounds))
+        values = [bound.at(point) for bound in bounds]
+        defined = [value for value in values if value is not None]
+        if len(defined) < len(values):
+            return None
+        if min(defined) > 0:
+            return point
+        low = [(bound, value) for bound, value in zip(bounds, defined, strict=True) if value < 1.5 * margin]
+        budget.spend(len(low) * len(point) * (1 + min(len(low), len(point)) // 100) // 10)
+        slopes, lifts = np.zeros((len(low), len(point))), np.zeros(len(low))
+        for row, (bound, value) in enumerate(low):
+            budget.spend(4 * bound.size)
+            gradient = bound.gradient(point)
+            steepest = max(map(abs, gradient.values())) or 1
+            slopes[row, [columns[name] for name in gradient]] = [x / steepest for x in gradient.values()]
+            lifts[row] = (margin - value) / steepest
+        step = np.linalg.lstsq(slopes, lifts)[0]
+        if not np.isfinite(step).all():
+            return None
+        point = {name: point[name] + Fraction(step[at]) or margin for name, at in columns.items()}
+    return None
+
+
+def _by_cells(bounds: Sequence[Ratio], point: Point, budget: Budget) -> Point:
+    from causaldiagrams.models.parameters.cells import positive_point
+
+    in_the_way: list[Ratio] = []
+    with budget.portion(budget.left) as portion:
+        while broken := _broken(bounds, point, portion):
+            in_the_way.append(min(broken, key=lambda bound: (len(bound.names), bound.size)))
+            found = positive_point(in_the_way, portion)
+            if found is None:
+                raise Conflict(in_the_way, is_certain=True)
+            point = {**point, **found}
+        return point
+    raise Conflict(in_the_way or bounds, is_certain=False)
