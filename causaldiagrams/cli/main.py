@@ -74,7 +74,7 @@ def main() -> NoReturn:
     atexit.register(gc.freeze)  # there is no need to look for garbage on the way out
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         ctheory.main(prog_name="ctheory")
     except MemoryError:

@@ -90,3 +90,14 @@ def test_a_closed_standard_output_is_no_fault():
         [*COMMAND, "check", CASES / "laws.ctheory"], preexec_fn=lambda: os.close(1), **PIPES
     )
     assert (finished.returncode, finished.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_output_is_utf_8_whatever_the_locale(tmp_path, encoding):
+    file = tmp_path / "g.dagitty"
+    file.write_text("dag { S -> T -> C  S <-> C }")
+    environment = {**os.environ, "PYTHONIOENCODING": encoding}
+    assert (
+        "Σ" in subprocess.run([*COMMAND, "identify", file, "P(C | do(S))"], env=environment, **PIPES).stdout
+    )
+    assert "`血`" in subprocess.run([*COMMAND, "identify", file, "P(血)"], env=environment, **PIPES).stderr

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lsprotocol.types import CompletionItem, TextEdit
 from lsprotocol.types import CompletionItemKind as Kind
 
+from causaldiagrams.cli.lsp.abilities import Abilities
 from causaldiagrams.cli.lsp.cursor import Cursor
 from causaldiagrams.cli.lsp.dependencies import namespaces
 from causaldiagrams.cli.lsp.positions import Lines
@@ -29,7 +30,7 @@ _KINDS = {
 }
 
 
-def completions(cursor: Cursor, lines: Lines) -> list[CompletionItem]:
+def completions(cursor: Cursor, lines: Lines, abilities: Abilities) -> list[CompletionItem]:
     token, place = cursor.token, cursor.place
     if token and token.sort in ("comment", "path") and token.place.column < place.column:
         return []
@@ -41,7 +42,7 @@ def completions(cursor: Cursor, lines: Lines) -> list[CompletionItem]:
         if text not in items:
             items[text] = CompletionItem(
                 text,
-                kind=kind,
+                kind=abilities.completion_kind(kind),
                 detail=detail,
                 sort_text=f"{len(items):06}",
                 filter_text=text if in_backticks else text.strip("`"),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lsprotocol.types import DocumentSymbol, SymbolKind
+from lsprotocol.types import DocumentSymbol, Location, SymbolInformation, SymbolKind
 
+from causaldiagrams.cli.lsp.abilities import Abilities
 from causaldiagrams.cli.lsp.analysis import Analysis
 from causaldiagrams.cli.lsp.cursor import Cursor, Local
 from causaldiagrams.cli.lsp.positions import Lines
@@ -58,14 +59,14 @@ def _in_named_dag(cursor: Cursor, variable: str) -> Place | None:
     return None
 
 
-def outline(analysis: Analysis, lines: Lines) -> list[DocumentSymbol]:
+def outline(analysis: Analysis, lines: Lines, abilities: Abilities) -> list[DocumentSymbol]:
     """What a `theory` declares is listed under it, and so are the variables of a DAG."""
     symbols: list[DocumentSymbol] = []
     theories: list[tuple[DocumentSymbol, list[DocumentSymbol]]] = []  # each open one, and its siblings
     for located in analysis.own_statements:
         for theory, _ in theories:
             theory.range.end = lines.range(last_place(located)).end
-        symbols += _symbols(located, lines)
+        symbols += _symbols(located, lines, abilities)
         if isinstance(located.statement, s.OpenTheory):
             theories.append((symbols[-1], symbols))
             symbols[-1].children = symbols = []
@@ -74,11 +75,24 @@ def outline(analysis: Analysis, lines: Lines) -> list[DocumentSymbol]:
     return theories[0][1] if theories else symbols
 
 
-def _symbols(located: s.Located, lines: Lines) -> Iterator[DocumentSymbol]:
+def flattened(symbols: list[DocumentSymbol], uri: str) -> list[SymbolInformation]:
+    """An outline as one list, in which each entry names the one that it is under."""
+    flat = []
+    waiting: list[tuple[DocumentSymbol, str | None]] = [(symbol, None) for symbol in reversed(symbols)]
+    while waiting:
+        symbol, container = waiting.pop()
+        where = Location(uri, symbol.range)
+        flat.append(SymbolInformation(where, symbol.name, symbol.kind, container_name=container))
+        waiting += [(child, symbol.name) for child in reversed(symbol.children or ())]
+    return flat
+
+
+def _symbols(located: s.Located, lines: Lines, abilities: Abilities) -> Iterator[DocumentSymbol]:
     statement = located.statement
     if type(statement) not in _SYMBOLS or not located.text:
         return
     keyword, kind = _SYMBOLS[type(statement)]
+    kind = abilities.symbol_kind(kind)
     variables = [
         DocumentSymbol(name.text, SymbolKind.Variable, lines.range(name.place), lines.range(name.place))
         for name in (statement.variables if isinstance(statement, s.DagDeclaration) else ())

@@ -3,31 +3,48 @@
 import asyncio
 import re
 import sys
-from pathlib import Path
 
 from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 from pygls.lsp.client import LanguageClient
 
 from causaldiagrams.cli.lsp.diagnostics import PENDING
 
 _TIMEOUT = 60  # seconds
+MODERN = {
+    "textDocument": {
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"relatedInformation": True},
+        "completion": {"completionItemKind": {"valueSet": list(range(1, 26))}},
+        "documentSymbol": {
+            "hierarchicalDocumentSymbolSupport": True,
+            "symbolKind": {"valueSet": list(range(1, 27))},
+        },
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+    }
+}
 
 
 class Editor:
-    def __init__(self, capabilities=None, options=None):
+    def __init__(self, capabilities=MODERN, options=None):
+        """With `capabilities` None, the server is not initialized."""
+        self.edits = []  # that the server has asked for
         self._loop = asyncio.new_event_loop()
         self._client = LanguageClient("editor", "1")
         self._published, self._versions, self._arrival = {}, {}, asyncio.Event()
         self._client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self._receive(params))
+        self._client.feature(lsp.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params))
         self._await(self._client.start_io(sys.executable, "-m", "causaldiagrams", "lsp"))
-        params = lsp.InitializeParams(
-            capabilities or lsp.ClientCapabilities(), initialization_options=options
-        )
-        self._request(lsp.INITIALIZE, params)
+        if capabilities is not None:
+            self.initialize(capabilities, options)
+
+    def initialize(self, capabilities, options=None):
+        structured = get_converter().structure(capabilities, lsp.ClientCapabilities)
+        self._request(lsp.INITIALIZE, lsp.InitializeParams(structured, initialization_options=options))
 
     def write(self, path, text):
         """Open the file with this text or, if it is open, change it."""
-        uri = Path(path).as_uri()
+        uri = _uri(path)
         version = self._versions[uri] = self._versions.get(uri, 0) + 1
         if version == 1:
             item = lsp.TextDocumentItem(uri, "ctheory", version, text)
@@ -40,7 +57,7 @@ class Editor:
             self._notify(lsp.TEXT_DOCUMENT_DID_CHANGE, params)
 
     def close(self, path):
-        del self._versions[Path(path).as_uri()]
+        del self._versions[_uri(path)]
         self._notify(lsp.TEXT_DOCUMENT_DID_CLOSE, lsp.DidCloseTextDocumentParams(_identifier(path)))
 
     def close_all(self):
@@ -51,7 +68,7 @@ class Editor:
 
     def diagnostics(self, path, until=None):
         """Those of the latest text, once they meet `until` or, by default, once none is pending."""
-        uri = Path(path).as_uri()
+        uri = _uri(path)
         while True:
             latest = self._published.get(uri)
             is_current = latest and latest.version == self._versions.get(uri)
@@ -73,19 +90,33 @@ class Editor:
     def outline(self, path):
         return self._request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, lsp.DocumentSymbolParams(_identifier(path)))
 
-    def actions(self, path, position):
+    def actions(self, path, position, only=None):
         params = lsp.CodeActionParams(
-            _identifier(path), lsp.Range(position, position), lsp.CodeActionContext([])
+            _identifier(path), lsp.Range(position, position), lsp.CodeActionContext([], only)
         )
         return self._request(lsp.TEXT_DOCUMENT_CODE_ACTION, params)
 
-    def quit(self):
-        """The server's exit status."""
+    def execute(self, command):
+        params = lsp.ExecuteCommandParams(command.command, command.arguments)
+        self._request(lsp.WORKSPACE_EXECUTE_COMMAND, params)
+
+    def shut_down(self):
         self._request(lsp.SHUTDOWN, None)
+
+    def quit(self):
+        self.shut_down()
+        return self.exit()
+
+    def exit(self):
+        """The server's exit status."""
         self._notify(lsp.EXIT, None)
         self._await(self._client.stop())
         self._loop.close()
         return self._client._server.returncode
+
+    def _apply(self, params):
+        self.edits.append(params.edit)
+        return lsp.ApplyWorkspaceEditResult(True)
 
     def _receive(self, params):
         self._published[params.uri] = params
@@ -129,8 +160,13 @@ def _offset(text, position):
     return start + len(text[start:].encode("utf-16-le")[: 2 * position.character].decode("utf-16-le"))
 
 
+def _uri(path):
+    """A string is a URI already."""
+    return path if isinstance(path, str) else path.as_uri()
+
+
 def _identifier(path):
-    return lsp.TextDocumentIdentifier(Path(path).as_uri())
+    return lsp.TextDocumentIdentifier(_uri(path))
 
 
 def _is_settled(diagnostics):

@@ -55,13 +55,7 @@ def test_positions_count_utf16_units_of_the_text_as_typed(editor, path, form, ne
 
 
 def test_a_client_may_count_in_utf8_and_take_plain_text(path):
-    capabilities = lsp.ClientCapabilities(
-        general=lsp.GeneralClientCapabilities(position_encodings=["utf-8"]),
-        text_document=lsp.TextDocumentClientCapabilities(
-            hover=lsp.HoverClientCapabilities(content_format=[lsp.MarkupKind.PlainText])
-        ),
-    )
-    editor = Editor(capabilities)
+    editor = Editor({"general": {"positionEncodings": ["utf-8"]}})
     editor.write(path, "type 𝒳 gen é : 𝒳 -> Y")
     assert editor.diagnostics(path)[0].range.start.character == len("type 𝒳 gen é : 𝒳 -> ".encode())
     editor.write(path, "type 𝒳 gen é : 𝒳 -> 𝒳")
