@@ -1,18 +1,21 @@
-"""Figures of results: bar charts, heat maps and normal curves."""
+"""Figures of results: bar charts, heat maps and normal curves, and the choice of a chart that can be read."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import groupby, product
-from math import ceil, exp, prod, sqrt
+from itertools import groupby, pairwise, product
+from math import ceil, exp, isnan, nan, sqrt
 from typing import Protocol, TypeAlias
 
+import numpy as np
+
 from causaldiagrams import limits
-from causaldiagrams.errors import InputError
-from causaldiagrams.render import lettering
+from causaldiagrams.errors import InputError, LimitError
+from causaldiagrams.render import lettering, plots, scales, summaries
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.lettering import SMALL
+from causaldiagrams.render.plots import RULE
 from causaldiagrams.render.scene import (
     Colour,
     Mark,
@@ -24,15 +27,18 @@ from causaldiagrams.render.scene import (
     rectangle,
     stacked,
 )
+from causaldiagrams.render.summaries import Axis, Matrix, choices
 
-Axis: TypeAlias = tuple[str, Sequence[str]]  # a wire's name and its outcomes
 Cell: TypeAlias = float | None  # None is undefined
 
-_MOST_BARS = 32  # a longer joint distribution is a heat map
+_MOST_BARS = 32  # a longer joint distribution is a heat map, and a longer numeric variable gets an axis
+_MOST_ROWS, _MOST_COLUMNS, _MOST_WIDTH = 100, 32, 1000.0  # of a chart that has a label for each cell
+_MOST_PANELS = 24
+_MOST_BINS, _MOST_LABELLED_BINS, _MOST_KEPT = 40, 12, 20
+_LARGEST = 2000  # points along either side of a figure
 _BAR_LENGTH, _SHORT_BAR_LENGTH, _BAR_PITCH = 150.0, 70.0, 12.0
 _CELL_HEIGHT = 16.0
 _CURVE_SIZE = 150 + 55j
-_RULE = Style(Colour.MUTED, thickness=0.4)
 
 
 class Table(Protocol):
@@ -47,9 +53,9 @@ class Table(Protocol):
 
 
 def draw_table(table: Table, title: str = "") -> Figure:
-    """Bars for one row or one column of numbers, and otherwise a heat map."""
+    """Bars for one row or one column of numbers, and otherwise a heat map; a summary if that is too large."""
     _require_small([table])
-    return Figure(title or "A chart", lambda: _titled(title, _chart(table, _BAR_LENGTH)))
+    return Figure(title or "A chart", lambda: _finished(title, _chart(table, _BAR_LENGTH)))
 
 
 def draw_marginals(tables: Mapping[str, Table], title: str = "") -> Figure:
@@ -57,7 +63,7 @@ def draw_marginals(tables: Mapping[str, Table], title: str = "") -> Figure:
     _require_small(list(tables.values()))
 
     def draw() -> Scene:
-        return _titled(title, _grid([_chart(table, _SHORT_BAR_LENGTH) for table in tables.values()]))
+        return _finished(title, _grid([_chart(table, _SHORT_BAR_LENGTH) for table in tables.values()]))
 
     return Figure(title or "A chart for each variable", draw)
 
@@ -67,19 +73,20 @@ def draw_normals(normals: Mapping[str, tuple[float, float]], title: str = "") ->
     limits.require(len(normals), limits.DRAWN_CELLS // 10, "curves in one chart")
 
     def draw() -> Scene:
-        return _titled(title, _grid([_curve(name, *normal) for name, normal in normals.items()]))
+        return _finished(title, _grid([_curve(name, *normal) for name, normal in normals.items()]))
 
     return Figure(title or "A normal density for each variable", draw)
 
 
 def _require_small(tables: Sequence[Table]) -> None:
-    cells = sum(prod(len(outcomes) for _, outcomes in (*t.inputs, *t.outputs)) for t in tables)
-    limits.require(cells, limits.DRAWN_CELLS, "bars or cells in one chart")
+    cells = sum(choices([*table.inputs, *table.outputs]) for table in tables)
+    limits.require(cells, 100 * limits.DRAWN_CELLS, "cells in the tables of one chart")
+    limits.require(len(tables), limits.DRAWN_CELLS // 10, "variables in one chart")
 
 
-def _cell(value: object) -> Cell:
+def _cell(value: object) -> float:
     if value is None:
-        return None
+        return nan
     if not isinstance(value, int | float | Fraction):
         raise InputError("a value with parameters in it cannot be plotted", hint="print it instead")
     if not -1e300 < value < 1e300:
@@ -99,20 +106,97 @@ def _one_line(text: str) -> str:
     return lettering.one_line(text, 40)
 
 
-def _titled(title: str, scene: Scene) -> Scene:
+def _on_axis(text: str, axis: Axis) -> str:
+    """An axis that stands for several wires has room for each."""
+    return lettering.one_line(text, 40 * len(axis[0].split(", ")))
+
+
+def _finished(title: str, scene: Scene) -> Scene:
+    if max(scene.size.real, scene.size.imag) > _LARGEST:
+        raise _unreadable("this chart would be too large to read", "draw fewer variables")
     return stacked([Scene(label(0j, lettering.wrap(title, 70))), scene], 9, 0.5) if title else scene
 
 
+def _unreadable(message: str, remedy: str) -> LimitError:
+    return LimitError(message, hint=f"{remedy}, or print the numbers instead")
+
+
 def _chart(table: Table, bar_length: float) -> Scene:
-    cells = [_cell(value) for row in table.rows for value in row]
-    down, across = list(table.inputs), list(table.outputs)
-    if not cells:
+    """The first that fits of: numeric axes, every cell, bins as outcomes, and the largest outcomes."""
+    cells = np.array([[_cell(value) for value in row] for row in table.rows])
+    if not cells.size:
         return Scene([Text(0j, "no outcomes", SMALL, colour=Colour.MUTED)])
-    if not down and len(across) > 1 and len(cells) > _MOST_BARS:
+    matrix = Matrix(list(table.inputs), list(table.outputs), cells)
+    long = {
+        position: values
+        for position, axis in enumerate(matrix.axes)
+        if len(axis[1]) > _MOST_BARS and (values := summaries.numbers(axis))
+    }
+    others = [axis for position, axis in enumerate(matrix.axes) if position not in long]
+    if len(long) in (1, 2) and choices(others) <= _MOST_PANELS:
+        return _grid(_panels(matrix, long, others))
+    if len(cells) > _MOST_ROWS:
+        names = _one_line(", ".join(name for name, _ in matrix.inputs))
+        message = f"a chart with a row for each of the {len(cells):,} outcomes of `{names}` could not be read"
+        raise _unreadable(message, f"fix or group outcomes to leave at most {_MOST_ROWS} rows")
+    for position, values in long.items():
+        if position >= len(matrix.inputs):
+            matrix = summaries.binned(matrix, position, scales.bins(values, _MOST_LABELLED_BINS))
+    scene = _labelled(matrix, bar_length)
+    for count in range(min(_MOST_KEPT, matrix.cells.shape[1] - 1), 1, -1):
+        scene = scene or _labelled(summaries.largest_columns(matrix, count), bar_length)
+    if not scene:
+        raise _unreadable("this chart would be too wide to read", "draw fewer variables")
+    return scene
+
+
+def _panels(matrix: Matrix, long: Mapping[int, list[Fraction]], others: Sequence[Axis]) -> list[Scene]:
+    """A plot along the long axes for each choice of the others, all on one scale."""
+    strips, is_binned = [], False
+    for position, values in long.items():
+        name = _one_line(matrix.axes[position][0])
+        if is_binned := position >= len(matrix.inputs):
+            bins = scales.bins(values, _MOST_BINS)
+            matrix = summaries.binned(matrix, position, bins)
+            strips.append(plots.Strips(name, list(pairwise(bins.edges))))
+        else:
+            strips.append(plots.Strips(name, scales.surroundings(values)))
+    limits.require(matrix.cells.size, 2 * limits.DRAWN_CELLS, "points or shaded cells in one chart")
+    sizes = {position: len(outcomes) for position, (_, outcomes) in enumerate(matrix.axes)}
+    positions = [position for position, size in sizes.items() if size > 1 or position in long]
+    cells = matrix.cells.reshape([sizes[position] for position in positions])
+    cells = np.moveaxis(cells, [positions.index(position) for position in long], range(-len(long), 0))
+    scale = plots.scale_of(cells, "total in each bin" if is_binned else "")
+    scenes = []
+    for number, panel in enumerate(cells.reshape(-1, *cells.shape[-len(long) :])):
+        outcomes = zip(others, summaries.outcomes_at(others, number), strict=True)
+        caption = lettering.one_line(", ".join(f"{name} = {outcome}" for (name, _), outcome in outcomes), 70)
+        if len(strips) == 2:
+            scenes.append(plots.field(strips[0], strips[1], panel, scale, caption))
+        elif is_binned:
+            scenes.append(plots.histogram(strips[0], panel, scale, caption))
+        else:
+            scenes.append(plots.points(name, values, panel, scale, caption))
+    return scenes
+
+
+def _labelled(matrix: Matrix, bar_length: float) -> Scene | None:
+    """With a number for each cell, if there is room."""
+    down, across, size = matrix.inputs, matrix.outputs, matrix.cells.size
+    if not down and len(across) > 1 and size > _MOST_BARS:
         down, across = across[: (len(across) + 1) // 2], across[(len(across) + 1) // 2 :]
-    if down and across:
-        return _heat_map(down, across, cells)
-    return _bars(down + across, cells, bar_length)
+    if size > (_MOST_ROWS * _MOST_COLUMNS if down else 2 * _MOST_BARS):
+        return None
+    cells = [None if isnan(cell) else cell for cell in matrix.cells.ravel().tolist()]
+    if not (down and across):
+        return _bars(down + across, cells, bar_length)
+    by_column = [cell for start in range(choices(across)) for cell in cells[start :: choices(across)]]
+    for rows, columns, ordered in (down, across, cells), (across, down, by_column):
+        if choices(rows) <= _MOST_ROWS and choices(columns) <= _MOST_COLUMNS:
+            scene = _heat_map(rows, columns, ordered)
+            if scene.size.real <= _MOST_WIDTH:
+                return scene
+    return None
 
 
 def _runs(axes: Sequence[Axis], level: int) -> Iterator[tuple[str, int, int]]:
@@ -120,7 +204,7 @@ def _runs(axes: Sequence[Axis], level: int) -> Iterator[tuple[str, int, int]]:
     start = 0
     for key, run in groupby(product(*(outcomes for _, outcomes in axes)), key=lambda row: row[: level + 1]):
         span = len(list(run))
-        yield _one_line(key[level]), start, span
+        yield _on_axis(key[level], axes[level]), start, span
         start += span
 
 
@@ -129,7 +213,7 @@ def _row_headings(axes: Sequence[Axis], pitch: float) -> list[Mark]:
     marks: list[Mark] = []
     right = -5.0
     for level in reversed(range(len(axes))):
-        texts = [Text(complex(right, -6), _one_line(axes[level][0]), SMALL, 1, Colour.MUTED)]
+        texts = [Text(complex(right, -6), _on_axis(axes[level][0], axes[level]), SMALL, 1, Colour.MUTED)]
         for outcome, start, _ in _runs(axes, level):
             texts.append(Text(complex(right, (start + 0.5) * pitch), outcome, SMALL, 1))
         marks += texts
@@ -145,7 +229,7 @@ def _bars(axes: Sequence[Axis], cells: Sequence[Cell], length: float) -> Scene:
     zero = -low * scale
     marks = _row_headings(axes, _BAR_PITCH)
     if len(axes) == 1:
-        marks[0] = Text(-7j, _one_line(axes[0][0]), anchor=0)
+        marks[0] = Text(-7j, _on_axis(axes[0][0], axes[0]), anchor=0)
     for row, cell in enumerate(cells):
         top, height = 1j * (row * _BAR_PITCH + 1.5), 1j * (_BAR_PITCH - 3)
         if cell is not None:
@@ -153,12 +237,12 @@ def _bars(axes: Sequence[Axis], cells: Sequence[Cell], length: float) -> Scene:
             marks.append(rectangle(top + zero, cell * scale + height, Style(None, Colour.BAR)))
         at, colour = (4, Colour.MUTED) if cell is None else (length + 4, Colour.INK)
         marks.append(Text(at + top + height / 2, _shown(cell), SMALL, 0, colour))
-    marks.append(polyline([zero, complex(zero, len(cells) * _BAR_PITCH)], _RULE))
+    marks.append(polyline([zero, complex(zero, len(cells) * _BAR_PITCH)], RULE))
     return Scene(marks)
 
 
 def _heat_map(down: Sequence[Axis], across: Sequence[Axis], cells: Sequence[Cell]) -> Scene:
-    columns = prod(len(outcomes) for _, outcomes in across)
+    columns = choices(across)
     headings = [list(_runs(across, level)) for level in range(len(across))]
     widths = [lettering.width(_shown(cell), SMALL) for cell in cells]
     widths += [lettering.width(outcome, SMALL) / span for runs in headings for outcome, _, span in runs]
@@ -167,17 +251,17 @@ def _heat_map(down: Sequence[Axis], across: Sequence[Axis], cells: Sequence[Cell
     for level, runs in enumerate(headings):
         y = -6j - 12j * (len(across) - 1 - level)
         at, anchor = (columns * size.real + 5, 0) if len(across) > 1 else (columns * size.real / 2 - 11j, 0.5)
-        marks.append(Text(at + y, _one_line(across[level][0]), SMALL, anchor, Colour.MUTED))
+        marks.append(Text(at + y, _on_axis(across[level][0], across[level]), SMALL, anchor, Colour.MUTED))
         for outcome, start, span in runs:
             left, right = start * size.real + y, (start + span) * size.real + y
             marks.append(Text((left + right) / 2, outcome, SMALL))
             if span > 1:
-                marks.append(polyline([left + 3 + 5.5j, right - 3 + 5.5j], _RULE))
+                marks.append(polyline([left + 3 + 5.5j, right - 3 + 5.5j], RULE))
     largest = max([abs(cell) for cell in cells if cell], default=1)
     for index, cell in enumerate(cells):
         corner = complex(index % columns * size.real, index // columns * size.imag)
         fill = None if cell is None else Colour.BAR if cell >= 0 else Colour.MATCHED
-        marks.append(rectangle(corner, size, _RULE._replace(fill=fill, opacity=abs(cell or 0) / largest)))
+        marks.append(rectangle(corner, size, RULE._replace(fill=fill, opacity=abs(cell or 0) / largest)))
         colour = Colour.MUTED if cell is None else Colour.INK
         marks.append(Text(corner + size / 2, _shown(cell), SMALL, colour=colour))
     return Scene(marks)
@@ -194,9 +278,9 @@ def _curve(name: str, mean: float, deviation: float) -> Scene:
         marks.append(polyline(bell, Style(Colour.MADE, thickness=1)))
     else:
         marks.append(polyline([0j, height], Style(Colour.MADE, thickness=1.5)))
-    marks.append(polyline([-3.5 * unit, 3.5 * unit], _RULE))
+    marks.append(polyline([-3.5 * unit, 3.5 * unit], RULE))
     for z in (-2, 0, 2) if deviation else (0,):
-        marks.append(polyline([z * unit, z * unit + 3j], _RULE))
+        marks.append(polyline([z * unit, z * unit + 3j], RULE))
         marks.append(Text(z * unit + 9j, _shown(mean + z * deviation), SMALL))
     return Scene(marks)
 
