@@ -6,7 +6,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams import limits
 from causaldiagrams.cli.main import ctheory
-from causaldiagrams.language.parsing.syntax_errors import CALLED_WORDS, STATEMENT_WORDS
+from causaldiagrams.language.parsing.keywords import CALLED_WORDS, STATEMENT_WORDS
 from docs.gallery import figures
 from tests.snippets import mismatches
 from tests.support import ROOT

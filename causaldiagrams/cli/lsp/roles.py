@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from causaldiagrams.cli.lsp.tokens import Token
-from causaldiagrams.language.parsing.syntax_errors import STATEMENT_WORDS
+from causaldiagrams.language.parsing.keywords import STATEMENT_WORDS
 from causaldiagrams.language.syntax import STRUCTURAL
 
 

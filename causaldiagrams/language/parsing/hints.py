@@ -13,7 +13,6 @@ NO_SEMICOLON = "a statement does not end in `;`"
 
 _COMPOSE, _JOIN = "`;` composes, and `*` sets side by side", "types side by side are joined by `*`"
 _SPACED = "a name with a space goes in backticks"
-_AFTER_TERM = "CARET _TIMES"
 # Habits from other notations: the terminals that could stand here (with `!`, that could not), the line with
 # `^` at the fault, and the hint.
 _HABITS = (
@@ -56,12 +55,12 @@ _HABITS = (
     ("", r"\bassert\b.*\bin\s+\S+\s+\^within\b", "`within` comes before `in`"),
     ("", r"\bgen\b.*(:\s*\^->|(:|->)\s*\^1\b)", "`()` is the type with no wires"),
     ("THEOREM", r"\bgen\b.*:.*\^,[^:]*:", "generators of different types each need their own `gen`"),
-    ("_TIMES", r"\bgen\b.*:.*\^(,|x\s)\s*[\w`(]", _JOIN),
-    (_AFTER_TERM, r"\^(>>|[.@·]|o\s)\s*[\w`(\[]", _COMPOSE),
-    (f"{_AFTER_TERM} THEN", r"\^∘", "mixing `;` and `∘` needs brackets"),
-    (f"{_AFTER_TERM} AFTER", r"\^;\s*[\w`(\[]", "mixing `;` and `∘` needs brackets"),
-    ("CARET", r"(?<![\w.])\d+\^,\d", "a decimal is written with a point"),
-    ("CARET", r"(?<![\w.])[\d.]+\^%(?!\d)", "a probability is written from 0 to 1"),
+    ("", r"\bgen\b.*:.*\^(,|x\s)\s*[\w`(]", _JOIN),
+    ("PLUS !STAR !AND !NUMBER", r"\^(>>|[.@·]|o\s)\s*[\w`(\[]", _COMPOSE),
+    ("_TIMES THEN", r";.*\^∘", "mixing `;` and `∘` needs brackets"),
+    ("_TIMES AFTER", r"\^;\s*[\w`(\[]", "mixing `;` and `∘` needs brackets"),
+    ("PLUS", r"(?<![\w.])\d+\^,\d", "a decimal is written with a point"),
+    ("PLUS", r"(?<![\w.])[\d.]+\^%(?!\d)", "a probability is written from 0 to 1"),
     ("THEOREM", rf"\^;\s*(\Z|#|({'|'.join(STATEMENT_WORDS)})\s)", NO_SEMICOLON),
     ("THEOREM", r"\bby\b.*\^(;|and\b|then\b)", "commas part the equations of one step"),
     ("THEOREM", r"\A\s*\^(lemma|proposition|corollary)\b", "did you mean `theorem`?"),
@@ -78,13 +77,13 @@ _NAMES_IN_A_ROW = re.compile(rf"(?:{PLAIN_NAME.pattern}[ ]*+)++")
 
 
 class Fault(NamedTuple):
-    """What was `found` at `offset`, where the terminals `accepted` could stand, and so these `words`."""
+    """What was `found` at `offset`, where the terminals `accepted` could stand, and so these `literals`."""
 
     text: str
     offset: int
     found: str
     accepted: Collection[str]
-    words: Collection[str]
+    literals: Collection[str]
 
     @property
     def before(self) -> str:
@@ -115,8 +114,8 @@ def hint_for(fault: Fault) -> str | None:
     for terminals, habit, hint in _HABITS:
         if fault.takes(terminals) and re.search(habit, line):
             return hint
-    if keyword := _MEANT_AS_NAME.search(line):
-        return f"`{keyword[0].partition('^')[0].strip()}` is a keyword here; to use it as a name, put it in backticks"
+    if _MEANT_AS_NAME.search(line):
+        return f"`{fault.previous}` is a keyword here; to use it as a name, put it in backticks"
     if set(fault.accepted) == {"LPAR"} and (called := re.search(r"\b([PE])\s*\([^()|]*\)\s*$", fault.before)):
         return f"`{called[1]}(` starts a query; to call a generator of that name, put it in backticks"
     if fault.found == "(" and fault.previous:
@@ -128,7 +127,7 @@ def _for_call(fault: Fault) -> str | None:
     called = fault.previous
     if called in CALLED_WORDS or not fault.takes("CARET"):
         return None
-    if not fault.takes(_AFTER_TERM):
+    if not fault.takes("_TIMES"):
         return _misspelt(called, ["flip", "normal"])
     if called.casefold() in ("pr", "prob"):
         return "did you mean `P`?"
@@ -145,7 +144,8 @@ def _for_word(fault: Fault) -> str | None:
     if first and any(f"{' '.join([first, *rest[:count]])}`" in fault.text for count in (1, 2, 3)):
         return _SPACED
     may_open = not first or first in ("free", "stochastic", "deterministic")
-    if near := _misspelt(found, [word for word in fault.words if may_open or word not in STATEMENT_WORDS]):
+    words = [word for word in fault.literals if word.isalpha() and (may_open or word not in STATEMENT_WORDS)]
+    if near := _misspelt(found, words):
         return near
     if not first or first in KEYWORDS and not fault.takes("CARET"):
         return None
@@ -153,11 +153,13 @@ def _for_word(fault: Fault) -> str | None:
         return (_COMPOSE if fault.takes("CARET") else _JOIN) if fault.has_seen(found) else None
     if fault.takes("CARET") or any(map(fault.has_seen, rest[1:])) or re.search(r"\bby\b", fault.before):
         return None
-    if fault.takes("COMMA") and following[:1] in ("", *"#,:;=|)]}") and not fault.takes("THEN CLOSE"):
+    could_go_on = following[:1] in fault.literals or following[:1] in ("", "#") and fault.takes("THEOREM")
+    if not could_go_on or found == "forall":
+        return None
+    if fault.takes("COMMA"):
         return f"commas part names, and {_SPACED}"
     is_declared = re.search(rf"\b({'|'.join(STATEMENT_WORDS)})\s+{re.escape(first)}\s+$", fault.before)
-    closing = {":": "COLON", "=": "EQUALS", "{": "OPEN"}.get(following[:1])
-    return _SPACED if is_declared and closing in fault.accepted and found != "forall" else None
+    return _SPACED if is_declared and not fault.takes("THEOREM") else None
 
 
 def _misspelt(word: str, known: Collection[str]) -> str | None:

@@ -19,8 +19,9 @@ from causaldiagrams.errors import InputError, LimitError, Place
 from causaldiagrams.grammars import load_parser
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.parsing.builder import SyntaxBuilder
+from causaldiagrams.language.parsing.keywords import STATEMENT_WORDS
 from causaldiagrams.language.parsing.reading import READING, Reading
-from causaldiagrams.language.parsing.syntax_errors import STATEMENT_WORDS, could_end, explain, offset_of
+from causaldiagrams.language.parsing.syntax_errors import could_end, explain, offset_of
 from causaldiagrams.names import PLAIN_NAME
 
 _VERBATIM = r'#[^\n]*|`[^`\n]*`|"[^"\n]*"'

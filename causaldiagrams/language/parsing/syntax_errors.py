@@ -68,8 +68,8 @@ def explain(error: UnexpectedInput, text: str, file: str) -> InputError:
     offset = offset_of(error, len(text))
     found = _piece_at(text, offset)
     place = Place(file, error.line, error.column, len(found))
-    words = [word for terminal in sorted(accepted) if (word := _literal(terminal, parser)).isalpha()]
-    hint = hint_for(Fault(text, offset, found, accepted, words))
+    literals = [literal for terminal in sorted(accepted) if (literal := _literal(terminal, parser))]
+    hint = hint_for(Fault(text, offset, found, accepted, literals))
     shown = f"`{found}`" if found.isprintable() else f"the character U+{ord(found[0]):04X}"
     return InputError(f"expected {expected}, but found {shown}", place, hint)
 

@@ -2,7 +2,7 @@ import json
 import re
 
 from causaldiagrams import __version__
-from causaldiagrams.language.parsing.syntax_errors import CALLED_WORDS
+from causaldiagrams.language.parsing.keywords import CALLED_WORDS
 from causaldiagrams.names import KEYWORDS
 from tests.support import ROOT
 
