@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from causaldiagrams.formats.files import read_text
-from causaldiagrams.formats.naming import MARKS, Spelling
+from causaldiagrams.formats.naming import Spelling
 from causaldiagrams.formats.network import Draft, Network, rows_of
 from causaldiagrams.formats.scanner import Scanner
 
@@ -19,7 +19,7 @@ _PROSE = re.compile(r"\s*+[^\n;{}]++(?:\n|\Z)")  # the format allows remarks bet
 _FAMILY = re.compile(rf"\s*+({_TEXT})\{{")
 _PROPERTY = re.compile(r'\s*+property\b(?:[^";]++|"[^"]*+")*+;')
 _PROPERTIES_AND_CLOSE = re.compile(rf"((?:{_PROPERTY.pattern})*+)\s*+\}}\s*+;?")
-_MARK = re.compile(rf'property\s++"?({"|".join(MARKS)})\s*+=\s*+true\b')
+_SETTING = re.compile(r'property\s++"?(\w++)\s*+=\s*+"?([^";]*+)')
 _VARIABLE_BODY = re.compile(
     rf"(?P<before>(?:{_PROPERTY.pattern})*+)\s*+type\s++discrete\s*+\[\s*+(?P<size>[0-9]{{1,18}})\s*+\]"
     rf"\s*+\{{(?P<outcomes>{_TEXT})\}}\s*+;?"
@@ -95,7 +95,7 @@ def _read_variable(scanner: Scanner, draft: Draft, name: str, position: int) -> 
     if len(outcomes) != size:
         message = f"`{name}` is said to have {size} outcomes, but lists {len(outcomes)}"
         raise draft.error(message, declared.start())
-    draft.declare(name, outcomes, _MARK.findall(properties), position)
+    draft.declare(name, outcomes, _SETTING.findall(properties), position)
 
 
 def _read_table(scanner: Scanner, position: int) -> _Table:

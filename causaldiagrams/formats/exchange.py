@@ -13,6 +13,7 @@ from causaldiagrams.diagram import Kind
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.files import extension, stem
 from causaldiagrams.formats.naming import read_name
+from causaldiagrams.formats.unread import format_of_extension, refuse_unread
 
 if TYPE_CHECKING:
     from causaldiagrams.formats.network import Draft
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _DAGITTY = (".dagitty", ".dag", ".txt")
 _DOT = (".dot", ".gv")
-GRAPHS = frozenset([*_DAGITTY, *_DOT])
+GRAPHS = frozenset([*_DAGITTY, *_DOT, ".gml"])
 NETWORKS = frozenset([".bif", ".xmlbif", ".bifxml", ".xml", ".net", ".xdsl"])
 READABLE = GRAPHS | NETWORKS
 WRITABLE = READABLE | {".ctheory"}
@@ -30,13 +31,17 @@ def read(path: str | Path, name: str | None = None) -> Dag | Model:
     """A graph's DAG or a network's model, named `name` or else after the file."""
     kind = _known_extension(path, READABLE, "read")
     name = name or read_name(stem(path))
-    if kind in GRAPHS:
-        from causaldiagrams.formats.graph_reader import read_graph
+    try:
+        if kind in GRAPHS:
+            from causaldiagrams.formats.graph_reader import read_graph
 
-        return read_graph(path, name)
-    from causaldiagrams.formats.tables import model_of
+            return read_graph(path, name)
+        from causaldiagrams.formats.tables import model_of
 
-    return model_of(_read_network(path, kind), name)
+        return model_of(_read_network(path, kind), name)
+    except InputError:
+        refuse_unread(path)  # other programs use `.txt`, `.xml` and `.net` too
+        raise
 
 
 def write(thing: Dag | Model, path: str | Path) -> str:
@@ -47,6 +52,10 @@ def write(thing: Dag | Model, path: str | Path) -> str:
         raise InputError(f"`{thing.name}` is not a model of a DAG, so it cannot be converted")
     if dag.kind == Kind.FREE and kind != ".ctheory":
         raise InputError(f"a `{kind}` file cannot say that the mechanisms of `{dag.name}` are free")
+    if kind == ".gml":
+        from causaldiagrams.formats.gml import write_gml
+
+        return write_gml(dag)
     if kind in GRAPHS:
         from causaldiagrams.formats.graph_writer import write_dagitty, write_dot
 
@@ -54,18 +63,36 @@ def write(thing: Dag | Model, path: str | Path) -> str:
     if not isinstance(thing, Dag):
         return _write_model(thing, dag, kind)
     if kind in NETWORKS:
-        hint = "a DAG alone can be written as `.dagitty`, `.dot` or `.ctheory`"
+        hint = "a DAG alone can be written as `.dagitty`, `.dot`, `.gml` or `.ctheory`"
         raise InputError(f"a `{kind}` file needs tables, and the DAG `{dag.name}` has none", hint=hint)
     from causaldiagrams.formats.ctheory import write_dag
 
     return write_dag(dag, dag.name)
 
 
+def cautions(thing: Dag | Model, path: str | Path) -> list[str]:
+    """What the user must know of the file that `write` makes."""
+    dag = thing if isinstance(thing, Dag) else thing.dag
+    if dag and extension(path) == ".xdsl" and any(len(parents) > 1 for parents in dag.parents.values()):
+        return [
+            "pyAgrum up to 3.3.1 misreads the tables of a `.xdsl` file that have several parents; "
+            "for pyAgrum, write `.bif`"
+        ]
+    if dag and extension(path) == ".ctheory":
+        marked = {"exposure": dag.exposures, "outcome": dag.outcomes, "adjusted": dag.adjusted}
+        return [
+            f"a `.ctheory` file has no mark `{mark}`, so name {', '.join(f'`{name}`' for name in names)} in the query"
+            for mark, names in marked.items()
+            if names
+        ]
+    return []
+
+
 def _known_extension(path: str | Path, known: frozenset[str], verb: str) -> str:
     if extension(path) not in known:
-        raise InputError(
-            f"cannot tell in what format to {verb} `{path}`", hint=f"known: {', '.join(sorted(known))}"
-        )
+        other = format_of_extension(path)
+        message = f"cannot {verb} {other.name} format" if other else f"cannot tell in what format to {verb} `{path}`"
+        raise InputError(message, hint=f"known: {', '.join(sorted(known))}")
     return extension(path)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections import Counter
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -14,193 +14,204 @@ from lark import Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import InputError, Place, did_you_mean
-from causaldiagrams.formats.cycles import placing_cycle
+from causaldiagrams.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.formats.files import place_at, read_text
-from causaldiagrams.formats.naming import DETERMINISTIC, EXPOSURE, LATENT, OUTCOME, MarkedDag, read_name
+from causaldiagrams.formats.gml import GML_START, read_gml
+from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph
 from causaldiagrams.grammars import load_parser
 
+_GAP = r"(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+"
 _HEADER = re.compile(
-    r"(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+(?:strict\s+)?(?:digraph|graph|p?dag|mag|pag)\b\s*+(?!-[->@]|<-|[\[;])",
+    rf"{_GAP}(?:strict\b{_GAP})?(?:digraph|graph|p?dag|mag|pag)\b\s*+(?!-[->@]|<-|[\[;])",
     re.IGNORECASE | re.DOTALL,
 )
-_OLD_VARIABLE = re.compile(r"(\S+)\s+([0-9EOAU]+)(?:\s+@\S*)?")
-_HEADS = {"->": (False, True), "<-": (True, False), "<->": (True, True)}  # at the left end, and at the right
-_DOT_HEADS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
-_LATENT_WORDS = (LATENT, "l", "unobserved", "u")
-_EXPOSURE_WORDS = (EXPOSURE, "e", "source")
-_OUTCOME_WORDS = (OUTCOME, "o", "target")
-_NO = ("false", "no", "0")
-
-Attributes = dict[str, str]
+_OLD_VARIABLE = re.compile(r"(\S+)\s+([0-9EOAUS]+)(?:\s+@(\S*))?")
 
 
 def read_graph(path: str | Path, name: str) -> Dag:
-    """Either language, whatever the file's extension says."""
+    """Any of the graph languages, whatever the file's extension says."""
     file, text = str(path), read_text(path)
-    graph = _Graph()
-    try:
+    graph = Graph(partial(place_at, file, text))
+    with placed(Place(file)):
         if _HEADER.match(text):
             _parse(file, text, "graph", graph)
+        elif GML_START.match(text):
+            read_gml(text, graph)
         elif _OLD_VARIABLE.fullmatch(text.lstrip().partition("\n")[0].strip()):
-            _read_old_dagitty(file, text, graph)
+            _read_old_dagitty(text, graph)
         elif re.search("->|<-", text):  # R's dagitty takes the statements without `dag { }` around them
             _parse(file, text, "bare_graph", graph)
         else:
-            raise InputError("expected a graph, which starts with `dag {` or `digraph {`")
-        return graph.dag(name, partial(place_at, file, text))
-    except InputError as error:
-        raise error.at(Place(file)) from None
+            raise InputError("expected a graph, which starts with `dag {`, `digraph {` or `graph [`")
+        return graph.dag(name)
 
 
-class _Graph:
+class _Subgraph:
+    """What is between a pair of braces. One with a name can be opened again, inside the same parent."""
+
     def __init__(self) -> None:
-        self.attributes: dict[str, Attributes] = {}
-        self.arrows: dict[tuple[str, str], int] = {}  # each with its offset in the text
-        self.confounded: dict[tuple[str, str], None] = {}
-
-    def dag(self, name: str, locate: Callable[[int], Place]) -> Dag:
-        if not self.attributes:
-            raise InputError("this graph has no variables")
-        parents: dict[str, list[str]] = {variable: [] for variable in self.attributes}
-        for parent, child in self.arrows:
-            parents[child].append(parent)
-        latent, deterministic, exposures, outcomes = [], [], [], []
-        for variable, given in self.attributes.items():
-            said = {key for key, value in given.items() if value.lower() not in _NO}
-            if said.intersection(_LATENT_WORDS) or "observed" in given.keys() - said:  # the latter is DoWhy's
-                latent.append(variable)
-            if DETERMINISTIC in said:
-                deterministic.append(variable)
-            flags = {key for key in said if given[key] == "true"}  # in DOT, `target` is a link's window
-            if flags.intersection(_EXPOSURE_WORDS):
-                exposures.append(variable)
-            if flags.intersection(_OUTCOME_WORDS):
-                outcomes.append(variable)
-        with placing_cycle(parents, lambda *arrow: self.arrows[arrow], locate):
-            dag = MarkedDag(name, parents, latent, self.confounded, deterministic=deterministic)
-        dag.exposures, dag.outcomes = exposures, outcomes
-        return dag
+        self.stretches: list[range] = []  # of the variables mentioned
+        self.size = 0
+        self.defaults: dict[str, Attributes] = {"node": {}, "edge": {}}  # those that it sets itself
+        self.named: dict[str, _Subgraph] = {}
 
 
 class _Scope(NamedTuple):
-    """What holds between a pair of braces."""
-
+    subgraph: _Subgraph
     first_mention: int
-    defaults: dict[str, Attributes]  # for `node` and `edge`
+    defaults: dict[str, Attributes]  # with those inherited
 
 
-class _End(NamedTuple):
-    """One end of an edge: a stretch of the variables mentioned, or a keyword such as `edge`."""
-
-    start: int
-    stop: int
-    keyword: Token | None = None
+_End = list[Token] | _Subgraph  # one end of an edge
 
 
 class _Builder(Transformer[Token, Any]):
     """Fills a graph while the text is parsed, since DOT's defaults apply in the order written."""
 
-    def __init__(self, file: str, text: str, graph: _Graph) -> None:
+    def __init__(self, graph: Graph) -> None:
         super().__init__()
-        self._file, self._text, self._graph = file, text, graph
-        self._keywords = {"graph"}
+        self._graph = graph
+        self._dot = self._strict = False
         self._mentions: list[str] = []
-        self._scopes = [_Scope(0, {"node": {}, "edge": {}})]
+        self._scopes = [_Scope(_Subgraph(), 0, {"node": {}, "edge": {}})]
+        self._edge_numbers: dict[tuple[object, ...], int] = {}  # of the edges that can be stated again
         self._edge_count = 0
 
     def header(self, tokens: list[Token]) -> None:
-        kind = tokens[0].lower()
+        strict, kind = tokens[0], tokens[1].lower()
         if kind in ("mag", "pag"):
-            raise self._error(f"this is a {kind.upper()}, whose edges do not mean what a DAG's do", tokens[0])
-        if kind.endswith("graph"):
-            self._keywords |= {"node", "edge"}
+            raise self._error(f"this is a {kind.upper()}, whose edges do not mean what a DAG's do", tokens[1])
+        self._dot = self._graph.y_runs_up = kind.endswith("graph")
+        self._strict = self._dot and strict is not None
 
-    def open(self, _: list[Token]) -> None:
-        self._scopes.append(_Scope(len(self._mentions), dict(self._scopes[-1].defaults)))
+    def open(self, names: list[Token | None]) -> None:
+        outer, subgraph = self._scopes[-1], _Subgraph()
+        if names and names[0] is not None:
+            subgraph = outer.subgraph.named.setdefault(str(names[0]), subgraph)
+        defaults = {kind: outer.defaults[kind] | own for kind, own in subgraph.defaults.items()}
+        self._scopes.append(_Scope(subgraph, len(self._mentions), defaults))
 
-    def group(self, _: list[object]) -> _End:
-        return _End(self._scopes.pop().first_mention, len(self._mentions))
+    def group(self, _: list[object]) -> _Subgraph:
+        subgraph, first_mention, _defaults = self._scopes.pop()
+        if stretch := range(first_mention, len(self._mentions)):
+            subgraph.stretches.append(stretch)
+            subgraph.size += len(stretch)
+        return subgraph
 
-    def end(self, groups: list[_End]) -> _End:
+    def end(self, groups: list[_Subgraph]) -> _End:
         return groups[0]
 
-    def node(self, tokens: list[Token]) -> _End:
-        token, start = tokens[0], len(self._mentions)  # the others name a port
-        if token.type == "WORD" and token.lower() in self._keywords:
-            return _End(start, start, token)
-        try:
-            name = read_name(str(token))
-        except InputError as error:
-            raise self._error(error.message, token) from None
-        self._graph.attributes.setdefault(name, self._scopes[-1].defaults["node"])
+    def nodes(self, tokens: list[Token]) -> _End:
+        return tokens
+
+    def node(self, tokens: list[Token]) -> Token:
+        token = tokens[0]  # the others name a port
+        if token.type == "WORD" and token.lower() in (("graph", "node", "edge") if self._dot else ("graph",)):
+            return token.update(type="KEYWORD")
+        name = self._graph.name(str(token), token.start_pos or 0)
+        self._graph.nodes.setdefault(name, self._scopes[-1].defaults["node"])
         self._mentions.append(name)
-        return _End(start, start + 1)
+        return token if token == name else token.update(value=name)
 
     def statement(self, parts: list[Any]) -> None:
         given: Attributes = {}
         while isinstance(parts[-1], dict):
             given = parts.pop() | given
-        defaults = self._scopes[-1].defaults
-        if len(parts) > 1:
-            for left, edge, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-                self._connect(left, edge, right, defaults["edge"] | given)
-        elif keyword := parts[0].keyword:
-            defaults[keyword.lower()] = defaults.get(keyword.lower(), {}) | given
-        elif given:
-            for name in self._members(parts[0]):
-                self._graph.attributes[name] = self._graph.attributes[name] | given
+        *earlier, last = [parts] if self._dot else self._split_at_commas(parts, bool(given))
+        for chain in earlier:
+            self._state(chain, {})
+        self._state(last, given)
 
-    def attributes(self, pairs: list[tuple[str, str]]) -> Attributes:
+    def option(self, pair: list[Token]) -> None:
+        self._graph.refuse_marks(dict([self.attribute(pair)]), "a graph")
+
+    def attributes(self, pairs: list[tuple[str, Attribute]]) -> Attributes:
         return dict(pairs)
 
-    def attribute(self, pair: list[Token]) -> tuple[str, str]:
-        return pair[0].lower(), "true" if pair[1] is None else str(pair[1])
+    def attribute(self, pair: list[Token]) -> tuple[str, Attribute]:
+        key, value = pair
+        return str(key), Attribute(None if value is None else str(value), key.start_pos or 0)
 
     def string(self, pieces: list[Token]) -> Token:
-        text = "".join(piece[1:-1] for piece in pieces)
-        unescaped = {'\\"': '"', "\\\n": ""}
-        return pieces[0].update(value=re.sub(r"(?s)\\.", lambda pair: unescaped.get(pair[0], pair[0]), text))
+        return pieces[0].update(value="".join(map(_unquoted, pieces)))
 
-    def html(self, tokens: list[Token]) -> Token:
-        return tokens[0].update(value=tokens[0][1:-1])
+    def _split_at_commas(self, parts: list[Any], has_attributes: bool) -> list[list[Any]]:
+        """In dagitty a comma ends a statement. A name that it leaves on its own was meant as in DOT."""
+        chains: list[list[Any]] = [[]]
+        for part in parts:
+            if isinstance(part, list):
+                chains[-1].append(part[:1])
+                chains += [[[token]] for token in part[1:]]
+            else:
+                chains[-1].append(part)
+        if len(chains) > 1 and (len(parts) > 1 or has_attributes):
+            mentions = Counter(token for part in parts if isinstance(part, list) for token in part)
+            for chain in chains[:-1] if has_attributes else chains:
+                if len(chain) == 1 and mentions[token := chain[0][0]] == 1:
+                    message = f"in dagitty a comma ends a statement, which leaves `{token}` on its own"
+                    raise self._error(message, token, "write several variables as `{A B}`, and part statements with `;`")
+        return chains
+
+    def _state(self, chain: list[Any], given: Attributes) -> None:
+        first, scope = chain[0], self._scopes[-1]
+        if len(chain) > 1:
+            for left, sign, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
+                self._connect(left, sign, right, given)
+        elif isinstance(first, _Subgraph) and self._dot:
+            self._graph.refuse_marks(given, "a subgraph, where Graphviz ignores it")
+        elif isinstance(first, list) and len(first) == 1 and first[0].type == "KEYWORD":
+            if (kind := first[0].lower()) == "graph":
+                self._graph.refuse_marks(given, "a graph")
+            else:
+                scope.defaults[kind] = scope.defaults[kind] | given
+                scope.subgraph.defaults[kind].update(given)
+        elif given:
+            for name in self._members(first):
+                self._graph.nodes[name] = self._graph.nodes[name] | given
 
     def _members(self, end: _End) -> list[str]:
-        if end.keyword:
-            raise self._error(
-                f"`{end.keyword}` is a keyword here", end.keyword, "put a name like this in quotes"
-            )
-        return self._mentions[end.start : end.stop]
+        if isinstance(end, _Subgraph):
+            return list(dict.fromkeys(self._mentions[at] for stretch in end.stretches for at in stretch))
+        for token in end:
+            if token.type == "KEYWORD":
+                raise self._error(f"`{token}` is a keyword here", token, "put a name like this in quotes")
+        return list(map(str, end))
 
-    def _connect(self, left: _End, edge: Token, right: _End, given: Attributes) -> None:
-        if "invis" in given.get("style", ""):  # such an edge only steers the layout
-            return
-        at_left, at_right = _HEADS.get(edge, (False, False))
-        if edge in ("->", "--"):
-            at_left, at_right = _DOT_HEADS.get(given.get("dir", ""), (at_left, at_right))
-            at_left &= given.get("arrowtail") != "none"
-            at_right &= given.get("arrowhead") != "none"
-        pairs = (left.stop - left.start) * (right.stop - right.start)
-        self._edge_count += pairs * (2 if at_left and at_right else 1)  # a hidden cause has two edges
+    def _connect(self, left: _End, sign: Token, right: _End, given: Attributes) -> None:
+        attributes, edges = self._scopes[-1].defaults["edge"] | given, self._graph.edges
+        two_headed = sign == "<->" or "dir" in attributes and attributes["dir"].value == "both"
+        pairs = _size(left) * _size(right)
+        self._edge_count += pairs * (2 if two_headed else 1)  # a hidden cause has two edges
         limits.require(self._edge_count, limits.EDGES, "edges in one graph")
-        for first, second in product(self._members(left), self._members(right)):
-            if at_left and at_right:
-                self._graph.confounded[first, second] = None
-            elif at_left or at_right:
-                self._graph.arrows[(first, second) if at_right else (second, first)] = edge.start_pos or 0
+        key = given["key"].value if "key" in given and not self._strict else None
+        for first, second in product(self._members(left), self._members(right)) if pairs else ():
+            number = len(edges)
+            if self._strict or key is not None:
+                ends = frozenset([first, second]) if sign == "--" else (first, second)
+                number = self._edge_numbers.setdefault((ends, str(sign), key), number)
+            if number < len(edges):
+                edges[number] = edges[number]._replace(attributes=edges[number].attributes | given)
             else:
-                fault = "has an end that is not decided" if "@" in edge else "is undirected"
-                hint = "a DAG's edges are arrows, or two-headed for a hidden common cause"
-                raise self._error(f"the edge between `{first}` and `{second}` {fault}", edge, hint)
+                edges.append(Edge(first, str(sign), second, attributes, sign.start_pos or 0))
 
     def _error(self, message: str, token: Token, hint: str | None = None) -> InputError:
-        return InputError(
-            message, place_at(self._file, self._text, token.start_pos or 0, len(token) or 1), hint
-        )
+        place = self._graph.locate(token.start_pos or 0)
+        return InputError(message, place._replace(length=len(token) or 1), hint)
 
 
-def _parse(file: str, text: str, start: str, graph: _Graph) -> None:
-    parser = load_parser("graph", start=["graph", "bare_graph"], transformer=_Builder(file, text, graph))
+def _size(end: _End) -> int:
+    return end.size if isinstance(end, _Subgraph) else len(end)
+
+
+def _unquoted(piece: Token) -> str:
+    if piece.type == "HTML":
+        return piece[1:-1]
+    unescaped = {'\\"': '"', "\\\n": ""}
+    return re.sub(r"(?s)\\.", lambda pair: unescaped.get(pair[0], pair[0]), piece[1:-1])
+
+
+def _parse(file: str, text: str, start: str, graph: Graph) -> None:
+    parser = load_parser("graph", start=["graph", "bare_graph"], transformer=_Builder(graph))
     try:
         parser.parse(text, start=start)
     except UnexpectedCharacters as error:
@@ -216,32 +227,28 @@ def _parse(file: str, text: str, start: str, graph: _Graph) -> None:
         raise InputError(message, Place(file, error.line, error.column)) from None
 
 
-def _read_old_dagitty(file: str, text: str, graph: _Graph) -> None:
+def _read_old_dagitty(text: str, graph: Graph) -> None:
     """A line `NAME ROLE @x,y` for each variable, an empty line, and then lines `PARENT CHILD CHILD ...`."""
     variables_done = False
+    edges: dict[tuple[str, str], Edge] = {}
     for found in re.finditer("^.*", text, re.MULTILINE):
-        line = found[0].strip()
-        try:
-            if not line:
-                variables_done = bool(graph.attributes)
-            elif variables_done:
-                names = [read_name(unquote(word)) for word in line.split() if word[0] != "@"]
-                _add_old_arrows(names, found.start(), graph)
-            elif variable := _OLD_VARIABLE.fullmatch(line):
-                graph.attributes[read_name(unquote(variable[1]))] = dict.fromkeys(variable[2].lower(), "true")
-            else:
-                raise InputError("expected a variable and its role, such as `Smoking E @0.1,0.5`")
-        except InputError as error:
-            raise error.at(place_at(file, text, found.start())) from None
-
-
-def _add_old_arrows(names: list[str], offset: int, graph: _Graph) -> None:
-    for name in names:
-        if name not in graph.attributes:
-            raise InputError(f"`{name}` is not declared", hint=did_you_mean(name, graph.attributes))
-    for child in names[1:]:
-        if (child, names[0]) in graph.arrows:  # an arrow each way stands for `<->`
-            del graph.arrows[child, names[0]]
-            graph.confounded[child, names[0]] = None
+        line, offset = found[0].strip(), found.start()
+        if not line:
+            variables_done = bool(graph.nodes)
+        elif variables_done:
+            names = [graph.name(unquote(word), offset) for word in line.split() if word[0] != "@"]
+            for name in names:
+                if name not in graph.nodes:
+                    raise graph.error(f"`{name}` is not declared", offset, did_you_mean(name, graph.nodes))
+            for child in names[1:]:
+                if (child, names[0]) in edges:  # an arrow each way stands for `<->`
+                    edges[child, names[0]] = Edge(child, "<->", names[0], {}, offset)
+                else:
+                    edges.setdefault((names[0], child), Edge(names[0], "->", child, {}, offset))
+        elif variable := _OLD_VARIABLE.fullmatch(line):
+            roles = {role: Attribute(None, offset) for role in variable[2] if role.isalpha()}
+            position = {"pos": Attribute(variable[3] or "", offset)}
+            graph.nodes[graph.name(unquote(variable[1]), offset)] = roles | position
         else:
-            graph.arrows[names[0], child] = offset
+            raise graph.error("expected a variable and its role, such as `Smoking E @0.1,0.5`", offset)
+    graph.edges += edges.values()

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.formats.naming import EXPOSURE, LATENT, OUTCOME, MarkedDag, Spelling, marks_of
+from causaldiagrams.formats.graph import DOWHY_LATENT
+from causaldiagrams.formats.marks import LATENT, OBSERVED, marks_of
+from causaldiagrams.formats.naming import Spelling
 
 _QUOTABLE = r'(?:[^\\]|\\(?!"|\Z))+'
 _RULE = "a backslash cannot end a name or come before a double quote"
@@ -15,7 +17,12 @@ _RULE = "a backslash cannot end a name or come before a double quote"
 def write_dagitty(dag: Dag) -> str:
     Spelling("dagitty", _QUOTABLE, _RULE).require(dag.variables)
     spelt = {name: name if _is_bare_in_dagitty(name) else _quoted(name) for name in dag.variables}
-    lines = [spelt[name] + _attributes(_marks(dag, name)) for name in _declared(dag)]
+    lines = []
+    for name, attributes in _declared(dag):
+        if name in dag.positions:
+            x, y = dag.positions[name]
+            attributes.append(f'pos="{x},{y}"')
+        lines.append(spelt[name] + _attributes(attributes))
     lines += [f"{spelt[parent]} -> {spelt[child]}" for parent, child in _arrows(dag)]
     lines += [f"{spelt[first]} <-> {spelt[second]}" for first, second in dag.confounders.values()]
     return "dag {\n" + "".join(f"{line}\n" for line in lines) + "}\n"
@@ -24,9 +31,11 @@ def write_dagitty(dag: Dag) -> str:
 def write_dot(dag: Dag) -> str:
     Spelling("DOT", _QUOTABLE, _RULE).require([dag.name, *dag.variables])
     lines = []
-    for name in _declared(dag):
-        marks = _marks(dag, name)
+    for name, marks in _declared(dag):
         attributes = [f"{mark}=true" for mark in marks] + ["style=dashed"] * (LATENT in marks)
+        if name in dag.positions:
+            x, y = dag.positions[name]
+            attributes.append(f'pos="{x},{0 - y}!"')  # Graphviz's y runs up
         lines.append(_quoted(name) + _attributes(attributes))
     lines += [f"{_quoted(parent)} -> {_quoted(child)}" for parent, child in _arrows(dag)]
     for first, second in dag.confounders.values():
@@ -34,15 +43,10 @@ def write_dot(dag: Dag) -> str:
     return f"digraph {_quoted(dag.name)} {{\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
-def _marks(dag: Dag, name: str) -> list[str]:
-    marks = marks_of(dag, name)
-    if isinstance(dag, MarkedDag):
-        marks += [EXPOSURE] * (name in dag.exposures) + [OUTCOME] * (name in dag.outcomes)
-    return marks
-
-
-def _declared(dag: Dag) -> list[str]:
-    return [name for name in dag.variables if name not in dag.confounders]
+def _declared(dag: Dag) -> Iterator[tuple[str, list[str]]]:
+    for name, marks in marks_of(dag).items():
+        if name not in dag.confounders:
+            yield name, marks + [OBSERVED] * (name == DOWHY_LATENT and LATENT not in marks)
 
 
 def _arrows(dag: Dag) -> Iterator[tuple[str, str]]:

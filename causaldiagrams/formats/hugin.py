@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from causaldiagrams.formats.files import read_text
-from causaldiagrams.formats.naming import MARKS, Spelling
+from causaldiagrams.formats.naming import Spelling
 from causaldiagrams.formats.network import Draft, Network, rows_of
 from causaldiagrams.formats.scanner import Scanner
 
@@ -17,8 +17,9 @@ _NAME = r'[^\s(){}|;=",]++'
 _CLASS = re.compile(rf"\s*+class\s++{_NAME}\s*+\{{")
 _NET = re.compile(r"\s*+net\s*+\{")
 _NODE = re.compile(rf"\s*+(?:discrete\s++)?node\s++({_NAME})\s*+\{{")
+_UTILITY = re.compile(rf"\s*+utility\s++({_NAME})\s*+\{{")
 _OTHER_NODE = re.compile(
-    rf"\s*+(?:discrete\s++)?(continuous|decision|utility|function|instance|temporal)\s++(?:node\s++)?({_NAME})"
+    rf"\s*+(?:discrete\s++)?(continuous|decision|function|instance|temporal)\s++(?:node\s++)?({_NAME})"
 )
 _POTENTIAL = re.compile(rf"\s*+potential\s*+\(\s*+({_NAME})\s*+(?:\|([^(){{}}|;]*+))?\)\s*+\{{")
 _ATTRIBUTE = re.compile(rf'\s*+([\w.]++)\s*+=((?:[^";{{}}=]++|{_STRING}|(?<=[=!<>])=|==)*+);', re.DOTALL)
@@ -42,6 +43,9 @@ def read_hugin(path: str | Path) -> Draft:
     while not (scanner.take(_CLOSE) if in_class else scanner.at_end()):
         if node := scanner.take(_NODE):
             _declare(draft, node[1], _attributes(scanner), node.start())
+        elif utility := scanner.take(_UTILITY):
+            draft.leave_out_utility(utility[1], utility.start())
+            _attributes(scanner)
         elif other := scanner.take(_OTHER_NODE):
             raise draft.unsupported(other[2], other[1], other.start())
         elif not (in_class and scanner.take(_ATTRIBUTE)):
@@ -50,7 +54,8 @@ def read_hugin(path: str | Path) -> Draft:
     if not scanner.at_end():
         raise draft.error("only a file with a single class can be read", scanner.offset)
     for header, attributes in potentials:
-        _define(draft, [header[1], *_items(header[2] or "")], attributes, header.start())
+        if not draft.is_utility(header[1], header.start()):
+            _define(draft, [header[1], *_items(header[2] or "")], attributes, header.start())
     return draft
 
 
@@ -100,9 +105,8 @@ def _declare(draft: Draft, name: str, attributes: dict[str, str], position: int)
             states = ["false", "true"]
         else:
             states = values or [str(number) for number in range(len(states))]
-    draft.declare(
-        name, states, [mark for mark in MARKS if attributes.get(mark, "").strip() == '"true"'], position
-    )
+    properties = [(key, value.strip().strip('"')) for key, value in attributes.items()]
+    draft.declare(name, states, properties, position)
 
 
 def _define(draft: Draft, family: list[str], attributes: dict[str, str], position: int) -> None:

@@ -1,28 +1,13 @@
-"""Names, and the marks on variables, on their way into and out of other programs' files."""
+"""Names on their way into and out of other programs' files."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 from unicodedata import normalize
 
-from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Kind
 from causaldiagrams.errors import InputError
-
-# What a DAG says of a variable. Where a format has no word for it, it travels as a property of that name.
-LATENT = "latent"
-DETERMINISTIC = "deterministic"
-MARKS = (LATENT, DETERMINISTIC)
-EXPOSURE, OUTCOME = "exposure", "outcome"  # only graph formats have these
-
-
-class MarkedDag(Dag):
-    """A DAG whose file may mark the effect that it is about."""
-
-    exposures: Sequence[str] = ()
-    outcomes: Sequence[str] = ()
 
 
 def read_name(text: str) -> str:
@@ -32,11 +17,6 @@ def read_name(text: str) -> str:
     if not text:
         raise InputError("a name here is empty")
     return normalize("NFC", text)
-
-
-def marks_of(dag: Dag, variable: str) -> list[str]:
-    deterministic = dag.kind == Kind.DETERMINISTIC or variable in dag.deterministic
-    return [LATENT] * (variable in dag.latent) + [DETERMINISTIC] * deterministic
 
 
 class Spelling(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from causaldiagrams import limits
 from causaldiagrams.errors import InputError, Place, did_you_mean
+from causaldiagrams.formats.marks import read_mark
 from causaldiagrams.formats.naming import read_name
 from causaldiagrams.words import counted
 
@@ -38,6 +39,7 @@ class Draft:
         self.sizes: dict[str, int] = {}
         self.declared_at: dict[str, int] = {}
         self.defined_at: dict[str, Sequence[int]] = {}  # one position, or one for each row
+        self.utilities: set[str] = set()  # left out, since no probability depends on them
         self._cell_count = 0
         self._numberings: dict[str, dict[str, int]] = {}
 
@@ -54,7 +56,15 @@ class Draft:
         except InputError as error:
             raise error.at(self.locate(position)) from None
 
-    def declare(self, name: str, outcomes: Iterable[str], marks: Sequence[str], position: int) -> None:
+    def leave_out_utility(self, name: str, position: int) -> None:
+        self.utilities.update(self.names([name], position))
+
+    def is_utility(self, name: str, position: int) -> bool:
+        return bool(name) and self.names([name], position)[0] in self.utilities and name not in self.nodes
+
+    def declare(
+        self, name: str, outcomes: Iterable[str], properties: Iterable[tuple[str, str]], position: int
+    ) -> None:
         names = self.names([name, *outcomes], position)
         name, labels = names[0], names[1:]
         if name in self.nodes:
@@ -64,6 +74,10 @@ class Draft:
         if len(set(labels)) < len(labels):
             raise self.error(f"`{name}` has the outcome `{_repeated(labels)}` twice", position)
         self.require(len(labels), limits.OUTCOMES, f"outcomes of `{name}`", position)
+        try:
+            marks = [mark for key, value in properties if (mark := read_mark(key, value))]
+        except InputError as error:
+            raise error.at(self.locate(position)) from None
         self.nodes[name] = Node(labels, marks)
         self.sizes[name] = len(labels)
         self.declared_at[name] = position
@@ -75,6 +89,8 @@ class Draft:
             raise self.error("this table names no variable", position)
         for member in members:
             if member not in self.nodes:
+                if member in self.utilities:
+                    raise self.error(f"`{member}` is a utility node, so `{members[0]}` cannot depend on it", position)
                 raise self.error(f"`{member}` is not declared", position, did_you_mean(member, self.nodes))
         child, parents = members[0], members[1:]
         if child in self.defined_at:

@@ -14,7 +14,7 @@ from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.cycles import placing_cycle
-from causaldiagrams.formats.naming import DETERMINISTIC, LATENT, marks_of
+from causaldiagrams.formats.marks import marked_dag, marks_of
 from causaldiagrams.formats.network import Draft, Network, Node
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError
@@ -53,15 +53,15 @@ def exact_network(model: Model, dag: Dag) -> Network:
 
 def _dag_of(draft: Draft, name: str) -> Dag:
     if not draft.nodes:
-        raise InputError("this file declares no variables", draft.locate(0))
+        what = "only utility nodes" if draft.utilities else "no variables"
+        raise InputError(f"this file declares {what}", draft.locate(0))
     for variable, position in draft.declared_at.items():
         if variable not in draft.defined_at:
             raise draft.error(f"`{variable}` has no table", position)
     parents = {variable: node.parents for variable, node in draft.nodes.items()}
-    latent = [variable for variable, node in draft.nodes.items() if LATENT in node.marks]
-    deterministic = [variable for variable, node in draft.nodes.items() if DETERMINISTIC in node.marks]
+    marks = {variable: node.marks for variable, node in draft.nodes.items()}
     with placing_cycle(parents, lambda _, child: draft.position(child, 0), draft.locate):
-        return Dag(name, parents, latent, deterministic=deterministic)
+        return marked_dag(name, parents, marks)
 
 
 def _weights_of(draft: Draft, variable: str, checked: set[str]) -> Weights:
@@ -101,7 +101,7 @@ def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[st
     model = model.network
     if not isinstance(model, FiniteModel):
         raise InputError(f"`{model.name}` has no finite table for each mechanism, so it cannot be converted")
-    nodes = {}
+    nodes, marks = {}, marks_of(dag)
     for variable, parents in dag.parents.items():
         weights = model.weights(dag.mechanism(variable))
         if weights.undefined is not None and weights.undefined.any():
@@ -110,7 +110,7 @@ def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[st
                 f"the table of `{variable}` has an undefined row, which no file can hold", hint=hint
             )
         numbers = _typed_numbers(weights) or [number for row in weights.exact for number in spell(row)]
-        nodes[variable] = Node(tuple(model.outcomes[variable]), marks_of(dag, variable), parents, numbers)
+        nodes[variable] = Node(tuple(model.outcomes[variable]), marks[variable], parents, numbers)
     return Network(model.name, nodes)
 
 

@@ -9,8 +9,9 @@ from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, SubElement
 
 from causaldiagrams import limits
+from causaldiagrams.formats.marks import DETERMINISTIC
 from causaldiagrams.formats.markup import Document, serialise, words
-from causaldiagrams.formats.naming import DETERMINISTIC, MARKS, Spelling
+from causaldiagrams.formats.naming import Spelling
 from causaldiagrams.formats.network import Draft, Network
 
 _IDENTIFIERS = Spelling(
@@ -19,26 +20,36 @@ _IDENTIFIERS = Spelling(
     "its identifiers are a letter, then letters, digits and `_`; XMLBIF holds any name",
 )
 _PROBABILITY = re.compile(r"(?:[01]\.?|0?\.[0-9]{1,40}|1\.0{1,40}|[0-9](?:\.[0-9]{1,40})?[eE]-[0-9]{1,3})")
+_UTILITIES = ("utility", "mau")  # the latter combines others
+_LAST_REVERSED_AGRUM = (3, 3, 1)
 _NODE_SIZE, _NODE_SPACING = (110, 40), (140, 100)
 
 
 def read_xdsl(document: Document) -> Draft:
     draft = Draft(document.locate)
-    nodes = document.root.findall("nodes/*")
+    nodes = []
+    for node in document.root.findall("nodes/*"):
+        if node.tag in _UTILITIES:
+            draft.leave_out_utility(node.get("id", ""), document.lines[node])
+        else:
+            nodes.append(node)
     for node in nodes:
         name, line = node.get("id", ""), document.lines[node]
         if node.tag not in ("cpt", "deterministic", "noisymax"):
             raise draft.unsupported(name, node.tag, line)
         if node.get("dynamic"):
             raise draft.unsupported(name, "temporal", line)
-        properties = {entry.get("id") for entry in node.findall("property") if entry.text == "true"}
-        marks = [mark for mark in MARKS if mark in properties or mark == DETERMINISTIC == node.tag]
-        draft.declare(name, (state.get("id", "") for state in node.findall("state")), marks, line)
+        properties = [(entry.get("id", ""), entry.text or "") for entry in node.findall("property")]
+        properties += [(DETERMINISTIC, "true")] * (node.tag == DETERMINISTIC)
+        draft.declare(name, (state.get("id", "") for state in node.findall("state")), properties, line)
+    reversed_order = _has_first_parent_fastest(document)
     for node in nodes:
         line = document.lines[node]
         child, parents = draft.family([node.get("id", ""), *words(node, "parents")], line)
         if node.tag == "cpt":
             numbers = words(node, "probabilities")
+            if reversed_order and len(numbers) == draft.cells([child, *parents]):
+                numbers = _with_last_parent_fastest(numbers, [draft.sizes[it] for it in (child, *parents)])
         elif node.tag == "deterministic":
             numbers = _function(draft, child, parents, words(node, "resultingstates"), line)
         else:
@@ -68,6 +79,22 @@ def write_xdsl(network: Network) -> str:
     )
     _lay_out(genie, network)
     return serialise(root)
+
+
+def _has_first_parent_fastest(document: Document) -> bool:
+    """aGrUM orders the rows of a table the other way round from GeNIe, and signs its files."""
+    genie = document.root.find("extensions/genie")
+    signed = re.match(r"aGrUM (\d{1,9})\.(\d{1,9})\.(\d{1,9})", "" if genie is None else genie.get("app", ""))
+    return signed is not None and tuple(map(int, signed.groups())) <= _LAST_REVERSED_AGRUM
+
+
+def _with_last_parent_fastest(numbers: list[str], sizes: list[int]) -> list[str]:
+    """`sizes` counts the outcomes of the child and then of each parent, which is fastest first."""
+    starts, stride = [0], sizes[0]
+    for size in sizes[1:]:
+        starts = [start + outcome * stride for start in starts for outcome in range(size)]
+        stride *= size
+    return [number for start in starts for number in numbers[start : start + sizes[0]]]
 
 
 def _parents_first(network: Network) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement
 
 from causaldiagrams.formats.markup import XML_CHARACTER, Document, serialise, texts, words
-from causaldiagrams.formats.naming import MARKS, Spelling
+from causaldiagrams.formats.naming import Spelling
 from causaldiagrams.formats.network import Draft, Network
 
 _NAMES = Spelling(
@@ -28,16 +28,20 @@ def read_xmlbif(document: Document) -> Draft:
         line = document.lines[variable]
         name = " ".join(texts(variable, "name"))
         kind = variable.get("type", "nature").lower()
+        if kind == "utility":
+            draft.leave_out_utility(name, line)
+            continue
         if kind not in ("nature", "chance", "discrete"):
             raise draft.unsupported(name, kind, line)
-        properties = {"".join(text.split()) for text in texts(variable, "property")}
-        marks = [mark for mark in MARKS if f"{mark}=true" in properties]
-        draft.declare(name, texts(variable, "outcome") or texts(variable, "value"), marks, line)
+        settings = (text.partition("=") for text in texts(variable, "property"))
+        properties = [(key.strip(), value) for key, _, value in settings]
+        draft.declare(name, texts(variable, "outcome") or texts(variable, "value"), properties, line)
     for definition in networks[0]:
         if definition.tag in ("definition", "probability"):
             line = document.lines[definition]
             family = [" ".join(texts(definition, "for")), *texts(definition, "given")]
-            draft.define(*draft.family(family, line), words(definition, "table"), [line])
+            if not draft.is_utility(family[0], line):
+                draft.define(*draft.family(family, line), words(definition, "table"), [line])
     return draft
 
 
