@@ -30,6 +30,7 @@ def write_dag(dag: Dag, name: str) -> str:
     for word, marked in [
         ("latent", dag.latent.difference(dag.confounders)),
         ("deterministic", dag.deterministic),
+        ("selected", dag.selected),
     ]:
         if marked:
             lines.append(f"{word} {_group([variable for variable in dag.variables if variable in marked])}")

@@ -91,7 +91,11 @@ def cautions(thing: Dag | Model, path: str | Path) -> list[str]:
 def _known_extension(path: str | Path, known: frozenset[str], verb: str) -> str:
     if extension(path) not in known:
         other = format_of_extension(path)
-        message = f"cannot {verb} {other.name} format" if other else f"cannot tell in what format to {verb} `{path}`"
+        message = (
+            f"cannot {verb} {other.name} format"
+            if other
+            else f"cannot tell in what format to {verb} `{path}`"
+        )
         raise InputError(message, hint=f"known: {', '.join(sorted(known))}")
     return extension(path)
 

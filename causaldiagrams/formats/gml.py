@@ -57,7 +57,9 @@ def read_gml(text: str, graph: Graph) -> None:
         for identifier in (source, target):
             if identifier not in names:
                 raise graph.error(f"no node has the id `{identifier}`", edge.offset)
-        graph.edges.append(Edge(names[source], "->", names[target], _ends(edge) | edge.attributes, edge.offset))
+        graph.edges.append(
+            Edge(names[source], "->", names[target], _ends(edge) | edge.attributes, edge.offset)
+        )
 
 
 def write_gml(dag: Dag) -> str:

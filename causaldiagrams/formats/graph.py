@@ -84,7 +84,9 @@ class Graph:
         with placing_cycle(parents, lambda *arrow: arrows[arrow], self.locate):
             dag = marked_dag(name, parents, marks, confounded)
         dag.positions = {
-            variable: position for variable, given in self.nodes.items() if (position := self._position(given))
+            variable: position
+            for variable, given in self.nodes.items()
+            if (position := self._position(given))
         }
         return dag
 
@@ -120,7 +122,9 @@ class Graph:
                 at_right &= not _NO_SHAPE.fullmatch(_text(given, "arrowhead"))
         if not (at_left or at_right):
             fault = "has an end that is not decided" if "@" in edge.sign else "is undirected"
-            raise self.error(f"the edge between `{edge.left}` and `{edge.right}` {fault}", edge.offset, _EDGE_HINT)
+            raise self.error(
+                f"the edge between `{edge.left}` and `{edge.right}` {fault}", edge.offset, _EDGE_HINT
+            )
         return at_left, at_right
 
     def _check_ends(self, edge: Edge) -> None:
@@ -128,7 +132,9 @@ class Graph:
             if key.lower() in ("dir", *_ENDS) and not key.islower():
                 raise self.error(f"Graphviz ignores `{key}`", offset, f"did you mean `{key.lower()}`?")
             if key == "dir" and value and value not in _DIRECTIONS:
-                raise self.error(f"`{value[:40]}` is not a direction", offset, f"known: {', '.join(_DIRECTIONS)}")
+                raise self.error(
+                    f"`{value[:40]}` is not a direction", offset, f"known: {', '.join(_DIRECTIONS)}"
+                )
             if key in _ENDS and value:
                 if "odot" in value or value == "circle":
                     message = f"the edge between `{edge.left}` and `{edge.right}` has a circle, as in a PAG"

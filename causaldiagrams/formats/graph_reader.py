@@ -149,7 +149,9 @@ class _Builder(Transformer[Token, Any]):
             for chain in chains[:-1] if has_attributes else chains:
                 if len(chain) == 1 and mentions[token := chain[0][0]] == 1:
                     message = f"in dagitty a comma ends a statement, which leaves `{token}` on its own"
-                    raise self._error(message, token, "write several variables as `{A B}`, and part statements with `;`")
+                    raise self._error(
+                        message, token, "write several variables as `{A B}`, and part statements with `;`"
+                    )
         return chains
 
     def _state(self, chain: list[Any], given: Attributes) -> None:

@@ -90,7 +90,9 @@ class Draft:
         for member in members:
             if member not in self.nodes:
                 if member in self.utilities:
-                    raise self.error(f"`{member}` is a utility node, so `{members[0]}` cannot depend on it", position)
+                    raise self.error(
+                        f"`{member}` is a utility node, so `{members[0]}` cannot depend on it", position
+                    )
                 raise self.error(f"`{member}` is not declared", position, did_you_mean(member, self.nodes))
         child, parents = members[0], members[1:]
         if child in self.defined_at:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -64,6 +65,8 @@ def format_of_extension(path: str | Path) -> Format | None:
 
 def refuse_unread(path: str | Path) -> None:
     """Raise an error if the file's extension or opening is that of a format that is not read."""
+    if extension(path) in (".ctheory", ".chyp") or not os.path.isfile(path):  # a pipe is read only once
+        return
     opening = read_bytes(path)[:_OPENING].decode("utf-8-sig", "replace").lstrip()
     found = format_of_extension(path) or next(
         (known for known in _FORMATS if known.opening and re.match(known.opening, opening)), None

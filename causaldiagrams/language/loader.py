@@ -10,6 +10,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError, Place, placed
 from causaldiagrams.formats import exchange
 from causaldiagrams.formats.files import extension, read_text
+from causaldiagrams.formats.unread import refuse_unread
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.declarations import declare_made
 from causaldiagrams.language.parsing.parser import Parsed, parse_file
@@ -44,6 +45,7 @@ class Loader:
                 f'give it with `--data`, or in a .ctheory file with `model M from "{os.path.basename(path)}"`'
             )
             raise InputError(f"`{path}` holds data, not a theory, a network or a graph", hint=hint)
+        refuse_unread(path)
         return self.read_text(read_text(path), path)
 
     def read_text(self, text: str, path: str) -> Scope:
@@ -73,6 +75,7 @@ class Loader:
             if extension(path) in exchange.READABLE:
                 self._declare_foreign(path, statement.alias, place, scope)
             elif statement.alias:
+                refuse_unread(path)
                 hint = "its names are declared as they are, so leave out `as`"
                 raise InputError(
                     "only a network or a graph is imported under a name", statement.alias.place, hint

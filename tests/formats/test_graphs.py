@@ -2,6 +2,7 @@ import random
 import subprocess
 import sys
 
+import networkx
 import pygraphviz
 import pytest
 
@@ -25,6 +26,13 @@ SPELLINGS = [
        subgraph cluster_a { node [observed="no"]; U [label=<<b>U</b>>] }
        U:s -> X:port:n; { U X } -> 2; { edge [dir=back] "Y" + " z" -> X }
        "Y z" -> U [style=invis]; edge [dir=both] 2 -> "Y z" }""",
+    'digraph { U [label="Unobserved Confounders"] U -> X, 2; X -> 2, <Y z>; 2 -> "Y z" [dir=both] }',
+    'dag { U [l], U -> X, U -> 2, X -> {2, "Y z",}, 2 <-> "Y z" }',
+    """Creator "yFiles" graph [ directed 1 node [ id 0 label "U" observed "no" ] node [ id 1 label "X" ]
+       node [ id 2 ] node [ id 3 name "Y&#32;z" graphics [ x 1.5 y -2E1 ] ]  # a comment
+       edge [ source 0 target 1 ] edge [ source 0 target 2 ] edge [ source 1 target 2 weight -INF ]
+       edge [ source 3 target 1 graphics [ sourceArrow "standard" ] ]
+       edge [ source 2 target 3 graphics [ sourceArrow "standard" targetArrow "delta" ] ] ]""",
 ]
 
 
@@ -55,6 +63,18 @@ def test_each_spelling_gives_the_same_dag(load, text):
         ("digraph { A -> node }", 1, "keyword"),
         ("A 1\nB 1\n\nA C", 4, "`C` is not declared"),
         ("Shopping list", 1, "expected a graph"),
+        ("digraph {\n A -> B [dir=both, arrowtail=odot] }", 2, "circle"),
+        ("digraph { edge [arrowhead=odot]\n A -> B }", 1, "circle"),
+        ("digraph { A -> B [arrowhead=odto] }", 1, "arrow shapes"),
+        ("digraph { A -> B [dir=bakc] }", 1, "not a direction"),
+        ("digraph { A -> B [Dir=back] }", 1, "did you mean `dir`"),
+        ("dag {\n Z -> X, Y }", 2, "leaves `Y` on its own"),
+        ("dag { U, V [latent] }", 1, "leaves `U` on its own"),
+        ("graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]", 1, "undirected"),
+        ("graph [ directed 1 node [ id 0 ]\n edge [ source 0 target 1 ] ]", 2, "no node has the id `1`"),
+        ('graph [ node [ id 0 label "A" ]\n node [ id 1 label "A" ] ]', 2, "two nodes have the name `A`"),
+        ("graph [ directed 1\n node [ id 0 ", 2, "not closed"),
+        ("graph [ directed 1\n node [ id ] ]", 2, "a key and its value"),
         ("dag { }", 1, "no variables"),
     ],
 )
@@ -91,11 +111,35 @@ def test_round_trip(load, extension, seed):
     )
 
 
-@pytest.mark.parametrize("extension", [".dagitty", ".dot"])
-def test_the_marked_effect_is_written_too(load, extension):
-    dag = load("dag { X [exposure]  W [e]  U [latent]  Y [outcome]  {X W U} -> Y }", ".dagitty")
-    back = load(write(dag, f"out{extension}"), extension)
-    assert (back.exposures, back.outcomes, back.latent) == (["X", "W"], ["Y"], {"U"})
+@pytest.mark.parametrize("extension", [".dagitty", ".dot", ".gml"])
+def test_positions_are_kept(load, extension):
+    dag = load('dag { X [pos="-1.5,0.000"] Y [pos="2,1e-7"] Z [pos="nan,1"] X -> Y [pos="9,9"] }', ".dagitty")
+    assert dag.positions == {"X": (-1.5, 0), "Y": (2, 1e-7)}
+    assert load(write(dag, f"out{extension}"), extension).positions == dag.positions
+    assert load("X E @1,-2\nY O\n\nX Y", ".txt").positions == {"X": (1, -2)}
+    assert load('digraph { X [pos="1,2!"] }', ".dot").positions == {"X": (1, -2)}
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_networkx_reads_the_gml_that_is_written_and_writes_what_is_read(load, seed):
+    dag = random_dag(random.Random(seed), [*NAMES, "R&notD", "&amp;"])
+    graph = networkx.parse_gml(write(dag, "out.gml"))
+    assert {name: set(graph.pred[name]) for name in graph} == {
+        name: set(dag.parents[name]) for name in dag.variables
+    }
+    assert {name for name, observed in graph.nodes(data="observed") if observed == "no"} == dag.latent
+    back = load("\n".join(networkx.generate_gml(graph)), ".gml")
+    assert (back.children, back.latent) == (dag.children, dag.latent)
+
+
+def test_gml_as_dowhy_writes_it(load):
+    dag = load(
+        'graph[directed 1node[ id "y" label "y"]node[ id "U" label "Unobserved Confounders"]'
+        'edge[source "U" target "y"]node[ id v0 label "v0"] edge[ source v0 target "y"]]',
+        ".gml",
+    )
+    assert dag.parents["y"] == ("Unobserved Confounders", "v0")
+    assert dag.latent == {"Unobserved Confounders"}
 
 
 @pytest.mark.parametrize("seed", seeds(10))

@@ -8,7 +8,7 @@ import pytest
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError, LimitError
-from causaldiagrams.formats.exchange import read, write
+from causaldiagrams.formats.exchange import cautions, read, write
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category
 from causaldiagrams.models.scalars import parameter
@@ -101,7 +101,8 @@ def test_more_spellings(load, text, extension, outcome):
             24,
             "expression",
         ),
-        (XMLBIF.replace("nature", "utility"), ".xml", 2, "`A` is a utility node"),
+        (XMLBIF.replace("nature", "utility", 1), ".xml", 2, "`A` is a utility node"),
+        (BIF.replace("};", "}; property latnet = true;", 1), ".bif", 3, "did you mean `latent`"),
         (XMLBIF.replace('"0.3"', '"0.2"'), ".xml", 2, "only 0.3"),
         (XMLBIF.replace("<BIF", '<!DOCTYPE BIF [<!ENTITY e "x">]><BIF'), ".xml", 2, "entity `e`"),
         (
@@ -121,6 +122,56 @@ def test_a_fault_is_named_with_its_line(load, text, extension, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         load(text, extension)
     assert caught.value.place.line == line
+
+
+@pytest.mark.parametrize(
+    ("text", "extension"),
+    [
+        (
+            XDSL.replace("</nodes>", '<utility id="U"><parents>C</parents></utility><mau id="M"/></nodes>'),
+            ".xdsl",
+        ),
+        (HUGIN + 'utility U { label = ""; } potential (U | C) { data = (-5 20); }', ".net"),
+        (
+            XMLBIF.replace(
+                "</NETWORK>",
+                '<VARIABLE TYPE="utility"><NAME>U</NAME><OUTCOME>0</OUTCOME></VARIABLE>'
+                "<DEFINITION><FOR>U</FOR><GIVEN>C</GIVEN><TABLE>-5 20</TABLE></DEFINITION></NETWORK>",
+            ),
+            ".xml",
+        ),
+    ],
+    ids=["GeNIe", "Hugin", "XMLBIF"],
+)
+def test_utility_leaves_are_left_out(load, text, extension):
+    model = load(text, extension)
+    assert model.dag.variables == ("A", "B", "C")
+    assert table(model, "C") == TENTHS
+
+
+@pytest.mark.parametrize(
+    ("app", "hundredths"),
+    [
+        # As pyAgrum 3.3.1 saves a table whose rows, with the last parent fastest, start 0.01, 0.02, ...
+        ("aGrUM 3.3.1", [1, 7, 3, 9, 5, 11, 2, 8, 4, 10, 6, 12]),
+        ("aGrUM 1.17.2", [1, 7, 3, 9, 5, 11, 2, 8, 4, 10, 6, 12]),
+        ("aGrUM 3.10.0", range(1, 13)),
+        ("GeNIe 2.3.3520.1", range(1, 13)),
+    ],
+)
+def test_agrum_orders_its_rows_its_own_way(load, app, hundredths):
+    def node(name, size, parents, numbers):
+        states = "".join(f'<state id="s{number}"/>' for number in range(size))
+        return f'<cpt id="{name}">{states}<parents>{parents}</parents><probabilities>{numbers}</probabilities></cpt>'
+
+    nodes = node("A", 2, "", "1 0") + node("B", 3, "", "1 0 0") + node("D", 2, "", "1 0")
+    nodes += node("C", 2, "A B D", " ".join(f"0.{n:02} 0.{100 - n}" for n in hundredths))
+    model = load(
+        f'<smile><nodes>{nodes}</nodes><extensions><genie app="{app}"/></extensions></smile>', ".xdsl"
+    )
+    assert [row[0] for row in table(model, "C")] == [Fraction(n, 100) for n in range(1, 13)]
+    assert "pyAgrum" in cautions(model, "out.xdsl")[0]
+    assert cautions(model, "out.bif") == cautions(coin(), "out.xdsl") == []
 
 
 def test_a_default_row_cannot_make_a_huge_table(load):
