@@ -42,6 +42,7 @@ class Dag:
     exposures: Sequence[str] = ()
     outcomes: Sequence[str] = ()
     adjusted: Sequence[str] = ()
+    positions: Mapping[str, tuple[float, float]] = {}  # where a file draws variables; y runs down
 
     def __init__(
         self,

@@ -81,7 +81,7 @@ def cautions(thing: Dag | Model, path: str | Path) -> list[str]:
     if dag and extension(path) == ".ctheory":
         marked = {"exposure": dag.exposures, "outcome": dag.outcomes, "adjusted": dag.adjusted}
         return [
-            f"a `.ctheory` file has no mark `{mark}`, so name {', '.join(f'`{name}`' for name in names)} in the query"
+            f"a `.ctheory` file cannot mark `{'`, `'.join(names)}` as {mark}, so say that in the query"
             for mark, names in marked.items()
             if names
         ]

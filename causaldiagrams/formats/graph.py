@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.marks import LATENT, MARKS, OBSERVED, marked_dag, read_mark
 from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.cycles import placing_cycle
-from causaldiagrams.formats.marks import LATENT, MARKS, OBSERVED, marked_dag, read_mark
 from causaldiagrams.formats.naming import read_name
 
 DOWHY_LATENT = "Unobserved Confounders"  # DoWhy's graphs give their hidden variable this label, and no mark
@@ -97,7 +97,8 @@ class Graph:
                 marks.append(read_mark(key, value))
             except InputError as error:
                 raise error.at(self.locate(offset)) from None
-        if DOWHY_LATENT in (variable, _text(given, "label")) and not _text(given, OBSERVED):
+        is_told = OBSERVED in given and given[OBSERVED].value != ""
+        if DOWHY_LATENT in (variable, _text(given, "label")) and not is_told:
             marks.append(LATENT)
         return list(filter(None, marks))
 

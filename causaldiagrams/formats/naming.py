@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from unicodedata import normalize
 
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError
+
+MarkedDag = Dag
 
 
 def read_name(text: str) -> str:

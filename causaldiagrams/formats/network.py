@@ -9,8 +9,8 @@ from itertools import count
 from typing import NamedTuple
 
 from causaldiagrams import limits
+from causaldiagrams.causal.marks import read_mark
 from causaldiagrams.errors import InputError, Place, did_you_mean
-from causaldiagrams.formats.marks import read_mark
 from causaldiagrams.formats.naming import read_name
 from causaldiagrams.words import counted
 

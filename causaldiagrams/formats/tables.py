@@ -12,9 +12,9 @@ import numpy as np
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.marks import marked_dag, marks_of
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.cycles import placing_cycle
-from causaldiagrams.formats.marks import marked_dag, marks_of
 from causaldiagrams.formats.network import Draft, Network, Node
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, SubElement
 
 from causaldiagrams import limits
-from causaldiagrams.formats.marks import DETERMINISTIC
+from causaldiagrams.causal.marks import DETERMINISTIC
 from causaldiagrams.formats.markup import Document, serialise, words
 from causaldiagrams.formats.naming import Spelling
 from causaldiagrams.formats.network import Draft, Network

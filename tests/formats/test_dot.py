@@ -10,15 +10,16 @@ from causaldiagrams.errors import InputError
 from tests.support import seeds
 
 # Each row spells one name. Arrows mostly run down the list, so that most graphs have no cycle.
+# No name is both in HTML and not, since versions of Graphviz differ on whether that makes two nodes.
 NAMES = [
-    ["A", '"A"', "<A>", "A:n", 'A:"p q":sw'],
+    ["A", '"A"', "A:n", 'A:"p q":sw'],
     ["b_1", '"b" + "_1"', '"b\\\n_1"', '<b> + "_1"'],
     ["-1.5", '"-1.5"'],
-    ['"node"', "<node>"],
-    ['"say \\"x\\""', '<say "x">'],
+    ['"node"'],
+    ['"say \\"x\\""'],
     ["é低", '"é低":e'],
     ['"a\\\\"'],
-    ['"<i>z</i>"', "<<i>z</i>>"],
+    ["<<i>z</i>>"],
 ]
 NODE_SETTINGS = [
     "latent=true",

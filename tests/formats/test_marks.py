@@ -3,9 +3,9 @@
 import pytest
 
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.marks import MARKS, marks_of
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.exchange import cautions, write
-from causaldiagrams.formats.marks import MARKS, marks_of
 from causaldiagrams.language.theory import load as load_theory
 
 MARKED = "".join(

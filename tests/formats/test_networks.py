@@ -162,7 +162,8 @@ def test_utility_leaves_are_left_out(load, text, extension):
 def test_agrum_orders_its_rows_its_own_way(load, app, hundredths):
     def node(name, size, parents, numbers):
         states = "".join(f'<state id="s{number}"/>' for number in range(size))
-        return f'<cpt id="{name}">{states}<parents>{parents}</parents><probabilities>{numbers}</probabilities></cpt>'
+        rest = f"<parents>{parents}</parents><probabilities>{numbers}</probabilities>"
+        return f'<cpt id="{name}">{states}{rest}</cpt>'
 
     nodes = node("A", 2, "", "1 0") + node("B", 3, "", "1 0 0") + node("D", 2, "", "1 0")
     nodes += node("C", 2, "A B D", " ".join(f"0.{n:02} 0.{100 - n}" for n in hundredths))
