@@ -1,4 +1,6 @@
 from fractions import Fraction
+from math import prod
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +8,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.errors import InputError, LimitError
 from causaldiagrams.render.charts import draw_marginals, draw_normals, draw_table
-from causaldiagrams.render.scene import Colour, Path, Text
+from causaldiagrams.render.scene import Colour, Ellipse, Path, Text
 from tests.render.geometry import bounds, overlap, points_of, text_corners
 
 THEORY = cd.loads("""
@@ -72,3 +74,84 @@ def test_what_cannot_be_plotted_is_refused():
         draw_table(table(None, outputs=[("X", "01")] * 20))
     with pytest.raises(InputError, match="`.dot`"):
         draw_table(table([[1]])).to_bytes(".dot")
+
+
+def axis(name, outcomes):
+    return name, [str(outcome) for outcome in outcomes]
+
+
+def reading(at, first, second, part):
+    """From a coordinate to the number that it stands for, by two ticks of an axis."""
+    start, end = (getattr(at[tick], part) for tick in (first, second))
+    return lambda where: float(first) + (where - start) / (end - start) * (float(second) - float(first))
+
+
+def test_a_bar_of_a_histogram_is_the_total_of_the_outcomes_under_it():
+    values = [value / 100 for value in Random(0).sample(range(10_000, 20_000), 1500)]
+    weights = [value / sum(values) for value in values]
+    figure = draw_table(table([weights], outputs=[axis("Y", values)]))
+    at = texts(figure)
+    across, up = reading(at, "100", "200", "real"), reading(at, "0", "0.04", "imag")
+    assert len(filled(figure)) == 20
+    for left, top, right, _ in (bounds(points_of(bar)) for bar in filled(figure)):
+        low, high = round(across(left), 6), round(across(right), 6)
+        total = sum(weight for value, weight in zip(values, weights, strict=True) if low <= value < high)
+        assert up(top) == pytest.approx(total)
+
+
+def test_evenly_spaced_outcomes_give_no_false_peaks():
+    figure = draw_table(table([[0.01] * 100], outputs=[axis("Y", range(0, 300, 3))]))
+    assert len({round(bounds(points_of(bar))[1], 6) for bar in filled(figure)}) == 1
+
+
+def test_cells_for_many_inputs_are_points_and_are_not_added():
+    ages = range(20, 81)
+    figure = draw_table(table([[age / 100 if age != 50 else None] for age in ages], [axis("Age", ages)]))
+    at = texts(figure)
+    across, up = reading(at, "20", "80", "real"), reading(at, "0", "0.4", "imag")
+    centres = [mark.centre for mark in figure.scene.marks if isinstance(mark, Ellipse)]
+    drawn = {round(across(centre.real)): up(centre.imag) for centre in centres}
+    assert drawn == pytest.approx({age: age / 100 for age in ages if age != 50})
+    assert "1 undefined" in at
+
+
+def test_each_panel_has_its_own_cells():
+    rows = [[float((y, z) == (0, "b")) for y in range(50) for z in "ab"], [None] * 100]
+    figure = draw_table(table(rows, [axis("X", "uv")], [axis("Y", range(50)), axis("Z", "ab")]))
+    at, (bar,) = texts(figure), filled(figure)
+    left, top, *_ = bounds(points_of(bar))
+    captions = [line for line in at if "=" in line]
+    assert min(captions, key=lambda line: abs(at[line] - complex(left + 100, top))) == "X = u, Z = b"
+    assert "total in each bin, undefined" in at
+
+
+def test_of_many_text_outcomes_the_largest_are_named_and_the_rest_added():
+    weights = [0.001] * 499 + [0.501]
+    at = texts(draw_table(table([weights], outputs=[axis("Town", [f"t{n}" for n in range(500)])])))
+    assert (at["t499"].imag, at["(481 others)"].imag) == (at["0.501"].imag, at["0.481"].imag)
+
+
+def test_a_chart_of_any_shape_is_readable_or_refused():
+    rng, drawn = Random(1), 0
+    for _ in range(25):
+        sizes = [rng.choice([1, 2, 5, 33, 120]) for _ in range(rng.randint(1, 2))] + [rng.choice([1, 3])]
+        prefixes = rng.choices(["", "", "-", "a long outcome "], k=len(sizes))
+        axes = [
+            axis(name, [f"{prefix}{n}" for n in range(size)])
+            for name, prefix, size in zip("ABC", prefixes, sizes, strict=False)
+        ]
+        split = rng.randrange(len(axes))
+        rows = [[rng.random() for _ in range(prod(sizes[split:]))] for _ in range(prod(sizes[:split]))]
+        try:
+            size = draw_table(table(rows, axes[:split], axes[split:])).scene.size
+        except LimitError as error:
+            assert len(rows) > 100 and "could not be read" in error.message
+        else:
+            drawn += 1
+            assert size.real < 1300 and size.imag < 1700
+    assert drawn >= 20
+
+
+def test_too_many_marginals_are_refused():
+    with pytest.raises(LimitError, match="too large to read"):
+        draw_marginals({n: table([[0.1] * 10], outputs=[axis(f"V{n}", range(10))]) for n in range(300)}).svg()
