@@ -5,23 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from causaldiagrams import progress
+
+_BETWEEN_TICKS = 20_000
+
 
 class Exhausted(Exception):
     """A budget has run out."""
 
 
 class Budget:
-    """An amount of work left to do. One unit is about a microsecond."""
+    """An amount of work left to do. One unit is about a microsecond. Spending it shows progress."""
 
-    __slots__ = ("left",)
+    __slots__ = ("_next_tick", "left")
 
     def __init__(self, work: int) -> None:
         self.left = work
+        self._next_tick = max(work, 0)
 
     def spend(self, work: int) -> None:
         self.left -= work
-        if self.left < 0:
-            raise Exhausted
+        if self.left < self._next_tick:
+            if self.left < 0:
+                raise Exhausted
+            self._next_tick = max(self.left - _BETWEEN_TICKS, 0)
+            progress.tick()
 
     @contextmanager
     def portion(self, work: int) -> Iterator[Budget]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from causaldiagrams import progress
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, file_argument, json_option, within_option
 from causaldiagrams.errors import InputError, Place
@@ -38,7 +39,8 @@ def check(files: Sequence[str], as_json: bool, watch: bool) -> None:
 
 
 def _check_and_print(files: Sequence[str], as_json: bool, clear: bool = False) -> tuple[Report, list[str]]:
-    report, inputs = _check_files(files)
+    with progress.stage(""):  # many quick files take long too
+        report, inputs = _check_files(files)
     if clear:
         click.clear()
     _print_report(report, as_json)
@@ -50,11 +52,12 @@ def exit_status(report: Report) -> int:
 
 
 def check_with_progress(theory: Theory, tasks: Sequence[Task]) -> Report:
-    with terminal.progress_bar("checking") as update:
+    with progress.stage("checking", len(tasks)) as stage:
 
         def in_turn() -> Iterator[Task]:
             for done, task in enumerate(tasks):
-                update(done, len(tasks))
+                stage.what = f"checking line {task.place.line}"
+                stage.reach(done)
                 yield task
 
         return theory.check(in_turn())
@@ -72,7 +75,8 @@ def _check_files(paths: Sequence[str]) -> tuple[Report, list[str]]:
         try:
             if os.path.isdir(file):
                 raise InputError(f"the folder `{file}` has no .ctheory files")
-            theory = load(file, strict=False)
+            with progress.stage(f"reading {os.path.basename(file)}"):
+                theory = load(file, strict=False)
         except InputError as error:
             reports.append(Report([], [error.at(Place(file))], {}))
             continue
@@ -92,11 +96,13 @@ def _expand(path: str) -> list[str]:
 def _print_report(report: Report, as_json: bool) -> None:
     from causaldiagrams.language.text import show_entries, show_summary
 
+    with progress.stage("writing"):
+        shown = report.as_json() if as_json else "\n".join(show_entries(report, terminal.paint))
     if as_json:
-        terminal.print_json(report.as_json())
+        terminal.print_json(shown)
         return
-    if report.entries:
-        click.echo("\n".join(show_entries(report, terminal.paint)))
+    if shown:
+        click.echo(shown)
     for error in report.errors:
         terminal.print_error(error, report.sources)
     click.echo(show_summary(report, terminal.paint))
@@ -113,7 +119,10 @@ def info(file: str, name: str | None) -> None:
       ctheory info groups.ctheory
       ctheory info groups.ctheory involution
     """
-    for line in terminal.open_theory(file).info(name):
+    theory = terminal.open_theory(file)
+    with progress.stage("describing"):
+        lines = theory.info(name)
+    for line in lines:
         click.echo(line)
 
 
@@ -128,7 +137,10 @@ def normalise(file: str, term: str, within: str | None) -> None:
     Example:
       ctheory normalise simpson.ctheory '[B, R] ; discard * id' --in Mediated
     """
-    click.echo(terminal.open_theory(file).normalise(term, within))
+    theory = terminal.open_theory(file)
+    with progress.stage("normalising"):
+        normal = theory.normalise(term, within)
+    click.echo(normal)
 
 
 @click.command(short_help="Search for a proof or a countermodel.")
@@ -145,7 +157,9 @@ def prove(file: str, equation: str, within: str | None, as_json: bool) -> None:
     """
     from textwrap import indent
 
-    result = terminal.open_theory(file).prove(equation, within)
+    theory = terminal.open_theory(file)
+    with progress.stage("proving"):
+        result = theory.prove(equation, within)
     if as_json:
         terminal.print_json(result.as_json())
     elif result.ok:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from causaldiagrams import progress
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.checking import check_with_progress, exit_status
 from causaldiagrams.cli.terminal import BAD_INPUT, file_argument, within_option
@@ -25,6 +26,7 @@ _FORMATS = ("svg", "png", "pdf", "tikz", "dot")
 _GRAPHVIZ_DIRECTIONS = {"bt": "up", "lr": "right", "tb": "down", "rl": "left"}
 
 
+@progress.stage("drawing")
 def save_figure(figure: Figure, path: str, theory: Theory) -> None:
     write_file(path, figure.to_bytes(extension(path)), theory.inputs)
 
@@ -101,9 +103,9 @@ def _render_all(illustrator: Illustrator, folder: str, form: str, theory: Theory
         raise InputError(f"cannot make the folder `{folder}`: {str(error.strerror).lower()}") from None
     paths = [os.path.join(folder, f"{name}.{form}") for name in file_names(entry.name for entry in entries)]
     written = []
-    with terminal.progress_bar("drawing") as update:
+    with progress.stage("drawing", len(entries)) as stage:
         for done, (entry, path) in enumerate(zip(entries, paths, strict=True)):
-            update(done, len(entries))
+            stage.reach(done)
             try:
                 save_figure(illustrator.entry(entry), path, theory)
                 written.append(f"{path}\n")
@@ -129,10 +131,13 @@ def report(file: str, output: str | None) -> None:
     from causaldiagrams.language.text import show_summary
     from causaldiagrams.language.theory import load
 
-    theory = load(file, strict=False)
+    with progress.stage("reading"):
+        theory = load(file, strict=False)
     checked = check_with_progress(theory, theory.tasks)
     output = output or f"{stem(file)}.html"
-    write_file(output, as_page(theory, checked), theory.inputs)
+    with progress.stage("writing"):
+        page = as_page(theory, checked)
+    write_file(output, page, theory.inputs)
     for error in checked.errors:
         terminal.print_error(error, checked.sources)
     click.echo(f"{output}: {show_summary(checked, terminal.paint)}")

@@ -1,24 +1,21 @@
-"""What the commands share: printing, colour, progress, and opening FILE."""
+"""What the commands share: printing, colour, and opening FILE."""
 
 from __future__ import annotations
 
 import os
-import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from causaldiagrams import progress
 from causaldiagrams.errors import InputError
 
 if TYPE_CHECKING:
     from causaldiagrams.language.theory import Theory
 
 DOES_NOT_HOLD, BAD_INPUT = 1, 2
-
-_PATIENCE = 0.5  # seconds before a progress bar appears
 
 file_argument = click.argument("file", type=click.Path(readable=False))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -56,30 +53,11 @@ def open_theory(file: str) -> Theory:
     """The file's theory. If the file has errors, they are printed and the command ends."""
     from causaldiagrams.language.theory import load
 
-    theory, context = load(file, strict=False), click.get_current_context()
+    with progress.stage(f"reading {os.path.basename(file)}"):
+        theory, context = load(file, strict=False), click.get_current_context()
     context.meta["sources"] = theory.sources
     for error in theory.errors:
         print_error(error)
     if theory.errors:
         context.exit(BAD_INPUT)
     return theory
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A function of the work done and the whole work, which shows a bar on a terminal if that is slow."""
-    start = time.monotonic()
-    bars: list[tuple[Any, Any]] = []
-
-    def update(done: int, total: int) -> None:
-        if not bars and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-            bars.append((bar, bar.add_task(description)))
-        for bar, task in bars:
-            bar.update(task, completed=done, total=total)
-
-    with ExitStack() as stack:
-        yield update

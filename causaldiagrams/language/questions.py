@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
 
 _MOST_BOXES_FOR_FRACTIONS = 30
-_LONG_NUMBER = re.compile(r"\d{8}")
+_LONG_NUMBER = re.compile(r"\d{8}|(?=[\d/]{10})\d+/\d+(?![\d/])")  # or a fraction of nine digits in all
 
 
 class Candidates:
@@ -73,7 +73,8 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
             if fractions is None:
                 return evaluate(diagram, model, bool(exact))
             with suppress(InputError):  # parameters, or a number past the range of floats
-                if _LONG_NUMBER.search(str(fractions)) and str(rounded := fractions.in_floats()):
+                rounded = fractions.in_floats()
+                if not getattr(rounded, "exact", False) and _LONG_NUMBER.search(str(fractions)) and str(rounded):
                     return rounded
             return fractions
 

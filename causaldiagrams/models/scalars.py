@@ -14,11 +14,13 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from math import comb
+from math import comb, prod
 from typing import Any, TypeAlias
 
 from causaldiagrams import limits
 from causaldiagrams.errors import InputError, LimitError
+from causaldiagrams.models import effort, polynomials
+from causaldiagrams.models.polynomials import Polynomial, times
 
 
 class RationalFunction:
@@ -36,11 +38,19 @@ class RationalFunction:
     def _apply(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Scalar:
         if not isinstance(left, Exact) or not isinstance(right, Exact):
             return NotImplemented  # type: ignore[no-any-return]
-        field = field_of(name for x in (left, right) if isinstance(x, RationalFunction) for name in x.names)
-        first, second = in_field(left, field), in_field(right, field)
-        pairs = (len(first.numer) + len(first.denom) - 1) * (len(second.numer) + len(second.denom) - 1)
-        limits.require(pairs, limits.POLYNOMIAL_WORK, "products of terms")
-        return from_field(operation(first, second))
+        with effort.metered():
+            field, first, second = _in_one_field(left, right)
+            above, below = second.numer, second.denom
+            if operation is operator.truediv:
+                if not above:
+                    raise ZeroDivisionError
+                above, below = below, above
+            if operation in (operator.mul, operator.truediv):
+                return ratio(field, times(first.numer, above), times(first.denom, below))
+            if first.denom == below:
+                return ratio(field, operation(first.numer, above), below)
+            total = operation(times(first.numer, below), times(above, first.denom))
+            return ratio(field, total, times(first.denom, below))
 
     def __add__(self, other: Exact) -> Scalar:
         return self._apply(operator.add, self, other)
@@ -69,7 +79,10 @@ class RationalFunction:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Exact):
             return NotImplemented
-        return isinstance(other, RationalFunction) and not self - other
+        if not isinstance(other, RationalFunction):
+            return False
+        _, first, second = _in_one_field(self, other)  # lowest terms are unique
+        return bool(first.numer == second.numer and first.denom == second.denom)
 
     def __hash__(self) -> int:
         return hash((parameters_of(self), len(self.element.numer), len(self.element.denom)))
@@ -94,35 +107,46 @@ def parameters_of(value: Exact) -> frozenset[str]:
     return frozenset(name for name, above, below in degrees if above or below)
 
 
+def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar) -> Scalar:
+    """A sum, difference, product or quotient, within the limits on digits and work."""
+    if isinstance(left, RationalFunction) or isinstance(right, RationalFunction):
+        return operation(left, right)  # type: ignore[no-any-return]
+    effort.pay_for_operation(left, right)
+    result: Fraction = operation(left, right)
+    effort.require_bits(effort.bits(result))
+    return result
+
+
 def divide(dividend: Scalar, divisor: Scalar) -> Scalar:
     if not divisor:
         raise InputError("this divides by zero")
-    return dividend / divisor
+    return calculate(operator.truediv, dividend, divisor)
 
 
+@effort.metered()
 def power(base: Scalar, exponent: Exact) -> Scalar:
     if isinstance(exponent, RationalFunction) or exponent.denominator != 1:
         raise InputError(f"a power must be a whole number, not {show(exponent)}")
-    times = abs(int(exponent))
-    limits.require(times, limits.EXPONENT, "factors in one power")
+    count = abs(int(exponent))
+    limits.require(count, limits.EXPONENT, "factors in one power")
     if exponent < 0:
         base = divide(Fraction(1), base)
     if isinstance(base, Fraction):
-        _require_digits([base.numerator, base.denominator], times)
-        return base**times
-    for polynomial in base.element.numer, base.element.denom:
-        _require_digits([sum(abs(int(coefficient)) for coefficient in polynomial.values())], times)
-        dense = 1
-        for degree in polynomial.degrees():
-            dense *= degree * times + 1
-        terms = min(dense, comb(times + len(polynomial) - 1, times))
+        _require_digits([base.numerator, base.denominator], count)
+        effort.spend(effort.product_work(length := effort.bits(base) * count, length))
+        return base**count
+    parts = base.element.numer, base.element.denom
+    for polynomial in parts:
+        _require_digits([sum(abs(int(coefficient)) for coefficient in polynomial.values())], count)
+        dense = prod(degree * count + 1 for degree in polynomial.degrees())
+        terms = min(dense, comb(count + len(polynomial) - 1, count))
         limits.require(terms, limits.POLYNOMIAL_TERMS, "terms in one polynomial")
-    return from_field(base.element**times)
+    return _in_lowest_terms(base.element.field, *[polynomials.power(part, count) for part in parts])
 
 
-def _require_digits(integers: Iterable[int], times: int) -> None:
+def _require_digits(integers: Iterable[int], count: int) -> None:
     bits = max(integer.bit_length() for integer in integers)
-    limits.require((bits - 1) * times * 3 // 10, limits.POWER_DIGITS, "digits in one power")
+    limits.require((bits - 1) * count * 3 // 10, limits.POWER_DIGITS, "digits in one power")
 
 
 def to_float(value: Exact) -> float:
@@ -205,10 +229,23 @@ def in_field(value: Exact, field: Any) -> Any:
     element = value.element
     if element.field is field:
         return element
+    effort.spend(field.ngens * (field.ngens + len(element.numer) + len(element.denom)) / 4)
     return field.raw_new(element.numer.set_ring(field.ring), element.denom.set_ring(field.ring))
 
 
-def from_field(element: Any) -> Scalar:
-    if element.numer.is_ground and element.denom.is_ground:
-        return Fraction(int(element.numer.LC), int(element.denom.LC))
-    return RationalFunction(element)
+def _in_one_field(left: Exact, right: Exact) -> tuple[Any, Any, Any]:
+    field = field_of(name for x in (left, right) if isinstance(x, RationalFunction) for name in x.names)
+    return field, in_field(left, field), in_field(right, field)
+
+
+def ratio(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+    """Of two polynomials in the ring of `field`."""
+    return _in_lowest_terms(field, *polynomials.cancelled(numerator, denominator))
+
+
+def _in_lowest_terms(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+    if numerator.is_ground and denominator.is_ground:
+        return Fraction(int(numerator.LC), int(denominator.LC))
+    limits.require(max(len(numerator), len(denominator)), limits.POLYNOMIAL_TERMS, "terms in one polynomial")
+    limits.require(max(map(max, [*numerator, *denominator])), limits.EXPONENT, "factors in one power")
+    return RationalFunction(field.raw_new(numerator, denominator))

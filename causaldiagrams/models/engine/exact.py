@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from itertools import accumulate
 from math import lcm, prod
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,13 +14,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from causaldiagrams import limits
+from causaldiagrams.models import effort, polynomials
 from causaldiagrams.models.engine.plan import Costs
 from causaldiagrams.models.engine.products import FEW_PRODUCTS, sum_product
 from causaldiagrams.models.engine.systems import Guarded, System
-from causaldiagrams.models.scalars import field_of, from_field, in_field
+from causaldiagrams.models.scalars import field_of, in_field, ratio
 from causaldiagrams.models.weights import Array, Weights
 
 _MOST_SCALE_BITS = 20_000  # past this, a common denominator costs more than fractions do
+_SHORT_BITS = 500  # of products that the limit on their count is enough for
 
 
 class _Rationals(Guarded):
@@ -45,18 +48,47 @@ class _Rationals(Guarded):
         return [cell.numerator * (scale // cell.denominator) for cell in cells], scale
 
     def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
+        self._pay_for_products(arrays, cells)
         product = sum_product(arrays, formula, cells)
         return product if isinstance(product, np.ndarray) else np.array(product, object)
 
+    def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
+        try:
+            lengths = [max(map(int.bit_length, array.flat), default=0) for array in arrays]
+            work = effort.product_work
+        except TypeError:  # fractions, whose denominators pile up in a sum
+            lengths, work = list(map(_bits_of_sum, arrays)), effort.division_work
+        if sum(lengths) > _SHORT_BITS:
+            effort.require_bits(sum(lengths))
+            effort.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
+
+    @effort.metered()
     def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
         times = Counter(weights for weights in lifted if weights in self._scaled)
-        scale = prod(self._scaled[weights][1] ** count for weights, count in times.items())
-        rows = zip(matrix.tolist(), [total * scale for total in totals.flat], strict=True)
+        scale = self._product([self._power(self._scaled[weights][1], count) for weights, count in times.items()])
+        rows = zip(matrix.tolist(), [self._product([total, scale]) for total in totals.flat], strict=True)
         cells = (self._ratio(cell, total) if total else 0 for row, total in rows for cell in row)
         return Weights.of(cells, matrix.shape[0], matrix.shape[1], ~totals.astype(bool))
 
+    def _power(self, base: Any, exponent: int) -> Any:
+        effort.require_bits((base.bit_length() - 1) * exponent)
+        return base**exponent
+
+    def _product(self, factors: list[Any]) -> Any:
+        effort.require_bits(sum([effort.bits(factor) - 1 for factor in factors]))
+        return prod(factors)
+
     def _ratio(self, numerator: Any, denominator: Any) -> Any:
+        if numerator and (length := max(effort.bits(numerator), effort.bits(denominator))) > _SHORT_BITS:
+            effort.spend(effort.division_work(length, length))
         return Fraction(numerator, denominator)
+
+
+def _bits_of_sum(array: Array) -> int:
+    """About the most that a sum of some of these fractions can have."""
+    denominators = {cell.denominator for cell in array.flat}
+    longest = max(map(effort.bits, array.flat), default=0)
+    return longest + min(sum(map(int.bit_length, denominators)), longest * (max(array.shape, default=1) - 1))
 
 
 class _Polynomials(_Rationals):
@@ -66,28 +98,43 @@ class _Polynomials(_Rationals):
         super().__init__()
         self._field = field_of(parameters)
 
+    @effort.metered()
     def _scale(self, cells: list[Any]) -> tuple[list[Any], Any]:
         ratios = [in_field(cell, self._field) for cell in cells]
-        denominators = dict.fromkeys(ratio.denom for ratio in ratios)
+        denominators = dict.fromkeys(cell.denom for cell in ratios)
         scale = self._field.ring.one
         for denominator in denominators:
-            scale = scale.lcm(denominator)
-        multipliers = {denominator: scale.exquo(denominator) for denominator in denominators}
-        return [ratio.numer * multipliers[ratio.denom] for ratio in ratios], scale
+            scale = polynomials.times(scale, polynomials.cancelled(denominator, scale)[0])
+        multipliers = {below: polynomials.cancelled(scale, below)[0] for below in denominators}
+        return [polynomials.times(cell.numer, multipliers[cell.denom]) for cell in ratios], scale
 
     def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
-        limits.require(prod(map(_most_terms, arrays)), limits.POLYNOMIAL_WORK, "products of terms")
         product = super().sum_product(arrays, formula, cells)
-        limits.require(_most_terms(product), limits.POLYNOMIAL_TERMS, "terms in one polynomial")
+        most_terms = max((1 if isinstance(cell, int) else len(cell) for cell in product.flat), default=1)
+        limits.require(most_terms, limits.POLYNOMIAL_TERMS, "terms in one polynomial")
         return product
 
+    def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
+        size, *others = map(_typical_size, arrays)
+        effort.spend(cells * size.terms / 5)
+        for other in others:
+            effort.spend(cells * polynomials.product_work(size, other, self._field.ngens))
+            size = polynomials.Size(size.terms * other.terms, size.bits + other.bits)
+
+    def _power(self, base: Any, exponent: int) -> Any:
+        return polynomials.power(base, exponent)
+
+    def _product(self, factors: list[Any]) -> Any:
+        return reduce(polynomials.times, map(self._field.ring, factors), self._field.ring.one)
+
     def _ratio(self, numerator: Any, denominator: Any) -> Any:
-        ring = self._field.ring
-        return from_field(self._field.new(ring(numerator), ring(denominator)))
+        return ratio(self._field, self._field.ring(numerator), denominator)
 
 
-def _most_terms(array: Array) -> int:
-    return max((1 if isinstance(cell, int) else len(cell) for cell in array.flat), default=1)
+def _typical_size(array: Array) -> polynomials.Size:
+    """The mean number of terms, rounded up, and the longest coefficient."""
+    terms, lengths = zip(*map(polynomials.size_of, array.flat), strict=True)
+    return polynomials.Size(-(-sum(terms) // len(terms)), max(lengths))
 
 
 @cache

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from causaldiagrams import limits
-from causaldiagrams.models.engine import progress
+from causaldiagrams import limits, progress
+from causaldiagrams.models import effort
 from causaldiagrams.models.engine.plan import Plan
 from causaldiagrams.models.engine.products import ALL
 from causaldiagrams.models.engine.systems import System
@@ -21,19 +21,27 @@ _BRIEF = 1_000_000  # work so small that it fits any memory, and is not worth re
 
 def run(plan: Plan, system: System, arrays: list[Array]) -> list[Array]:
     """The results of a plan."""
+    if not system.dtype.hasobject:
+        return _run(plan, system, arrays)
+    with effort.metered():
+        return _run(plan, system, arrays)
+
+
+def _run(plan: Plan, system: System, arrays: list[Array]) -> list[Array]:
     if plan.work * system.costs.slowness > _BRIEF:
         _fit(plan)
-        return _run_in_slices(plan, system, arrays)
+        products = plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
+        with progress.stage("summing products", products) as stage:
+            return _run_in_slices(plan, system, arrays, stage)
     multiply, array_at = system.sum_product, arrays.__getitem__
     for operands, formula, cells in plan.steps:
         arrays.append(multiply([*map(array_at, operands)], formula, cells))
     return [arrays[slot] for slot in plan.results]
 
 
-def _run_in_slices(plan: Plan, system: System, arrays: list[Array]) -> list[Array]:
+def _run_in_slices(plan: Plan, system: System, arrays: list[Array], stage: progress.Stage) -> list[Array]:
     scopes, freed = plan.scopes, plan.last_uses()
     totals = [np.zeros([plan.sizes[wire] for wire in scopes[slot]], system.dtype) for slot in plan.results]
-    done, whole = 0, plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
     for choice in product(*[range(plan.sizes[wire]) for wire in plan.sliced]):
         parts = {wire: slice(at, at + 1) for wire, at in zip(plan.sliced, choice, strict=True)}
         windows: list[Any] = [(*[parts.get(wire, ALL) for wire in scope], ...) for scope in scopes]
@@ -42,8 +50,7 @@ def _run_in_slices(plan: Plan, system: System, arrays: list[Array]) -> list[Arra
             held[slot] = system.sum_product([held[at] for at in operands], formula, cells)
             for at in freed[slot - plan.given]:
                 del held[at]
-            done += cells
-            progress.report(done, whole)
+            stage.reach(stage.done + cells)
         for total, slot in zip(totals, plan.results, strict=True):
             total[windows[slot]] = system.add(total[windows[slot]], held[slot])
     return totals

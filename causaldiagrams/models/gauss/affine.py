@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
+from causaldiagrams.models import effort
+
 Number: TypeAlias = Any  # all exact, or else all decimals in a calculation and all floats in its result
 Terms: TypeAlias = Mapping[int, Number]  # the coefficients that are not 0
 
@@ -39,6 +41,8 @@ def combination(summands: Iterable[tuple[Number, Affine]]) -> Affine:
         variance += factor * factor * summand.variance
         for key, coefficient in summand.terms.items():
             terms[key] = plus(terms[key], factor * coefficient) if key in terms else factor * coefficient
+        if type(factor) is not Decimal:
+            effort.pay_for_results([variance, *map(terms.get, summand.terms)])
     return Affine({key: coefficient for key, coefficient in terms.items() if coefficient}, variance)
 
 

@@ -11,7 +11,7 @@ from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.errors import InputError
-from causaldiagrams.models import scalars
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.engine import inference
 from causaldiagrams.models.gauss.affine import DIGITS, Affine, is_contradictory
 from causaldiagrams.models.gauss.gaussian import Gaussian
@@ -69,6 +69,7 @@ class GaussModel(Model):
             raise InputError(f"`{name}` is real, so it can only be fixed at one number, as in `{name} = 0`")
         return [self._number(name, item.outcomes[0])]
 
+    @effort.metered()
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
     ) -> Value:
@@ -152,6 +153,7 @@ class GaussModel(Model):
                 raise inference.unfixed(self, mechanism)
         return worlds.diagram, {state: numbers[text] for state, text in worlds.constants.items()}
 
+    @effort.metered()
     def _solved(self, solve: Callable[[bool], list[Gaussian]], exact: bool) -> list[Gaussian]:
         """Floats are worked out in decimals where those can be trusted, and otherwise exactly."""
         if exact or self.parameters:

@@ -11,7 +11,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
+from causaldiagrams.models import effort
 from causaldiagrams.models.gauss.affine import Affine, Number, Terms, combination, plus
 from causaldiagrams.recursion import Recursive, unwind
 
@@ -41,8 +42,10 @@ class System:
             for terms, variance in equations
         ]
         ranked.sort(key=lambda equation: (-max(equation[0], default=0), len(equation[0])))
-        for terms, variance in ranked:
-            self._insert(terms, variance)
+        with progress.stage("eliminating", len(ranked)) as stage:
+            for done, (terms, variance) in enumerate(ranked):
+                stage.reach(done)
+                self._insert(terms, variance)
 
     def mean(self, unknown: int) -> Terms:
         """In terms of what is known."""
@@ -57,10 +60,14 @@ class System:
             lead = -terms.pop(key)
             new = Affine({other: value / lead for other, value in terms.items()}, variance / lead / lead)
             old = self._solved.setdefault(key, new)
+            if self._exact:
+                effort.pay_for_results([new.variance, *new.terms.values()])
             if old is new:
                 return
             terms, variance = self._gap(old, new), old.variance + new.variance
-            self._solved[key] = _pooled(old, new)
+            pooled = self._solved[key] = _pooled(old, new)
+            if self._exact:
+                effort.pay_for_results([variance, pooled.variance, *terms.values(), *pooled.terms.values()])
         if not variance:  # with noise, what is left tells only how likely the known values are
             if not self._exact:
                 raise LostPrecision
@@ -102,6 +109,8 @@ class System:
                     pair = (key, low) if key > low else (low, key)
                     total += last
                     last = factor * (known[pair] if pair in known else (yield self._covariance(*pair)))
+                    if self._exact:
+                        effort.pay_for_results([total, last])
             known[high, low] = plus(total, last)
             if high == low and not self._exact:
                 yield self._require_no_cancellation(terms, known[high, low])

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.errors import InputError, Unanswerable
+from causaldiagrams.models import effort
 from causaldiagrams.models.gauss.affine import (
     CONSTANT,
     Affine,
@@ -131,6 +132,7 @@ def _steps(value: Gaussian) -> list[Affine]:
             if slope := row[later] / row[at]:
                 means[later] = combination([(1, Affine(means[later], 0)), (slope, noise)]).terms
                 left[later] = [own - slope * other for own, other in zip(left[later], row, strict=True)]
+                effort.pay_for_results(left[later])
     return steps
 
 

@@ -1,0 +1,73 @@
+"""The cost of exact arithmetic, which lies in the length of its numbers as much as in their count.
+
+Each costly operation is paid for before it is done. Inside `metered`, they share one allowance. A unit is
+about a microsecond, and is counted, so a refusal is the same on every machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+
+from causaldiagrams import limits
+from causaldiagrams.budget import Budget, Exhausted
+from causaldiagrams.errors import LimitError
+
+_allowance: ContextVar[Budget | None] = ContextVar("allowance", default=None)
+
+_KARATSUBA_BITS = 2_100  # past this, Python multiplies in less than quadratic time
+
+
+@contextmanager
+def metered() -> Iterator[None]:
+    """One calculation, or part of the one that is under way. This can also decorate a function."""
+    token = _allowance.set(_allowance.get() or Budget(limits.EXACT_WORK))
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+def spend(work: float) -> None:
+    try:
+        (_allowance.get() or Budget(limits.EXACT_WORK)).spend(int(work))
+    except Exhausted:
+        raise LimitError(
+            f"the exact arithmetic here is past the limit of {limits.EXACT_WORK:,} units of work",
+            hint="numbers with fewer digits, or fewer parameters, take less",
+        ) from None
+
+
+def bits(number: int | Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def require_bits(length: int) -> None:
+    limits.require(length * 3 // 10, limits.EXACT_DIGITS, "digits in one exact number")
+
+
+def product_work(first: int, second: int) -> float:
+    """To multiply integers of so many bits, and add the product to a sum."""
+    short, long = sorted((first, second))
+    saving: float = (_KARATSUBA_BITS / short) ** 0.415 if short > _KARATSUBA_BITS else 1
+    return (short + 60) * long * saving / 600_000
+
+
+def division_work(first: int, second: int) -> float:
+    """To divide integers of so many bits, to find their common divisor, or to write one in decimal."""
+    return (first + 60) * (second + 60) / 600_000
+
+
+def pay_for_operation(first: int | Fraction, second: int | Fraction) -> None:
+    """Before a sum, product or quotient of two fractions."""
+    spend(2 * division_work(bits(first), bits(second)))
+
+
+def pay_for_results(numbers: Iterable[object]) -> None:
+    """After the few operations that made each of these. Only fractions count: other numbers do not grow, or
+    pay for themselves."""
+    if lengths := [bits(number) for number in numbers if type(number) is Fraction]:
+        require_bits(max(lengths))
+        spend(sum([4 + division_work(length, length) for length in lengths]))
