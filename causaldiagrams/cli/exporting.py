@@ -75,9 +75,11 @@ def render(
     direction = _GRAPHVIZ_DIRECTIONS.get(direction or "", direction)
     illustrator = Illustrator(theory.scope, direction, normal)
     if what:
-        figure = theory.draw(what, direction, normal, within)
+        with progress.stage("drawing"):
+            figure = theory.draw(what, direction, normal, within)
     elif output == "-" or (output and extension(output)[1:] in _FORMATS and not os.path.isdir(output)):
-        figure = illustrator.only()
+        with progress.stage("drawing"):
+            figure = illustrator.only()
     else:
         _render_all(illustrator, output or f"{stem(file)}-figures", form, theory)
         return
@@ -164,7 +166,8 @@ def convert(file: str, output: str, within: str | None) -> None:
 
         text = as_ctheory(theory.statements[file])
     else:
-        text = exchange.write(_to_convert(theory, within, extension(output) in exchange.GRAPHS), output)
+        with progress.stage("converting"):
+            text = exchange.write(_to_convert(theory, within, extension(output) in exchange.GRAPHS), output)
     write_file(output, text, theory.inputs)
     click.echo(output)
 

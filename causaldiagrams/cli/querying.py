@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from causaldiagrams import progress
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.exchange import GRAPHS
 from causaldiagrams.formats.files import extension, write_file
-from causaldiagrams.models.engine.progress import reporting
 
 if TYPE_CHECKING:
     from causaldiagrams.language.theory import Theory, Within
@@ -53,6 +53,7 @@ def _one_format(**flags: bool) -> str:
     return chosen[0] if chosen else "text"
 
 
+@progress.stage("fitting")
 def _model(theory: Theory, within: str | None, data: str | None, **fitting: Any) -> Within:
     given = {name: value for name, value in fitting.items() if value is not None}
     if data is not None:
@@ -93,7 +94,7 @@ def evaluate(
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     term = theory.marked_effect(within) if term is None else term
     model = _model(theory, within, **fitting)
-    with terminal.progress_bar("evaluating") as update, reporting(update):
+    with progress.stage("evaluating"):
         value = theory.eval(term, model, exact)
     _finish(theory, model, value, term, form, output)
 
@@ -121,7 +122,7 @@ def marginals(
     """
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     model = _model(theory, within, **fitting)
-    with terminal.progress_bar("evaluating") as update, reporting(update):
+    with progress.stage("evaluating"):
         values = theory.marginals(evidence, model, exact)
     _finish(theory, model, values, evidence and f"given {evidence}", form, output)
 
@@ -147,6 +148,7 @@ def _finish(theory: Theory, model: Within, value: Any, title: str, form: str, ou
     click.echo(shown)
 
 
+@progress.stage("writing")
 def _shown(value: Any, title: str, form: str) -> str:
     import json
 
@@ -176,7 +178,8 @@ def identify(
     """
     form, theory = _one_format(json=as_json, latex=latex), terminal.open_theory(file)
     query = theory.marked_effect(within) if query is None else query
-    found = theory.identify(query, within)
+    with progress.stage("identifying"):
+        found = theory.identify(query, within)
     if output and found.identifiable:
         save_figure(theory.draw(query, dag=within), output, theory)
     if form == "json":

@@ -16,6 +16,7 @@ from causaldiagrams.budget import Budget, Exhausted
 from causaldiagrams.errors import LimitError
 
 _allowance: ContextVar[Budget | None] = ContextVar("allowance", default=None)
+_for_display: ContextVar[Budget | None] = ContextVar("for_display", default=None)
 
 _KARATSUBA_BITS = 2_100  # past this, Python multiplies in less than quadratic time
 
@@ -38,6 +39,25 @@ def spend(work: float) -> None:
             f"the exact arithmetic here is past the limit of {limits.EXACT_WORK:,} units of work",
             hint="numbers with fewer digits, or fewer parameters, take less",
         ) from None
+
+
+@contextmanager
+def displaying() -> Iterator[None]:
+    """The numbers that are printed inside share one allowance for factoring."""
+    token = _for_display.set(_for_display.get() or Budget(limits.FACTORING_WORK))
+    try:
+        yield
+    finally:
+        _for_display.reset(token)
+
+
+def affords_display(work: float) -> bool:
+    """Pay for work that only makes a number easier to read, if there is enough left."""
+    budget = _for_display.get() or Budget(limits.FACTORING_WORK)
+    if work > budget.left:
+        return False
+    budget.spend(int(work))
+    return True
 
 
 def bits(number: int | Fraction) -> int:

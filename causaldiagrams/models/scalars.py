@@ -178,7 +178,7 @@ def show(value: Exact) -> str:
         return _fraction(value, "{}{}/{}")
     from causaldiagrams.models.factoring import as_ctheory
 
-    return as_ctheory(to_sympy(value))
+    return as_ctheory(value.element)
 
 
 def sympy_text(value: Exact) -> str:
@@ -187,7 +187,7 @@ def sympy_text(value: Exact) -> str:
         return show(value)
     from causaldiagrams.models.factoring import as_python
 
-    return as_python(to_sympy(value))
+    return as_python(value.element)
 
 
 def latex(value: Exact) -> str:
@@ -195,7 +195,7 @@ def latex(value: Exact) -> str:
         return _fraction(value, r"{}\frac{{{}}}{{{}}}")
     from causaldiagrams.models.factoring import as_latex
 
-    return as_latex(to_sympy(value))
+    return as_latex(value.element)
 
 
 def _fraction(value: int | Fraction, template: str) -> str:

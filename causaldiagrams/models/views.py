@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.etree import ElementTree
 
 from causaldiagrams.errors import LimitError
-from causaldiagrams.models import scalars
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import show_position
 from causaldiagrams.tex import escape_latex
@@ -85,6 +85,7 @@ def describe(cell: Cell) -> str:
     return f"{text} (about {float(cell):.6g})" if len(text) <= 60 else f"about {decimal}"
 
 
+@effort.displaying()
 def as_text(table: Table) -> str:
     if not table.inputs and not table.outputs:
         if table.scalar == 0 and table.weights.support.item():  # too small for floating point
@@ -109,6 +110,7 @@ def _omission(grid: Grid) -> list[str]:
     return [f"... and {grid.omitted:,} more lines, which JSON and CSV give"] if grid.omitted else []
 
 
+@effort.displaying()
 def as_json(table: Table) -> dict[str, Any]:
     rows: list[Any] = table.rows
     if table.exact:
@@ -126,6 +128,7 @@ def as_csv(table: Table) -> str:
     return grid_as_csv(lay_out(table, by_cell=True))
 
 
+@effort.displaying()
 def grid_as_csv(grid: Grid) -> str:
     return csv_text([grid.header, *([*labels, *map(csv_cell, cells)] for labels, cells in grid.lines)])
 
@@ -151,6 +154,7 @@ def as_latex(table: Table) -> str:
     return grid_as_latex(lay_out(table))
 
 
+@effort.displaying()
 def grid_as_latex(grid: Grid) -> str:
     lines = [[*map(escape_latex, labels), *map(_latex_cell, cells)] for labels, cells in grid.lines]
     header = list(map(escape_latex, grid.header))
@@ -172,6 +176,7 @@ def as_html(table: Table) -> str:
     return grid_as_html(grid, _omission(grid) + _reasons(table))
 
 
+@effort.displaying()
 def grid_as_html(grid: Grid, captions: Sequence[str] = ()) -> str:
     root = ElementTree.Element("table")
     if captions:

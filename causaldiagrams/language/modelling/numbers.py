@@ -5,19 +5,20 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
+from functools import partial
 
 from causaldiagrams.errors import InputError, did_you_mean, placed
 from causaldiagrams.language import syntax as s
-from causaldiagrams.models import scalars
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.scalars import Scalar
 from causaldiagrams.names import quote
 from causaldiagrams.recursion import Recursive, unwind
 from causaldiagrams.words import counted
 
 ARITHMETIC: dict[str, Callable[[Scalar, Scalar], Scalar]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
+    "+": partial(scalars.calculate, operator.add),
+    "-": partial(scalars.calculate, operator.sub),
+    "*": partial(scalars.calculate, operator.mul),
     "/": scalars.divide,
     "^": scalars.power,
 }
@@ -26,7 +27,8 @@ ARITHMETIC: dict[str, Callable[[Scalar, Scalar], Scalar]] = {
 def scalar(expression: s.Term, parameters: Collection[str] = ()) -> Scalar:
     if isinstance(expression, s.Number):
         return expression.value
-    value: Scalar = unwind(_scalar(expression, parameters))
+    with effort.metered():
+        value: Scalar = unwind(_scalar(expression, parameters))
     return value
 
 

@@ -4,10 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.errors import LimitError
 from causaldiagrams.models.engine.contraction import Factor, contract
-from causaldiagrams.models.engine.progress import reporting
 from causaldiagrams.models.weights import Weights
 from tests.support import seeds
 
@@ -25,10 +24,11 @@ def test_large_contractions_agree_with_einsum_when_sliced(seed, monkeypatch):
         assert contract(factors, sizes, scopes[0][0], scopes[0][1], False).floats == pytest.approx(expected)
 
 
-def test_a_long_contraction_reports_its_progress():
+def test_a_long_contraction_reports_its_progress(monkeypatch):
+    monkeypatch.setattr(progress, "INTERVAL", 0)
     square = Weights.from_floats(np.ones((200, 200)))
     reports = []
-    with reporting(lambda done, total: reports.append(done / total)):
+    with progress.reporting(lambda stages: reports.extend(stage.done / stage.total for stage in stages)):
         contract(
             [Factor(pair, square) for pair in ("ab", "bc", "ca")], dict.fromkeys("abc", 200), "", "", False
         )
