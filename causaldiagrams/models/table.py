@@ -13,7 +13,7 @@ import numpy as np
 from causaldiagrams import limits
 from causaldiagrams.diagram import show_type
 from causaldiagrams.errors import InputError
-from causaldiagrams.models import scalars
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.outcomes import find_outcome, meaning, spell
 from causaldiagrams.models.scalars import Exact, RationalFunction, Scalar
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, show_position
@@ -59,6 +59,7 @@ class Table(Value):
         return Table((), (), Weights.of([cell or 0], 1, 1, np.array([[cell is None]])), exact)
 
     @property
+    @effort.displaying()
     def array(self) -> Array:
         """Input axes, then output axes. An undefined cell is NaN, or among sympy's exact values, None."""
         weights = self.weights
@@ -127,6 +128,7 @@ class Table(Value):
     def in_floats(self) -> Table:
         return Table(self.inputs, self.outputs, self.weights, exact=False).because(self.reasons)
 
+    @effort.metered()
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Table):
             raise InputError("a table can be compared only with a table")
@@ -307,4 +309,4 @@ def _arithmetic(operation: Callable[[Any, Any], Any], left: Operand, right: Oper
         return Table.of_scalar(0, exact)
     if first is None or second is None or (operation is operator.truediv and not second):
         return Table.of_scalar(None, exact).because(tables[0].reasons + tables[1].reasons)
-    return Table.of_scalar(operation(first, second), exact)
+    return Table.of_scalar(scalars.calculate(operation, first, second), exact)
