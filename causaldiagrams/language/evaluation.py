@@ -21,7 +21,7 @@ from causaldiagrams.language import syntax as s
 from causaldiagrams.language.declared import DeclaredObject
 from causaldiagrams.language.scope import say_which
 from causaldiagrams.language.value_boxes import Arithmetic, Elsewhere, Meaning, Probing, ValueBox, only_box
-from causaldiagrams.models import scalars
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
@@ -47,15 +47,20 @@ class Estimate(NamedTuple):
 def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
     """`model` is None only for a term that `choose_model` found to need none."""
     evaluation = _Evaluation()
-    value, loss = unwind(evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model)))
+    with effort.metered():
+        value, loss = unwind(evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model)))
     if loss > _MOST_LOSS:
-        with suppress(LimitError):  # the error is still small beside the numbers that cancelled
+        with (
+            suppress(LimitError),
+            effort.metered(),
+        ):  # the error is still small beside the numbers that cancelled
             value = unwind(evaluation.without_loss(diagram, model)).value
     if isinstance(value, Table) and not value.exact:
         value.weights.floats  # noqa: B018  (an overflow is refused here, not where the value is shown)
     return value
 
 
+@effort.metered()
 def estimate(diagram: Diagram, model: Model | None) -> Estimate:
     """The value in floating point, unless it has parameters."""
     return unwind(_Evaluation().estimate(diagram, model, _has_parameters(diagram, model)))
