@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from causaldiagrams.errors import InputError
-from causaldiagrams.models import scalars, views
+from causaldiagrams.models import effort, scalars, views
 from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, echelon, is_contradictory, reduced
 from causaldiagrams.models.scalars import RationalFunction
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value
@@ -55,6 +55,7 @@ class Gaussian(Value):
         return self.array[:, 1 + len(self.inputs) :]
 
     @property
+    @effort.displaying()
     def array(self) -> Array:
         """A row per output: its mean's constant, a coefficient per input, then a covariance per output."""
         cells: Iterator[Number] = (cell for _, cells in self._grid().lines for cell in cells)
@@ -97,6 +98,7 @@ class Gaussian(Value):
     def _names(self) -> tuple[list[str], list[str]]:
         return [axis.name for axis in self.inputs], [axis.name for axis in self.outputs]
 
+    @effort.metered()
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Gaussian):
             raise InputError(
@@ -174,6 +176,7 @@ class Gaussian(Value):
             text += sign + (name if name and size == "1" else f"{size} {name}".rstrip())
         return text or "0"
 
+    @effort.displaying()
     def as_json(self) -> dict[str, Any]:
         def numbers(cells: Sequence[Number]) -> list[Any]:
             return [scalars.sympy_text(cell) if self.exact else cell for cell in cells]
@@ -198,6 +201,7 @@ class Gaussian(Value):
     def as_html(self) -> str:
         return views.grid_as_html(self._grid(), self._provisos())
 
+    @effort.displaying()
     def __repr__(self) -> str:
         if self.covariances is None:
             return "\n".join([*map(self._show, self.means), *self._provisos()])
