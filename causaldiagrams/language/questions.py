@@ -72,9 +72,10 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
                     fractions = evaluate(diagram, model, exact=True)
             if fractions is None:
                 return evaluate(diagram, model, bool(exact))
-            with suppress(InputError):  # parameters, or a number past the range of floats
-                rounded = fractions.in_floats()
-                if not getattr(rounded, "exact", False) and _LONG_NUMBER.search(str(fractions)) and str(rounded):
+            if model and model.parameters:
+                return fractions
+            with suppress(InputError):  # another model's parameters, or a number past the range of floats
+                if _LONG_NUMBER.search(str(fractions)) and str(rounded := fractions.in_floats()):
                     return rounded
             return fractions
 

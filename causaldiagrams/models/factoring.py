@@ -93,7 +93,9 @@ def _expanded(element: Any, names: list[str], times: str, power: str, over: str)
     """Term by term, which is many times faster than sympy prints."""
 
     def term(powers: tuple[int, ...], number: int) -> str:
-        factors = [power.format(name, n) if n > 1 else name for name, n in zip(names, powers, strict=True) if n]
+        factors = [
+            power.format(name, n) if n > 1 else name for name, n in zip(names, powers, strict=True) if n
+        ]
         coefficient = [] if factors and abs(number) == 1 else [digits(abs(int(number)))]
         return ("- " if number < 0 else "+ ") + times.join(coefficient + factors)
 

@@ -1,8 +1,8 @@
 """Products and cancellation of sympy's sparse polynomials over the integers, each paid for beforehand.
 
-Most ratios are in lowest terms already, which their images in one variable modulo a prime show quickly (Brown,
-"On Euclid's algorithm and the computation of polynomial greatest common divisors"). The rest go to sympy's
-heuristic gcd (Char, Geddes and Gonnet, "GCDHEU"), whose integers can grow exponentially in the variables.
+Most ratios are in lowest terms already, which their images in one variable modulo a prime show quickly
+(Brown, "On Euclid's algorithm and the computation of polynomial greatest common divisors"). The rest go to
+sympy's heuristic gcd (Char, Geddes and Gonnet, "GCDHEU"), whose integers can grow exponentially.
 """
 
 from __future__ import annotations
@@ -117,7 +117,7 @@ def _without_common_factor(first: Polynomial, second: Polynomial) -> tuple[Polyn
 
 
 def _pay_for_substitution(first: Polynomial, second: Polynomial) -> None:
-    """The heuristic puts ever larger integers for the variables in turn. This follows it, to learn how large."""
+    """The heuristic puts ever larger integers for the variables. This follows it, to learn how large."""
     while True:
         length = max(size_of(first).bits, size_of(second).bits)
         degrees = list(map(max, first.degrees(), second.degrees()))
@@ -125,7 +125,9 @@ def _pay_for_substitution(first: Polynomial, second: Polynomial) -> None:
             return
         pair = first, second
         bound = 2 * min(part.max_norm() for part in pair) + 29
-        value = max(min(bound, 99 * isqrt(bound)), 2 * min(part.max_norm() // abs(part.LC) for part in pair) + 4)
+        value = max(
+            min(bound, 99 * isqrt(bound)), 2 * min(part.max_norm() // abs(part.LC) for part in pair) + 4
+        )
         length += degrees[0] * value.bit_length()
         terms, is_last = len(first) + len(second), len(degrees) == 1
         effort.spend(terms * effort.product_work(length, length) + 4 * effort.division_work(length, length))

@@ -65,7 +65,9 @@ class _Rationals(Guarded):
     @effort.metered()
     def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
         times = Counter(weights for weights in lifted if weights in self._scaled)
-        scale = self._product([self._power(self._scaled[weights][1], count) for weights, count in times.items()])
+        scale = self._product(
+            [self._power(self._scaled[weights][1], count) for weights, count in times.items()]
+        )
         rows = zip(matrix.tolist(), [self._product([total, scale]) for total in totals.flat], strict=True)
         cells = (self._ratio(cell, total) if total else 0 for row, total in rows for cell in row)
         return Weights.of(cells, matrix.shape[0], matrix.shape[1], ~totals.astype(bool))
