@@ -13,6 +13,7 @@ import click
 
 from causaldiagrams import __version__
 from causaldiagrams.cli import checking, editing, exporting, querying
+from causaldiagrams.cli.progress_bar import showing_progress
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, print_error
 from causaldiagrams.errors import InputError, NotIdentifiable
 from causaldiagrams.garbage import seldom_collected
@@ -32,7 +33,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> None:
         try:
             try:
-                super().invoke(context)
+                with showing_progress():
+                    super().invoke(context)
             finally:
                 if sys.stdout:
                     sys.stdout.flush()
