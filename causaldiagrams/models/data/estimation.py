@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
+from math import prod
 from typing import cast
 
 import numpy as np
@@ -27,6 +28,7 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.errors import Unanswerable
+from causaldiagrams.models.data import gaps
 from causaldiagrams.models.data.sample import Sample
 from causaldiagrams.models.engine import inference
 from causaldiagrams.models.engine.contraction import Factor, contract
@@ -38,6 +40,7 @@ from causaldiagrams.models.weights import Array, Weights
 from causaldiagrams.recursion import Recursive, unwind
 
 _REPEATED = -1  # in place of a binder
+_DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
 
 
 class EstimatedModel(Model):
@@ -51,8 +54,8 @@ class EstimatedModel(Model):
     def formula(self, query: Query) -> Formula:
         """The formula that answers a query."""
 
-    def added_count(self, variables: Sequence[str]) -> Fraction:
-        """What smoothing adds to each cell of a table of these variables."""
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
+        """What smoothing adds to each cell of the table of `P(head | given)`."""
         return self.smoothing
 
     @property
@@ -74,9 +77,9 @@ class EstimatedModel(Model):
             impossible = self._contradictory_rows(formula.effect.query.conditions, rows)
         if impossible.all():
             raise inference.impossible(self, query.conditions)
-        weights = _Estimate(self, formula, exact).weights(rows, columns).except_for(impossible)
-        table = Table(inputs, outputs, weights, exact)
-        return inference.mean(table) if query.mean else table
+        estimate = _Estimate(self, formula, exact)
+        table = Table(inputs, outputs, estimate.weights(rows, columns).except_for(impossible), exact)
+        return (inference.mean(table) if query.mean else table).because(estimate.reasons())
 
     def _spelt(self, items: Sequence[Item]) -> tuple[Item, ...]:
         """With `X = b` for `X != a` where that is all that is left, since more is identifiable from it."""
@@ -138,12 +141,25 @@ class _Estimate:
             if len(group) > 1 and self.sample.cells(group) > len(self.sample.weights):
                 self.sample = self.sample.lumped(group)
         self._known: dict[Hashable, Weights] = {}
+        outcomes = formula.effect.fixed.items()
+        self.fixed = {name: model.outcome(name, text) for name, text in outcomes if name in model.outcomes}
+
+    def reasons(self) -> Iterator[str]:
+        """Why some cells are undefined."""
+        formula, model = self.formula, self.model
+        factors = bottom_up(formula.factors)
+        bound = {name for factor in factors if isinstance(factor, Sum) for name in factor.bound}
+        conditions = [
+            formula.ordered(factor.given)
+            for factor in factors
+            if isinstance(factor, Probability) and not model.added_count([*factor.head], [*factor.given])
+        ]
+        conditions.append(formula.ordered(formula.effect.given & model.outcomes.keys()))
+        fixed = {name: code for name, code in self.fixed.items() if name not in bound}
+        yield from gaps.reasons(model.sample, conditions, formula.effect.done, fixed)
 
     def weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
-        outcomes = self.formula.effect.fixed.items()
-        fixed = {
-            name: self.model.outcome(name, text) for name, text in outcomes if name in self.model.outcomes
-        }
+        fixed = self.fixed
         factors = unwind(self._factors(self.formula.factors, fixed))
         # A variable that is both fixed and a wire still has an axis, with all its weight on that outcome.
         inputs, outputs = (
@@ -156,14 +172,62 @@ class _Estimate:
 
     def _factors(self, product: Product, fixed: Mapping[str, int]) -> Recursive[list[Factor]]:
         factors = []
+        large: list[tuple[Probability, dict[str, Wire], dict[str, int]]] = []
         for factor, wires in flattened(product):
             given, head = sorted(factor.free - factor.head), sorted(factor.head)
             at = {name: fixed[name] for name in given + head if name in fixed and not wires[name].binder}
+            if isinstance(factor, Probability) and self._is_large(factor.free - at.keys()):
+                large.append((factor, wires, at))
+                continue
             key = factor, *at
             if key not in self._known:
                 self._known[key] = yield self._table(factor, head, given, at)
             factors.append(Factor([wires[name] for name in given + head], self._known[key]))
+        while large:
+            probability, wires, at = large.pop()
+            later = {wire for _, others, _ in large for wire in others.values()}
+            factors = self._with_large(factors, probability, wires, at, later)
         return factors
+
+    def _is_large(self, variables: Iterable[str]) -> bool:
+        fits_floats = self.sample.weights.dtype != object
+        return fits_floats and prod(self.sample.sizes[name] for name in variables) > _DENSE_CELLS
+
+    def _with_large(
+        self,
+        factors: list[Factor],
+        probability: Probability,
+        wires: Mapping[str, Wire],
+        fixed: Mapping[str, int],
+        needed: set[Wire],
+    ) -> list[Factor]:
+        """The product with one more factor, whose whole table is never made.
+
+        A condition is summed out, row by row, if the other factors that have it have only conditions.
+        """
+        sample, given, head = self.sample, sorted(probability.given), sorted(probability.head)
+        smoothing, conditions = self.model.added_count(head, given), [wires[name] for name in given]
+        needed = needed.union(*[each.wires for each in factors if not {*each.wires} <= {*conditions}])
+        summed = {wire for wire in conditions if wire.binder} - needed
+        if not summed:
+            whole = sample.frequencies(head, given, fixed, smoothing)
+            return [*factors, Factor([wires[name] for name in given + head], whole)]
+        absorbed = [each for each in factors if not summed.isdisjoint(each.wires)]
+        absorbed.append(Factor(conditions, sample.reciprocals(head, given, fixed, smoothing)))
+        scales = self._contract(absorbed, fixed, conditions, [])
+        kept = [name for name in given if wires[name] not in summed]
+        totals = self._contract([Factor(conditions, scales)], fixed, [wires[name] for name in kept], [])
+        each_scale, each_total = (each.exact if self.exact else each.floats for each in (scales, totals))
+        cells = sample.scaled_counts(kept + head, fixed, given, each_scale.ravel()).reshape(
+            len(each_total), -1
+        )
+        if smoothing:
+            added = smoothing * sample.denominator
+            places = sample.gathered([name for name in head if name not in fixed], cells.dtype)
+            cells += each_total * places * (added if self.exact else float(added))
+        table = Weights.of(cells, *cells.shape) if self.exact else Weights.from_floats(cells)
+        mixed = Factor([wires[name] for name in kept + head], table.except_for(totals.undefined))
+        return [*[each for each in factors if summed.isdisjoint(each.wires)], mixed]
 
     def _table(
         self,
@@ -174,7 +238,7 @@ class _Estimate:
     ) -> Recursive[Weights]:
         model = self.model
         if isinstance(factor, Probability):
-            return self.sample.frequencies(head, given, fixed, model.added_count(given + head))
+            return self.sample.frequencies(head, given, fixed, model.added_count(head, given))
         if isinstance(factor, Setting):
             position = model.outcome(factor.variable, factor.outcome)
             return Weights.from_function([position], self.sample.sizes[factor.variable])

@@ -1,28 +1,30 @@
-"""Data for a DAG whose mechanisms cannot be fitted one by one: some are hidden, or too large."""
+"""A sample read through a DAG: each query is its identification formula, on the sample's frequencies."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from math import prod
 
 import numpy as np
 
-from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.query import Item, Query, as_wires
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.errors import NotIdentifiable, Unanswerable
+from causaldiagrams.models.data import gaps
+from causaldiagrams.models.data.districts import District, Districts, effect_of
 from causaldiagrams.models.data.estimation import EstimatedModel
 from causaldiagrams.models.data.joint import DataJoint
+from causaldiagrams.models.data.network import FittedModel, fitted_mechanism
 from causaldiagrams.models.engine import inference
-from causaldiagrams.models.model import NOTHING_GIVEN
+from causaldiagrams.models.model import NOTHING_GIVEN, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 from causaldiagrams.models.weights import Weights
-from causaldiagrams.unionfind import UnionFind
 
 
 class IdentifiedModel(EstimatedModel):
@@ -34,8 +36,17 @@ class IdentifiedModel(EstimatedModel):
     def observed(self) -> DataJoint:
         return DataJoint(self.name, None, self.sample)
 
+    @cached_property
+    def network(self) -> Model:
+        return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
+
     def formula(self, query: Query) -> Formula:
-        identification = identify(self.dag, query, self._spelling)
+        try:
+            identification = identify(self.dag, query, self._spelling)
+        except Unanswerable as refusal:
+            if self._has_network and self.dag.deterministic:
+                refusal.hint = "with `fitted`, the network's functions may answer it"
+            raise
         if identification.formula is None:
             raise NotIdentifiable(str(identification))
         return identification.formula
@@ -52,7 +63,7 @@ class IdentifiedModel(EstimatedModel):
                 inputs = inference.axes_of(self, conditions)
                 shape = prod(len(axis.outcomes) for axis in inputs), len(self.outcomes[name])
                 unknown = Weights.from_ratios(np.zeros(shape, int), 0)
-                found[name] = Table(inputs, self.axes([name]), unknown, exact)
+                found[name] = Table(inputs, self.axes([name]), unknown, exact).because([refusal.message])
         if refusals and len(refusals) == len(found):
             raise refusals[0]
         return found
@@ -60,75 +71,39 @@ class IdentifiedModel(EstimatedModel):
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
     ) -> Table:
-        if self._is_causal_conditional(diagram):
-            return self.answer(Query(as_wires(diagram.cod), as_wires(diagram.dom, done=True)), exact)
-        visible, queries = _without_latents(self.dag, diagram.normal)
-        estimates = {box: self.answer(query, exact) for box, query in queries.items()}
-        return super().evaluate(visible, exact, {**given, **estimates})
+        visible, estimates = self._districts.without_latents(diagram, exact)
+        table = super().evaluate(visible, exact, {**given, **estimates})
+        return table.because(reason for estimate in estimates.values() for reason in estimate.reasons)
+
+    def interprets(self, diagram: Diagram) -> bool:
+        if not self._has_network or not self.outcomes.keys() >= set(diagram.wire_types):
+            return False
+        return all(box.name in self.outcomes and box == self.dag.mechanism(box.name) for box in diagram.boxes)
+
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
+        """Smoothed, a function would no longer be one."""
+        is_function = all(
+            self.dag.mechanism(name).kind is Kind.DETERMINISTIC
+            and {*self.dag.parents[name]} <= {*given, *head}
+            for name in head
+        )
+        return Fraction(0) if is_function else self.smoothing
+
+    @property
+    def _has_network(self) -> bool:
+        return not self.dag.latent and not self.dag.selected
+
+    @cached_property
+    def _districts(self) -> Districts:
+        return Districts(self.dag, self._estimate)
+
+    def _estimate(self, district: District, inputs: Sequence[str], exact: bool) -> Table:
+        mechanism = self.dag.mechanism(district[0])
+        if self.dag.selected or not self.dag.latent.isdisjoint(mechanism.dom):
+            return self.answer(effect_of(district, inputs), exact)
+        weights = fitted_mechanism(self.sample, mechanism, inputs, self.smoothing)
+        table = Table(self.axes(inputs), self.axes(district), weights, exact)
+        return table.because(gaps.reasons(self.sample, [inputs], (), {}))
 
     def _spelling(self, name: str, outcome: str) -> str:
         return self.outcomes[name][self.outcome(name, outcome)] if name in self.outcomes else outcome
-
-    def _is_causal_conditional(self, diagram: Diagram) -> bool:
-        """If so it takes the formula of its query, so that the two agree in a finite sample too."""
-        ends = {*diagram.dom, *diagram.cod}
-        if len(set(diagram.dom)) < len(diagram.dom) or not ends <= self.dag.parents.keys():
-            return False
-        return diagram == conditional(self.dag, diagram.cod, diagram.dom)
-
-
-class _District:
-    """Mechanisms that latent wires join. They are the effect on their outputs of setting their inputs."""
-
-    def __init__(self) -> None:
-        self.wire_of: dict[str, int] = {}
-        self.inputs: list[str] = []
-        self.outputs: list[str] = []
-
-    def add(self, variable: str, wire: int, listed_in: list[str] | None) -> None:
-        if variable not in self.wire_of and listed_in is not None:
-            listed_in.append(variable)
-        if self.wire_of.setdefault(variable, wire) != wire:
-            raise Unanswerable(
-                f"mechanisms that share a latent variable meet two values of `{variable}` in this term, "
-                "and the data shows only one at a time"
-            )
-
-
-def _without_latents(dag: Dag, diagram: Diagram) -> tuple[Diagram, dict[Generator, Query]]:
-    """The same map with no latent wire: each mechanism becomes a query, given its district so far."""
-    _require_hidden_latents(dag, diagram)
-    linked: UnionFind[int] = UnionFind()
-    for box, wires in enumerate(diagram.box_inputs):
-        for wire in wires:
-            if diagram.wire_types[wire] in dag.latent:
-                linked.union(box, diagram.producer[wire])
-    builder = Builder(diagram.dom)
-    image = dict(enumerate(builder.inputs))
-    districts: dict[int, _District] = {}
-    queries: dict[Generator, Query] = {}
-    for box, (label, wires) in enumerate(zip(diagram.boxes, diagram.box_inputs, strict=True)):
-        if label.dag == dag.name:
-            district = districts.setdefault(linked.find(box), _District())
-            for parent, wire in zip(label.dom, wires, strict=True):
-                district.add(parent, wire, None if parent in dag.latent else district.inputs)
-            dom = (*district.inputs, *district.outputs)
-            conditions = as_wires(district.inputs, done=True) + as_wires(district.outputs)
-            is_latent = label.name in dag.latent
-            district.add(label.name, diagram.first_output[box], None if is_latent else district.outputs)
-            if is_latent:
-                continue
-            # A label of its own, which no generator of the user's has.
-            label = Generator(label.name, dom, label.cod, Kind.STOCHASTIC, f"{dag.name}\n{box}")
-            queries[label] = Query(as_wires(label.cod), conditions)
-            wires = tuple(district.wire_of[name] for name in dom)
-        outputs = builder.add(label, [image[wire] for wire in wires])
-        image.update(zip(diagram.box_outputs(box), outputs, strict=True))
-    return builder.finish([image[wire] for wire in diagram.outputs]), queries
-
-
-def _require_hidden_latents(dag: Dag, diagram: Diagram) -> None:
-    others = [label for label in diagram.boxes if label.dag != dag.name]
-    for wire in (*diagram.dom, *diagram.cod, *[wire for label in others for wire in label.dom + label.cod]):
-        if wire in dag.latent:
-            raise NotIdentifiable(f"`{wire}` is latent, so no data tells its outcomes apart")

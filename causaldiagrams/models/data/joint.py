@@ -33,6 +33,6 @@ class DataJoint(EstimatedModel):
                 )
         return observational(Effect.of(query), tuple(self.outcomes))
 
-    def added_count(self, variables: Sequence[str]) -> Fraction:
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
         """The one table that is estimated is the whole joint, of which each cell here gathers many."""
-        return self.smoothing * self.sample.cells([name for name in self.outcomes if name not in variables])
+        return self.smoothing * self.sample.cells(list(self.outcomes.keys() - {*head, *given}))

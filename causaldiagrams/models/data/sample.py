@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from math import prod
 
 import numpy as np
@@ -13,9 +13,10 @@ from numpy.typing import DTypeLike
 
 from causaldiagrams import limits
 from causaldiagrams.models.weights import Array, Weights
-from causaldiagrams.words import listed
+from causaldiagrams.words import counted, listed
 
 _LARGEST = 2**62  # with room to spare in an int64
+_ALL = slice(None)
 
 
 class Sample:
@@ -34,6 +35,21 @@ class Sample:
 
     def cells(self, names: Sequence[str]) -> int:
         return prod(len(self.outcomes[name]) for name in names)
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the weights are whole numbers."""
+        return self.denominator == 1 or not any(weight % self.denominator for weight in self.weights.tolist())
+
+    def size(self, rows: Array | slice = _ALL) -> int:
+        """The number of observations in these rows; or of rows, if the weights are not counts."""
+        weights = self.weights[rows]
+        return int(weights.sum()) // self.denominator if self.has_counts else len(weights)
+
+    def amount(self, rows: Array | slice = _ALL) -> str:
+        """That size, in words."""
+        size = self.size(rows)
+        return counted(size, "observation") if self.has_counts else f"{counted(size, 'row')} of data"
 
     def groups(self, names: Sequence[str]) -> tuple[Array, int]:
         """Each row's number among the combinations of `names` that are seen, and how many there are."""
@@ -66,31 +82,60 @@ class Sample:
             added_to_row = added.numerator * self.cells(head)
             if max(int(totals.max()), 1) * added.denominator + added_to_row > _LARGEST:
                 counts, totals = counts.astype(object), totals.astype(object)
-            counts = counts * added.denominator + added.numerator * self._gathered(columns, counts.dtype)
+            counts = counts * added.denominator + added.numerator * self.gathered(columns, counts.dtype)
             totals = totals * added.denominator + added_to_row
         return Weights.from_ratios(counts, totals[:, None])
 
-    def _gathered(self, names: Sequence[str], dtype: DTypeLike) -> Array:
+    def reciprocals(
+        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], smoothing: Fraction
+    ) -> Weights:
+        """A column of what `frequencies` scales each row of counts by."""
+        added = smoothing * self.denominator * self.cells(head)
+        totals = self._counts(given, fixed).astype(object if smoothing else self.weights.dtype)
+        totals = totals[:, None] * added.denominator + added.numerator
+        return Weights.from_ratios(np.full(totals.shape, added.denominator, totals.dtype), totals)
+
+    def scaled_counts(
+        self, names: Sequence[str], fixed: Mapping[str, int], given: Sequence[str], scales: Array
+    ) -> Array:
+        """The weight of each outcome of `names`, with each row scaled by the entry for its `given`."""
+        rows = self._rows([*names, *given], fixed)
+        scaled = self.weights[rows].astype(scales.dtype) * scales[self._positions(given, fixed, rows)[0]]
+        return _totals(*self._positions(names, fixed, rows), scaled)
+
+    def gathered(self, names: Sequence[str], dtype: DTypeLike) -> Array:
         """How many combinations of outcomes each place on these axes stands for."""
         axes = [np.array([1] * (self.sizes[name] - 1) + [self._unseen.get(name, 1)], dtype) for name in names]
         return reduce(np.kron, axes, np.ones(1, dtype))
 
     def _counts(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array:
         """The weight of each outcome of the names that are not fixed, the last fastest."""
+        rows = self._rows(names, fixed)
+        return _totals(*self._positions(names, fixed, rows), self.weights[rows])
+
+    def _rows(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array | slice:
+        """The rows that agree with those of `names` that are fixed."""
+        matches = [self.codes[name] == fixed[name] for name in names if name in fixed]
+        return np.flatnonzero(np.logical_and.reduce(matches)) if matches else _ALL
+
+    def _positions(
+        self, names: Sequence[str], fixed: Mapping[str, int], rows: Array | slice
+    ) -> tuple[Array, int]:
+        """Each row's cell in a table of the names that are not fixed, and the number of cells."""
         varying = [name for name in names if name not in fixed and self.sizes[name] != 1]
         cells = prod(self.sizes[name] for name in varying)
         limits.require(cells, limits.TABLE_CELLS, f"cells in one table of frequencies (of {listed(varying)})")
-        rows: Array | slice = slice(None)
-        if matches := [self.codes[name] == fixed[name] for name in names if name in fixed]:
-            rows = np.flatnonzero(np.logical_and.reduce(matches))
-        weights = self.weights[rows]
-        positions = np.zeros(len(weights), np.int32)
+        positions = np.zeros(len(self.weights[rows]), np.int32)
         for name in varying:
             positions *= self.sizes[name]
             positions += self.codes[name][rows]
-        counts = np.zeros(cells, weights.dtype)
-        np.add.at(counts, positions, weights)
-        return counts
+        return positions, cells
+
+
+def _totals(positions: Array, cells: int, weights: Array) -> Array:
+    totals = np.zeros(cells, weights.dtype)
+    np.add.at(totals, positions, weights)
+    return totals
 
 
 def number_rows(columns: Iterable[tuple[Array, int]], rows: int) -> tuple[Array, int]:

@@ -30,6 +30,7 @@ def data_of(names, rows, weights=None, size=2):
         weights=np.ones(len(codes), np.int64) if weights is None else np.array(weights),
         denominator=1,
         dropped=0,
+        lost={},
     )
 
 
@@ -126,7 +127,7 @@ def test_terms_with_latent_mechanisms_are_answered_where_they_are_identifiable()
 
 def test_the_front_door_estimate_from_a_file():
     model = fit("M", FRONT_DOOR, read_data(CASES / "smoking.csv", FRONT_DOOR.observed, weight="people"))
-    assert model.notes == ["8 rows of data used"]
+    assert model.notes == ["800 observations used"]
     assert model.query({"C": "yes"}, do="S", exact=True).rows == [[Fraction("0.4975")], [Fraction("0.4525")]]
     marginals = model.marginals(do={"S": "yes"})
     assert list(marginals) == ["S", "T", "C"]
@@ -207,12 +208,11 @@ def test_adjusting_for_many_covariates_counts_only_the_strata_seen(count, smooth
     assert np.allclose(model.query({"Y": 1}, do="X").array, [float(effect(0)), float(effect(1))])
 
 
-def test_a_mechanism_too_large_for_a_table_is_not_fitted(monkeypatch):
+def test_a_query_needs_no_table_of_a_large_mechanism(monkeypatch):
     dag = dag_of("A->Y B->Y C->Y A->B")
     monkeypatch.setattr(limits, "TABLE_CELLS", 15)
     rows = list(product(range(2), repeat=4))
     model = fit("M", dag, data_of("ABCY", rows, [1 + 2 * b * y for _, b, _, y in rows]))
-    assert "`Y` has too many parents" in model.notes[0]
     assert model.query({"Y": 1}, do="B", exact=True).rows == [[Fraction(1, 2)], [Fraction(3, 4)]]
 
 
