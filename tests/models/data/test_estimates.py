@@ -77,7 +77,7 @@ def by_counting(expression, records, setting, smoothing):
 def test_a_query_is_its_printed_formula(monkeypatch, dense_cells):
     monkeypatch.setattr(estimation, "_DENSE_CELLS", dense_cells)
     compared = undefined = 0
-    for seed in seeds(90):
+    for seed in seeds(110):
         rng = random.Random(seed)
         dag = random_dag(rng, 5, 0.5, confounded=seed % 4)
         data, records = random_sample(rng, dag.observed, least=int(seed % 5 < 2))
