@@ -92,7 +92,7 @@ def test_eval(run):
     assert printed["rows"] == [pytest.approx([0.51, 0.49]), pytest.approx([0.34, 0.66])]
     assert "0.51" in run(*query, "--csv").stdout
     assert "tabular" in run(*query, "--latex").stdout
-    assert "8 rows of data used" in run(*query).stderr
+    assert "200 observations used" in run(*query).stderr
     run(*query, "--csv", "--json", status=2)
     assert "--in Typed" in run(*query[:3], status=2).stderr
     rows = json.loads(run("eval", "models.ctheory", "[C || B]", "--in", "Parity", "--json").stdout)["rows"]
@@ -207,7 +207,7 @@ def test_a_graph_and_a_table_need_no_other_file(run):
     assert "--missing drop" in run("eval", "g.dagitty", *data[:4], status=2).stderr
     evaluated = run("eval", "g.dagitty", *data, "--json")
     assert json.loads(evaluated.stdout)["rows"] == [[0.75, 0.25], [0, 1]]
-    assert "3 rows of data used" in evaluated.stderr
+    assert "6 observations used" in evaluated.stderr
     assert json.loads(run("marginals", "g.dagitty", *data, "--json").stdout)["Y"]["rows"] == [[0.5, 0.5]]
     assert "needs --data" in run("eval", "g.dagitty", *data[2:], status=2).stderr
     assert "is an input" in run("eval", "g.dagitty", *data, "-o", "d.csv", status=2).stderr

@@ -36,7 +36,7 @@ def test_regimes_of_different_sizes_from_a_file(tmp_path):
     theory = load(tmp_path, rows, "assert [X] = [0.8, 0.2] in M")
     assert theory.check().ok
     assert theory.model("M").notes == [
-        "4 rows of data used",
+        "105 observations used",
         "the mechanism of `Y` is undefined: `Y` is not probed",
     ]
 
