@@ -14,7 +14,7 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.errors import NotIdentifiable, Unanswerable
+from causaldiagrams.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.models.data import gaps
 from causaldiagrams.models.data.districts import District, Districts, effect_of
 from causaldiagrams.models.data.estimation import EstimatedModel
@@ -41,6 +41,11 @@ class IdentifiedModel(EstimatedModel):
         return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
 
     def formula(self, query: Query) -> Formula:
+        if self.dag.kind is Kind.FREE and self._has_network:
+            if any(item.done or item.variable.world for item in query.targets + query.conditions):
+                message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"
+                raise InputError(message, hint="leave out `free`, or add `fitted`")
+            return self.observed.formula(query)
         try:
             identification = identify(self.dag, query, self._spelling)
         except Unanswerable as refusal:

@@ -129,6 +129,13 @@ def test_fitted_asks_the_network(theory, tmp_path):
         theory("X <-> Y", LINKED, "fitted").model()
 
 
+def test_a_sample_of_a_free_dag_has_frequencies():
+    model = fit("M", cd.loads("free dag G { X -> Y }").dag(), data_of("XY", [0, 0, 0, 1, 1, 1]))
+    assert model.query("Y", given="X").rows == [[0.5, 0.5], [0, 1]]
+    with pytest.raises(InputError, match="add `fitted`"):
+        model.query("Y", do="X")
+
+
 def test_fitted_is_still_a_name(theory):
     assert theory("X", "X,fitted\n0,1\n1,3\n", "weight fitted fitted\nassert P(X = 1) = 3/4").check().ok
 
