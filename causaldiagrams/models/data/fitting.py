@@ -41,8 +41,6 @@ class Observations(Protocol):
     def denominator(self) -> int: ...
     @property
     def dropped(self) -> int: ...
-    @property
-    def lost(self) -> Mapping[str, int]: ...
 
 
 def fit(
@@ -96,8 +94,7 @@ def rows_used(data: Observations) -> str:
     used = f"{sample.amount()} used"
     if not data.dropped:
         return used
-    columns = listed([f"{count:,} in `{name}`" for name, count in data.lost.items()])
-    return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped: {columns}"
+    return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped"
 
 
 def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> list[str]:

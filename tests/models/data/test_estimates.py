@@ -187,7 +187,7 @@ def test_an_undefined_cell_has_its_reason(theory):
 def test_the_notes_say_what_was_lost_and_added(theory):
     data = "X,Y,n\n0,0,5\n1,,2\n,,1\n1,1,4\n"
     assert theory("X -> Y", data, "weight n missing drop smoothing 1/2").model().notes == [
-        "9 observations used; 2 rows with a missing cell dropped: 1 in `X`, 2 in `Y`",
+        "9 observations used; 2 rows with a missing cell dropped",
         "smoothing adds 0.5 to each cell, which is 2 in all to a table of `X`, `Y`",
     ]
     assert theory("X", "X,p\n0,0.25\n1,0.75\n", "weight p").model().notes == ["2 rows of data used"]
