@@ -34,17 +34,14 @@ class Entry(NamedTuple):
 def catalogue(scope: Scope) -> list[Entry]:
     """Objects, then equations, terms and types: the order in which a name is looked for."""
     entries: list[Entry] = []
-    blocks = [("", scope, Scope())]
-    for prefix, inner, outer in blocks:
-        for names, outer_names in zip(_namespaces(inner), _namespaces(outer), strict=True):
-            for name, declaration in names.declarations.items():
-                if outer_names.declarations.get(name) != declaration:
-                    meaning = names.meanings[name]
-                    entries.append(
-                        Entry(prefix + name, name, declaration.sort, meaning, declaration.place, inner)
-                    )
-                    if declaration.sort == "theory":
-                        blocks.append((f"{prefix}{name}.", meaning.get().scope, inner))
+    blocks = [("", scope)]
+    for prefix, inner in blocks:
+        for names in _namespaces(inner):
+            for name, (sort, place) in (names.declarations.own() if prefix else names.declarations).items():
+                meaning = names.meanings[name]
+                entries.append(Entry(prefix + name, name, sort, meaning, place, inner))
+                if sort == "theory":
+                    blocks.append((f"{prefix}{name}.", meaning.get().scope))
     return entries
 
 
@@ -109,7 +106,7 @@ def _in_full(entry: Entry) -> Iterator[str]:
     elif isinstance(meaning, Diagram) and not isinstance(meaning, ValueDiagram):
         yield Premises(entry.scope).show_briefly(meaning, "= ")
     elif entry.sort == "variable":
-        dags = [dag for dag in entry.scope.dags() if entry.short_name in dag.parents]
+        dags = entry.scope.dags(entry.short_name)
         yield from (f"  {quote(dag.name)}{_mechanism(dag, entry.short_name)}" for dag in dags)
     elif entry.sort == "theory":
         inside = [inner for inner in catalogue(entry.scope) if inner.scope is meaning.get().scope]

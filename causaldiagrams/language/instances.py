@@ -29,32 +29,19 @@ class Block:
 
     def __init__(self, inner: Scope, outer: Scope) -> None:
         self.scope = inner
-        self.types = [
-            name
-            for name, wires in inner.types.meanings.items()
-            if wires == (name,) and name not in outer.types.meanings
-        ]
+        self.types = [name for name, wires in inner.types.meanings.own().items() if wires == (name,)]
         self.generators = {
-            name: term
-            for name, term in inner.terms.meanings.items()
-            if isinstance(term, Generator) and name not in outer.terms.meanings
+            name: term for name, term in inner.terms.meanings.own().items() if isinstance(term, Generator)
         }
-        self.dags = [
-            dag
-            for dag in dags_among(inner.objects.meanings.values())
-            if dag.name not in outer.objects.meanings
-        ]
-        self.axioms = {axiom.name: axiom for axiom in inner.axioms[len(outer.axioms) :]}
+        self.dags = list(dags_among(inner.objects.meanings.own().values()))
+        self.axioms = inner.axioms.own()
         self.equations = [
             equation
-            for name, equation in inner.equations.meanings.items()
-            if name not in outer.equations.meanings and inner.equations.declarations[name].sort != "`refute`"
+            for name, equation in inner.equations.meanings.own().items()
+            if inner.equations.declarations[name].sort != "`refute`"
         ]
-        self.is_broken = (inner.types.broken, inner.terms.broken, inner.may_lack_axioms) != (
-            outer.types.broken,
-            outer.terms.broken,
-            outer.may_lack_axioms,
-        )
+        has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
+        self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
 
 
 class _Obligation(NamedTuple):
@@ -86,7 +73,7 @@ class Instance:
         proofs = self._listed(statement, s.DischargedAxiom, self.block.axioms, "axiom")
         for name, axiom in self.block.axioms.items():
             self._oblige(f"the axiom `{name}`", *self._sides(axiom), proofs.get(name))
-        needs = (need for obligation in self.obligations for need in obligation.tactic.needs())
+        needs = (need for _, lhs, rhs, tactic in self.obligations for need in tactic.needs(lhs, rhs))
         self._proofs = Deferred(self._prove, place, needs)
 
     def _listed(self, statement: s.Use, sort: type[B], known: Collection[str], noun: str) -> dict[str, B]:

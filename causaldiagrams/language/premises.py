@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from heapq import heappop, heappush
+from itertools import islice
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,13 +14,15 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.diagram.printing import show
 from causaldiagrams.errors import InputError
-from causaldiagrams.language.scope import Scope, dags_among
+from causaldiagrams.language.scope import Scope, tagged_dags
 
 if TYPE_CHECKING:
+    from causaldiagrams.language.declared import Equation
     from causaldiagrams.models.model import Model
     from causaldiagrams.proof.kernel import Theorem
 
 _LONGEST_TERM = 25  # lines
+_NEAREST = 20  # equations that `auto` tries first, where there are over twice as many
 
 
 class Refutation(NamedTuple):
@@ -31,36 +34,61 @@ class Premises:
     """The scope as it stands at one statement."""
 
     def __init__(self, scope: Scope, dag: Dag | None = None) -> None:
-        self.axioms = scope.axioms
-        self.equations = scope.equations.so_far()
+        self.axioms = scope.axioms.fork()
         self.may_lack_axioms = scope.may_lack_axioms
-        self._terms, self._objects = scope.terms.so_far(), scope.objects.so_far()
+        self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
+        self._objects, self._sorts = scope.objects.meanings.fork(), scope.objects.declarations.fork()
         self._scope, self._named_dag = scope, dag
         self._refutations: dict[tuple[Diagram, Diagram, int], Refutation | None] = {}
 
-    @cached_property
-    def _dags(self) -> dict[str, Dag]:
-        return {dag.name: dag for dag in dags_among(self._objects())}
+    def equations(self) -> list[Equation]:
+        return list(self._equations.values())
+
+    def nearest_equations(self, *goal: Diagram) -> list[Equation] | None:
+        """A few that shared generators join to the goal, by the rarest first. None if all are few."""
+        equations = self._equations
+        if len(equations) <= 2 * _NEAREST:
+            return None
+        seen = {label for side in goal for label in side.boxes}
+        queue = sorted((equations.count(label), label) for label in seen)
+        found = set(islice(equations.tagged(None), _NEAREST // 4))
+        while queue and len(found) < _NEAREST:
+            others = (name for name in equations.tagged(heappop(queue)[1]) if name not in found)
+            for name in islice(others, _NEAREST - len(found)):
+                found.add(name)
+                for label in {*equations[name].lhs.boxes, *equations[name].rhs.boxes} - seen:
+                    seen.add(label)
+                    heappush(queue, (equations.count(label), label))
+        return equations.in_order(found)
 
     def generators(self) -> list[Generator]:
-        dags = dict.fromkeys(found if isinstance(found, Dag) else found.dag for found in self._objects())
+        dags = dict.fromkeys(
+            found if isinstance(found, Dag) else found.dag for found in self._objects.values()
+        )
         mechanisms = [dag.mechanism(variable) for dag in dags if dag for variable in dag.variables]
-        return [term for term in self._terms() if isinstance(term, Generator)] + mechanisms
+        return [term for term in self._terms.values() if isinstance(term, Generator)] + mechanisms
 
     def admit(self, step: Theorem, lemmas: Sequence[Theorem]) -> bool:
         """Whether a step adds no axiom to its lemmas, and no generator that is not declared.
 
         An invented state would fill an empty type.
         """
-        assumed = set(step.axioms).difference(*[lemma.axioms for lemma in lemmas])
-        new = step.generators.difference(step.lhs.boxes, step.rhs.boxes)
-        new = new and new.difference(*[lemma.generators for lemma in lemmas])
-        return not assumed and (not new or new.issubset(self.generators()))
+        assumed, new = step.beyond(lemmas)
+        assumed = assumed and assumed.difference(*[lemma.axioms for lemma in lemmas])
+        new.difference_update(step.lhs.boxes, step.rhs.boxes)
+        new = new and new.difference(*[side.boxes for lemma in lemmas for side in (lemma.lhs, lemma.rhs)])
+        new = {label for label in new if not self._is_named(label)}
+        new = new and new.difference(self.generators(), *[lemma.generators for lemma in lemmas])
+        return not assumed and not new
+
+    def _is_named(self, label: Generator) -> bool:
+        term = self._terms.get(label.name)
+        return isinstance(term, Generator) and term == label
 
     def show(self, diagram: Diagram) -> str:
         """A term that parses back in this statement."""
-        implicit = [self._named_dag.name] if self._named_dag else list(self._dags)
-        return show(diagram, implicit[0] if len(implicit) == 1 else "")
+        implicit = [self._named_dag] if self._named_dag else list(islice(tagged_dags(self._objects, None), 2))
+        return show(diagram, implicit[0].name if len({dag.name for dag in implicit}) == 1 else "")
 
     def show_briefly(self, diagram: Diagram, label: str = "") -> str:
         """The normal form for a message, indented after `label`."""
@@ -88,9 +116,9 @@ class Premises:
         from causaldiagrams.models.countermodels.finder import find_countermodel
         from causaldiagrams.models.countermodels.printing import show_model
 
-        axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms]
+        axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
         used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if box.dag}
-        dag = self._dags.get(used.pop()) if len(used) == 1 else None
+        dag = next(tagged_dags(self._objects, (Dag, used.pop())), None) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
         found = find_countermodel(lhs, rhs, axioms, self._models(), mechanisms, self.generators(), work)
         if not found:
@@ -104,8 +132,7 @@ class Premises:
         )
 
     def _models(self) -> Iterator[Model]:
-        models = self._scope.models().values()
-        for declared in self._objects():
-            if not isinstance(declared, Dag) and declared in models:
+        for name in self._sorts.tagged("model"):
+            if not isinstance(declared := self._objects[name], Dag):
                 with suppress(InputError):  # reported where the model is declared
                     yield declared.get()

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.errors import NOWHERE, InputError, Place
+
+if TYPE_CHECKING:
+    from causaldiagrams.proof.kernel import Theorem
 
 
 class Step(NamedTuple):
@@ -44,10 +48,15 @@ class Result(NamedTuple):
     warnings: Sequence[Remark] = ()
     countermodel: str = ""  # a `model` statement
     steps: Sequence[Step] = ()
-    axioms: Sequence[str] = ()  # that a proved theorem rests on
+    theorem: Theorem | None = None
 
     def __bool__(self) -> bool:
         return self.ok
+
+    @property
+    def axioms(self) -> Sequence[str]:
+        """Those that a proved theorem rests on. Listed on demand: in a chain of lemmas the lists are long."""
+        return [axiom.name for axiom in self.theorem.axioms] if self.theorem else ()
 
     @property
     def explanation(self) -> str:
@@ -132,7 +141,11 @@ class Report:
 
     def __getitem__(self, name: str) -> Result:
         """The result of the claim of this name."""
-        return {result.name: result for result in self.results}[name]
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, Result]:
+        return {result.name: result for result in self.results}
 
     def as_json(self) -> dict[str, Any]:
         return {

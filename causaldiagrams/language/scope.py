@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from copy import copy
 from itertools import count, islice
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Type
 from causaldiagrams.errors import InputError, Place, did_you_mean, placed
+from causaldiagrams.language.ledger import Ledger, Tagger
 from causaldiagrams.language.syntax import Name, Names
 from causaldiagrams.words import with_article
 
@@ -36,16 +37,20 @@ class Declaration(NamedTuple):
 class Namespace(Generic[T]):
     """Names, each declared once. A statement sees those that were declared before it."""
 
-    def __init__(self, noun: str) -> None:
+    def __init__(self, noun: str, tags: Tagger[T]) -> None:
         self.noun = noun
-        self.meanings: dict[str, T] = {}
-        self.declarations: dict[str, Declaration] = {}
-        self.broken: set[str] = set()  # names whose declarations have errors
+        self.meanings = Ledger(tags)
+        self.declarations = Ledger[Declaration](lambda _, declaration: [declaration.sort])
+        self.broken = Ledger[None]()  # names whose declarations have errors
 
     def declare(self, name: Name, sort: str, meaning: T) -> None:
         self.require_new(name)
-        self.meanings[name.text] = meaning
-        self.declarations[name.text] = Declaration(sort, name.place)
+        self.meanings.add(name.text, meaning)
+        self.declarations.add(name.text, Declaration(sort, name.place))
+
+    def mark_broken(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.broken.add(name, None)
 
     def require_new(self, name: Name) -> None:
         if earlier := self.declarations.get(name.text):
@@ -78,17 +83,13 @@ class Namespace(Generic[T]):
             is_shared = earlier and "variable" in (earlier.sort, declaration.sort)
             if earlier != declaration and not (is_shared and self.meanings[text] == other.meanings[text]):
                 self.declare(Name(text, declaration.place), declaration.sort, other.meanings[text])
-        self.broken |= other.broken
-
-    def so_far(self) -> Callable[[], list[T]]:
-        """What is declared now, to be listed later."""
-        declared = len(self.meanings)
-        return lambda: list(islice(self.meanings.values(), declared))
+        self.mark_broken(other.broken)
 
     def copy(self) -> Namespace[T]:
-        copied = Namespace[T](self.noun)
-        copied.meanings, copied.declarations = dict(self.meanings), dict(self.declarations)
-        copied.broken = set(self.broken)
+        """The names so far. This takes the same time however many they are."""
+        copied = copy(self)
+        copied.meanings, copied.declarations = self.meanings.fork(), self.declarations.fork()
+        copied.broken = self.broken.fork()
         return copied
 
 
@@ -99,29 +100,24 @@ class Scope:
     """The four name spaces, and the axioms in force."""
 
     def __init__(self) -> None:
-        self.types = Namespace[Type]("type")
-        self.terms = Namespace[Generator | Diagram]("generator or `let`")
-        self.equations: Namespace[Equation] = Namespace("axiom or theorem")
-        self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model")
-        self._axioms: dict[str, Equation] = {}
+        self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
+        self.terms = Namespace[Generator | Diagram]("generator or `let`", _term_tags)
+        self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
+        self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model", _object_tags)
+        self.axioms: Ledger[Equation] = Ledger(_equation_tags)
         self.parameters: frozenset[str] = frozenset()  # of any model
         self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
         self.wires_read = 0  # towards the limit on a whole file
 
-    @cached_property
-    def axioms(self) -> tuple[Equation, ...]:
-        return tuple(self._axioms.values())
-
     def assume(self, axioms: Iterable[Equation]) -> None:
-        self._axioms.update((axiom.name, axiom) for axiom in axioms)
-        vars(self).pop("axioms", None)
+        for axiom in axioms:
+            self.axioms.add(axiom.name, axiom)
 
     def copy(self) -> Scope:
-        copied = Scope()
+        copied = copy(self)
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
-        copied._axioms, copied.may_lack_axioms = dict(self._axioms), self.may_lack_axioms
-        copied.parameters = self.parameters
+        copied.axioms, copied.wires_read = self.axioms.fork(), 0
         return copied
 
     def adopt(self, other: Scope) -> None:
@@ -129,7 +125,7 @@ class Scope:
         self.terms.adopt(other.terms)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
-        self.assume(other.axioms)
+        self.assume(other.axioms.values())
         self.parameters |= other.parameters
         self.may_lack_axioms |= other.may_lack_axioms
 
@@ -139,6 +135,10 @@ class Scope:
         limits.require(sum(map(len, factors)), limits.TYPE_WIDTH, "wires in one type")
         self.wires_read += sum(map(len, factors))
         return tuple([wire for factor in factors for wire in factor])
+
+    def wire_types(self) -> Iterator[str]:
+        """The types that are no abbreviations."""
+        return self.types.meanings.tagged(True)
 
     def find(self, name: Name, *sorts: str) -> Dag | DeclaredObject:
         """The DAG, model, instrument, morphism or theory of that name, if it is of one of these sorts."""
@@ -169,8 +169,8 @@ class Scope:
 
     def only_dag(self, variables: Names) -> Dag:
         """The one DAG that has all these variables."""
-        dags = list(self.dags())
-        fitting = [dag for dag in dags if all(name.text in dag.parents for name in variables)]
+        rarest = min((name.text for name in variables), key=self.objects.meanings.count, default=None)
+        fitting = [dag for dag in self.dags(rarest) if all(name.text in dag.parents for name in variables)]
         if len(fitting) == 1:
             return fitting[0]
         listed, place = ", ".join(dict.fromkeys(name.text for name in variables)), variables[0].place
@@ -182,15 +182,34 @@ class Scope:
                 raise self.types.unknown(name, "variable")
         raise InputError(f"no DAG has the variable{'s' * (len(variables) > 1)} {listed}", place)
 
-    def dags(self) -> Iterator[Dag]:
-        return dags_among(self.objects.meanings.values())
+    def dags(self, variable: str | None = None) -> Iterator[Dag]:
+        """All the DAGs, or those that have a variable."""
+        return tagged_dags(self.objects.meanings, variable)
 
     def models(self) -> dict[str, DeclaredObject]:
-        return {
-            name: found
-            for name, found in self.objects.meanings.items()
-            if self.objects.declarations[name].sort == "model" and not isinstance(found, Dag)
-        }
+        found = {name: self.objects.meanings[name] for name in self.objects.declarations.tagged("model")}
+        return {name: model for name, model in found.items() if not isinstance(model, Dag)}
+
+
+def _term_tags(_: str, term: Generator | Diagram) -> Iterable[Hashable]:
+    return [Generator] if isinstance(term, Generator) else []
+
+
+def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
+    """Its generators, or None if it has none."""
+    return [*equation.lhs.boxes, *equation.rhs.boxes] or [None]
+
+
+def _object_tags(_: str, found: Dag | DeclaredObject) -> Iterator[Hashable]:
+    for dag in dags_among([found]):
+        yield from (None, (Dag, dag.name), *dag.parents)
+
+
+def tagged_dags(
+    objects: Ledger[Dag | DeclaredObject], tag: str | tuple[type[Dag], str] | None
+) -> Iterator[Dag]:
+    """The DAGs that have a variable, those of a name `(Dag, name)`, or for None all."""
+    return dags_among(map(objects.__getitem__, objects.tagged(tag)))
 
 
 def say_which(name: str) -> str:

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from causaldiagrams import limits
+from causaldiagrams.diagram import Diagram
 from causaldiagrams.errors import InputError, LimitError, Place
 from causaldiagrams.language import declarations
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.declared import Declared, DeclaredObject, Equation
 from causaldiagrams.language.instances import Block, Instance
+from causaldiagrams.language.ledger import Ledger
 from causaldiagrams.language.parsing.parser import summary
 from causaldiagrams.language.results import Output, Remark, Result, Task
 from causaldiagrams.language.scope import ANY_NAME, DependsOnError, Scope
 from causaldiagrams.language.theorems import OpenQuestion, TheoremClaim
 from causaldiagrams.names import quote
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.finite import FiniteModel
+    from causaldiagrams.models.gauss.model import GaussModel
 
 Run = Callable[[], Iterable[Result | Output]]
 
@@ -109,13 +116,13 @@ class Elaborator:
         if keyword in ("import", "use"):
             names = [ANY_NAME]
         if keyword in ("", "import", "type", "dag"):
-            scope.types.broken.update(names)
+            scope.types.mark_broken(names)
         if keyword in ("", "import", "gen", "let"):
-            scope.terms.broken.update(names)
+            scope.terms.mark_broken(names)
         if keyword in ("", "import", "axiom", "theorem", "use"):
-            scope.equations.broken.update(names)
+            scope.equations.mark_broken(names)
         if keyword in ("", "import", "dag", "theory", "model", "instrument", "morphism"):
-            scope.objects.broken.update(names)
+            scope.objects.mark_broken(names)
         scope.may_lack_axioms |= keyword in ("import", "axiom", "gen", "dag")  # a box may fill an empty type
 
 
@@ -187,7 +194,7 @@ def _about_models(
 ) -> Run:
     from causaldiagrams.language.modelling import declare
 
-    sort, name, axioms = _KEYWORDS[type(statement)], statement.name, scope.axioms
+    sort, name, axioms = _KEYWORDS[type(statement)], statement.name, scope.axioms.fork()
     declared: DeclaredObject
     if isinstance(statement, s.InstrumentDeclaration):
         declared = declare.declare_instrument(statement)
@@ -201,8 +208,16 @@ def _about_models(
     return lambda: _check_declared(declared, sort, name.text, place, axioms)
 
 
+def _axioms_about(
+    model: FiniteModel | GaussModel, axioms: Ledger[Equation]
+) -> Iterator[tuple[str, Diagram, Diagram]]:
+    """Those with no generator, or with one that the model gives a value."""
+    names = {name for label in (None, *model.values) for name in axioms.tagged(label)}
+    yield from ((axiom.name, axiom.lhs, axiom.rhs) for axiom in axioms.in_order(names))
+
+
 def _check_declared(
-    declared: DeclaredObject, sort: str, name: str, place: Place, axioms: Sequence[Equation]
+    declared: DeclaredObject, sort: str, name: str, place: Place, axioms: Ledger[Equation]
 ) -> Iterator[Result | Output]:
     """A morphism is a claim, and so is a model that interprets an axiom."""
     made, title, finding = declared.get(), f"{sort} {quote(name)}", None
@@ -213,7 +228,7 @@ def _check_declared(
 
         if made.notes:
             yield Output(place, title, "\n".join(made.notes))
-        finding = check_axioms(made, [(axiom.name, axiom.lhs, axiom.rhs) for axiom in axioms])
+        finding = check_axioms(made, _axioms_about(made, axioms))
     if finding is not None:
         reasons = [] if finding.holds else [Remark(place, finding.reason)]
         yield Result(place, title, name, finding.verdict, bool(finding.holds), reasons)

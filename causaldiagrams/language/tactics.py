@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from causaldiagrams import limits
 from causaldiagrams.diagram import Diagram
@@ -19,11 +19,15 @@ from causaldiagrams.proof.kernel import Theorem, chain
 from causaldiagrams.proof.rules import Citation
 from causaldiagrams.proof.witnesses import with_idle_inputs_filled
 
+if TYPE_CHECKING:
+    from causaldiagrams.proof.auto.prover import Proof
+
 
 class Attempt(NamedTuple):
     step: Step
     theorem: Theorem | None
     warnings: Sequence[Remark] = ()
+    given: Sequence[Equation] = ()  # what the prover could use
 
 
 class Tactic:
@@ -36,13 +40,20 @@ class Tactic:
         self.cited = [(cited, scope.equations[cited.name]) for cited in (syntax.cited if syntax else ())]
         self.text = str(syntax or "")
 
-    def equations(self) -> list[Equation]:
-        if self.how == "auto" and not self.cited:
-            return self.premises.equations()
-        return [equation for _, equation in self.cited]
+    @property
+    def is_open_search(self) -> bool:
+        return self.how == "auto" and not self.cited
 
-    def needs(self) -> list[Deferred[Any]]:
-        return [equation.theorem for equation in self.equations()]
+    def equations(self) -> list[Equation]:
+        return self.premises.equations() if self.is_open_search else [equation for _, equation in self.cited]
+
+    def needs(self, *goal: Diagram | None) -> list[Deferred[Any]]:
+        """The lemmas of the first try. A wider search asks for the rest in order, which does not recurse."""
+        nearest = self._nearest(*[side for side in goal if side is not None])
+        return [equation.theorem for equation in (self.equations() if nearest is None else nearest)]
+
+    def _nearest(self, *goal: Diagram) -> list[Equation] | None:
+        return self.premises.nearest_equations(*goal) if self.is_open_search else None
 
     def attempt(self, source: Diagram, target: Diagram | None) -> Attempt:
         """Try to get from `source` to `target` or, for a hole, say what can be got."""
@@ -53,7 +64,7 @@ class Tactic:
         if attempt.theorem:
             # The provers are not trusted to have proved what was asked, from what they were given.
             chain("", [attempt.theorem], (source, target))
-            if not self.premises.admit(attempt.theorem, [*_proved(self.equations())]):
+            if not self.premises.admit(attempt.theorem, [*_proved(attempt.given)]):
                 reason = "its proof uses an axiom or a generator that is not declared"
                 return Attempt(step._replace(reason=reason), None)
         unproved = [cited.name for cited, equation in self.cited if not equation.theorem.get()]
@@ -62,7 +73,7 @@ class Tactic:
         unused = [
             Remark(name.place, f"`{name.text}` is not proved, and not needed here") for name in unproved
         ]
-        return attempt._replace(warnings=[*unused, *attempt.warnings])
+        return Attempt(attempt.step, attempt.theorem, [*unused, *attempt.warnings])
 
     def _fitted(self, theorem: Theorem, source: Diagram) -> Theorem:
         return with_idle_inputs_filled(theorem, source.dom, self.premises.generators)
@@ -90,15 +101,19 @@ class Tactic:
             outcome = steps.by_rules(step.source, target, citations, self.premises.generators)
         names = dict(named)
         unneeded = [names[citation] for citation in outcome.unneeded]
-        return Attempt(_settled(step, outcome), outcome.theorem, [_unneeded(name) for name in unneeded])
+        warnings = [_unneeded(name) for name in unneeded]
+        return Attempt(_settled(step, outcome), outcome.theorem, warnings, self.equations())
 
     def _search(self, step: Step, target: Diagram) -> Attempt:
         from causaldiagrams.proof.auto.prover import find_proof
 
         source = step.source
-        names = self._lemmas(self.equations(), source)
         # Most true goals fall to a short search, and most false ones to a small model.
-        proof = find_proof(source, target, list(names), _short_search())
+        given = self._nearest(source, target)
+        names, proof = ({}, None) if given is None else self._briefly(source, target, given)
+        if given is None or not proof:  # any equation may matter, even one that shares no generator
+            given = self.equations()
+            names, proof = self._briefly(source, target, given)
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
         proof = proof or find_proof(source, target, list(names))
@@ -110,7 +125,15 @@ class Tactic:
             source = diagram
         used = {names[theorem] for _, theorem in proof.steps}
         warnings = [_unneeded(name) for _, name in self._citations(source) if name.text not in used]
-        return Attempt(step._replace(found=found), proof.theorem, warnings)
+        return Attempt(step._replace(found=found), proof.theorem, warnings, given)
+
+    def _briefly(
+        self, source: Diagram, target: Diagram, equations: Sequence[Equation], percent: float = 1
+    ) -> tuple[dict[Theorem, str], Proof | None]:
+        from causaldiagrams.proof.auto.prover import find_proof
+
+        names = self._lemmas(equations, source)
+        return names, find_proof(source, target, list(names), int(limits.SEARCH_WORK * percent / 100))
 
     def _hole(self, step: Step) -> Step:
         citations = [citation for citation, _ in self._citations(step.source)]
@@ -123,12 +146,12 @@ class Tactic:
 
     def suggestion(self, step: Step) -> str:
         """What a short search finds for a step that failed as it was cited."""
-        from causaldiagrams.proof.auto.prover import find_proof
-
         if step.target is None or self.how == "auto":
             return ""
-        names = self._lemmas(self.premises.equations(), step.source)
-        proof = find_proof(step.source, step.target, list(names), _short_search() // 4)
+        nearest = self.premises.nearest_equations(step.source, step.target)
+        # A hint is not worth a pass over a long file.
+        given = self.premises.equations() if nearest is None else nearest
+        names, proof = self._briefly(step.source, step.target, given, percent=0.25)
         if not proof or not proof.steps:
             return ""
         by = quote(names[proof.steps[0][1]]) if len(proof.steps) == 1 else "auto"
@@ -156,10 +179,6 @@ def _settled(step: Step, outcome: steps.Outcome) -> Step:
 
 def _proved(equations: Sequence[Equation]) -> dict[Theorem, str]:
     return {theorem: equation.name for equation in equations if (theorem := equation.theorem.get())}
-
-
-def _short_search() -> int:
-    return limits.SEARCH_WORK // 100
 
 
 def _unneeded(name: s.Name) -> Remark:

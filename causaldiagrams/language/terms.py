@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from causaldiagrams.causal import conditionals
 from causaldiagrams.causal.dag import Dag
@@ -65,7 +66,7 @@ class TermReader:
         known = resolved(wire_type)
         if not isinstance(known, Open):
             return known
-        types = [name for name, wires in self.scope.types.meanings.items() if wires == (name,)]
+        types = list(islice(self.scope.wire_types(), 2))
         if len(types) != 1:
             example = types[0] if types else "X"
             hint = f"give it, as in `id({example})` or `swap({example}, {example})`"
@@ -130,7 +131,7 @@ class TermReader:
     def _unknown(self, name: s.Name) -> InputError:
         error = self.scope.terms.unknown(name, self.scope.terms.noun)
         if name.text in self.scope.types.meanings:
-            is_variable = any(name.text in dag.parents for dag in self.scope.dags())
+            is_variable = any(self.scope.dags(name.text))
             term = f"[{name.text}]" if is_variable else f"id({name.text})"
             error.hint = f"`{name.text}` is a type; did you mean `{term}`?"
         error.hint = error.hint or did_you_mean(name.text, s.STRUCTURAL)

@@ -29,7 +29,8 @@ class TheoremClaim:
         in_turn = iter(diagrams)
         self.terms = [None if term is None else next(in_turn) for term in written]
         self.tactics = [Tactic(step.tactic, step.place, scope, self.premises) for step in statement.steps]
-        needs = (need for tactic in self.tactics for need in tactic.needs())
+        links = zip(self.tactics, self.terms, self.terms[1:], strict=False)
+        needs = (need for tactic, source, target in links for need in tactic.needs(source, target))
         self.equation = Equation(
             self.name, diagrams[0], diagrams[-1], Deferred(self._prove, place, needs), self.result
         )
@@ -57,7 +58,7 @@ class TheoremClaim:
             reasons=[tactic.explain(tried.step) for tactic, tried in self._attempts if not tried.theorem],
             warnings=[warning for _, tried in self._attempts for warning in tried.warnings],
             steps=[tried.step for _, tried in self._attempts],
-            axioms=[axiom.name for axiom in theorem.axioms] if theorem else (),
+            theorem=theorem,
         )
         return result if theorem else self._with_countermodel(result)
 
@@ -107,7 +108,7 @@ class OpenQuestion:
         return _with(self._result("refuted", [], [step]), refutation) if refutation else None
 
     def _proof(self) -> Result:
-        step, theorem, _ = self._search.attempt(self.lhs, self.rhs)
+        step, theorem, *_ = self._search.attempt(self.lhs, self.rhs)
         if not theorem:
             cause = "neither a proof nor a countermodel was found"
             if self.premises.may_lack_axioms:
@@ -116,7 +117,7 @@ class OpenQuestion:
             return self._result("unproved", [Remark(self.place, reason)], [step])
         text = f"{self._heading} : {self.premises.show(self.lhs)}{show_chain(step, self.premises)}"
         result = self._result("proved", [Remark(self.place, text)], [step])
-        return result._replace(axioms=[axiom.name for axiom in theorem.axioms])
+        return result._replace(theorem=theorem)
 
     def _result(self, verdict: str, reasons: Sequence[Remark], steps: Sequence[Step]) -> Result:
         return Result(

@@ -12,8 +12,8 @@ Boxes and wires are keys of dictionaries, so a number that names none is refused
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, NoReturn, TypeAlias, final
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Generic, NamedTuple, NoReturn, TypeAlias, TypeVar, final
 from weakref import WeakKeyDictionary
 
 from causaldiagrams import limits
@@ -22,6 +22,7 @@ from causaldiagrams.diagram import Builder, Diagram, Generator, Kind, Type
 BOUNDARY = -1  # as a box: it produces the diagram's inputs and uses its outputs
 Use: TypeAlias = tuple[int, int]  # a box, and one of its input ports
 Equation: TypeAlias = tuple[Diagram, Diagram]
+T = TypeVar("T")
 
 
 class Rejected(Exception):
@@ -46,12 +47,42 @@ class _Shape(NamedTuple):
         return _Shape(tuple(d.dom), tuple(d.boxes), tuple(map(tuple, d.box_inputs)), tuple(d.outputs))
 
 
+class _Union(Generic[T]):
+    """Items and other unions, shared and not copied, so that a chain of lemmas takes linear space."""
+
+    __slots__ = ("_listed", "_parts")
+
+    def __init__(self, parts: Iterable[T | _Union[T]]) -> None:
+        self._parts = tuple(parts)
+        self._listed: tuple[T, ...] | None = None
+
+    def items(self) -> tuple[T, ...]:
+        if self._listed is None:
+            self._listed = self.outside(())
+        return self._listed
+
+    def outside(self, skipped: Collection[_Union[T]]) -> tuple[T, ...]:
+        """The items in order of first use, without looking into the `skipped` unions."""
+        found, seen, stack = dict[T, None](), set(skipped), list[T | _Union[T]]([self])
+        while stack:
+            part = stack.pop()
+            if not isinstance(part, _Union):
+                found[part] = None
+            elif part not in seen:
+                seen.add(part)
+                if skipped or part._listed is None:
+                    stack += reversed(part._parts)
+                else:
+                    found.update(dict.fromkeys(part._listed))
+        return tuple(found)
+
+
 class _Facts(NamedTuple):
     name: str
     sides: Equation
     shapes: tuple[_Shape, ...]
-    axioms: tuple[Theorem, ...] | None  # None for an axiom
-    generators: frozenset[Generator]
+    axioms: _Union[Theorem] | None  # None for an axiom
+    generators: _Union[Generator]
 
 
 @final
@@ -82,12 +113,18 @@ class Theorem:
     def axioms(self) -> tuple[Theorem, ...]:
         """The axioms that this rests on, in order of first use."""
         axioms = _facts(self).axioms
-        return (self,) if axioms is None else axioms
+        return (self,) if axioms is None else axioms.items()
 
     @property
     def generators(self) -> frozenset[Generator]:
         """All that the proof uses. It holds only where these exist: one may be a type's only source."""
-        return _facts(self).generators
+        return frozenset(_facts(self).generators.items())
+
+    def beyond(self, lemmas: Collection[Theorem]) -> tuple[set[Theorem], set[Generator]]:
+        """The axioms and generators that the proof uses other than by way of these lemmas."""
+        facts, given = _facts(self), [_facts(lemma) for lemma in lemmas]
+        axioms = facts.axioms.outside([x.axioms for x in given if x.axioms]) if facts.axioms else (self,)
+        return set(axioms).difference(lemmas), set(facts.generators.outside([x.generators for x in given]))
 
     def __repr__(self) -> str:
         return f"<Theorem {self.name} : {self.lhs} = {self.rhs}>"
@@ -110,14 +147,11 @@ def _theorem(
     lemmas: Iterable[Theorem] | None,
     labels: Iterable[Generator] = (),
 ) -> Theorem:
-    generators, axioms = set(labels), dict[Theorem, None]()
-    for lemma in lemmas or ():
-        facts = _facts(lemma)
-        generators |= facts.generators
-        axioms.update(dict.fromkeys([lemma] if facts.axioms is None else facts.axioms))
+    cited = {lemma: _facts(lemma) for lemma in lemmas or ()}
+    axioms = _Union[Theorem]([facts.axioms or lemma for lemma, facts in cited.items()])
+    generators = _Union[Generator]([*set(labels), *[facts.generators for facts in cited.values()]])
     theorem = object.__new__(Theorem)
-    rests_on = None if lemmas is None else tuple(axioms)
-    _PROVED[theorem] = _Facts(name, sides, shapes, rests_on, frozenset(generators))
+    _PROVED[theorem] = _Facts(name, sides, shapes, None if lemmas is None else axioms, generators)
     return theorem
 
 
@@ -388,12 +422,12 @@ def instantiate(
     needed = [
         (substitution.apply(a), substitution.apply(b)) for a, b in (_facts(x).shapes for x in theorem.axioms)
     ]
-    for label in sorted(facts.generators):
+    for label in sorted(theorem.generators):
         term = substitution.term(label)
         needed += kind_laws(label.kind, term) if label in substitution.generators else []
     known = {_facts(proof).shapes: proof for proof in (*theorem.axioms, *proofs)}
     wanted = [(_Shape.of(lhs), _Shape.of(rhs)) for lhs, rhs in needed]
     _require(all(shapes in known for shapes in wanted), "an axiom or a kind is not proved of the instance")
     lhs, rhs = map(substitution.apply, facts.shapes)
-    labels = [new for label in facts.generators for new in substitution.term(label).boxes]
+    labels = [new for label in theorem.generators for new in substitution.term(label).boxes]
     return _theorem(name, (lhs, rhs), (_Shape.of(lhs), _Shape.of(rhs)), [known[s] for s in wanted], labels)

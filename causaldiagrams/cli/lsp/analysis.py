@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Mapping
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from causaldiagrams.causal.dag import Dag
@@ -75,8 +74,7 @@ class Analysis(Loader):
         scope = Scope()
         whole, sizes = self._scopes_at[min(index, len(self._scopes_at) - 1)]
         for part, space, size in zip(namespaces(scope), namespaces(whole), sizes, strict=True):
-            part.meanings = dict(islice(space.meanings.items(), size))
-            part.declarations = dict(islice(space.declarations.items(), size))
+            part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
         scope.parameters = whole.parameters
         return scope
 
@@ -157,7 +155,7 @@ class Analysis(Loader):
         """Give a theorem, a model or a DAG the value that it had, if nothing that it needs has changed."""
         meaning, kept = space.meanings[name], self._values.get(key)
         if isinstance(meaning, Dag):
-            space.meanings[name] = kept[0] if kept else meaning
+            space.meanings.replace(name, kept[0] if kept else meaning)
             self._values.put(key, (space.meanings[name],))
         elif isinstance(meaning, Equation | Declared) and space.declarations[name].sort != "theory":
             deferred = self._deferred[key] = meaning.theorem if isinstance(meaning, Equation) else meaning

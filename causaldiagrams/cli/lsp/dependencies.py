@@ -7,7 +7,6 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.cli.lsp.tokens import code_and_names
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.scope import Declaration, Namespace, Scope
@@ -51,7 +50,7 @@ class Dependencies:
         parameters = sorted(scope.parameters.intersection(names))
         source = code or self._everything  # the statements of a Chyp file have no text
         # A wire whose type stays open has the only type there is, which is then the first.
-        first_type = next((name for name, wires in scope.types.meanings.items() if wires == (name,)), None)
+        first_type = next(scope.wire_types(), None)
         meaning = _digest(
             place.file, place.column, source, file_state, parameters, first_type, _joined(needs)
         )
@@ -61,10 +60,10 @@ class Dependencies:
     def record(self, scope: Scope, meaning: bytes) -> Iterator[tuple[Namespace[Any], str]]:
         """Note that the names which are new in `scope` have this meaning, and list them."""
         for space in namespaces(scope):
-            latest = reversed(space.declarations.items())
+            latest = ((name, space.declarations[name]) for name in reversed(space.declarations))
             for name, declaration in list(takewhile(lambda item: item not in self._meanings, latest)):
                 is_theory = declaration.sort == "theory"
-                key = self._of_theory(space.meanings[name].get().scope, scope) if is_theory else meaning
+                key = self._of_theory(space.meanings[name].get().scope) if is_theory else meaning
                 self._meanings[name, declaration] = key
                 yield space, name
 
@@ -88,10 +87,8 @@ class Dependencies:
         if isinstance(statement, s.Assertion | s.Evaluate | s.Identify) and not statement.within:
             found += self._all(objects, "DAG", "model")
         elif "[" in code:
-            for name, meaning in objects.meanings.items():
-                dag = meaning if isinstance(meaning, Dag) else meaning.brings_dag and meaning.dag
-                if dag and not dag.parents.keys().isdisjoint(names):
-                    found.append(self._meanings[name, objects.declarations[name]])
+            dags = {dag for name in names for dag in objects.meanings.tagged(name)}
+            found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
         if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
             found += self._all(scope.equations, "axiom", "theorem")
         return found
@@ -113,16 +110,11 @@ class Dependencies:
 
     def _axioms(self, scope: Scope) -> bytes:
         declared = scope.equations.declarations
-        return _joined([self._meanings[axiom.name, declared[axiom.name]] for axiom in scope.axioms])
+        return _joined([self._meanings[axiom.name, declared[axiom.name]] for axiom in scope.axioms.values()])
 
-    def _of_theory(self, inner: Scope, outer: Scope) -> bytes:
-        own = [
-            self._meanings[item]
-            for inside, outside in zip(namespaces(inner), namespaces(outer), strict=True)
-            for item in inside.declarations.items()
-            if outside.declarations.get(item[0]) != item[1]
-        ]
-        return _joined(own)
+    def _of_theory(self, inner: Scope) -> bytes:
+        own = [item for space in namespaces(inner) for item in space.declarations.own().items()]
+        return _joined([self._meanings[item] for item in own])
 
     def _all(self, space: Namespace[Any], *sorts: str) -> list[bytes]:
         return [self._meanings[item] for item in space.declarations.items() if item[1].sort in sorts]
