@@ -59,6 +59,15 @@ def is_instrument_graph(dag: Dag, hidden: Collection[str]) -> bool:
     )
 
 
+def is_submodel(small: Dag, large: Dag, visible: Collection[str]) -> bool:
+    """Whether `large` has every arrow and every hidden common cause that `small` has among `visible`."""
+    unseen, hidden = (set(dag.variables).difference(visible) for dag in (small, large))
+    groups = _confounded_groups(large, hidden)
+    return all(
+        _visible_parents(small, name, unseen) <= _visible_parents(large, name, hidden) for name in visible
+    ) and all(any(group <= other for other in groups) for group in _confounded_groups(small, unseen))
+
+
 def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
     """A DAG with nothing hidden or selected, all of whose distributions `dag` can give.
 

@@ -64,7 +64,7 @@ class Identification:
         self.dag, self.query = dag, query
         plain, self._edges = in_one_world(dag, query, spelling)
         self.effect = effect = Effect.of(plain)
-        require_selected_only(dag, effect)
+        require_selected_only(dag, plain.conditions)
         self.hedge: Hedge | None = None
         self.reason = ""  # why it is not identifiable
         # An event is first taken as one outcome, which shows whether it matters at all.

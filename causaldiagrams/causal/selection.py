@@ -6,11 +6,12 @@ Tian and Pearl, "Recovering from selection bias in causal and statistical infere
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import Effect, is_point
 from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Sum, Variables, bottom_up
+from causaldiagrams.causal.query import Item
 from causaldiagrams.causal.separation import Path, open_path
 from causaldiagrams.errors import Unanswerable
 
@@ -30,15 +31,35 @@ def show_bias(path: Path) -> str:
     return f"only records with `{last} = {SELECTED}` are selected{link}"
 
 
-def require_selected_only(dag: Dag, effect: Effect) -> None:
+def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:
     """Refuse a condition that reaches beyond the records that were kept."""
-    for item in effect.query.conditions:
+    for item in conditions:
         name = item.variable.name
         if name in dag.selected and (item.done or not is_point(item) or item.outcomes != (SELECTED,)):
             raise Unanswerable(
                 f"only records with `{name} = {SELECTED}` are selected, so a condition can say nothing else "
                 f"of `{name}`"
             )
+
+
+def require_testable(
+    dag: Dag, left: Sequence[str], right: Sequence[str], given: Sequence[Item], nearly: bool
+) -> None:
+    """Refuse an independence that may differ between the sample and the population.
+
+    It does not if one side's conditional on all the rest is recoverable. How `nearly` it holds needs the joint.
+    """
+    require_selected_only(dag, given)
+    held = [item.variable.name for item in given if item.outcomes is None or is_point(item)]
+    loose = [item.variable.name for item in given if item.outcomes is not None and not is_point(item)]
+    path = selection_path(dag, [*left, *right, *loose], held)
+    if path and (
+        nearly
+        or loose
+        or not dag.selected.isdisjoint([*left, *right])
+        or (selection_path(dag, left, [*right, *held]) and selection_path(dag, right, [*left, *held]))
+    ):
+        raise Unanswerable(f"the sample does not show whether this holds in the population: {show_bias(path)}")
 
 
 def is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:

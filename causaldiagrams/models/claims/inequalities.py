@@ -1,0 +1,38 @@
+"""Whether a distribution meets an instrumental inequality."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from causaldiagrams import limits
+from causaldiagrams.causal.constraints import Instrumental
+from causaldiagrams.models.claims.examination import ROUNDING
+from causaldiagrams.models.claims.independence import Tester
+from causaldiagrams.models.claims.wording import show_number
+from causaldiagrams.models.value import outcomes_at
+from causaldiagrams.words import listed
+
+
+def excess(tester: Tester, inequality: Instrumental) -> str | None:
+    """Where the sum is past 1, in words; None if it is nowhere, and "" if that cannot be tested."""
+    instrument, treatments, outcome, given = inequality
+    groups = [given, treatments, [outcome], [instrument]]
+    names = [name for group in groups for name in group]
+    if tester.is_gauss or tester.model.parameters or tester.cells(names) > limits.CLAIM_CELLS:
+        return ""
+    table = tester.table(names, (), exact=False)
+    if table.weights.undefined is not None:
+        return ""
+    joint = table.weights.floats.reshape([tester.cells(group) for group in groups])
+    totals = joint.sum(axis=(1, 2), keepdims=True)
+    chances = np.divide(joint, totals, out=np.zeros_like(joint), where=totals > 0)
+    sums = chances.max(axis=3).sum(axis=2)
+    if sums.max() <= 1 + float(min(tester.tolerance, 1)) * tester.cells([outcome]) + ROUNDING:
+        return None
+    axes = table.outputs[:-2]
+    setting = [f"{a.name} = {o}" for a, o in zip(axes, outcomes_at(axes, int(sums.argmax())), strict=True)]
+    held, treated = setting[: len(given)], setting[len(given) :]
+    return (
+        f"Σ_{outcome} max_{instrument} P({listed([outcome, *treated])} | {listed([instrument, *held])}) "
+        f"is at most 1, but it is {show_number(float(sums.max()))}"
+    )
