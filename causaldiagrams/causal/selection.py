@@ -47,7 +47,7 @@ def require_testable(
 ) -> None:
     """Refuse an independence that may differ between the sample and the population.
 
-    It does not if one side's conditional on all the rest is recoverable. How `nearly` it holds needs the joint.
+    It does not if the conditional of one side on the rest is recoverable. A tolerance needs the joint.
     """
     require_selected_only(dag, given)
     held = [item.variable.name for item in given if item.outcomes is None or is_point(item)]
@@ -59,7 +59,9 @@ def require_testable(
         or not dag.selected.isdisjoint([*left, *right])
         or (selection_path(dag, left, [*right, *held]) and selection_path(dag, right, [*left, *held]))
     ):
-        raise Unanswerable(f"the sample does not show whether this holds in the population: {show_bias(path)}")
+        raise Unanswerable(
+            f"the sample does not show whether this holds in the population: {show_bias(path)}"
+        )
 
 
 def is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:

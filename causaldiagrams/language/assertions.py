@@ -146,7 +146,9 @@ def _condition(statement: s.Assertion, scope: Scope) -> Test:
         from causaldiagrams.models.claims.conditions import faithful, markov, minimal
 
         condition = {"markov": markov, "minimal": minimal, "faithful": faithful}[word]
-        return condition(candidates.with_variables(dag.observed), dag, _tolerance(statement))
+        return condition(
+            candidates.with_variables(set(dag.observed) - dag.selected), dag, _tolerance(statement)
+        )
 
     return test
 

@@ -1,15 +1,17 @@
 """The Markov, minimality and faithfulness conditions, which tie a distribution to a DAG.
 
-A latent variable of the DAG that the distribution lacks is hidden. The conditions are then about the
-independencies among the other variables, and not about any further constraint that the DAG puts on them.
+A latent variable of the DAG that the distribution lacks is hidden. Hidden and selected variables constrain
+the others by more than independencies, so the Markov condition then holds only where they are shown to fit.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from fractions import Fraction
 from itertools import combinations
 
+from causaldiagrams.causal import constraints
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
 from causaldiagrams.causal.separation import open_path, requisite
@@ -17,6 +19,8 @@ from causaldiagrams.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
+from causaldiagrams.models.claims.inequalities import excess
+from causaldiagrams.models.data.joint import DataJoint
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.model import GaussModel
@@ -28,7 +32,7 @@ _ONLY_OBSERVED = ", as far as independencies among the observed variables can te
 
 @undecided_if_unanswerable
 def markov(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
-    """Whether every independence that `dag` implies holds."""
+    """Whether some mechanisms for `dag` give the distribution."""
     return _Fit(model, dag, tolerance).markov()
 
 
@@ -36,36 +40,50 @@ def markov(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding
 def minimal(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the distribution is Markov for `dag`, and for no DAG that has only some of its edges."""
     fit = _Fit(model, dag, tolerance)
-    return fit.markov() and almost_everywhere(fit.minimal(), model)
+    return almost_everywhere(fit.given_markov(fit.minimal), model)
 
 
 @undecided_if_unanswerable
 def faithful(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the independencies that hold are exactly those that `dag` implies."""
     fit = _Fit(model, dag, tolerance)
-    return fit.markov() and almost_everywhere(fit.faithful(), model)
+    return almost_everywhere(fit.given_markov(fit.faithful), model)
 
 
 class _Fit:
     """A distribution beside a DAG. A test that cannot be made is passed over, in case a later one fails."""
 
     def __init__(self, model: Model, dag: Dag, tolerance: Fraction) -> None:
-        self.tester, self.dag = Tester(model, tolerance), dag
+        self.tester = Tester(model, tolerance)
         known = set(self.tester.model.variables)
         for variable in dag.observed:
-            if variable not in known:
+            if variable not in known and variable not in dag.selected:
                 raise InputError(f"`{dag.name}` has the variable `{variable}`, which `{model.name}` lacks")
-        self.hidden = dag.latent - known
-        self.order = [variable for variable in dag.order if variable in known]
+        self.dag = dag = _as_sampled(dag, model)
+        self.hidden = frozenset(dag.variables) - known - dag.selected
+        self.order = [
+            variable for variable in dag.order if variable in known and variable not in dag.selected
+        ]
         self.doubt = ""
 
     def markov(self) -> Finding:
-        violation = self._violation(self.dag)
-        return (
-            Finding(False, violation)
-            if violation
-            else self._passed(f"every independence that `{self.dag.name}` implies holds")
-        )
+        if violation := self._violation(self.dag):
+            return Finding(False, violation)
+        if not (self.hidden or self.dag.selected):
+            return self._passed(f"every independence that `{self.dag.name}` implies holds")
+        if not self.doubt and self._surely_fits():
+            return Finding(True, f"every constraint of `{self.dag.name}` on what is observed holds")
+        return self._beyond_independencies()
+
+    def given_markov(self, condition: Callable[[], Finding]) -> Finding:
+        """A condition that includes the Markov condition, and so fails if either does."""
+        markov = self.markov()
+        if markov.holds is False:
+            return markov
+        if self.dag.selected:
+            return Finding(None, "a selected sample does not show which independencies the population has")
+        found = condition()
+        return found if markov or found.holds is False else markov
 
     def minimal(self) -> Finding:
         """An edge can go if its ends are independent given the child's other parents.
@@ -98,6 +116,50 @@ class _Fit:
                 claim = show_independence([first], [second], given)
                 return Finding(False, f"{claim} holds, though the path {path} is open")
         return self._passed(f"the independencies are just those that `{self.dag.name}` implies")
+
+    def _surely_fits(self) -> bool:
+        """Whether the distribution is that of a DAG which can do no more than this one."""
+        tester, dag = self.tester, self.dag
+        if tester.dag and constraints.is_submodel(tester.dag, dag, self.order):
+            return True
+        plain = _Fit(
+            tester.model, constraints.visible_submodel(dag, self.hidden, tester.budget), tester.tolerance
+        )
+        plain.tester = tester
+        if not dag.selected and all(
+            dag.separated(variable, past - blanket, blanket)
+            for variable, past, blanket in plain._local_conditions(plain.dag)
+        ):
+            return True  # its independencies have just been tested
+        return bool(plain.markov())
+
+    def _beyond_independencies(self) -> Finding:
+        dag, tested = self.dag, []
+        for left, right, held in dag.independencies() if dag.selected else ():
+            given = [name for name in held if name not in dag.selected]
+            if witness := self._dependence([left], [right], given):
+                return Finding(
+                    False, f"`{dag.name}` implies {show_independence([left], [right], held)}; {witness}"
+                )
+        for inequality in constraints.instrumental_inequalities(dag, self.hidden, self.tester.budget):
+            if broken := excess(self.tester, inequality):
+                return Finding(False, f"`{dag.name}` implies the instrumental inequality that {broken}")
+            tested.append(broken is None)
+        # Pearl shows that for three binary variables it is the only constraint.
+        if (
+            tested
+            and all(tested)
+            and constraints.is_instrument_graph(dag, self.hidden)
+            and all(self.tester.cells([name]) <= 2 for name in self.order)
+        ):
+            return Finding(True, f"the instrumental inequality holds, and `{dag.name}` implies no more")
+        return Finding(
+            None,
+            self.doubt
+            or f"every independence that `{dag.name}` implies holds, but its "
+            f"{'selection' if dag.selected else 'latent variables'} may impose other constraints, "
+            "and not all of them can be tested",
+        )
 
     def _passed(self, reason: str) -> Finding:
         return (
@@ -132,7 +194,8 @@ class _Fit:
             # One variable at a time gives the plainest witness, and a tolerance its sharpest test.
             for right in [[other] for other in rest] + [rest] * (len(rest) > 1):
                 if witness := self._dependence([variable], right, given):
-                    return f"`{dag.name}` implies {show_independence([variable], right, given)}; {witness}"
+                    claim = show_independence([variable], right, [*given, *dag.in_order(dag.selected)])
+                    return f"`{dag.name}` implies {claim}; {witness}"
         return None
 
     def _local_conditions(self, dag: Dag) -> Iterator[tuple[str, set[str], set[str]]]:
@@ -146,7 +209,7 @@ class _Fit:
             seen, ancestors = set(pasts), dag.ancestors(variable) if self.hidden else ()
             for past in pasts:
                 self.tester.budget.spend(20 + 2 * len(dag.variables))
-                blanket = _blanket(dag, variable, set(past))
+                blanket = _blanket(dag, variable, set(past | dag.selected)) - dag.selected
                 yield variable, set(past), blanket
                 for other in dag.in_order(blanket.difference(ancestors)) if self.hidden else ():
                     if (smaller := past - dag.descendants(other)) not in seen:
@@ -167,6 +230,26 @@ class _Fit:
                 for names in combinations(part, size):
                     for pair in combinations(names, 2):
                         yield *pair, [name for name in names if name not in pair]
+
+
+def _as_sampled(dag: Dag, model: Model) -> Dag:
+    """`dag`, with only the selection that the distribution has been through."""
+    joint = model.observed
+    selected: set[str] = set()
+    if isinstance(joint, DataJoint):
+        if model.dag and (unmarked := model.dag.selected - dag.selected):
+            raise Unanswerable(
+                f"`{model.name}` has only the records selected by `{min(unmarked)}`, "
+                f"and `{dag.name}` does not mark that selection"
+            )
+        codes = joint.sample.codes
+        selected = {
+            name for name in dag.selected if name not in codes or codes[name].min() == codes[name].max()
+        }
+    if selected != dag.selected:
+        dag = copy(dag)
+        dag.selected = frozenset(selected)
+    return dag
 
 
 def _blanket(dag: Dag, variable: str, others: set[str]) -> set[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from causaldiagrams import limits
 from causaldiagrams.causal.query import Item, as_wires, show_item
+from causaldiagrams.causal.selection import require_testable
 from causaldiagrams.causal.separation import requisite
 from causaldiagrams.errors import InputError, Unanswerable
 from causaldiagrams.models.claims import joints
@@ -48,6 +49,8 @@ def independent(
     tester.require([*left, *right], given)
     events = tuple(item for item in given if item.outcomes is not None)
     conditions = [item.variable.name for item in given if item.outcomes is None]
+    if model.dag and model.dag.selected and isinstance(tester.model, DataJoint):
+        require_testable(model.dag, left, right, given, nearly=bool(tolerance))
     if events:
         tester.ask(left[:1], events, exact=False)  # impossible evidence is an error, whatever the DAG says
     if tester.dag and tester.separated(left, right, conditions, events):
