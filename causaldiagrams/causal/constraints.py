@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from causaldiagrams.budget import Budget
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separators import minimal_separators
+from causaldiagrams.unionfind import UnionFind
 
 
 class Instrumental(NamedTuple):
@@ -28,7 +29,7 @@ def instrumental_inequalities(dag: Dag, hidden: Collection[str], budget: Budget)
     """
     seen = [name for name in dag.order if name not in hidden and name not in dag.selected]
     for outcome in seen:
-        causes = _visible_parents(dag, outcome, hidden) - dag.selected
+        causes = visible_parents(dag, outcome, hidden) - dag.selected
         choices = [[name] for name in dag.in_order(causes)] + [dag.in_order(causes)] * (len(causes) > 1)
         for treatments in choices:
             affected = dag.descendants(treatments)
@@ -43,13 +44,25 @@ def instrumental_inequalities(dag: Dag, hidden: Collection[str], budget: Budget)
                         yield Instrumental(instrument, treatments, outcome, list(given))
 
 
+def districts(dag: Dag, hidden: Collection[str], within: Collection[str]) -> list[list[str]]:
+    """The parts of `within` that hidden common causes hold together, each with causes first."""
+    linked: UnionFind[str] = UnionFind()
+    for group in _confounded_groups(dag, hidden):
+        for first, second in pairwise(group.intersection(within)):
+            linked.union(first, second)
+    parts: dict[str, list[str]] = {}
+    for name in filter(within.__contains__, dag.order):
+        parts.setdefault(linked.find(name), []).append(name)
+    return list(parts.values())
+
+
 def is_instrument_graph(dag: Dag, hidden: Collection[str]) -> bool:
     """Whether what is seen is `Z -> X -> Y` with `X <-> Y`, perhaps with `Z <-> X` beside or for `Z -> X`."""
     seen = [name for name in dag.order if name not in hidden]
     if len(seen) != 3 or dag.selected:
         return False
     groups = _confounded_groups(dag, hidden)
-    parents = {name: _visible_parents(dag, name, hidden) for name in seen}
+    parents = {name: visible_parents(dag, name, hidden) for name in seen}
     return any(
         (parents[z], parents[x] - {z}, parents[y]) == (set(), set(), {x})
         and {x, y} in groups
@@ -64,7 +77,7 @@ def is_submodel(small: Dag, large: Dag, visible: Collection[str]) -> bool:
     unseen, hidden = (set(dag.variables).difference(visible) for dag in (small, large))
     groups = _confounded_groups(large, hidden)
     return all(
-        _visible_parents(small, name, unseen) <= _visible_parents(large, name, hidden) for name in visible
+        visible_parents(small, name, unseen) <= visible_parents(large, name, hidden) for name in visible
     ) and all(any(group <= other for other in groups) for group in _confounded_groups(small, unseen))
 
 
@@ -75,7 +88,7 @@ def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
     arrow between them adds no distribution (Henson, Lal and Pusey, "Theory-independent limits on correlations
     from generalized Bayesian networks"). Selection can give its parents any joint distribution.
     """
-    parents = {name: _visible_parents(dag, name, hidden) for name in dag.order if name not in hidden}
+    parents = {name: visible_parents(dag, name, hidden) for name in dag.order if name not in hidden}
     groups = _confounded_groups(dag, hidden)
     sources: dict[str, set[int]] = {name: set() for name in parents}
     for index, group in enumerate(groups):
@@ -102,7 +115,7 @@ def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
     return Dag(dag.name, {name: dag.in_order(parents[name] - dag.selected) for name in kept})
 
 
-def _visible_parents(dag: Dag, variable: str, hidden: Collection[str]) -> set[str]:
+def visible_parents(dag: Dag, variable: str, hidden: Collection[str]) -> set[str]:
     """Those with a directed path to `variable` through hidden variables alone."""
     return _first_visible(variable, dag.parents, hidden)
 

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from causaldiagrams.diagram import Generator, Kind
 from causaldiagrams.errors import InputError, did_you_mean
 from causaldiagrams.words import counted
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    from pandas import DataFrame
+
+    from causaldiagrams.causal.digraphs import DiGraph
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.causal.separators import Independence
+    from causaldiagrams.models.model import Model
+    from causaldiagrams.render.figure import Figure
 
 Names: TypeAlias = str | Iterable[str]  # one variable or several
 
@@ -34,6 +41,7 @@ class Dag:
     """An immutable causal DAG.
 
     `parents` has a key for every variable, in order of first mention, and gives the ports of its mechanism.
+    It may also be a `networkx.DiGraph`, whose nodes' attributes are read as marks.
     Each pair in `confounded` adds a latent parent, after the other parents.
     Every record of a sample has each `selected` variable true.
     """
@@ -47,13 +55,26 @@ class Dag:
     def __init__(
         self,
         name: str,
-        parents: Mapping[str, Sequence[str]],
+        parents: Mapping[str, Sequence[str]] | DiGraph,
         latent: Names = (),
         confounded: Iterable[tuple[str, str]] = (),
         kind: Kind = Kind.STOCHASTIC,
         deterministic: Names = (),
         selected: Names = (),
     ) -> None:
+        if not isinstance(parents, Mapping):
+            from causaldiagrams.causal import digraphs, marks
+
+            parents, pairs, marked = digraphs.read_digraph(parents)
+            confounded = [*confounded, *pairs]
+            latent = [*as_list(latent), *marked[marks.LATENT]]
+            deterministic = [*as_list(deterministic), *marked[marks.DETERMINISTIC]]
+            selected = [*as_list(selected), *marked[marks.SELECTED]]
+            self.exposures, self.outcomes = marked[marks.EXPOSURE], marked[marks.OUTCOME]
+            self.adjusted = marked[marks.ADJUSTED]
+        if isinstance(next(iter(parents.values()), None), Mapping):
+            hint = "give the graph itself, or a list of parents for each variable"
+            raise InputError("this looks like a graph's adjacency, which may list children", hint=hint)
         self.name = name
         self.kind = kind
         self.parents = {
@@ -156,11 +177,29 @@ class Dag:
         conditions = as_wires(self._listed(do), done=True) + as_wires(self._listed(given))
         return identify(self, Query(outcomes, conditions))
 
-    def _repr_svg_(self) -> str | None:
+    def fit(
+        self,
+        data: str | PathLike[str] | DataFrame,
+        weight: str | None = None,
+        smoothing: float = 0,
+        missing: Literal["drop"] | None = None,
+        outcomes: Mapping[str, Sequence[object]] | None = None,
+        fitted: bool = False,
+    ) -> Model:
+        """A sample read through this DAG, as by `Theory.fit`."""
+        from causaldiagrams.language.theory import loads
+
+        return loads("").fit(data, self, weight, smoothing, missing, outcomes, fitted)
+
+    def draw(self, direction: str | None = None) -> Figure:
         from causaldiagrams.render.dags import draw_dag
+
+        return draw_dag(self, direction)
+
+    def _repr_svg_(self) -> str | None:
         from causaldiagrams.render.figure import notebook_svg
 
-        return notebook_svg(lambda: draw_dag(self))
+        return notebook_svg(self.draw)
 
     def __repr__(self) -> str:
         return f"<Dag {self.name}: {counted(len(self.variables), 'variable')}>"

@@ -13,6 +13,7 @@ LATENT, DETERMINISTIC, SELECTED = "latent", "deterministic", "selected"
 EXPOSURE, OUTCOME, ADJUSTED = "exposure", "outcome", "adjusted"
 MARKS = (LATENT, DETERMINISTIC, SELECTED, EXPOSURE, OUTCOME, ADJUSTED)
 OBSERVED = "observed"  # DoWhy's word
+DOWHY_LATENT = "Unobserved Confounders"  # DoWhy's graphs give their hidden variable this label, and no mark
 
 _WORDS = {mark: mark for mark in MARKS} | {"unobserved": LATENT, OBSERVED: LATENT}
 # With a value these are something else: in DOT, `target` is a link's window.

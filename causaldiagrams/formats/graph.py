@@ -8,12 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.marks import LATENT, MARKS, OBSERVED, marked_dag, read_mark
+from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, MARKS, OBSERVED, marked_dag, read_mark
 from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.cycles import placing_cycle
 from causaldiagrams.formats.naming import read_name
-
-DOWHY_LATENT = "Unobserved Confounders"  # DoWhy's graphs give their hidden variable this label, and no mark
 
 _HEADS = {"->": (False, True), "<-": (True, False), "<->": (True, True)}  # at the left end, and at the right
 _DIRECTIONS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}

@@ -20,6 +20,7 @@ from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
 from causaldiagrams.models.claims.inequalities import excess
+from causaldiagrams.models.claims.verma import verma_violation
 from causaldiagrams.models.data.joint import DataJoint
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
@@ -145,6 +146,8 @@ class _Fit:
             if broken := excess(self.tester, inequality):
                 return Finding(False, f"`{dag.name}` implies the instrumental inequality that {broken}")
             tested.append(broken is None)
+        if not dag.selected and (broken := verma_violation(self.tester, dag, self.hidden)):
+            return Finding(False, f"`{dag.name}` implies the Verma constraint that {broken}")
         # Pearl shows that for three binary variables it is the only constraint.
         if (
             tested

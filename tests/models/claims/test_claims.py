@@ -107,8 +107,11 @@ def test_data_are_tested_and_not_their_fit_and_latents_are_hidden(seed, tmp_path
         assert model.independent(*map(list, statement)).holds == (statement in true)
     for parents in known.parents, random_parents(rng, ["U", "V", *rng.sample(NAMES, 4)]):
         dag = Dag("H", parents, latent=parents.keys() - set(NAMES))
-        assert model.markov(dag).holds == (implied(parents) <= true)
-        assert model.faithful(dag).holds == (implied(parents) == true)
+        # Latents can impose more than independencies, which only the source surely meets.
+        is_source = parents is known.parents
+        allowed = {True, None} if is_source else {True, None, False}
+        assert model.markov(dag).holds in (allowed if implied(parents) <= true else {False})
+        assert model.faithful(dag).holds in (allowed if implied(parents) == true else {False})
 
 
 @pytest.mark.parametrize("seed", seeds(25))

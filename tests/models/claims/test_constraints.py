@@ -32,10 +32,12 @@ def test_a_box_that_breaks_bells_inequality_does_not_hold(tmp_path):
     assert joint_of(tmp_path, "ABXY", box).markov(dag_of("A->X B->Y X<->Y")).holds is None
 
 
-def test_a_broken_verma_constraint_does_not_hold(tmp_path):
+def test_a_broken_verma_constraint_fails(tmp_path):
     source = HiddenModel(dag_of("A->B B->C C->D B<->D A->D"), 1)
     joint = joint_of(tmp_path, "ABCD", source.probability("ABCD"))
-    assert not joint.markov(dag_of("A->B B->C C->D B<->D"), within=1e-9)
+    finding = joint.markov(dag_of("A->B B->C C->D B<->D"), within=1e-9)
+    assert finding.holds is False
+    assert "P(D | do(C)) does not depend on A" in finding.reason
     assert joint.markov(dag_of("A->B B->C C->D B<->D A->D A->C"), within=1e-9)
 
 
