@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.proof.auto.completion import NoProof, complete
@@ -34,6 +34,7 @@ class Proof(NamedTuple):
     outcomes: Sequence[Outcome] = ()  # of checking each step
 
 
+@progress.stage("searching for a proof")
 def find_proof(
     source: Diagram, target: Diagram, equations: Sequence[Theorem], work: int | None = None
 ) -> Proof | None:
