@@ -12,7 +12,7 @@ from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.models.countermodels.algebras import standard_algebras
@@ -56,6 +56,7 @@ class Countermodel(NamedTuple):
     tables: Tables
 
 
+@progress.stage("searching for a countermodel")
 def find_countermodel(
     lhs: Diagram,
     rhs: Diagram,
