@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.models.instruments.climbing import Summit, climb
 from causaldiagrams.models.instruments.equations import Cells, Recovered, Trials, contexts
 from causaldiagrams.models.instruments.experiment import District, Locus, Mechanisms
@@ -24,6 +24,7 @@ class Fit(NamedTuple):
     converged: bool
 
 
+@progress.stage("fitting")
 def fit(district: District) -> Fit:
     """The highest of several climbs, of which the first starts from a least-squares inversion."""
     weights = _shares(district.runs.weights, district.runs.weights.sum())
