@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.models.instruments.equations import Cells, Recovered, Trials, contexts
 from causaldiagrams.models.instruments.experiment import District, Locus, Mechanisms
 from causaldiagrams.models.instruments.likelihood import Likelihood
@@ -18,6 +18,7 @@ from causaldiagrams.models.weights import Array
 _FEW_SETTINGS = 16  # of the parents; up to here, plain elimination is the faster way
 
 
+@progress.stage("inverting")
 def invert(district: District) -> Recovered | None:
     """What the frequencies fix, or None if they fit no stochastic matrices or the numbers grow too long."""
     found = Recovered({}, {})
