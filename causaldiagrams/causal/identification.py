@@ -11,6 +11,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from causaldiagrams import progress
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
@@ -37,6 +38,7 @@ from causaldiagrams.words import listed_names
 _SETS_SHOWN = 10
 
 
+@progress.stage("identifying")
 def identify(dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome) -> Identification:
     """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell."""
     return Identification(dag, query, spelling)
