@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.budget import Budget, Exhausted
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.proof.kernel import Use
@@ -37,6 +37,7 @@ class Simplifier:
         self._seen: dict[Diagram, int] = {}  # at a few of the steps, the diagram reached
         self._next_look = 2 * size + 8
 
+    @progress.stage("simplifying")
     def run(self) -> None:
         """A pass follows only local changes, so one that does nothing must confirm the end."""
         steps = -1
