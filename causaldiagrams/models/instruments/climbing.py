@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.models.instruments.experiment import Mechanisms
 from causaldiagrams.models.instruments.likelihood import Likelihood
 from causaldiagrams.models.weights import Array
@@ -67,6 +67,7 @@ def climb(likelihood: Likelihood, weights: Array, start: Mechanisms) -> Summit:
     steps = 0
     while point.steepness > _FLAT and steps < max(_FEWEST_STEPS, limits.FIT_WORK // step_work):
         steps += 1
+        progress.tick()
         higher = _step(likelihood, weights, point, _direction(point, history))
         if higher is None:
             break
