@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from causaldiagrams import limits
+from causaldiagrams import limits, progress
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.errors import InputError, LimitError, Place
 from causaldiagrams.language import declarations
@@ -39,6 +39,7 @@ class Elaborator:
 
     def read(self, statements: Sequence[s.Located]) -> Scope:
         for located in statements:
+            progress.tick()
             excess = self._read_one(located)
             if excess:
                 self._errors.append(LimitError(f"{excess}, so the rest is not read", located.place))
