@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from causaldiagrams import progress
 from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.files import place_at
 
@@ -48,6 +49,7 @@ class Scanner:
         return every
 
     def expect(self, pattern: re.Pattern[str], expected: str) -> re.Match[str]:
+        progress.tick()
         found = self.take(pattern)
         if not found:
             word = self._word(self.offset)[1]
