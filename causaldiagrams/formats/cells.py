@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from unicodedata import normalize
 
 from causaldiagrams import limits
 from causaldiagrams.errors import InputError
+from causaldiagrams.formats.missing import Reading, is_mark, reading
 from causaldiagrams.words import listed
 
 TRUTH_VALUES = ("false", "true")
 
-_MISSING = re.compile(r"|NA|<NA>|NULL|NaN|nan|#?(?i:n/a)|#(?:DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _NUMBER = (
     r"[+-]?(?=[{point}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)"
@@ -42,15 +42,11 @@ def fold(text: str) -> str:
     return normalize("NFKC", clean(text)).casefold()
 
 
-def is_missing(text: str) -> bool:
-    return _MISSING.fullmatch(text) is not None
-
-
-def numbers(texts: Iterable[str], separator: str) -> dict[str, Decimal]:
+def numbers(texts: Iterable[str], usual: str) -> dict[str, Decimal]:
     """The value of each text of one column that is a number.
 
-    `1,234` is read as the column's other numbers are written. Failing that, a decimal comma goes with
-    semicolons and a decimal point with other separators; the opposite pairing may mark thousands.
+    `1,234` is read as the column's other numbers are written. Failing that, the file's `usual` decimal
+    mark is taken for one, unless it looks padded beside whole numbers, as in `30` and `1.200`.
     """
     values: dict[str, Decimal] = {}
     doubtful: list[str] = []
@@ -67,9 +63,9 @@ def numbers(texts: Iterable[str], separator: str) -> dict[str, Decimal]:
         values[text] = _value(text, mark)
         if not (point and comma):
             marks.add(mark)
-    usual = "," if separator == ";" else "."
+    has_whole_numbers = not marks and any(values.values())
     for text in doubtful:
-        if len(marks) != 1 and usual not in text:
+        if len(marks) != 1 and (usual not in text or (has_whole_numbers and text.endswith("0"))):
             raise CellError(
                 text,
                 f"`{text}` may be a decimal or a number of thousands",
@@ -79,11 +75,16 @@ def numbers(texts: Iterable[str], separator: str) -> dict[str, Decimal]:
     return values
 
 
-def seen_outcomes(texts: Sequence[str], separator: str) -> tuple[tuple[str, ...], dict[str, str]]:
+def seen_outcomes(texts: Sequence[str], usual: str) -> tuple[tuple[str, ...], dict[str, str]]:
     """The sorted outcomes that a column's texts spell, and the outcome of each. Earlier spellings win."""
-    present = [text for text in texts if not is_missing(text)]
-    values = numbers(present, separator)
-    outcome_of = {text: _plain(value) for text, value in values.items()}
+    values = numbers(texts, usual)
+    readings = _readings(texts, values)
+    for text in readings:
+        if readings[text] is Reading.DOUBTFUL:
+            hint = "list the outcomes in braces after the file's name: with it if it is one, or else without"
+            raise CellError(text, f"`{text}` may be an outcome or a missing value", hint)
+    present = [text for text in texts if readings.get(text) is not Reading.MISSING]
+    outcome_of = {text: plain(value) for text, value in values.items()}
     words: dict[str, str] = {}
     for text in present:
         if text not in values:
@@ -99,40 +100,66 @@ def seen_outcomes(texts: Sequence[str], separator: str) -> tuple[tuple[str, ...]
     return (*numeric, *sorted(words.values())), outcome_of
 
 
-def listed_outcomes(texts: Sequence[str], outcomes: Sequence[str], separator: str) -> dict[str, str]:
+def listed_outcomes(texts: Sequence[str], outcomes: Sequence[str], usual: str) -> dict[str, str]:
     """The outcome that each text spells: exactly, or else as a number, or else in another case."""
     exact = set(outcomes)
-    alike: dict[str | Decimal, list[str]] = {}
-    listed_values = numbers((outcome for outcome in outcomes if "," not in outcome), ",")
-    for outcome in outcomes:
-        alike.setdefault(listed_values.get(outcome, fold(outcome)), []).append(outcome)
-    outcome_of = {text: text for text in texts if text in exact}
-    values = numbers((text for text in texts if text not in exact), separator)
-    for text in texts:
-        if text in exact:
-            continue
-        matches = alike.get(values.get(text, fold(text)), [])
-        if len(matches) > 1:
-            raise CellError(text, f"`{text}` may be `{matches[0]}` or `{matches[1]}`")
-        if matches:
-            outcome_of[text] = matches[0]
-        elif not is_missing(text):
-            raise CellError(text, f"`{text}` is not one of the outcomes {{{listed(outcomes)}}}")
-    return outcome_of
+    listed_values = numbers((outcome for outcome in outcomes if "," not in outcome), ".")
+    values = numbers((text for text in texts if text not in exact), usual)
+    spelt = set(map(fold, outcomes))
+    readings = _readings([*outcomes, *(text for text in texts if is_mark(text))], listed_values)
+    present = [
+        text
+        for text in texts
+        if readings.get(text, Reading.OUTCOME) is Reading.OUTCOME or fold(text) in spelt
+    ]
+    return _matches(present, values, outcomes, listed_values)
 
 
-def weight_ratios(texts: Sequence[str], separator: str) -> dict[str, tuple[int, int]]:
+def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str]:
+    """The same for texts that are known to be neither numbers nor missing."""
+    return _matches(texts, {}, outcomes, {})
+
+
+def weight_ratios(texts: Sequence[str], usual: str) -> dict[str, tuple[int, int]]:
     """The numerator and denominator of each text that is not missing."""
-    ratios = {text: value.as_integer_ratio() for text, value in numbers(texts, separator).items()}
+    ratios = {text: value.as_integer_ratio() for text, value in numbers(texts, usual).items()}
     for text in texts:
         if text in ratios:
             if ratios[text][0] < 0:
                 raise CellError(text, f"the weight `{text}` is negative")
         elif len(text) <= limits.DIGITS and (fraction := re.fullmatch(r"([0-9]+)/([1-9][0-9]*)", text)):
             ratios[text] = int(fraction[1]), int(fraction[2])
-        elif not is_missing(text):
+        elif not is_mark(text):
             raise CellError(text, f"`{text}` is not a count or a probability")
     return ratios
+
+
+def _readings(texts: Sequence[str], values: Mapping[str, Decimal]) -> dict[str, Reading]:
+    """What each text of a column means that could mark a missing value."""
+    marks = dict.fromkeys(text for text in texts if text not in values and is_mark(text))
+    words = {text for text in texts if text not in values and text not in marks}
+    return {mark: reading(mark, words, values.values()) for mark in marks}
+
+
+def _matches(
+    texts: Sequence[str],
+    values: Mapping[str, Decimal],
+    outcomes: Sequence[str],
+    listed_values: Mapping[str, Decimal],
+) -> dict[str, str]:
+    exact = set(outcomes)
+    alike: dict[str | Decimal, list[str]] = {}
+    for outcome in outcomes:
+        alike.setdefault(listed_values.get(outcome, fold(outcome)), []).append(outcome)
+    outcome_of = {}
+    for text in texts:
+        matches = [text] if text in exact else alike.get(values.get(text, fold(text)), [])
+        if len(matches) > 1:
+            raise CellError(text, f"`{text}` may be `{matches[0]}` or `{matches[1]}`")
+        if not matches:
+            raise CellError(text, f"`{text}` is not one of the outcomes {{{listed(outcomes)}}}")
+        outcome_of[text] = matches[0]
+    return outcome_of
 
 
 def _value(text: str, mark: str) -> Decimal:
@@ -140,7 +167,7 @@ def _value(text: str, mark: str) -> Decimal:
     return Decimal(ungrouped.replace(",", "."))
 
 
-def _plain(value: Decimal) -> str:
+def plain(value: Decimal) -> str:
     digits = f"{value:f}"
     if not value:
         return "0"

@@ -54,6 +54,14 @@ def read_text(path: str | Path) -> str:
         raise InputError("this is not UTF-8 text", place, hint="save the file as UTF-8") from None
 
 
+def read_spreadsheet_text(path: str | Path) -> str:
+    """The text of a file in an encoding that Excel saves. Latin-1 covers the gaps in Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return _with_plain_line_endings(decoded.unicode_markup or "")
+
+
 def write_file(path: str | Path, content: str | bytes, inputs: Iterable[str | Path] = ()) -> None:
     """Write `content` whole or not at all, and never over one of `inputs`. A `.gz` name packs it."""
     data = content.encode(errors="replace") if isinstance(content, str) else content

@@ -19,7 +19,12 @@ from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.cells import clean, fold
 from causaldiagrams.words import counted
 
+ROW_NUMBER_NAMES = frozenset(["#", "id", "index", "no", "no.", "obs", "row", "rowid", "rowname", "rownames"])
+
 _SEPARATORS = ";\t,|"  # on a tie the earlier wins, since commas also occur inside numbers
+_SEPARATOR_NOTE = re.compile(r'"?sep=(\\t|[^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)  # Excel's
+_QUOTED_NAMES = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n|"[^"\n]*"\n"[^"\n]*" [^\s,;|]')  # R's `write.table`
+_PLAIN_DECIMAL = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,})")
 _SAMPLE_ROWS = 100
 _BATCH_CELLS = 2**14  # small enough to stay in the processor's cache
 
@@ -41,17 +46,26 @@ class Sheet:
         self.repeated_header: int | None = None  # the first line that `read` finds to be the header again
         self._text = text
         wanted = {fold(name) for name in expected}
-        samples = {separator: self._sample(separator) for separator in _SEPARATORS}
-        self.separator = max(samples, key=lambda separator: _fitness(samples[separator], wanted))
-        sample = samples[self.separator]
+        self._skips_padding = not _QUOTED_NAMES.match(text)  # R leaves two spaces around an empty cell
+        self._note = _SEPARATOR_NOTE.match(text)
+        self.separator = self._note[1].replace("\\t", "\t") if self._note else self._fitting_separator(wanted)
+        sample = self._sample(self.separator)
+        self.decimal_mark = _decimal_mark(self.separator, sample)
+        self.last_row: list[str] = []
         if not sample:
             next(self._records(self.separator), None)  # an open quote is the likelier cause
             raise InputError("this file has no header and no data", Place(file))
-        position = _header_position(sample, wanted)
+        position = self._header_position(sample, wanted)
         self.header_line, self._header = sample[position]
         self.names = [clean(cell) for cell in self._header[: _extent(self._header)]]
-        if _has_unnamed_row_numbers(sample[position:]):
+        if self._has_row_names(sample[position:]):
             self.names.insert(0, "")
+        elif _may_have_row_numbers(sample[position:]):
+            raise InputError(
+                "each row has one cell more than the header: a row number first, or an empty cell last",
+                Place(file, self.header_line),
+                hint="give the header a cell for that column",
+            )
 
     def read(self, positions: Sequence[int]) -> tuple[list[Column], NDArray[np.int64]]:
         """The columns at these positions, and the line of each row."""
@@ -83,6 +97,7 @@ class Sheet:
                 raise self._ragged(line, cells)
             batch += cells if len(cells) == width else cells[:width]
             lines.append(line)
+            self.last_row = cells
             if len(batch) >= size:
                 yield batch
                 batch = []
@@ -101,7 +116,7 @@ class Sheet:
         """The records that are not empty."""
         lines = map(itemgetter(0), re.finditer(r".*\n|.+", self._text))
         # A last empty line comes back as an empty record, unless an open quote swallows it.
-        reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=self._skips_padding)
         line = 1
         held: Record | None = None
         try:
@@ -119,9 +134,48 @@ class Sheet:
         sample: list[Record] = []
         with suppress(InputError):  # this may be the wrong separator; `read` reports what is wrong
             for line, cells in islice(self._records(separator), _SAMPLE_ROWS):
-                if line > 1 or not cells[0].lower().startswith("sep="):  # Excel's note of the separator
+                if line > 1 or not self._note:
                     sample.append((line, cells))
         return sample
+
+    def _fitting_separator(self, wanted: set[str]) -> str:
+        """Spaces also occur inside cells, so they part cells only if the header shows it."""
+        if _QUOTED_NAMES.match(self._text):
+            return " "
+        fitness = {separator: _fitness(self._sample(separator), wanted) for separator in _SEPARATORS}
+        best = max(fitness, key=fitness.__getitem__)
+        return " " if fitness[best][0] < len(wanted) == _fitness(self._sample(" "), wanted)[0] else best
+
+    def _header_position(self, sample: list[Record], wanted: set[str]) -> int:
+        """The first row with most of the wanted names that, unlike a title, has a cell over each column."""
+        extents = Counter(_extent(cells) for _, cells in sample)
+        width = max(extents, key=lambda extent: (extents[extent], extent))
+
+        def merit(position: int) -> tuple[int, bool]:
+            cells, below = sample[position][1], sample[position + 1 :]
+            filled = len(cells) >= width and all(cell.strip() for cell in cells[1:width])
+            return _matches(cells, wanted), filled or (
+                self._has_row_names(sample[position:]) and _starts_with_data(below)
+            )
+
+        return max(range(len(sample)), key=merit)
+
+    def _has_row_names(self, records: list[Record]) -> bool:
+        """R's `write.table` starts each row with a name of its own, under no cell of the header."""
+        names = _extra_first_cells(records)
+        if not names or len(set(names)) < len(names):
+            return False
+        lines = [line[0] for line in islice(re.finditer(r".*\n|.+", self._text), records[-1][0])]
+        written = [lines[line - 1] for line, _ in records]
+        is_quoted = all(line.startswith('"') for line in written)
+        if not any(cells[-1].strip() for _, cells in records[1:]):
+            # These may be stray separators, but only R puts quotes around some numbers and not others.
+            bare_number = re.compile(re.escape(self.separator) + r"-?\d")
+            return is_quoted and all(map(str.isdigit, names)) and any(map(bare_number.search, written))
+        if is_quoted or _counts_up(names):
+            return True
+        # An extra comma may be a decimal one, and under `id` it is the last column that has no name.
+        return len(names) > 1 and self.separator != "," and fold(records[0][1][0]) not in ROW_NUMBER_NAMES
 
 
 def _compact(codes: list[int], distinct: int) -> NDArray[np.unsignedinteger]:
@@ -145,21 +199,30 @@ def _fitness(sample: list[Record], wanted: set[str]) -> tuple[int, int]:
     return max(_matches(cells, wanted) for _, cells in sample), rows if width > 1 else 0
 
 
-def _header_position(sample: list[Record], wanted: set[str]) -> int:
-    """The first row with most of the wanted names that, unlike a title, has a cell over each column."""
-    extents = Counter(_extent(cells) for _, cells in sample)
-    width = max(extents, key=lambda extent: (extents[extent], extent))
-
-    def merit(position: int) -> tuple[int, bool]:
-        cells = sample[position][1]
-        filled = len(cells) >= width and all(cell.strip() for cell in cells[1:width])
-        return _matches(cells, wanted), filled or _has_unnamed_row_numbers(sample[position:])
-
-    return max(range(len(sample)), key=merit)
+def _decimal_mark(separator: str, sample: list[Record]) -> str:
+    """A decimal comma goes with semicolons. Beside tabs and the like, the file's other decimals tell."""
+    marks = {found[1] for _, cells in sample for cell in cells if (found := _PLAIN_DECIMAL.fullmatch(cell))}
+    if separator == ";":
+        return "." if marks == {"."} else ","
+    return "," if marks == {","} and separator != "," else "."
 
 
-def _has_unnamed_row_numbers(records: list[Record]) -> bool:
-    """R's `write.table` starts each row with its number, and gives that column no cell in the header."""
+def _extra_first_cells(records: list[Record]) -> list[str]:
+    """The first cell of each row, if each has one cell more than the header."""
     (_, header), *rows = records
-    numbers = [cells[0] for _, cells in rows if len(cells) == len(header) + 1 and cells[-1]]
-    return len(rows) > 1 and numbers == [str(number + 1) for number in range(len(rows))]
+    is_wider = header[-1].strip() and all(len(cells) == len(header) + 1 for _, cells in rows)
+    return [cells[0] for _, cells in rows] if is_wider else []
+
+
+def _counts_up(names: list[str]) -> bool:
+    return len(names) > 1 and names == [str(number + 1) for number in range(len(names))]
+
+
+def _may_have_row_numbers(records: list[Record]) -> bool:
+    return _counts_up(_extra_first_cells(records)) and fold(records[0][1][0]) not in ROW_NUMBER_NAMES
+
+
+def _starts_with_data(records: list[Record]) -> bool:
+    """Unlike a header, a row of data has a number, or a cell that recurs in its column."""
+    columns = zip(*(cells for _, cells in records), strict=False)
+    return any(first in rest or re.fullmatch(r"-?[\d.,]+", first) for first, *rest in columns)

@@ -153,3 +153,95 @@ def test_a_stray_full_stop_makes_no_outcome_of_its_own():
         read_data("data.csv", ["A"], text=text)
     assert caught.value.place.line == 4
     assert read_data("data.csv", ["A"], {"A": ["high", "low", "High."]}, text=text).rows == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("words", [["Köln", "Zürich", "Genève"], ["é"], ["€5", "œ", "±", "a–b"]])
+def test_each_encoding_of_excel(tmp_path, encoding, words):
+    (tmp_path / "data.csv").write_bytes("\r\n".join(["Größe", *words]).encode(encoding))
+    assert read_data(tmp_path / "data.csv", None).outcomes == {"Größe": tuple(sorted(words))}
+
+
+MARKS = r". .a .Z ._ null \N None NaT (null) ? - missing n.a. #NV #WERT! #¡VALOR! #¿NOMBRE? #N/D #Н/Д Err:502"
+
+
+@pytest.mark.parametrize("outcomes", [None, {"Y": ["0", "1"]}])
+@pytest.mark.parametrize("mark", MARKS.split())
+def test_a_mark_among_numbers_is_missing(read, mark, outcomes):
+    text = f"X;Y;n\na;1;1\na;0;1\nb;{mark};1\nb;{mark};{mark}\n"
+    data = read(text, ["X", "Y"], outcomes=outcomes, weight="n", drop_missing=True)
+    assert counts(data) == {("a", "0"): 1, ("a", "1"): 1}
+    assert data.lost == {"Y": 2, "n": 1}
+    with pytest.raises(InputError, match="a missing value"):
+        read(text, ["X", "Y"], outcomes=outcomes)
+
+
+@pytest.mark.parametrize("word", ["None", "none", "-", "missing", "Na", "#1", "#fff"])
+def test_a_word_among_words_is_an_outcome(read, word):
+    text = f"X\nMild\n{word}\nSevere\n"
+    assert word in read(text, ["X"], drop_missing=True).outcomes["X"]
+    with pytest.raises(InputError, match="not one of the outcomes"):
+        read(text, ["X"], outcomes={"X": ["Mild", "Severe"]}, drop_missing=True)
+
+
+@pytest.mark.parametrize("column", ["wild het null", "a b ?", ".csv .py .c", "1 2 None", "EU AS NA"])
+def test_a_doubtful_mark_is_settled_by_listing_the_outcomes(read, column):
+    *others, mark = column.split()
+    text = "\n".join(["X", *others, mark])
+    with pytest.raises(InputError, match="an outcome or a missing value") as caught:
+        read(text, ["X"], drop_missing=True)
+    assert caught.value.place.line == 4
+    assert read(text, ["X"], outcomes={"X": others}, drop_missing=True).rows == 2
+    assert read(text, ["X"], outcomes={"X": [*others, mark]}, drop_missing=True).rows == 3
+
+
+@pytest.mark.parametrize("columns", [["X", "Y"], None])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"X","Y"\n"1","a",1\n"3","b",0\n"4","a",0\n',
+        '"X","Y"\n"Fiat 128","a",1\n"Volvo","b",0\n"Saab","a",0\n',
+        '"X" "Y"\n"1" "a" 1\n"2" "b" 0\n"3" "a" 0\n',
+        '"X" "Y"\n"a" 1\n"b" 0\n"a" 0\n',
+        '"" "X" "Y"\n"1, 2" "a" 1\n"3, 4" "b" 0\n"5, 6" "a" 0\n',
+        "X\tY\n7\ta\t1\n2\tb\t0\n5\ta\t0\n",
+        "X,Y\na,1,\nb,0,\na,0,\n",
+        "sep=:\nX:Y\na:1\nb:0\na:0\n",
+        '"sep=,"\nX,Y\na,1\nb,0\na,0\n',
+        "Trial\nX;Y\na;1\nb;0\na;0\n",
+    ],
+)
+def test_row_names_and_separators(read, text, columns):
+    assert counts(read(text, columns)) == {("a", "1"): 1, ("b", "0"): 1, ("a", "0"): 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"X"\t"Y"\t"note"\n"1"\t"a"\t1\t\n"2"\t"b"\t0\t\n',
+        '"X" "note" "Y"\n"1" "a"  1\n"2" "b"  0\n',
+        "X Y\na 1\nb 0\n",
+        "id,X,Y\n1,a,1,\n2,b,0,\n",
+    ],
+)
+def test_blank_cells_shift_no_column(read, text):
+    assert counts(read(text, ["X", "Y"])) == {("a", "1"): 1, ("b", "0"): 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("X,Y,note\n1,a,1,\n2,b,0,\n", "a row number first, or an empty cell last"),
+        ("X,Y\n20,70,5\n30,80,2\n", "2 cells, and this row 3"),
+        ("Site,X,Y\nA,1,0\nB,1,1\nTotal,2,1\n", "row of totals"),
+        ("X\tY\na\t30\nb\t1.200\n", "decimal or a number of thousands"),
+        ("X\tY\n0,5\t30\n1,5\t1.234\n", "decimal or a number of thousands"),
+    ],
+)
+def test_what_could_be_misread_is_refused(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, ["X", "Y"])
+
+
+def test_spaces_in_a_single_column_part_nothing(read):
+    assert read("Home town\nNew York\nSan Jose\n").outcomes == {"Home town": ("New York", "San Jose")}

@@ -1,0 +1,155 @@
+"""The wanted columns of a table, from whatever source, as coded outcomes and exact weights."""
+
+from __future__ import annotations
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causaldiagrams import limits
+from causaldiagrams.errors import InputError, Place, did_you_mean
+from causaldiagrams.formats import cells
+from causaldiagrams.formats.sheet import ROW_NUMBER_NAMES, Column
+from causaldiagrams.words import listed_names
+
+MISSING = -1
+_UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # as pandas and readr label a column with no name
+_MANY_ROWS = 20  # this many cells that count up from 0 or 1 are row numbers, whatever their header
+
+
+class Table(ABC):
+    """Columns by name, and the means to say where a fault in them is. `named` must be among `headers`."""
+
+    lines: NDArray[np.int64]
+
+    def __init__(self, header: Place, headers: list[str], named: list[str]) -> None:
+        self.header, self.headers, self.named = header, headers, named
+        self.columns: dict[str, Column] = {}
+        self.fixed: set[str] = set()  # columns that keep their outcomes, whether or not a row has each
+
+    def wanted(self, every_column: bool) -> dict[int, str]:
+        """The name of each column to read, by its position."""
+        return self._with_other_columns(self._positions()) if every_column else self._positions()
+
+    def drop_row_numbers(self, weighted: bool) -> None:
+        if len(self.columns) <= 1 + weighted:
+            return
+        name, column = next(iter(self.columns.items()))
+        if name in self.named or len(column.cells) < len(self.lines):
+            return
+        start = 0 if column.cells[0].strip() == "0" else 1
+        counts_up = all(cell.strip() == str(number) for number, cell in enumerate(column.cells, start))
+        is_telling = counts_up and len(self.lines) >= _MANY_ROWS and not weighted
+        if is_telling or cells.fold(name) in ROW_NUMBER_NAMES:
+            del self.columns[name]
+
+    def outcomes(self, name: str, listed: Sequence[str] | None) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+        """The outcomes of a column, and the number of each row's."""
+        column = self.columns[name]
+        texts = self._texts(name)
+        try:
+            if listed is None:
+                limits.require(len(texts), limits.OUTCOMES, f"outcomes of `{name}`")
+                labels, outcome_of = self._seen_outcomes(name, texts)
+            else:
+                labels, outcome_of = tuple(listed), self._listed_outcomes(name, texts, listed)
+        except InputError as error:
+            raise self._located(error, name, texts) from None
+        if listed is not None or labels == cells.TRUTH_VALUES:
+            self.fixed.add(name)
+        number = {label: position for position, label in enumerate(labels)}
+        recoded = [number[outcome_of[text]] if text in outcome_of else MISSING for text in texts]
+        return labels, np.array(recoded, np.int32)[column.codes]
+
+    def weights(self, name: str) -> tuple[NDArray[Any], int]:
+        """The numerator of each row's weight, and their common denominator."""
+        texts = self._texts(name)
+        try:
+            ratios = self._weight_ratios(name, texts)
+            denominator = 1
+            for below in {below for _, below in ratios.values()}:
+                denominator = math.lcm(denominator, below)
+                limits.require(denominator.bit_length() * 3 // 10, limits.DIGITS, "digits in a denominator")
+        except InputError as error:
+            raise self._located(error, name, texts) from None
+        scaled = {text: above * (denominator // below) for text, (above, below) in ratios.items()}
+        numerators = [scaled.get(text, MISSING) for text in texts]
+        fits = max(numerators) * len(self.lines) < 2**63
+        return np.array(numerators, np.int64 if fits else object)[self.columns[name].codes], denominator
+
+    def complete_rows(self, coded: Mapping[str, NDArray[Any]], drop_missing: bool) -> NDArray[np.bool_]:
+        complete = np.ones(len(self.lines), bool)
+        for codes in coded.values():
+            complete &= codes != MISSING
+        if drop_missing or complete.all():
+            return complete
+        row = int(complete.argmin())
+        name = next(name for name, codes in coded.items() if codes[row] == MISSING)
+        text = cells.clean(self.columns[name].cells[self.columns[name].codes[row]])
+        raise InputError(
+            f"the cell for `{name}` is " + (f"`{text}`, a missing value" if text else "blank"),
+            self._place(row),
+            hint="add `missing drop` to leave out such rows; in a command, `--missing drop`",
+        )
+
+    def _positions(self) -> dict[int, str]:
+        headers = self.headers
+        by_folded: dict[str, list[int]] = {}
+        for position, header in enumerate(headers):
+            by_folded.setdefault(cells.fold(header), []).append(position)
+        name_at: dict[int, str] = {}
+        for name in self.named:
+            alike = by_folded.get(cells.fold(name), [])
+            found = [position for position in alike if headers[position] == name] or alike
+            if not found:
+                hint = did_you_mean(name, headers) or f"the columns are {listed_names(headers)}"
+                raise InputError(f"there is no column `{name}`", self.header, hint)
+            if len(found) > 1:
+                raise InputError(f"more than one column is named `{name}`", self.header)
+            if name_at.setdefault(found[0], name) != name:
+                raise InputError(
+                    f"`{name_at[found[0]]}` and `{name}` have only one column between them", self.header
+                )
+        return name_at
+
+    def _with_other_columns(self, name_at: dict[int, str]) -> dict[int, str]:
+        every = {
+            position: name_at.get(position, header)
+            for position, header in enumerate(self.headers)
+            if position in name_at or not _UNNAMED.fullmatch(header)
+        }
+        for name, count in Counter(every.values()).items():
+            if count > 1:
+                raise InputError(f"more than one column is named `{name}`", self.header)
+        return every
+
+    @abstractmethod
+    def _texts(self, name: str) -> list[str]:
+        """The distinct cells of a column."""
+
+    @abstractmethod
+    def _seen_outcomes(self, name: str, texts: list[str]) -> tuple[tuple[str, ...], dict[str, str]]:
+        """The outcomes in order, and that of each text that is not missing."""
+
+    @abstractmethod
+    def _listed_outcomes(self, name: str, texts: list[str], listed: Sequence[str]) -> dict[str, str]:
+        """The outcome of each text that is not missing."""
+
+    @abstractmethod
+    def _weight_ratios(self, name: str, texts: list[str]) -> dict[str, tuple[int, int]]:
+        """The numerator and denominator of each text that is not missing."""
+
+    def _located(self, error: InputError, name: str, texts: list[str]) -> InputError:
+        if not isinstance(error, cells.CellError):
+            return error.at(self.header)
+        row = int((self.columns[name].codes == texts.index(error.text)).argmax())
+        return InputError(f"in the column `{name}`, {error.message}", self._place(row), error.hint)
+
+    def _place(self, row: int) -> Place:
+        return Place(self.header.file, int(self.lines[row]))
