@@ -160,15 +160,18 @@ def convert(file: str, output: str, within: str | None) -> None:
     """
     from causaldiagrams.formats import exchange
 
-    theory = terminal.open_theory(file)
+    theory, cautions = terminal.open_theory(file), []
     if extension(file) == ".chyp" and extension(output) == ".ctheory":
         from causaldiagrams.language.chyp.writer import as_ctheory
 
         text = as_ctheory(theory.statements[file])
     else:
         with progress.stage("converting"):
-            text = exchange.write(_to_convert(theory, within, extension(output) in exchange.GRAPHS), output)
+            thing = _to_convert(theory, within, extension(output) in exchange.GRAPHS)
+            text, cautions = exchange.write(thing, output), exchange.cautions(thing, output)
     write_file(output, text, theory.inputs)
+    for caution in cautions:
+        click.echo(f"{terminal.paint('warning', 'yellow')}: {caution}", err=True)
     click.echo(output)
 
 
