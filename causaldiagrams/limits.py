@@ -43,7 +43,9 @@ LINKED_LOCI = 300  # loci that `probing` must recover together
 DRAWN_BOXES = 3_000  # boxes in one picture
 DRAWN_WIRES = 12_000  # ends of wires, or edges of a DAG, in one picture
 DRAWN_BENDS = 200_000  # places in one picture where a wire passes a row of boxes
-DRAWN_CELLS = 10_000  # bars or cells in one chart
+DRAWN_CELLS = 20_000  # points or shaded cells in one chart
+CHARTED_CELLS = 1_000_000  # cells in the tables of one chart
+CHARTED_VARIABLES = 1_000  # variables in one chart
 
 # Searches. Past these, a claim is undecided. Work is counted, so a verdict is the same on every machine.
 MATCH_WORK = 2_000_000  # units of work to find one cited step

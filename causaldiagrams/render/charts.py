@@ -70,7 +70,7 @@ def draw_marginals(tables: Mapping[str, Table], title: str = "") -> Figure:
 
 def draw_normals(normals: Mapping[str, tuple[float, float]], title: str = "") -> Figure:
     """The density of each variable, given its mean and standard deviation."""
-    limits.require(len(normals), limits.DRAWN_CELLS // 10, "curves in one chart")
+    limits.require(len(normals), limits.CHARTED_VARIABLES, "variables in one chart")
 
     def draw() -> Scene:
         return _finished(title, _grid([_curve(name, *normal) for name, normal in normals.items()]))
@@ -80,8 +80,8 @@ def draw_normals(normals: Mapping[str, tuple[float, float]], title: str = "") ->
 
 def _require_small(tables: Sequence[Table]) -> None:
     cells = sum(choices([*table.inputs, *table.outputs]) for table in tables)
-    limits.require(cells, 100 * limits.DRAWN_CELLS, "cells in the tables of one chart")
-    limits.require(len(tables), limits.DRAWN_CELLS // 10, "variables in one chart")
+    limits.require(cells, limits.CHARTED_CELLS, "cells in the tables of one chart")
+    limits.require(len(tables), limits.CHARTED_VARIABLES, "variables in one chart")
 
 
 def _cell(value: object) -> float:
@@ -161,7 +161,7 @@ def _panels(matrix: Matrix, long: Mapping[int, list[Fraction]], others: Sequence
             strips.append(plots.Strips(name, list(pairwise(bins.edges))))
         else:
             strips.append(plots.Strips(name, scales.surroundings(values)))
-    limits.require(matrix.cells.size, 2 * limits.DRAWN_CELLS, "points or shaded cells in one chart")
+    limits.require(matrix.cells.size, limits.DRAWN_CELLS, "points or shaded cells in one chart")
     sizes = {position: len(outcomes) for position, (_, outcomes) in enumerate(matrix.axes)}
     positions = [position for position, size in sizes.items() if size > 1 or position in long]
     cells = matrix.cells.reshape([sizes[position] for position in positions])

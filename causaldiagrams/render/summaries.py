@@ -44,7 +44,7 @@ def binned(matrix: Matrix, position: int, bins: scales.Bins) -> Matrix:
     axes = matrix.axes
     cells = matrix.cells.reshape(choices(axes[:position]), len(bins.members), -1)
     totals = np.zeros((cells.shape[0], len(bins.edges) - 1, cells.shape[2]))
-    np.add.at(totals, (slice(None), bins.members), cells)
+    np.add.at(totals.swapaxes(0, 1), bins.members, cells.swapaxes(0, 1))
     labels = [f"[{low}, {high})" for low, high in pairwise(map(scales.shown, bins.edges))]
     axes[position] = axes[position][0], labels
     return Matrix(matrix.inputs, axes[len(matrix.inputs) :], totals.reshape(len(matrix.cells), -1))

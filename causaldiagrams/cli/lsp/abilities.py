@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 
 _FIRST_KINDS = range(1, 19)  # of symbols, and of completions
 _OLDER_SYMBOLS = {
@@ -33,13 +33,16 @@ class Abilities(NamedTuple):
 
 
 def abilities_of(client: lsp.ClientCapabilities) -> Abilities:
+    def declared(field: str) -> Any:
+        return reduce(lambda group, name: getattr(group, name, None), field.split("."), client)
+
     def has(field: str) -> bool:
-        return bool(get_capability(client, field))
+        return bool(declared(field))
 
     def kinds(field: str) -> Collection[int]:
-        return get_capability(client, f"text_document.{field}.value_set") or _FIRST_KINDS
+        return declared(f"text_document.{field}.value_set") or _FIRST_KINDS
 
-    preferred, *_ = get_capability(client, "text_document.hover.content_format") or [None]
+    preferred, *_ = declared("text_document.hover.content_format") or [None]
     return Abilities(
         markdown=preferred == lsp.MarkupKind.Markdown,
         related_information=has("text_document.publish_diagnostics.related_information"),
