@@ -57,7 +57,7 @@ class _Commands(click.Group):
 def ctheory() -> None:
     """Prove, evaluate and draw causal string diagrams.
 
-    FILE is a .ctheory or .chyp file, a network (BIF, XMLBIF, Hugin, GeNIe) or a graph (dagitty, DOT).
+    FILE is a .ctheory or .chyp file, a network (BIF, XMLBIF, Hugin, GeNIe) or a graph (dagitty, DOT, GML).
 
     \b
     Examples:

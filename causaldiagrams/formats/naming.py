@@ -7,10 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from unicodedata import normalize
 
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError
-
-MarkedDag = Dag
 
 
 def read_name(text: str) -> str:

@@ -165,10 +165,8 @@ class Theory:
 
     def marked_effect(self, dag: Within = None) -> str:
         """The query for the effect of the exposures on the outcomes that a dagitty file marks."""
-        from causaldiagrams.formats.naming import MarkedDag
-
         graph = self.dag(dag)
-        if not (isinstance(graph, MarkedDag) and graph.exposures and graph.outcomes):
+        if not (graph.exposures and graph.outcomes):
             hint = "give a query, such as `P(Y | do(X))`"
             raise InputError(f"`{graph.name}` does not mark an exposure and an outcome", hint=hint)
         return f"P({', '.join(map(quote, graph.outcomes))} | do({', '.join(map(quote, graph.exposures))}))"
