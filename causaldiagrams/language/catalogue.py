@@ -136,7 +136,8 @@ def _grounds(equation: Equation, entry: Entry) -> Iterator[str]:
 
 def _structure(dag: Dag) -> Iterator[str]:
     for variable in dag.variables:
-        yield f"  {_mechanism(dag, variable)}{'  latent' * (variable in dag.latent)}"
+        mark = "  latent" * (variable in dag.latent) + "  selected" * (variable in dag.selected)
+        yield f"  {_mechanism(dag, variable)}{mark}"
     implied = iter(dag.independencies())
     listed = [f"  {independence}" for independence in islice(implied, limits.LISTED_INDEPENDENCIES)]
     yield "testable independencies:" if listed else "no testable independencies"

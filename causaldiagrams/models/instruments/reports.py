@@ -32,6 +32,11 @@ def alternatives(dag: Dag, loci: Loci) -> dict[str, list[Choice]]:
             "mechanisms of a DAG with none",
             hint="to recover what can be, declare it as an ordinary variable and leave it out of `probing`",
         )
+    if dag.selected:
+        raise InputError(
+            f"`{dag.name}` has the selected variable `{min(dag.selected)}`, and only runs that were not "
+            "selected are known to fix its mechanisms"
+        )
     found = {
         locus: list(given) if isinstance(given, list | tuple) else [given] for locus, given in loci.items()
     }
