@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from causaldiagrams.causal.conditionals import mechanism
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, confounder_name
 from causaldiagrams.diagram import Diagram, Generator, Type, show_type
 from causaldiagrams.diagram.printing import show_label
-from causaldiagrams.errors import InputError, Place, did_you_mean, placed
+from causaldiagrams.errors import InputError, Place, did_you_mean
 from causaldiagrams.language import syntax as s
 from causaldiagrams.language.declared import Deferred, Equation
 from causaldiagrams.language.premises import Premises
@@ -21,7 +21,7 @@ from causaldiagrams.language.terms import TermReader
 from causaldiagrams.names import quote
 from causaldiagrams.proof import kernel
 
-B = TypeVar("B", s.TypeAbbreviation, s.BoundGenerator, s.DischargedAxiom)
+B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedAxiom)
 
 
 class Block:
@@ -51,6 +51,10 @@ class _Obligation(NamedTuple):
     tactic: Tactic
 
 
+def _parents(names: Type) -> str:
+    return f"the parent{'s' * (len(names) > 1)} {', '.join(names)}" if names else "no parents"
+
+
 class Instance:
     """The claim of a `use`."""
 
@@ -62,13 +66,12 @@ class Instance:
             raise DependsOnError(f"`{self.theory.text}` has an error", place)
         self.premises = Premises(scope)
         self.obligations: list[_Obligation] = []
+        self._instances: dict[str, kernel.Equation] = {}
         types = self._listed(statement, s.TypeAbbreviation, self.block.types, "type")
-        self.substitution = kernel.Substitution(
-            {name: self._type(name, types) for name in self.block.types}, {}
-        )
-        terms = dict(
-            self._terms(self._listed(statement, s.BoundGenerator, self.block.generators, "generator"))
-        )
+        dags = self._listed(statement, s.BoundDag, [dag.name for dag in self.block.dags], "DAG")
+        self.substitution = kernel.Substitution(self._types(types, dags), {})
+        generators = self._listed(statement, s.BoundGenerator, self.block.generators, "generator")
+        terms = dict([*self._terms(generators), *self._mechanisms(dags)])
         self.substitution = self.substitution._replace(generators=terms)
         proofs = self._listed(statement, s.DischargedAxiom, self.block.axioms, "axiom")
         for name, axiom in self.block.axioms.items():
@@ -88,6 +91,23 @@ class Instance:
                     raise InputError(f"`{name.text}` is listed twice", name.place)
         return listed
 
+    def _types(self, listed: dict[str, s.TypeAbbreviation], dags: dict[str, s.BoundDag]) -> dict[str, Type]:
+        """The latent variable of `A <-> B` follows `A` and `B`."""
+        confounders = {name: (dag, ends) for dag in self.block.dags for name, ends in dag.confounders.items()}
+        types: dict[str, Type] = {}
+        for name in self.block.types:
+            if name in confounders and name not in listed:
+                dag, ends = confounders[name]
+                here = self._dag(dag, dags)
+                first, second = (" * ".join(types.get(end, (end,))) for end in ends)
+                either = confounder_name(first, second), confounder_name(second, first)
+                if found := next((each for each in either if each in here.parents), None):
+                    types[name] = (found,)
+                    continue
+                raise self._other_shape(dag, dags, f"it lacks `{first} <-> {second}`")
+            types[name] = self._type(name, listed)
+        return types
+
     def _type(self, name: str, listed: dict[str, s.TypeAbbreviation]) -> Type:
         if name in listed:
             return self.scope.wires(listed[name].wires)
@@ -105,13 +125,37 @@ class Instance:
                 label,
                 self._bound(label, TermReader(self.scope).diagram(written, self._type_of(label)), binding),
             )
+
+    def _dag(self, dag: Dag, listed: dict[str, s.BoundDag]) -> Dag:
+        if dag.name in listed:
+            return self.scope.dag(listed[dag.name].dag)
+        here = self.scope.objects.meanings.get(dag.name)
+        if not isinstance(here, Dag):
+            raise self._unlisted(f"a DAG `{dag.name}`", f"dag {quote(dag.name)} = ...")
+        return here
+
+    def _mechanisms(self, listed: dict[str, s.BoundDag]) -> Iterator[tuple[Generator, Diagram]]:
+        """A variable stands for the one that its type stands for, which must have the matching parents."""
         for dag in self.block.dags:
-            here = self.scope.objects.meanings.get(dag.name)
-            if not isinstance(here, Dag):
-                raise self._unlisted(f"a DAG `{dag.name}`", "")
+            here = self._dag(dag, listed)
             for label in map(dag.mechanism, dag.variables):
-                with placed(self.theory.place):
-                    yield label, self._bound(label, mechanism(here, label.name, label.dom), None)
+                parents, variable = self._type_of(label)
+                if len(variable) != 1 or variable[0] not in here.parents:
+                    is_own = label.name in self.substitution.types
+                    hint = f"say which variable stands for it: `type {quote(label.name)} = ...`"
+                    cause = f"it has no variable `{show_type(variable)}`"
+                    raise self._other_shape(dag, listed, cause, hint if is_own else None)
+                if sorted(parents) != sorted(actual := here.parents[variable[0]]):
+                    cause = f"`{variable[0]}` has {_parents(actual)}, and would need {_parents(parents)}"
+                    raise self._other_shape(dag, listed, cause)
+                yield label, self._bound(label, mechanism(here, variable[0], parents), None)
+
+    def _other_shape(
+        self, dag: Dag, listed: dict[str, s.BoundDag], cause: str, hint: str | None = None
+    ) -> InputError:
+        name = listed[dag.name].dag if dag.name in listed else s.Name(dag.name, self.theory.place)
+        message = f"`{name.text}` cannot stand for the DAG `{dag.name}` of `{self.theory.text}`: {cause}"
+        return InputError(message, name.place, hint)
 
     def _type_of(self, label: Generator) -> tuple[Type, Type]:
         return self.substitution.wires(label.dom), self.substitution.wires(label.cod)
@@ -130,7 +174,7 @@ class Instance:
 
     def _unlisted(self, what: str, line: str) -> InputError:
         message = f"`{self.theory.text}` has {what}, and there is none of that name here"
-        return InputError(message, self.theory.place, f"list it: `{line}`" if line else None)
+        return InputError(message, self.theory.place, f"list it: `{line}`")
 
     def _oblige(
         self,
@@ -146,7 +190,10 @@ class Instance:
         self.obligations.append(_Obligation(what, lhs, rhs, tactic))
 
     def _sides(self, equation: Equation) -> tuple[Diagram, Diagram]:
-        return self.substitution.apply(equation.lhs), self.substitution.apply(equation.rhs)
+        if equation.name not in self._instances:
+            apply = self.substitution.apply
+            self._instances[equation.name] = apply(equation.lhs), apply(equation.rhs)
+        return self._instances[equation.name]
 
     @cached_property
     def _attempts(self) -> list[Attempt]:

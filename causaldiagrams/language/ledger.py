@@ -31,11 +31,14 @@ class Ledger(Mapping[str, T]):
 
     def fork(self, size: int | None = None) -> Ledger[T]:
         """What is here now, or was when the length was `size`."""
-        forked, left = Ledger(self._tags), len(self) if size is None else size
+        forked = Ledger(self._tags)
+        if size is None:
+            forked._below = self._layers() if self._names else self._below
+            return forked
         for layer, seen in self._layers():
-            if taken := min(seen, left):
+            if taken := min(seen, size):
                 forked._below += ((layer, taken),)
-                left -= taken
+                size -= taken
         return forked
 
     def add(self, name: str, value: T) -> None:
@@ -72,6 +75,11 @@ class Ledger(Mapping[str, T]):
             if (position := layer._positions.get(name, seen)) < seen:
                 return layer._values[position]
         raise KeyError(name)
+
+    def __contains__(self, name: object) -> bool:
+        if name in self._positions:
+            return True
+        return isinstance(name, str) and any(layer._positions.get(name, n) < n for layer, n in self._below)
 
     def __len__(self) -> int:
         return sum(seen for _, seen in self._layers())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from heapq import heappop, heappush
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.diagram.printing import show
 from causaldiagrams.errors import InputError
 from causaldiagrams.language.scope import Scope, tagged_dags
@@ -68,6 +68,28 @@ class Premises:
         mechanisms = [dag.mechanism(variable) for dag in dags if dag for variable in dag.variables]
         return [term for term in self._terms.values() if isinstance(term, Generator)] + mechanisms
 
+    def makers(self, types: Iterable[str]) -> list[Generator]:
+        """Enough of the generators to tell when any of these types cannot be empty, and to fill it."""
+        wanted = list(dict.fromkeys(types))
+        seen, found = set(wanted), dict[Generator, None]()
+        for wire in wanted:
+            for label in self._makers_of(wire):
+                found[label] = None
+                wanted += [source for source in dict.fromkeys(label.dom) if source not in seen]
+                seen.update(label.dom)
+                if not label.dom:  # it needs nothing, so no other can add to it
+                    break
+        return list(found)
+
+    def _makers_of(self, wire: str) -> Iterator[Generator]:
+        for name in self._terms.tagged(wire):
+            if isinstance(term := self._terms[name], Generator):
+                yield term
+        for found in map(self._objects.__getitem__, self._objects.tagged((Generator, wire))):
+            dag = found if isinstance(found, Dag) else found.dag
+            if dag and dag.mechanism(wire).kind is not Kind.FREE:
+                yield dag.mechanism(wire)
+
     def admit(self, step: Theorem, lemmas: Sequence[Theorem]) -> bool:
         """Whether a step adds no axiom to its lemmas, and no generator that is not declared.
 
@@ -82,6 +104,9 @@ class Premises:
         return not assumed and not new
 
     def _is_named(self, label: Generator) -> bool:
+        if label.dag:
+            dags = tagged_dags(self._objects, (Dag, label.dag))
+            return any(label.name in dag.parents and dag.mechanism(label.name) == label for dag in dags)
         term = self._terms.get(label.name)
         return isinstance(term, Generator) and term == label
 
@@ -120,7 +145,11 @@ class Premises:
         used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if box.dag}
         dag = next(tagged_dags(self._objects, (Dag, used.pop())), None) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
-        found = find_countermodel(lhs, rhs, axioms, self._models(), mechanisms, self.generators(), work)
+        models = list(self._models())
+        sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]
+        types = [wire for side in sides for wire in side.wire_types] + [label.name for label in mechanisms]
+        types += [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
+        found = find_countermodel(lhs, rhs, axioms, models, mechanisms, self.makers(types), work)
         if not found:
             return None
         if found.name:

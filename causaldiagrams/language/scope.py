@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Type
+from causaldiagrams.diagram import Diagram, Generator, Kind, Type
 from causaldiagrams.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.language.ledger import Ledger, Tagger
 from causaldiagrams.language.syntax import Name, Names
@@ -192,7 +192,9 @@ class Scope:
 
 
 def _term_tags(_: str, term: Generator | Diagram) -> Iterable[Hashable]:
-    return [Generator] if isinstance(term, Generator) else []
+    """The types that it fills: those that cannot be empty unless one of its inputs is."""
+    is_total = isinstance(term, Generator) and term.kind is not Kind.FREE
+    return set(term.cod).difference(term.dom) if is_total else ()
 
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
@@ -201,8 +203,11 @@ def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
 
 
 def _object_tags(_: str, found: Dag | DeclaredObject) -> Iterator[Hashable]:
+    """Those of `tagged_dags`, and `(Generator, variable)` for each mechanism of its DAG."""
     for dag in dags_among([found]):
         yield from (None, (Dag, dag.name), *dag.parents)
+    if its_dag := found if isinstance(found, Dag) else found.dag:
+        yield from ((Generator, variable) for variable in its_dag.variables)
 
 
 def tagged_dags(

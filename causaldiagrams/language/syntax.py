@@ -284,6 +284,11 @@ class BoundGenerator(NamedTuple):
     tactic: Tactic | None
 
 
+class BoundDag(NamedTuple):
+    name: Name
+    dag: Name
+
+
 class DischargedAxiom(NamedTuple):
     name: Name
     tactic: Tactic | None
@@ -292,7 +297,7 @@ class DischargedAxiom(NamedTuple):
 class Use(NamedTuple):
     theory: Name
     alias: Name | None
-    bindings: Sequence[TypeAbbreviation | BoundGenerator | DischargedAxiom]
+    bindings: Sequence[TypeAbbreviation | BoundDag | BoundGenerator | DischargedAxiom]
 
 
 # Claims and questions

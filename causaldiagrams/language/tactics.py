@@ -76,7 +76,7 @@ class Tactic:
         return Attempt(attempt.step, attempt.theorem, [*unused, *attempt.warnings])
 
     def _fitted(self, theorem: Theorem, source: Diagram) -> Theorem:
-        return with_idle_inputs_filled(theorem, source.dom, self.premises.generators)
+        return with_idle_inputs_filled(theorem, source.dom, lambda: self.premises.makers(theorem.lhs.dom))
 
     def _lemmas(self, equations: Sequence[Equation], source: Diagram) -> dict[Theorem, str]:
         return {self._fitted(theorem, source): name for theorem, name in _proved(equations).items()}

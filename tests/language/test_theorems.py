@@ -225,3 +225,48 @@ def test_prove_looks_as_hard_for_a_countermodel_as_refute(monkeypatch):
     monkeypatch.setattr(limits, "SEARCH_WORK", 1000)
     assert verdicts(MONOID + "theorem t : swap ; m = m  refute r : swap ; m = m") == ["unproved", "refuted"]
     assert cd.loads(MONOID).prove("swap ; m = m").verdict == "refuted"
+
+
+CHAINS = """theory Chain {
+  dag G { A -> B -> C; A <-> C }
+  theorem t : [B] = [A] ; [B | A]
+}
+"""
+RENAMED = "use Chain as I { dag G = H  type A = X  type B = Y  type C = Z }\n"
+
+
+@pytest.mark.parametrize("confounded", ["X <-> Z", "Z <-> X"])
+def test_a_use_lists_a_dag(confounded):
+    text = CHAINS + f"dag H {{ X -> Y -> Z -> W; {confounded} }}\n" + RENAMED
+    theory = cd.loads(text + "theorem here : [Y] = [X] ; [Y | X] by I.t")
+    assert theory.check().ok
+    instance = theory.scope.equations.meanings["I.t"]
+    assert instance.theorem.get().lhs == theory.scope.equations.meanings["here"].lhs
+
+
+def test_a_listed_dag_must_satisfy_the_axioms_and_the_kinds():
+    start = "theory T { dag G { A -> B; deterministic B }  axiom cut : [B | A] = discard ; [B] }\n"
+    start += "dag H { A -> B; deterministic B }  dag K { A -> B }\n"
+    given = "axiom mine in H : [B | A] = discard ; [B]\n"
+    assert check(start + "use T as I { dag G = H }")["I"].verdict == "fails"
+    assert check(start + given + "use T as I { dag G = H  axiom cut by mine }")["I"].verdict == "holds"
+    report = check(start + given.replace("in H", "in K") + "use T as I { dag G = K  axiom cut by mine }")
+    assert "is deterministic is not proved" in report["I"].explanation
+
+
+@pytest.mark.parametrize(
+    ("edges", "message"),
+    [
+        ("X -> Y -> Z", "it lacks `X <-> Z`"),
+        (
+            "X -> Y -> Z; X <-> Z; X -> Z",
+            "`Z` has the parents Y, X, X<->Z, and would need the parents Y, X<->Z",
+        ),
+        ("X -> V -> Z; X <-> Z", "it has no variable `Y`"),
+    ],
+)
+def test_a_listed_dag_of_another_shape_is_an_error(edges, message):
+    report = check(CHAINS + f"type Y\ndag H {{ {edges} }}\n" + RENAMED)
+    assert [error.message for error in report.errors] == [
+        f"`H` cannot stand for the DAG `G` of `Chain`: {message}"
+    ]

@@ -122,5 +122,9 @@ class Dependencies:
 
 def _tactics(statement: s.Statement) -> list[s.Tactic | None]:
     if isinstance(statement, s.Use):
-        return [line.tactic for line in statement.bindings if not isinstance(line, s.TypeAbbreviation)]
+        return [
+            line.tactic
+            for line in statement.bindings
+            if not isinstance(line, s.TypeAbbreviation | s.BoundDag)
+        ]
     return [step.tactic for step in statement.steps] if isinstance(statement, s.Theorem) else []

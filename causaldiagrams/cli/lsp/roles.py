@@ -24,7 +24,7 @@ class Opening(NamedTuple):
     start: int  # the number of its token
 
 
-BINDINGS = ("type", "let", "axiom")  # the keywords inside `use`
+BINDINGS = ("type", "dag", "let", "axiom")  # the keywords inside `use`
 
 _KINDS = ("free", "stochastic", "deterministic")
 _RELATIONS = ("separated", "adjusts", "independent", "causes")

@@ -122,6 +122,9 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     def bound_type(self, children: Children) -> s.TypeAbbreviation:
         return s.TypeAbbreviation(name_of(children[1]), children[2])
 
+    def bound_dag(self, children: Children) -> s.BoundDag:
+        return s.BoundDag(name_of(children[1]), name_of(children[2]))
+
     def bound_generator(self, children: Children) -> s.BoundGenerator:
         return s.BoundGenerator(name_of(children[1]), *children[2:])
 
