@@ -13,6 +13,7 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Kind
 from causaldiagrams.names import quote
 
 _WORK_PER_PAIR = 500  # enough to find the smallest separator in a DAG drawn by hand
@@ -40,7 +41,8 @@ def independencies(dag: Dag) -> Iterator[Independence]:
 
     The selected variables are always given, since a sample shows no other independence.
     """
-    dag.require_stochastic("an implied independence")
+    if dag.kind is Kind.FREE:  # a mechanism that need not sum to one can link its parents
+        return
     selected = tuple(dag.in_order(dag.selected))
     for left, right in combinations([name for name in dag.observed if name not in dag.selected], 2):
         if left not in dag.parents[right] and right not in dag.parents[left]:

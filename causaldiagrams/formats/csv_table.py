@@ -16,10 +16,12 @@ _TOTALS = re.compile(r"(grand )?total(s|e| général| general)?:?|totaal|sum(me)
 
 
 class CsvTable(Table):
-    def __init__(self, file: str, text: str, named: list[str], every_column: bool) -> None:
+    def __init__(
+        self, file: str, text: str, named: list[str], every_column: bool, optional: Sequence[str]
+    ) -> None:
         self.sheet = Sheet(file, text, named)
         super().__init__(Place(file, self.sheet.header_line), self.sheet.names, named)
-        name_at = self.wanted(every_column)
+        name_at = self.wanted(every_column, optional)
         columns, self.lines = self.sheet.read(list(name_at))
         self.columns = dict(zip(name_at.values(), columns, strict=True))
         label = cells.clean(self.sheet.last_row[0])

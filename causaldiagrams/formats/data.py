@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldiagrams.errors import InputError
+from causaldiagrams.formats.cells import TRUTH_VALUES
 from causaldiagrams.formats.csv_table import CsvTable
 from causaldiagrams.formats.files import read_spreadsheet_text
 from causaldiagrams.formats.frame import FrameTable
@@ -40,14 +41,17 @@ def read_data(
     weight: str | None = None,
     drop_missing: bool = False,
     text: str | None = None,
+    selected: Collection[str] = (),
 ) -> Data:
     """The named columns of a CSV file or a data frame; with `None`, all but the weights and any row numbers.
 
     A column that is not in `outcomes` has those seen in the rows used, sorted. `text` stands in for the file.
+    Those of `columns` that are `selected` need not be there, and are true in every row.
     """
     listed = outcomes or {}
-    named = list(listed if columns is None else columns)
-    if weight in named:
+    optional = [name for name in columns or () if name in selected]
+    named = [name for name in (listed if columns is None else columns) if name not in selected]
+    if weight in named or weight in optional:
         raise InputError(f"`{weight}` cannot be both a variable and the weight")
     if columns is not None and not columns:
         raise InputError("every variable is latent, so there is nothing to read from data")
@@ -55,12 +59,16 @@ def read_data(
     table: Table
     if isinstance(source, str | PathLike):
         file = fspath(source)
-        table = CsvTable(file, read_spreadsheet_text(file) if text is None else text, wanted, columns is None)
+        table = CsvTable(
+            file, read_spreadsheet_text(file) if text is None else text, wanted, columns is None, optional
+        )
         table.require_one_header(listed)
     elif hasattr(source, "iloc"):
-        table = FrameTable(source, wanted, columns is None)
+        table = FrameTable(source, wanted, columns is None, optional)
     else:
         raise InputError(f"data is a CSV file or a pandas data frame, not `{type(source).__name__}`")
+    for name in optional:
+        table.drop_selection(name)
     if columns is None:
         table.drop_row_numbers(weighted=weight is not None)
     variables = [name for name in table.columns if name != weight]
@@ -84,4 +92,6 @@ def read_data(
         cause = "has a missing cell" if dropped == len(used) else "that is used has weight 0"
         raise InputError(f"there is no data: every row {cause}", table.header)
     rows = len(used) - dropped
+    for name in optional:
+        labels[name], codes[name] = TRUTH_VALUES, np.ones(rows, np.int32)
     return Data(labels, codes, weights[used], denominator, rows, dropped, table.lines[used], lost)

@@ -25,7 +25,9 @@ _FRAME = "<data frame>"
 class FrameTable(Table):
     """Text stays text, and only what pandas calls missing, or an empty string, is missing."""
 
-    def __init__(self, frame: DataFrame, named: list[str], every_column: bool) -> None:
+    def __init__(
+        self, frame: DataFrame, named: list[str], every_column: bool, optional: Sequence[str]
+    ) -> None:
         frame = frame.to_frame() if frame.ndim == 1 else frame
         if levels := [name for name in frame.index.names if name in named and name not in frame.columns]:
             frame = frame.reset_index(levels)
@@ -36,7 +38,7 @@ class FrameTable(Table):
         self._categories: dict[str, list[str]] = {}
         self._truth_values: set[str] = set()
         self._numeric: set[str] = set()
-        for position, name in self.wanted(every_column).items():
+        for position, name in self.wanted(every_column, optional).items():
             series = frame.iloc[:, position]
             try:
                 codes, values = series.factorize()

@@ -20,6 +20,7 @@ from causaldiagrams.words import listed_names
 
 MISSING = -1
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # as pandas and readr label a column with no name
+_SELECTED = re.compile(r"t(rue)?|y(es)?|1([.,]0+)?")
 _MANY_ROWS = 20  # this many cells that count up from 0 or 1 are row numbers, whatever their header
 
 
@@ -33,9 +34,24 @@ class Table(ABC):
         self.columns: dict[str, Column] = {}
         self.fixed: set[str] = set()  # columns that keep their outcomes, whether or not a row has each
 
-    def wanted(self, every_column: bool) -> dict[int, str]:
+    def wanted(self, every_column: bool, optional: Sequence[str]) -> dict[int, str]:
         """The name of each column to read, by its position."""
-        return self._with_other_columns(self._positions()) if every_column else self._positions()
+        present, taken = set(map(cells.fold, self.headers)), set(map(cells.fold, self.named))
+        found = [n for n in optional if n in self.headers or cells.fold(n) in present - taken]
+        positions = self._positions([*self.named, *found])
+        return self._with_other_columns(positions) if every_column else positions
+
+    def drop_selection(self, name: str) -> None:
+        """The column of a selected variable, if there is one, may only say that each row was selected."""
+        if name not in self.columns:
+            return
+        texts = self._texts(name)
+        for text in texts:
+            if not _SELECTED.fullmatch(cells.fold(text)):
+                message = f"{f'`{text}`' if text else 'a blank'} is not `true`, though `{name}` is selected"
+                hint = "if the data are not only the selected records, take the mark off the DAG"
+                raise self._located(cells.CellError(text, message, hint), name, texts)
+        del self.columns[name]
 
     def drop_row_numbers(self, weighted: bool) -> None:
         if len(self.columns) <= 1 + weighted:
@@ -98,13 +114,13 @@ class Table(ABC):
             hint="add `missing drop` to leave out such rows; in a command, `--missing drop`",
         )
 
-    def _positions(self) -> dict[int, str]:
+    def _positions(self, names: Sequence[str]) -> dict[int, str]:
         headers = self.headers
         by_folded: dict[str, list[int]] = {}
         for position, header in enumerate(headers):
             by_folded.setdefault(cells.fold(header), []).append(position)
         name_at: dict[int, str] = {}
-        for name in self.named:
+        for name in names:
             alike = by_folded.get(cells.fold(name), [])
             found = [position for position in alike if headers[position] == name] or alike
             if not found:

@@ -158,9 +158,10 @@ class Theory:
         }
         if graph:
             graph.require(listed)
-        path, text = ("<data frame>", data.to_csv(index=False)) if hasattr(data, "to_csv") else (data, None)
-        self.inputs.append(os.fspath(path))
-        rows = read_data(path, graph.observed if graph else None, listed, weight, bool(missing), text)
+        if isinstance(data, str | os.PathLike):
+            self.inputs.append(os.fspath(data))
+        columns, selected = (graph.observed, graph.selected) if graph else (None, ())
+        rows = read_data(data, columns, listed, weight, bool(missing), selected=selected)
         return fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed)
 
     def marked_effect(self, dag: Within = None) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from causaldiagrams.causal.dag import Dag
@@ -39,13 +39,23 @@ def fitted_model(
     smoothing = rational(statement.smoothing) if statement.smoothing else Fraction(0)
     if dag:
         outcomes = {name: labels for name, labels in outcomes.items() if name not in dag.latent}
-    data = _read(statement, dag.observed if dag else None, outcomes)
+    data = _read(statement, dag.observed if dag else None, outcomes, dag.selected if dag else ())
     return fit(statement.name.text, dag, data, smoothing, bool(statement.fitted), outcomes)
 
 
 def _read(
-    statement: s.DataModel, columns: Sequence[str] | None, outcomes: Mapping[str, Sequence[str]]
+    statement: s.DataModel,
+    columns: Sequence[str] | None,
+    outcomes: Mapping[str, Sequence[str]],
+    selected: Collection[str] = (),
 ) -> Data:
     weight = statement.weight.text if statement.weight else None
     with placed(statement.path.place):
-        return read_data(s.beside_its_file(statement.path), columns, outcomes, weight, statement.drop_missing)
+        return read_data(
+            s.beside_its_file(statement.path),
+            columns,
+            outcomes,
+            weight,
+            statement.drop_missing,
+            selected=selected,
+        )
