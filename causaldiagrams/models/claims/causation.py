@@ -96,7 +96,8 @@ def _change(
             first, second = (_show_entry(table, row, column, fixed) for row in rows)
             return f"{first}, but {second}{show_gap(*(table.cell(row, column) for row in rows))}"
     if table.weights.undefined is not None:
-        raise Unanswerable("the effect of some setting is undefined, and the others agree")
+        doubt = "the effect of some setting is undefined, and the others agree"
+        raise Unanswerable("; ".join([doubt, *table.reasons]))
     return None
 
 

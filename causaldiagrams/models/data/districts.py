@@ -40,7 +40,8 @@ def effect_of(targets: Sequence[str], inputs: Sequence[str]) -> Query:
 
 def hidden_causes(dag: Dag, variable: str) -> set[str]:
     """The latents with a path to `variable` that passes only latents."""
-    found, pending = set(), [variable]
+    found: set[str] = set()
+    pending = [variable]
     while pending:
         new = dag.latent.intersection(dag.parents[pending.pop()]) - found
         found |= new
@@ -70,7 +71,7 @@ class Districts:
         image = dict(enumerate(builder.inputs))
         values: dict[Generator, Table] = {}
 
-        def add(table: Table, name: str, wires: Iterable[int]) -> Sequence[int]:
+        def add(table: Table, name: str, wires: Iterable[int]) -> range:
             dom, cod = (tuple(axis.name for axis in axes) for axes in (table.inputs, table.outputs))
             label = Generator(name, dom, cod, Kind.FREE, f"{dag.name}\n")  # which no user's generator has
             values[label] = table

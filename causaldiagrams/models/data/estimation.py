@@ -41,6 +41,7 @@ from causaldiagrams.recursion import Recursive, unwind
 
 _REPEATED = -1  # in place of a binder
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
+_MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
 
 
 class EstimatedModel(Model):
@@ -185,13 +186,13 @@ class _Estimate:
             factors.append(Factor([wires[name] for name in given + head], self._known[key]))
         while large:
             probability, wires, at = large.pop()
-            later = {wire for _, others, _ in large for wire in others.values()}
+            later: set[Hashable] = {wire for _, others, _ in large for wire in others.values()}
             factors = self._with_large(factors, probability, wires, at, later)
         return factors
 
     def _is_large(self, variables: Iterable[str]) -> bool:
-        fits_floats = self.sample.weights.dtype != object
-        return fits_floats and prod(self.sample.sizes[name] for name in variables) > _DENSE_CELLS
+        cells = prod(self.sample.sizes[name] for name in variables)
+        return cells > _DENSE_CELLS and int(self.sample.weights.sum()) < _MOST_WEIGHT
 
     def _with_large(
         self,
@@ -199,7 +200,7 @@ class _Estimate:
         probability: Probability,
         wires: Mapping[str, Wire],
         fixed: Mapping[str, int],
-        needed: set[Wire],
+        needed: set[Hashable],
     ) -> list[Factor]:
         """The product with one more factor, whose whole table is never made.
 

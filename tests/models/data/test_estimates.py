@@ -179,6 +179,7 @@ def test_an_undefined_cell_has_its_reason(theory):
     assert loaded.eval(EFFECT).as_json()["reasons"][0] == reason
     assert [reason in result.explanation for result in loaded.check().results] == [True, True]
     assert not loaded.eval("P(Y | do(X = 0))").reasons
+    assert reason in theory(BACK_DOOR, data, "weight n\nassert causes(X ; Y)").check().results[0].explanation
     assert "no observation has `A = 0, B = 1`" in str(loaded.eval("P(Y | A, B)"))
     assert "no observation has" in str(loaded.eval("[Y || X]"))
     assert "no observation has" in str(theory(BACK_DOOR, data, "weight n fitted").eval(EFFECT))
@@ -209,9 +210,15 @@ def test_a_measurement_is_not_smoothed(theory, step):
     assert float(theory("X -> Y", data).eval(EFFECT)) == pytest.approx(step)
 
 
-def test_a_front_door_estimate_makes_no_table_of_three_variables():
+@pytest.mark.parametrize("weight", [1, 10**20])
+def test_a_front_door_estimate_makes_no_table_of_three_variables(weight):
     rows = np.random.default_rng(0).integers(0, 300, (20_000, 3))
-    model = fit("M", dag_of("S->T T->C S<->C"), data_of("STC", rows, size=300), Fraction(1, 1000))
+    model = fit(
+        "M",
+        dag_of("S->T T->C S<->C"),
+        data_of("STC", rows, [weight] * len(rows), 300),
+        Fraction(weight, 1000),
+    )
     tracemalloc.start()
     mean = model.query("C", do={"S": 0}, mean=True).scalar
     _, peak = tracemalloc.get_traced_memory()
