@@ -20,8 +20,7 @@ from causaldiagrams.language.theorems import OpenQuestion, TheoremClaim
 from causaldiagrams.names import quote
 
 if TYPE_CHECKING:
-    from causaldiagrams.models.finite import FiniteModel
-    from causaldiagrams.models.gauss.model import GaussModel
+    from causaldiagrams.models.model import Model
 
 Run = Callable[[], Iterable[Result | Output]]
 
@@ -209,11 +208,11 @@ def _about_models(
     return lambda: _check_declared(declared, sort, name.text, place, axioms)
 
 
-def _axioms_about(
-    model: FiniteModel | GaussModel, axioms: Ledger[Equation]
-) -> Iterator[tuple[str, Diagram, Diagram]]:
+def _axioms_about(model: Model, axioms: Ledger[Equation]) -> Iterator[tuple[str, Diagram, Diagram]]:
     """Those with no generator, or with one that the model gives a value."""
-    names = {name for label in (None, *model.values) for name in axioms.tagged(label)}
+    from causaldiagrams.models.axioms import with_values
+
+    names = {name for label in (None, *with_values(model)) for name in axioms.tagged(label)}
     yield from ((axiom.name, axiom.lhs, axiom.rhs) for axiom in axioms.in_order(names))
 
 

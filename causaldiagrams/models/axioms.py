@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.errors import LimitError
@@ -15,9 +15,12 @@ from causaldiagrams.models.value import Difference
 
 def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -> Finding | None:
     """Whether the axioms whose generators all have values hold, exactly. None if there are no such axioms."""
+    valued = with_values(model)
+    if not valued and not isinstance(model, FiniteModel | GaussModel):
+        return None
     held, doubt = [], None
     for name, lhs, rhs in axioms:
-        if not _has_values(model, {*lhs.boxes, *rhs.boxes}):
+        if not valued >= {*lhs.boxes, *rhs.boxes}:
             continue
         difference = _difference(model, lhs, rhs)
         if difference is None:
@@ -31,10 +34,12 @@ def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -
     return Finding(True, f"it satisfies {', '.join(held)}") if held else None
 
 
-def _has_values(model: Model, boxes: set[Generator]) -> bool:
+def with_values(model: Model) -> Set[Generator]:
+    """The generators that have values. For a sample, these are the mechanisms of its network."""
     if isinstance(model, FiniteModel | GaussModel):
-        return model.values.keys() >= boxes
-    return model.interprets(Diagram.identity(())) and all(model.interprets(Diagram.of(box)) for box in boxes)
+        return model.values.keys()
+    mechanisms = map(model.dag.mechanism, model.dag.variables) if model.dag else ()
+    return {mechanism for mechanism in mechanisms if model.interprets(Diagram.of(mechanism))}
 
 
 def _difference(model: Model, lhs: Diagram, rhs: Diagram) -> Difference | None:

@@ -41,6 +41,8 @@ class Observations(Protocol):
     def denominator(self) -> int: ...
     @property
     def dropped(self) -> int: ...
+    @property
+    def lost(self) -> Mapping[str, int]: ...
 
 
 def fit(
@@ -94,7 +96,8 @@ def rows_used(data: Observations) -> str:
     used = f"{sample.amount()} used"
     if not data.dropped:
         return used
-    return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped"
+    columns = listed([f"{count:,} in `{name}`" for name, count in data.lost.items()])
+    return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped: {columns}"
 
 
 def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> list[str]:

@@ -117,7 +117,7 @@ def test_data_lie_beside_the_file_and_a_change_keeps_what_they_leave_undefined(t
         'model S of G from "rows.csv" smoothing 1/2 missing drop  model N = M with { [A] = y }'
     )
     theory = load(tmp_path / "t.ctheory")
-    assert theory.model("M").notes == ["3 observations used; 1 row with a missing cell dropped"]
+    assert theory.model("M").notes == ["3 observations used; 1 row with a missing cell dropped: 1 in `B`"]
     assert theory.eval("P(B = 1)", model="S", exact=True).scalar == Fraction(5, 8)
     assert theory.eval("P(B = 1)", model="N").scalar is None
 

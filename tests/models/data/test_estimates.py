@@ -148,6 +148,12 @@ def test_with_and_terms_use_the_network(theory):
     assert theory(BACK_DOOR, LINKED, claims).check().ok
 
 
+def test_axioms_are_checked_in_the_network(theory):
+    rest = 'weight n\naxiom idle in G : [Y | X] = discard ; [Y]\nmodel N of G from "d.csv"'
+    report = theory("X -> Y", "X,Y,n\n0,0,1\n1,1,1\n", rest).check()
+    assert "the axiom `idle` does not hold" in report["N"].explanation
+
+
 def test_a_term_has_one_value_or_is_refused():
     valued = refused = 0
     for seed in seeds(80):
@@ -188,7 +194,7 @@ def test_an_undefined_cell_has_its_reason(theory):
 def test_the_notes_say_what_was_lost_and_added(theory):
     data = "X,Y,n\n0,0,5\n1,,2\n,,1\n1,1,4\n"
     assert theory("X -> Y", data, "weight n missing drop smoothing 1/2").model().notes == [
-        "9 observations used; 2 rows with a missing cell dropped",
+        "9 observations used; 2 rows with a missing cell dropped: 1 in `X`, 2 in `Y`",
         "smoothing adds 0.5 to each cell, which is 2 in all to a table of `X`, `Y`",
     ]
     assert theory("X", "X,p\n0,0.25\n1,0.75\n", "weight p").model().notes == ["2 rows of data used"]
