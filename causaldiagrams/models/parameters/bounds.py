@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from math import prod
+from math import lcm, prod
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.models.scalars import RationalFunction, Scalar
@@ -50,6 +51,16 @@ class Ratio(NamedTuple):
     def is_positive(self, point: Point) -> bool:
         return (self.at(point) or 0) > 0
 
+    def fixed(self, point: Point) -> Ratio:
+        """With a value for some of its parameters."""
+        above, below = _fixed(self.above, point), _fixed(self.below, point)
+        scale = lcm(*(number.denominator for side in (above, below) for number in side.values()))
+        first, second = (
+            tuple((monomial, int(number * scale)) for monomial, number in side.items() if number)
+            for side in (above, below)
+        )
+        return Ratio(first, second)
+
     def gradient(self, point: Point) -> dict[str, Fraction]:
         """At a point where it is defined and no parameter is 0."""
         above, below = _value(self.above, point), _value(self.below, point)
@@ -64,6 +75,16 @@ class Ratio(NamedTuple):
 
 def names_in(ratios: Iterable[Ratio]) -> list[str]:
     return sorted({name for ratio in ratios for name in ratio.names})
+
+
+def _fixed(polynomial: Polynomial, point: Point) -> dict[Monomial, Fraction]:
+    terms: dict[Monomial, Fraction] = defaultdict(Fraction)
+    for monomial, coefficient in polynomial:
+        known = tuple(pair for pair in monomial if pair[0] in point)
+        terms[tuple(pair for pair in monomial if pair[0] not in point)] += _value(
+            ((known, coefficient),), point
+        )
+    return terms
 
 
 def _value(polynomial: Polynomial, point: Point) -> Fraction:

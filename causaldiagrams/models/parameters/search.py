@@ -1,21 +1,26 @@
 """Finds a point at which linked bounds are all positive, or some of them that cannot be.
 
-Plain guesses serve most models, and Newton's method most others, however many parameters they have. What is
-left is decided exactly, on only those bounds that have been found in the way. Each point is checked exactly.
+Plain guesses serve most models, and Newton's method or one parameter at a time most others, however many
+parameters they have. What is left is decided exactly, on only those bounds that have been found in the way.
+Each point is checked exactly.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from random import Random
+from typing import TypeAlias
 
 import numpy as np
 
 from causaldiagrams import limits
 from causaldiagrams.budget import Budget
 from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
+
+_Search: TypeAlias = Callable[[Sequence[Ratio], Point, Budget], Point | None]
 
 _NEWTON_STEPS = 40
 _MARGINS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16, 32)]
@@ -36,11 +41,12 @@ def inner_point(bounds: Sequence[Ratio]) -> Point:
             return guess
     random = Random(0)
     start = {name: Fraction(random.randint(200, 800), 1000) for name in names}
-    if len(names) > 1:
-        for margin in _MARGINS:
-            with budget.portion(budget.left // 4) as portion, suppress(OverflowError, np.linalg.LinAlgError):
-                if found := _by_newton(bounds, start, margin, portion):
-                    return found
+    widest, *narrower = (partial(_by_newton, margin=margin) for margin in _MARGINS)
+    searches: list[_Search] = [widest, _one_at_a_time, *narrower]
+    for search in searches if names[1:] else ():
+        with budget.portion(budget.left // 5) as portion, suppress(OverflowError, np.linalg.LinAlgError):
+            if found := search(bounds, start, portion):
+                return found
     return _by_cells(bounds, start, budget)
 
 
@@ -54,7 +60,7 @@ def _broken(bounds: Sequence[Ratio], point: Point, budget: Budget) -> list[Ratio
     return [bound for bound in bounds if not bound.is_positive(point)]
 
 
-def _by_newton(bounds: Sequence[Ratio], point: Point, margin: Fraction, budget: Budget) -> Point | None:
+def _by_newton(bounds: Sequence[Ratio], point: Point, budget: Budget, margin: Fraction) -> Point | None:
     """Each step is the least that would lift the low bounds to `margin`, if they were linear.
 
     Only the step is rounded, so a range may be narrower than floating point can tell.
@@ -82,6 +88,30 @@ def _by_newton(bounds: Sequence[Ratio], point: Point, margin: Fraction, budget: 
             return None
         point = {name: point[name] + Fraction(step[at]) or margin for name, at in columns.items()}
     return None
+
+
+def _one_at_a_time(bounds: Sequence[Ratio], start: Point, budget: Budget) -> Point | None:
+    """Each parameter is chosen to suit the bounds in which it is the last one left, and is never revised."""
+    from causaldiagrams.models.parameters.cells import positive_point
+
+    point: dict[str, Fraction] = {}
+    left = {bound: set(bound.names) for bound in bounds}
+    while left:
+        budget.spend(len(left))
+        name = min(min(left.values(), key=len))
+        due = [bound for bound, names in left.items() if names == {name}]
+        budget.spend(sum(bound.size for bound in due))
+        if _broken(due, {**point, name: start[name]}, budget):
+            lines = [line for bound in due if (line := bound.fixed(point)).names and all(line)]
+            point |= (lines and positive_point(lines, budget)) or {}
+        point.setdefault(name, start[name])
+        if _broken(due, point, budget):
+            return None
+        for bound in due:
+            del left[bound]
+        for names in left.values():
+            names.discard(name)
+    return point
 
 
 def _by_cells(bounds: Sequence[Ratio], point: Point, budget: Budget) -> Point:

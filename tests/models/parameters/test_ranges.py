@@ -83,6 +83,13 @@ def test_hundreds_of_linked_parameters():
     assert all(3 < point[b] - point[a] < 4 for a, b in zip(names, names[1:], strict=False))
 
 
+@pytest.mark.parametrize("link", ["{b} * {a} - 1000", "{b} - 10 * {a} - 5"])
+def test_a_long_chain_of_distant_ranges(link):
+    names = [f"p{at}" for at in range(30)]
+    links = [link.format(a=a, b=b) for a, b in zip(names, names[1:], strict=False)]
+    assert check(coins("p0 - 5", *links, names=", ".join(names))).ok
+
+
 def test_a_replaced_mechanism_no_longer_bounds_the_range():
     text = coins("p", "q") + "model N = M with { [V0] = flip(p - 5) }  assert P(V0 = true) = 0 in N\n"
     own, together = check(text + "assert (P(V0 = true) in M) = (P(V0 = true) in N)").results
