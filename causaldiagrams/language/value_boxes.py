@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from causaldiagrams.causal.query import Item
+from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type
 from causaldiagrams.diagram.composite import Composite
 from causaldiagrams.language import syntax as s
@@ -42,7 +42,7 @@ class ValueBox(Generator):
     """Its name is only for show: a generator, a number and a parameter may all be spelt alike."""
 
     meaning: Meaning
-    identity: Hashable  # shared only by boxes that mean the same
+    identity: tuple[type, Query | str]  # shared only by boxes that mean the same
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ValueBox) and self.identity == other.identity

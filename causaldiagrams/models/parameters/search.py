@@ -98,7 +98,8 @@ def _one_at_a_time(bounds: Sequence[Ratio], start: Point, budget: Budget) -> Poi
     left = {bound: set(bound.names) for bound in bounds}
     while left:
         budget.spend(len(left))
-        name = min(min(left.values(), key=len))
+        fewest = min(left.values(), key=len)
+        name = min(fewest)
         due = [bound for bound, names in left.items() if names == {name}]
         budget.spend(sum(bound.size for bound in due))
         if _broken(due, {**point, name: start[name]}, budget):
