@@ -58,6 +58,14 @@ def read_mark(key: str, value: str | None) -> str | None:
     return None
 
 
+def is_meant_as_mark(key: str, value: str | None) -> bool:
+    """Whether an attribute is a flag, or a mark with any value but the one that unsets it."""
+    if value is None:
+        return True
+    word = key.lower()
+    return word in _WORDS and bool(value) and _TRUTH.get(value.lower()) != (word == OBSERVED)
+
+
 def marks_of(dag: Dag) -> dict[str, list[str]]:
     """The marks of each variable."""
     deterministic = dag.variables if dag.kind == Kind.DETERMINISTIC else dag.deterministic

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.marks import LATENT, OBSERVED, marks_of
-from causaldiagrams.formats.graph import DOWHY_LATENT, Attribute, Attributes, Edge, Graph
+from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, OBSERVED, marks_of
+from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph
 
 _GAP = r"(?:\s++|#[^\n]*+)*+"
 _KEY = r"[A-Za-z_]\w*+"

@@ -8,7 +8,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, MARKS, OBSERVED, marked_dag, read_mark
+from causaldiagrams.causal.marks import (
+    DOWHY_LATENT,
+    LATENT,
+    OBSERVED,
+    is_meant_as_mark,
+    marked_dag,
+    read_mark,
+)
 from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.cycles import placing_cycle
 from causaldiagrams.formats.naming import read_name
@@ -60,9 +67,9 @@ class Graph:
     def refuse_marks(self, attributes: Attributes, owner: str) -> None:
         """A mark on anything but a variable would have no effect."""
         for key, (value, offset) in attributes.items():
-            if key.lower() in (*MARKS, "unobserved") and value not in ("", "false", "no", "0"):
-                hint = f"mark each variable on its own, as in `A [{key}=true]`"
-                raise self.error(f"`{key}` marks a variable, and here it is on {owner}", offset, hint)
+            if is_meant_as_mark(key, value):
+                hint = "mark each variable on its own, as in `U [latent=true]`"
+                raise self.error(f"only a variable takes a mark, and `{key}` is on {owner}", offset, hint)
 
     def dag(self, name: str) -> Dag:
         if not self.nodes:

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.marks import LATENT, OBSERVED, marks_of
-from causaldiagrams.formats.graph import DOWHY_LATENT
+from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, OBSERVED, marks_of
 from causaldiagrams.formats.naming import Spelling
 
 _QUOTABLE = r'(?:[^\\]|\\(?!"|\Z))+'

@@ -44,6 +44,11 @@ def test_spellings(load, attributes, marks):
     assert marks_of(load(f"digraph {{ A [{attributes}] }}", ".dot")) == {"A": marks}
 
 
+def test_an_edge_may_have_attributes_that_mark_nothing(load):
+    dag = load("digraph { A -> B [selected=False, observed=yes, type=outcome] }", ".dot")
+    assert dag.parents["B"] == ("A",)
+
+
 @pytest.mark.parametrize("extension", [".dagitty", ".dot", ".gml"])
 def test_dowhys_name_for_a_latent_can_be_observed(load, extension):
     assert not load(write(Dag("G", {"Unobserved Confounders": ()}), f"out{extension}"), extension).latent
@@ -60,6 +65,8 @@ def test_dowhys_name_for_a_latent_can_be_observed(load, extension):
         ("digraph { U [latent=flase] }", "true or false"),
         ("graph [ node [ id 0 exposur 1 ] ]", "did you mean `exposure`"),
         ("dag { U -> X [latent] }", "on an edge"),
+        ("dag { U -> X [u] }", "on an edge"),
+        ("digraph { U -> X [observed=No] }", "on an edge"),
         ("digraph { { latent=true; U } }", "on a graph"),
         ('graph [ outcome "Y" node [ id Y ] ]', "on a graph"),
         ("digraph { {U V} [latent=true] }", "Graphviz ignores"),
