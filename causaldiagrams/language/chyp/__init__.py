@@ -1,1 +1,1 @@
-"""Chyp's files, as our syntax and as our text. Every wire has one type, and every generator is free."""
+"""Chyp's files, as our syntax and as our text. Every generator is free."""
