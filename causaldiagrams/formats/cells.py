@@ -14,6 +14,7 @@ from causaldiagrams.words import listed
 
 TRUTH_VALUES = ("false", "true")
 
+_FEW_NUMBERS = 30  # more than this are measurements, not codes
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _NUMBER = (
     r"[+-]?(?=[{point}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)"
@@ -85,6 +86,8 @@ def seen_outcomes(texts: Sequence[str], usual: str) -> tuple[tuple[str, ...], di
             raise CellError(text, f"`{text}` may be an outcome or a missing value", hint)
     present = [text for text in texts if readings.get(text) is not Reading.MISSING]
     outcome_of = {text: plain(value) for text, value in values.items()}
+    if len(values) <= _FEW_NUMBERS:
+        _require_same_decimals(values)
     words: dict[str, str] = {}
     for text in present:
         if text not in values:
@@ -174,13 +177,23 @@ def plain(value: Decimal) -> str:
     return digits.rstrip("0").removesuffix(".") if "." in digits else digits
 
 
+def _require_same_decimals(values: Mapping[str, Decimal]) -> None:
+    """`1.0` is `1`, but `1.1` and `1.10` may be the numbers of two sections or diagnoses."""
+    spelling: dict[Decimal, str] = {}
+    for text, value in values.items():
+        first = spelling.setdefault(value, text)
+        if value != int(value) and not value.same_quantum(values[first]):
+            raise _one_or_two(first, text)
+
+
+def _one_or_two(first: str, second: str) -> CellError:
+    hint = "list the outcomes in braces after the file's name"
+    return CellError(second, f"`{second}` and `{first}` may be one outcome or two", hint)
+
+
 def _require_same_word(first: str, second: str) -> None:
     """`Yes` is `yes`, but in a short code case may matter: `Aa` is not `aa`."""
     is_word = len(first) > 2 or fold(first) == "no"
     plain_case = all(text.isupper() or text.istitle() or text[1:].islower() for text in (first, second))
     if first != second and not (is_word and plain_case):
-        raise CellError(
-            second,
-            f"`{second}` and `{first}` may be one outcome or two",
-            hint="list the outcomes in braces after the file's name",
-        )
+        raise _one_or_two(first, second)

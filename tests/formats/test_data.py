@@ -232,6 +232,7 @@ def test_blank_cells_shift_no_column(read, text):
     ("text", "cause"),
     [
         ("X,Y,note\n1,a,1,\n2,b,0,\n", "a row number first, or an empty cell last"),
+        ("X,Y\n1.1,0\n1.10,1\n", "one outcome or two"),
         ("X,Y\n20,70,5\n30,80,2\n", "2 cells, and this row 3"),
         ("Site,X,Y\nA,1,0\nB,1,1\nTotal,2,1\n", "row of totals"),
         ("X\tY\na\t30\nb\t1.200\n", "decimal or a number of thousands"),

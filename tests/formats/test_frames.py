@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import causaldiagrams as cd
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.data import read_data
 
@@ -58,3 +59,8 @@ def test_weights_are_exact_and_an_index_may_hold_variables():
 def test_a_fault_is_named(frame, cause):
     with pytest.raises(InputError, match=cause):
         read_data(frame, ["V"])
+
+
+def test_a_model_keeps_text_that_looks_like_numbers():
+    model = cd.loads("").fit(pd.DataFrame({"V": ["1.1", "1.10", "1.10"]}))
+    assert tuple(model.query("V").outputs[0].outcomes) == ("1.1", "1.10")
