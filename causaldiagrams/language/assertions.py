@@ -69,7 +69,7 @@ def _comparison(statement: s.Assertion, scope: Scope) -> Test:
     sides: list[Diagram | s.Weights] = [
         side if isinstance(side, s.Weights) else next(in_turn) for side in written
     ]
-    parameters = frozenset(scope.parameters)
+    parameters = scope.parameters.fork()
 
     def test() -> Finding:
         from causaldiagrams.language.comparisons import compare
@@ -84,7 +84,7 @@ def _as_matrix(term: s.Term, scope: Scope) -> s.Term:
     """`[p, q]` is a row of weights where its names are parameters and not variables."""
     if isinstance(term, s.Bracket) and not term.bar and not term.dag:
         names = {name.text for name in term.targets}
-        if names <= scope.parameters and not names <= scope.types.meanings.keys():
+        if names <= scope.parameters.keys() and not names <= scope.types.meanings.keys():
             return s.Weights(term.targets, term.place)
     return term
 

@@ -18,7 +18,7 @@ class Ledger(Mapping[str, T]):
     A fork is a layer over the first entries of its parent. Neither sees what the other gains later.
     """
 
-    __slots__ = ("_below", "_index", "_indexed", "_names", "_positions", "_tags", "_values")
+    __slots__ = ("_below", "_index", "_indexed", "_names", "_positions", "_tags", "_totals", "_values")
 
     def __init__(self, tags: Tagger[T] = lambda _name, _value: ()) -> None:
         self._tags = tags
@@ -28,6 +28,7 @@ class Ledger(Mapping[str, T]):
         self._positions: dict[str, int] = {}
         self._index: dict[Hashable, list[int]] = {}  # filled on demand, since tags may take work
         self._indexed = 0
+        self._totals: dict[Hashable, list[bytes]] = {}
 
     def fork(self, size: int | None = None) -> Ledger[T]:
         """What is here now, or was when the length was `size`."""
@@ -63,6 +64,16 @@ class Ledger(Mapping[str, T]):
 
     def count(self, tag: Hashable) -> int:
         return sum(layer._lookup(tag, seen)[1] for layer, seen in self._layers())
+
+    def digest(self, purpose: Hashable, step: Callable[[bytes, str, T], bytes]) -> bytes:
+        """`step` folded over the entries. Partial results are kept for each purpose, and serve forks too."""
+        total = b""
+        for layer, seen in self._layers():
+            totals = layer._totals.setdefault(purpose, [total])
+            for position in range(len(totals) - 1, seen):
+                totals.append(step(totals[-1], layer._names[position], layer._values[position]))
+            total = totals[seen]
+        return total
 
     def in_order(self, names: Iterable[str]) -> list[T]:
         """The values of these names, earliest first."""

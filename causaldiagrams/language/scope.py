@@ -105,29 +105,38 @@ class Scope:
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
-        self.parameters: frozenset[str] = frozenset()  # of any model
+        self.parameters = Ledger[None]()  # of any model
         self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
         self.wires_read = 0  # towards the limit on a whole file
+        self._adopted: set[Scope] = set()
 
     def assume(self, axioms: Iterable[Equation]) -> None:
         for axiom in axioms:
             self.axioms.add(axiom.name, axiom)
 
+    def declare_parameters(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.parameters.add(name, None)
+
     def copy(self) -> Scope:
         copied = copy(self)
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
-        copied.axioms, copied.wires_read = self.axioms.fork(), 0
+        copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
+        copied.wires_read, copied._adopted = 0, set()
         return copied
 
     def adopt(self, other: Scope) -> None:
+        if other in self._adopted:
+            return
         self.types.adopt(other.types)
         self.terms.adopt(other.terms)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
         self.assume(other.axioms.values())
-        self.parameters |= other.parameters
+        self.declare_parameters(other.parameters)
         self.may_lack_axioms |= other.may_lack_axioms
+        self._adopted.add(other)
 
     def wires(self, names: Names) -> Type:
         """The wires of a type as written, with abbreviations expanded."""

@@ -203,7 +203,7 @@ def _about_models(
     else:
         declared = declare.declare_model(statement, scope)
         listed = [entry.names for entry in statement.entries if isinstance(entry, s.Parameters)]
-        scope.parameters |= {parameter.text for names in listed for parameter in names}
+        scope.declare_parameters(parameter.text for names in listed for parameter in names)
     scope.objects.declare(name, sort, declared)
     return lambda: _check_declared(declared, sort, name.text, place, axioms)
 

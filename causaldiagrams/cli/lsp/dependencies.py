@@ -47,7 +47,7 @@ class Dependencies:
         code, names = code_and_names(text)
         self._everything = _digest(self._everything, place[:3], code, file_state)
         needs = [*self._mentioned(statement, names, scope), *self._implied(statement, code, names, scope)]
-        parameters = sorted(scope.parameters.intersection(names))
+        parameters = sorted({name for name in names if name in scope.parameters})
         source = code or self._everything  # the statements of a Chyp file have no text
         # A wire whose type stays open has the only type there is, which is then the first.
         first_type = next(scope.wire_types(), None)
@@ -85,12 +85,12 @@ class Dependencies:
         objects = scope.objects
         found: list[bytes] = []
         if isinstance(statement, s.Assertion | s.Evaluate | s.Identify) and not statement.within:
-            found += self._all(objects, "DAG", "model")
+            found += self._each(objects, "DAG", "model")
         elif "[" in code:
             dags = {dag for name in names for dag in objects.meanings.tagged(name)}
             found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
         if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
-            found += self._all(scope.equations, "axiom", "theorem")
+            found += self._each(scope.equations, "axiom", "theorem")
         return found
 
     def _verdict_keys(self, statement: s.Statement, meaning: bytes, scope: Scope) -> tuple[bytes, bytes]:
@@ -100,24 +100,32 @@ class Dependencies:
             return meaning, _digest(meaning, self._signature(scope))
         if isinstance(statement, s.Refute):
             refuted = _digest(meaning, self._signature(scope))
-            return refuted, _digest(refuted, _joined(self._all(scope.equations, "axiom", "theorem")))
+            return refuted, _digest(refuted, self._all(scope.equations, "axiom", "theorem"))
         return meaning, meaning
 
     def _signature(self, scope: Scope) -> tuple[object, ...]:
         """What the search for a countermodel looks at."""
-        declared = self._all(scope.terms, "generator") + self._all(scope.objects, "DAG", "model")
-        return _joined(declared), self._axioms(scope), scope.may_lack_axioms
+        declared = self._all(scope.terms, "generator"), self._all(scope.objects, "DAG", "model")
+        return declared, self._axioms(scope), scope.may_lack_axioms
 
     def _axioms(self, scope: Scope) -> bytes:
-        declared = scope.equations.declarations
-        return _joined([self._meanings[axiom.name, declared[axiom.name]] for axiom in scope.axioms.values()])
+        return self._all(scope.equations, "axiom")
 
     def _of_theory(self, inner: Scope) -> bytes:
         own = [item for space in namespaces(inner) for item in space.declarations.own().items()]
         return _joined([self._meanings[item] for item in own])
 
-    def _all(self, space: Namespace[Any], *sorts: str) -> list[bytes]:
-        return [self._meanings[item] for item in space.declarations.items() if item[1].sort in sorts]
+    def _each(self, space: Namespace[Any], *sorts: str) -> list[bytes]:
+        declared = space.declarations
+        return [self._meanings[name, declared[name]] for sort in sorts for name in declared.tagged(sort)]
+
+    def _all(self, space: Namespace[Any], *sorts: str) -> bytes:
+        """One key for all the names of these sorts, which costs only what is new since the last."""
+
+        def step(total: bytes, name: str, declaration: Declaration) -> bytes:
+            return _joined([total, self._meanings[name, declaration]]) if declaration.sort in sorts else total
+
+        return space.declarations.digest(sorts, step)
 
 
 def _tactics(statement: s.Statement) -> list[s.Tactic | None]:

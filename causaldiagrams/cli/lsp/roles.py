@@ -178,4 +178,6 @@ def _in_use(before: Sequence[Token]) -> Role:
         return Role(words=(*BINDINGS, "by"))
     if words[-1] == "axiom":
         return _EQUATION
+    if binding == "dag":
+        return _DAG
     return _TYPE if binding == "type" else _citation(words) or _TERM
