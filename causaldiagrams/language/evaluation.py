@@ -180,7 +180,9 @@ def _size(scalar: Value) -> Fraction:
 
 
 def _ratio(above: Fraction, below: Fraction) -> float:
-    return 0 if not above else float(above / below) if above < below * 10**100 else inf
+    """In integers, for reducing a long fraction is slow."""
+    top, bottom = above.numerator * below.denominator, above.denominator * below.numerator
+    return 0 if not top else top / bottom if top < bottom * 10**100 else inf
 
 
 def _ask(meaning: s.Asked | Probing | s.Name, model: Model, exact: bool) -> Value:

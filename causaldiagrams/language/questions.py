@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
 
 _MOST_BOXES_FOR_FRACTIONS = 30
+_SHARE_FOR_FRACTIONS = 0.1  # of the limit on exact arithmetic
 _LONG_NUMBER = re.compile(r"\d{8}|(?=[\d/]{10})\d+/\d+(?![\d/])")  # or a fraction of nine digits in all
 
 
@@ -62,18 +63,19 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
 
     def value(exact: bool | None) -> Any:
         from causaldiagrams.language.evaluation import evaluate
+        from causaldiagrams.models import effort
 
         with placed(term.place):
             model = candidates.for_terms([diagram])
             size = len(diagram.boxes) + (len(model.variables) if model else 0)
+            if model and model.parameters:
+                return evaluate(diagram, model, exact=True)
             fractions = None
             if exact is None and size <= _MOST_BOXES_FOR_FRACTIONS:
-                with suppress(LimitError):
+                with suppress(LimitError), effort.metered(_SHARE_FOR_FRACTIONS):
                     fractions = evaluate(diagram, model, exact=True)
             if fractions is None:
                 return evaluate(diagram, model, bool(exact))
-            if model and model.parameters:
-                return fractions
             with suppress(InputError):  # another model's parameters, or a number past the range of floats
                 if _LONG_NUMBER.search(str(fractions)) and str(rounded := fractions.in_floats()):
                     return rounded

@@ -18,13 +18,14 @@ from causaldiagrams.errors import LimitError
 _allowance: ContextVar[Budget | None] = ContextVar("allowance", default=None)
 _for_display: ContextVar[Budget | None] = ContextVar("for_display", default=None)
 
+SHORT_BITS = 500  # of numbers so short that the limits on the count of operations are enough
 _KARATSUBA_BITS = 2_100  # past this, Python multiplies in less than quadratic time
 
 
 @contextmanager
-def metered() -> Iterator[None]:
-    """One calculation, or part of the one that is under way. This can also decorate a function."""
-    token = _allowance.set(_allowance.get() or Budget(limits.EXACT_WORK))
+def metered(share: float = 1) -> Iterator[None]:
+    """One calculation, with a `share` of the limit, or part of the one under way. Also a decorator."""
+    token = _allowance.set(_allowance.get() or Budget(int(share * limits.EXACT_WORK)))
     try:
         yield
     finally:
@@ -83,6 +84,13 @@ def division_work(first: int, second: int) -> float:
 def pay_for_operation(first: int | Fraction, second: int | Fraction) -> None:
     """Before a sum, product or quotient of two fractions."""
     spend(2 * division_work(bits(first), bits(second)))
+
+
+def pay_for_products(count: int, first: int, second: int) -> None:
+    """Before so many products of integers of so many bits."""
+    if first + second > SHORT_BITS:
+        require_bits(first + second)
+        spend(count * product_work(first, second))
 
 
 def pay_for_results(numbers: Iterable[object]) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from causaldiagrams.diagram import Generator, Kind
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.errors import InputError
+from causaldiagrams.models import scalars
 from causaldiagrams.models.model import Category
 from causaldiagrams.models.scalars import RationalFunction, Scalar, show
 from causaldiagrams.models.value import Axis, show_position
@@ -93,7 +94,7 @@ class _Check:
             if any(isinstance(cell, Fraction) and cell < 0 for cell in cells):
                 raise self._error(row, "has a negative weight")
             if kind is not Kind.FREE and (undefined is None or not undefined[row].any()):
-                total = sum(cells, Fraction(0))
+                total = scalars.total(cells)
                 if isinstance(total, RationalFunction) or abs(total - 1) > TOLERANCE:
                     raise self._error(row, f"sums to {_show_sum(total)}, not 1")
 

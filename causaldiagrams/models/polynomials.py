@@ -7,7 +7,7 @@ sympy's heuristic gcd (Char, Geddes and Gonnet, "GCDHEU"), whose integers can gr
 
 from __future__ import annotations
 
-from math import gcd, isqrt, prod
+from math import comb, gcd, isqrt, prod
 from typing import Any, NamedTuple, TypeAlias
 
 from causaldiagrams import limits
@@ -35,7 +35,7 @@ def product_work(first: Size, second: Size, variables: int) -> float:
     pairs = first.terms * second.terms
     limits.require(pairs, limits.POLYNOMIAL_WORK, "products of terms")
     effort.require_bits(first.bits + second.bits)
-    return 3 + pairs * (0.5 + variables / 20 + effort.product_work(first.bits, second.bits))
+    return 3 + pairs * (1 + variables / 10 + effort.product_work(first.bits, second.bits))
 
 
 def times(first: Polynomial, second: Polynomial) -> Polynomial:
@@ -43,12 +43,18 @@ def times(first: Polynomial, second: Polynomial) -> Polynomial:
     return first * second
 
 
+def quotient(multiple: Polynomial, divisor: Polynomial) -> Polynomial:
+    size = size_of(multiple)
+    effort.spend(size.terms**2 / 8 + size.terms * len(divisor) * effort.division_work(size.bits, size.bits))
+    return multiple.exquo(divisor)
+
+
 def power(base: Polynomial, exponent: int) -> Polynomial:
-    """By repeated squaring, but for a binomial, which sympy expands directly."""
-    if len(base) <= 2:
+    """By the multinomial theorem, as sympy has it for few terms, or else by repeated squaring."""
+    if len(base) <= 5 and (terms := comb(exponent + len(base) - 1, exponent)) <= limits.POLYNOMIAL_TERMS:
         length = (sum(map(abs, base.values())) - 1).bit_length() * exponent
         effort.require_bits(length)
-        effort.spend(((len(base) - 1) * exponent + 1) * (2 + effort.division_work(length, length)))
+        effort.spend(terms * (5 + effort.division_work(length, length)))
         return base**exponent
     result = base.ring.one
     for digit in f"{exponent:b}":
@@ -63,6 +69,8 @@ def cancelled(numerator: Polynomial, denominator: Polynomial) -> tuple[Polynomia
     ring = numerator.ring
     if not numerator or denominator == ring.one:
         return numerator, ring.one
+    if numerator == denominator:
+        return ring.one, ring.one
     above, below = size_of(numerator), size_of(denominator)
     length = max(above.bits, below.bits)
     effort.spend(20 + (above.terms + below.terms) * (2 + ring.ngens + effort.division_work(length, length)))

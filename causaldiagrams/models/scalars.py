@@ -10,10 +10,10 @@ Fraction(1, 1)
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial, reduce
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -49,8 +49,8 @@ class RationalFunction:
                 return ratio(field, times(first.numer, above), times(first.denom, below))
             if first.denom == below:
                 return ratio(field, operation(first.numer, above), below)
-            total = operation(times(first.numer, below), times(above, first.denom))
-            return ratio(field, total, times(first.denom, below))
+            joined = operation(times(first.numer, below), times(above, first.denom))
+            return ratio(field, joined, times(first.denom, below))
 
     def __add__(self, other: Exact) -> Scalar:
         return self._apply(operator.add, self, other)
@@ -115,6 +115,15 @@ def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar)
     result: Fraction = operation(left, right)
     effort.require_bits(effort.bits(result))
     return result
+
+
+def total(cells: Collection[Scalar]) -> Scalar:
+    """Their sum. Many different denominators make it long."""
+    denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
+    if 0 not in denominators and sum(map(int.bit_length, denominators)) <= effort.SHORT_BITS:
+        return sum(cells, Fraction(0))
+    with effort.metered():
+        return reduce(partial(calculate, operator.add), cells, Fraction(0))
 
 
 def divide(dividend: Scalar, divisor: Scalar) -> Scalar:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from causaldiagrams import limits
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.scalars import Exact, RationalFunction, parameters_of, to_float
 
 Array: TypeAlias = NDArray[Any]
@@ -83,7 +84,7 @@ class Weights:
     @cached_property
     def is_normalised(self) -> bool:
         """Whether each row sums to exactly 1."""
-        return self.undefined is None and all(sum(row) == 1 for row in self.exact)
+        return self.undefined is None and all(scalars.total(row) == 1 for row in self.exact.tolist())
 
     def undefined_rows(self) -> Array:
         """Which rows have an undefined cell."""
@@ -181,7 +182,9 @@ class _Rescaled(Weights):
 
     def _exact_cells(self) -> Iterable[Exact]:
         for row, is_partial in zip(self._source.exact.tolist(), self.undefined_rows(), strict=True):
-            total = 1 if is_partial else sum(filter(None, row))
+            total = 1 if is_partial else scalars.total([*filter(None, row)])
+            if total != 1 and isinstance(total, Fraction | int):
+                effort.pay_for_products(len(row), length := effort.bits(total), length)
             yield from row if total == 1 else [cell / total for cell in row]
 
     @cached_property

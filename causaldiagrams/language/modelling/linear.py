@@ -10,6 +10,7 @@ from causaldiagrams.language import syntax as s
 from causaldiagrams.language.modelling.entries import Defined
 from causaldiagrams.language.modelling.numbers import ARITHMETIC, matrix
 from causaldiagrams.language.modelling.programs import input_ports, port_named
+from causaldiagrams.models import effort
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, combination
 from causaldiagrams.models.scalars import Scalar, divide, parameter, power, show
 from causaldiagrams.recursion import Recursive, unwind
@@ -19,6 +20,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 _EXAMPLE = "write an affine mean and a standard deviation, as in `normal(2 * X + 1, 0.5)`"
 
 
+@effort.metered()
 def affine_value(defined: Defined, parameters: Collection[str], deviations: list[Scalar]) -> list[Affine]:
     """Each output, in terms of the inputs. `deviations` gains each standard deviation that is written."""
     value, generator = defined.value, defined.generator

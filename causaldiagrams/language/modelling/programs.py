@@ -11,6 +11,7 @@ from causaldiagrams.language import syntax as s
 from causaldiagrams.language.modelling.entries import Defined
 from causaldiagrams.language.modelling.numbers import ARITHMETIC, scalar
 from causaldiagrams.language.modelling.outcomes import Outcomes
+from causaldiagrams.models import effort
 from causaldiagrams.models.expressions import Part, Program, constant, flip, reading
 from causaldiagrams.models.outcomes import UNLISTED, as_number, as_quantity, meaning
 from causaldiagrams.models.scalars import Scalar, show
@@ -82,6 +83,7 @@ class ProgramReader:
         self._whole = cache(lambda port, size: reading(port, range(size)))
         self.strays: list[tuple[s.Name, str]] = []  # outcomes of parents that the output lacks
 
+    @effort.metered()
     def read(self, expression: s.Expression) -> Program:
         part: Part = unwind(self._part(expression, self.result))
         if (lowest := min(part.values(), default=0)) < 0:

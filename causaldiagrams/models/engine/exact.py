@@ -22,7 +22,6 @@ from causaldiagrams.models.scalars import field_of, in_field, ratio
 from causaldiagrams.models.weights import Array, Weights
 
 _MOST_SCALE_BITS = 20_000  # past this, a common denominator costs more than fractions do
-_SHORT_BITS = 500  # of products that the limit on their count is enough for
 
 
 class _Rationals(Guarded):
@@ -58,7 +57,7 @@ class _Rationals(Guarded):
             work = effort.product_work
         except TypeError:  # fractions, whose denominators pile up in a sum
             lengths, work = list(map(_bits_of_sum, arrays)), effort.division_work
-        if sum(lengths) > _SHORT_BITS:
+        if sum(lengths) > effort.SHORT_BITS:
             effort.require_bits(sum(lengths))
             effort.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
 
@@ -81,7 +80,10 @@ class _Rationals(Guarded):
         return prod(factors)
 
     def _ratio(self, numerator: Any, denominator: Any) -> Any:
-        if numerator and (length := max(effort.bits(numerator), effort.bits(denominator))) > _SHORT_BITS:
+        if (
+            numerator
+            and (length := max(effort.bits(numerator), effort.bits(denominator))) > effort.SHORT_BITS
+        ):
             effort.spend(effort.division_work(length, length))
         return Fraction(numerator, denominator)
 
@@ -107,7 +109,7 @@ class _Polynomials(_Rationals):
         scale = self._field.ring.one
         for denominator in denominators:
             scale = polynomials.times(scale, polynomials.cancelled(denominator, scale)[0])
-        multipliers = {below: polynomials.cancelled(scale, below)[0] for below in denominators}
+        multipliers = {below: polynomials.quotient(scale, below) for below in denominators}
         return [polynomials.times(cell.numer, multipliers[cell.denom]) for cell in ratios], scale
 
     def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:

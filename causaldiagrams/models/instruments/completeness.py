@@ -13,6 +13,7 @@ from fractions import Fraction
 import numpy as np
 
 from causaldiagrams.errors import InputError
+from causaldiagrams.models import effort
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.instruments import simplex
 from causaldiagrams.models.instruments.instrument import Instrument
@@ -22,6 +23,7 @@ from causaldiagrams.models.weights import Array
 _SPANS = Finding(True, "the effects span, and so do the states that leave from any state of full support")
 
 
+@effort.metered()
 def complete(*instruments: Instrument) -> Finding:
     """Whether the instruments together are marginally informationally complete."""
     _require_one_type(instruments)

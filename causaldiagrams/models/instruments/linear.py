@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from causaldiagrams.models import effort
 from causaldiagrams.models.weights import Array
 
 Row: TypeAlias = dict[int, Any]  # the entries that are not zero, by column
@@ -76,12 +77,16 @@ class Echelon:
 
     def _clear(self, row: Row, pivot: int, pivot_row: Row) -> None:
         if factor := row.get(pivot):
+            if not self.tolerance and (length := effort.bits(factor)) > effort.SHORT_BITS:
+                effort.require_bits(length)
+                effort.spend(4 * len(pivot_row) * effort.division_work(length, length))
             for column, entry in pivot_row.items():
                 row[column] = difference = row.get(column, 0) - factor * entry
                 if not difference or self.tolerance and abs(difference) <= self.tolerance:
                     del row[column]
 
 
+@effort.metered()
 def span(vectors: Iterable[Array], length: int) -> Echelon:
     """The span of exact vectors. Any entries past `length` are right-hand sides."""
     echelon = Echelon(length)

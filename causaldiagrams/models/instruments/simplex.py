@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causaldiagrams import limits
+from causaldiagrams.models import effort
 from causaldiagrams.models.instruments.linear import fractions, integers, rank
 from causaldiagrams.models.weights import Array
 
@@ -91,7 +92,10 @@ def has_minor_of_one_sign(branches: Array) -> bool:
 
     count, arriving, leaving = branches.shape
     ring = ZZ[symbols(f"x:{arriving}")]
-    matrix = np.fromiter(ring.gens, object) @ integers(branches)[0]
+    whole = integers(branches)[0]
+    matrix = np.fromiter(ring.gens, object) @ whole
+    length = leaving * effort.bits(whole.max())
+    slowness = 1 + int(effort.product_work(length, length))
     support = branches != 0
     work = 0
     for rows in map(list, combinations(range(count), leaving)):
@@ -101,7 +105,7 @@ def has_minor_of_one_sign(branches: Array) -> bool:
             math.prod(by_column.tolist()),
             math.comb(arriving + leaving, leaving),
         )
-        work += (min(bounds) + 1) * leaving**3
+        work += (min(bounds) + 1) * leaving**3 * slowness
         if work > limits.COMPLETENESS_WORK:
             break
         if len({coefficient > 0 for coefficient in _determinant(matrix[rows], ring).values()}) == 1:
@@ -146,6 +150,9 @@ def _covers(inverse: Array, corners: Array, branches: Array) -> bool:
         pivots = rest[:, :1, :1]
         if not (pivots > 0).all():
             return False
+        if rest.dtype == object:
+            length = effort.bits(pivots.max())
+            effort.pay_for_products(4 * rest.size, length, length)
         rest = pivots * rest[:, 1:, 1:] - rest[:, 1:, :1] * rest[:, :1, 1:]
         rest, previous = rest // previous if rest.dtype == object else rest / previous, pivots
     return True
