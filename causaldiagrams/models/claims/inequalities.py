@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 
 from causaldiagrams import limits
@@ -27,7 +29,7 @@ def excess(tester: Tester, inequality: Instrumental) -> str | None:
     totals = joint.sum(axis=(1, 2), keepdims=True)
     chances = np.divide(joint, totals, out=np.zeros_like(joint), where=totals > 0)
     sums = chances.max(axis=3).sum(axis=2)
-    if sums.max() <= 1 + float(min(tester.tolerance, 1)) * tester.cells([outcome]) + ROUNDING:
+    if sums.max() <= 1 + float(min(tester.tolerance, Fraction(1))) * tester.cells([outcome]) + ROUNDING:
         return None
     axes = table.outputs[:-2]
     setting = [f"{a.name} = {o}" for a, o in zip(axes, outcomes_at(axes, int(sums.argmax())), strict=True)]

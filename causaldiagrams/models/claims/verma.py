@@ -6,6 +6,7 @@ See Tian and Pearl, "On the testable implications of causal models with hidden v
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -47,7 +48,9 @@ def verma_violation(tester: Tester, dag: Dag, hidden: Collection[str]) -> str | 
             for axis, other in enumerate(names):
                 if other not in district and other not in inputs:
                     gaps = np.fmax.reduce(effect, axis) - np.fmin.reduce(effect, axis)
-                    if (gap := float(np.nan_to_num(gaps).max())) > min(tester.tolerance, 1) + ROUNDING:
+                    if (gap := float(np.nan_to_num(gaps).max())) > float(
+                        min(tester.tolerance, Fraction(1))
+                    ) + ROUNDING:
                         done = dag.in_order(inputs.difference(district))
                         query = listed(district) + (f" | do({listed(done)})" if done else "")
                         return (
