@@ -40,7 +40,7 @@ def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> 
         return _changed_gauss(name, dag, base, entries)
     base = base.network
     if not isinstance(base, FiniteModel):
-        cause = "its DAG has hidden variables" if base.dag else "it has no DAG"
+        cause = "its DAG has hidden or selected variables" if base.dag else "it has no DAG"
         hint = "ask with `do(...)` instead" if base.dag else "fit it to a DAG, with `of`"
         raise InputError(f"the data do not fix the mechanisms of `{base.name}`, as {cause}", hint=hint)
     parameters = _parameters(base, entries)
