@@ -12,7 +12,7 @@ IMPORT_DEPTH = 100  # imports inside one another
 THEORY_DEPTH = 100  # theories inside one another
 NETWORK_CELLS = 20_000_000  # cells of all the tables in one network file
 CHYP_MODULES = 1_000  # modules read for one .chyp file, counting each name space
-CHYP_UNFOLDED = 100_000  # parts of a rule for Chyp's `simp`, with each `def` unfolded
+CHYP_UNFOLDED = 100_000  # parts of a Chyp term, with each `def` or typed `let` unfolded
 
 # Diagrams and DAGs
 BOXES = 1_000_000  # boxes in one diagram, after expanding `let`

@@ -15,7 +15,7 @@ from causaldiagrams.words import listed
 TRUTH_VALUES = ("false", "true")
 
 _FEW_NUMBERS = 30  # more than this are measurements, not codes
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _NUMBER = (
     r"[+-]?(?=[{point}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)"
     r"(?:[{point}]\d*)?(?:[eE][+-]?\d{{1,3}})?"

@@ -16,6 +16,7 @@ from causaldiagrams.formats.csv_table import CsvTable
 from causaldiagrams.formats.files import read_spreadsheet_text
 from causaldiagrams.formats.frame import FrameTable
 from causaldiagrams.formats.table import MISSING, Table
+from causaldiagrams.formats.unread import refuse_unread
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -59,9 +60,12 @@ def read_data(
     table: Table
     if isinstance(source, str | PathLike):
         file = fspath(source)
-        table = CsvTable(
-            file, read_spreadsheet_text(file) if text is None else text, wanted, columns is None, optional
-        )
+        text = read_spreadsheet_text(file) if text is None else text
+        try:
+            table = CsvTable(file, text, wanted, columns is None, optional)
+        except InputError:
+            refuse_unread(file)  # a workbook or the like is the likelier cause
+            raise
         table.require_one_header(listed)
     elif hasattr(source, "iloc"):
         table = FrameTable(source, wanted, columns is None, optional)

@@ -58,7 +58,8 @@ def read_spreadsheet_text(path: str | Path) -> str:
     """The text of a file in an encoding that Excel saves. Latin-1 covers the gaps in Windows-1252."""
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    content = read_bytes(path) or b"\n"  # the library logs a false alarm for an empty file
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
     return _with_plain_line_endings(decoded.unicode_markup or "")
 
 

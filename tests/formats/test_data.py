@@ -1,4 +1,5 @@
 import random
+import zipfile
 from collections import Counter
 from fractions import Fraction
 
@@ -29,6 +30,7 @@ SPELLINGS = {
     "note for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n", "\n  \n\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "terminal colours": CLEAN.replace("yes,2", "\x1b[32myes\x1b[0m,2"),
     "letter case": CLEAN.replace("yes,2", "YES,2").replace(",n", ",N"),
 }
 
@@ -246,3 +248,10 @@ def test_what_could_be_misread_is_refused(read, text, cause):
 
 def test_spaces_in_a_single_column_part_nothing(read):
     assert read("Home town\nNew York\nSan Jose\n").outcomes == {"Home town": ("New York", "San Jose")}
+
+
+def test_a_workbook_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "data.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(InputError, match="Excel format"):
+        read_data(tmp_path / "data.xlsx", ["X"])
