@@ -57,6 +57,8 @@ class _Rationals(Guarded):
             work = effort.product_work
         except TypeError:  # fractions, whose denominators pile up in a sum
             lengths, work = list(map(_bits_of_sum, arrays)), effort.division_work
+            summand = sum([max(map(effort.bits, array.flat), default=0) for array in arrays])
+            effort.spend(cells * work(sum(lengths), summand))
         if sum(lengths) > effort.SHORT_BITS:
             effort.require_bits(sum(lengths))
             effort.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))

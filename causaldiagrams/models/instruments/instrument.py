@@ -18,6 +18,7 @@ import numpy as np
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.errors import InputError
+from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.kinds import TOLERANCE
 from causaldiagrams.models.outcomes import find_outcome, spell
 from causaldiagrams.models.weights import Array
@@ -82,8 +83,9 @@ class Instrument:
                     f"but `{label}` is {_show_shape(matrix)}"
                 )
 
+    @effort.metered()
     def _normalised(self, matrices: Array) -> Array:
-        totals = matrices.sum(axis=(0, 2))
+        totals = np.array([scalars.total(row.ravel()) for row in matrices.transpose(1, 0, 2)], object)
         for position, total in enumerate(totals, 1):
             if abs(total - 1) > TOLERANCE:
                 shown = f"{float(total):g}" if total < 10**100 else "far more than 1"
@@ -92,7 +94,7 @@ class Instrument:
                     f"for arriving value number {position}",
                     hint="a matrix has a row per arriving value and a column per leaving value",
                 )
-        normalised: Array = matrices / totals[:, None]
+        normalised: Array = np.frompyfunc(scalars.divide, 2, 1)(matrices, totals[:, None])
         return normalised
 
 

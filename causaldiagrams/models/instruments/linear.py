@@ -57,6 +57,8 @@ class Echelon:
             return False
         pivot = max(left, key=lambda column: abs(row[column])) if self.tolerance else min(left)
         scale = Fraction(1) / row[pivot]
+        if not self.tolerance and effort.bits(scale) > effort.SHORT_BITS:
+            effort.pay_for_results([scale, *row.values()] * 2)
         row = {column: entry * scale for column, entry in row.items()}
         for other in self.rows.values():
             self._clear(other, pivot, row)
@@ -77,9 +79,8 @@ class Echelon:
 
     def _clear(self, row: Row, pivot: int, pivot_row: Row) -> None:
         if factor := row.get(pivot):
-            if not self.tolerance and (length := effort.bits(factor)) > effort.SHORT_BITS:
-                effort.require_bits(length)
-                effort.spend(4 * len(pivot_row) * effort.division_work(length, length))
+            if not self.tolerance and effort.bits(factor) > effort.SHORT_BITS:
+                effort.pay_for_results([factor, *pivot_row.values(), *row.values()] * 2)
             for column, entry in pivot_row.items():
                 row[column] = difference = row.get(column, 0) - factor * entry
                 if not difference or self.tolerance and abs(difference) <= self.tolerance:

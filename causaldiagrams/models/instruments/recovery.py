@@ -11,7 +11,7 @@ import numpy as np
 
 from causaldiagrams import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import InputError, Unanswerable
+from causaldiagrams.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.models.data.fitting import rows_used
 from causaldiagrams.models.data.sample import Sample
 from causaldiagrams.models.finite import FiniteModel
@@ -181,7 +181,10 @@ def _recover(runs: Runs) -> tuple[dict[Locus, Weights], Mechanisms, list[Fit]]:
 
 
 def _recover_district(district: District) -> Recovered | Fit:
-    inverted = invert(district)
+    try:
+        inverted = invert(district)
+    except LimitError:  # the numbers grew too long
+        inverted = None
     if inverted and reproduces(district, inverted.mechanisms):
         return inverted
     fitted = fit(district)
