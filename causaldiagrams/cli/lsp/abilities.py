@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import reduce
 from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
@@ -34,7 +33,10 @@ class Abilities(NamedTuple):
 
 def abilities_of(client: lsp.ClientCapabilities) -> Abilities:
     def declared(field: str) -> Any:
-        return reduce(lambda group, name: getattr(group, name, None), field.split("."), client)
+        found: object = client
+        for name in field.split("."):
+            found = getattr(found, name, None)
+        return found
 
     def has(field: str) -> bool:
         return bool(declared(field))
