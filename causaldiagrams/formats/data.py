@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from causaldiagrams import progress
 from causaldiagrams.errors import InputError
 from causaldiagrams.formats.cells import TRUTH_VALUES
 from causaldiagrams.formats.csv_table import CsvTable
@@ -35,6 +36,7 @@ class Data(NamedTuple):
     lost: Mapping[str, int] = {}  # the number of missing cells in each column that has any
 
 
+@progress.stage("reading data")
 def read_data(
     source: str | PathLike[str] | DataFrame,
     columns: Sequence[str] | None,
