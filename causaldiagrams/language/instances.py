@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
@@ -66,7 +66,7 @@ class Instance:
             raise DependsOnError(f"`{self.theory.text}` has an error", place)
         self.premises = Premises(scope)
         self.obligations: list[_Obligation] = []
-        self._instances: dict[str, kernel.Equation] = {}
+        self._applied_to: dict[Hashable, Diagram] = {}
         types = self._listed(statement, s.TypeAbbreviation, self.block.types, "type")
         dags = self._listed(statement, s.BoundDag, [dag.name for dag in self.block.dags], "DAG")
         self.substitution = kernel.Substitution(self._types(types, dags), {})
@@ -190,10 +190,14 @@ class Instance:
         self.obligations.append(_Obligation(what, lhs, rhs, tactic))
 
     def _sides(self, equation: Equation) -> tuple[Diagram, Diagram]:
-        if equation.name not in self._instances:
-            apply = self.substitution.apply
-            self._instances[equation.name] = apply(equation.lhs), apply(equation.rhs)
-        return self._instances[equation.name]
+        return self._applied(equation.lhs), self._applied(equation.rhs)
+
+    def _applied(self, side: Diagram) -> Diagram:
+        """Sides of one shape share their instance, and so its normal form."""
+        shape = side.dom, tuple(side.boxes), tuple(side.box_inputs), side.outputs
+        if shape not in self._applied_to:
+            self._applied_to[shape] = self.substitution.apply(side)
+        return self._applied_to[shape]
 
     @cached_property
     def _attempts(self) -> list[Attempt]:

@@ -379,6 +379,8 @@ class Substitution(NamedTuple):
     generators: Mapping[Generator, Diagram]
 
     def wires(self, wires: Type) -> Type:
+        if not self.types:
+            return tuple(wires)
         return tuple([new for old in wires for new in self.types.get(old, (old,))])
 
     def term(self, label: Generator) -> Diagram:
@@ -400,11 +402,13 @@ class Substitution(NamedTuple):
 
     def _bundles(self, old_types: Type, wires: Iterable[int]) -> list[list[int]]:
         rest = iter(wires)
-        return [[next(rest) for _ in self.wires((old,))] for old in old_types]
+        return [[next(rest) for _ in self.types.get(old, (old,))] for old in old_types]
 
 
 def kind_laws(kind: Kind, term: Diagram) -> list[Equation]:
     """What must be proved of `term` before it may stand for a generator of this kind."""
+    if kind is Kind.FREE:
+        return []
     discarded = term >> Diagram.discard(term.cod), Diagram.discard(term.dom)
     copied = term >> Diagram.copy(term.cod), Diagram.copy(term.dom) >> term @ term
     return [discarded, copied][:kind]
