@@ -85,7 +85,7 @@ class Premises:
         for name in self._terms.tagged(wire):
             if isinstance(term := self._terms[name], Generator):
                 yield term
-        for found in map(self._objects.__getitem__, self._objects.tagged((Generator, wire))):
+        for found in map(self._objects.__getitem__, self._objects.tagged(("mechanism", wire))):
             dag = found if isinstance(found, Dag) else found.dag
             if dag and dag.mechanism(wire).kind is not Kind.FREE:
                 yield dag.mechanism(wire)
@@ -105,7 +105,7 @@ class Premises:
 
     def _is_named(self, label: Generator) -> bool:
         if label.dag:
-            dags = tagged_dags(self._objects, (Dag, label.dag))
+            dags = tagged_dags(self._objects, ("DAG", label.dag))
             return any(label.name in dag.parents and dag.mechanism(label.name) == label for dag in dags)
         term = self._terms.get(label.name)
         return isinstance(term, Generator) and term == label
@@ -143,7 +143,7 @@ class Premises:
 
         axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
         used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if box.dag}
-        dag = next(tagged_dags(self._objects, (Dag, used.pop())), None) if len(used) == 1 else None
+        dag = next(tagged_dags(self._objects, ("DAG", used.pop())), None) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
         models = list(self._models())
         sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]

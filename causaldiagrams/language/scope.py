@@ -212,17 +212,15 @@ def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
 
 
 def _object_tags(_: str, found: Dag | DeclaredObject) -> Iterator[Hashable]:
-    """Those of `tagged_dags`, and `(Generator, variable)` for each mechanism of its DAG."""
+    """Those of `tagged_dags`, and `("mechanism", variable)` for each mechanism of its DAG."""
     for dag in dags_among([found]):
-        yield from (None, (Dag, dag.name), *dag.parents)
+        yield from (None, ("DAG", dag.name), *dag.parents)
     if its_dag := found if isinstance(found, Dag) else found.dag:
-        yield from ((Generator, variable) for variable in its_dag.variables)
+        yield from (("mechanism", variable) for variable in its_dag.variables)
 
 
-def tagged_dags(
-    objects: Ledger[Dag | DeclaredObject], tag: str | tuple[type[Dag], str] | None
-) -> Iterator[Dag]:
-    """The DAGs that have a variable, those of a name `(Dag, name)`, or for None all."""
+def tagged_dags(objects: Ledger[Dag | DeclaredObject], tag: str | tuple[str, str] | None) -> Iterator[Dag]:
+    """The DAGs that have a variable, those of a name `("DAG", name)`, or for None all."""
     return dags_among(map(objects.__getitem__, objects.tagged(tag)))
 
 
