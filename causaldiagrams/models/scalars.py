@@ -13,7 +13,7 @@ import operator
 from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -122,8 +122,11 @@ def total(cells: Collection[Scalar]) -> Scalar:
     denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
     if 0 not in denominators and sum(map(int.bit_length, denominators)) <= effort.SHORT_BITS:
         return sum(cells, Fraction(0))
+    result: Scalar = Fraction(0)
     with effort.metered():
-        return reduce(partial(calculate, operator.add), cells, Fraction(0))
+        for cell in cells:
+            result = calculate(operator.add, result, cell)
+    return result
 
 
 def divide(dividend: Scalar, divisor: Scalar) -> Scalar:
