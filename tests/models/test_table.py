@@ -74,7 +74,7 @@ def test_labels_stay_text():
 def test_the_first_difference_is_named():
     left, right = table([[1, 2], [3, Fraction(1, 3)]], True), table([[1, 2], [3, 0.3]], True)
     message = "on X = b, the weight of Y = yes is 1/3 (about 0.333333) on the left and 0.3 on the right"
-    assert left.difference(right) == (message, False)
+    assert left.difference(right) == (message, False, (Fraction(1, 3), Fraction(3, 10)))
     assert left.difference(right, Fraction(1, 30)) is None and left.difference(right, Fraction(1, 31))
 
 
