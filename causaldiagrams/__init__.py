@@ -12,26 +12,26 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from causaldiagrams.api.theory import Theory as Theory
+    from causaldiagrams.api.theory import load as load
+    from causaldiagrams.api.theory import loads as loads
+    from causaldiagrams.base.errors import InputError as InputError
+    from causaldiagrams.base.errors import LimitError as LimitError
+    from causaldiagrams.base.errors import NotIdentifiable as NotIdentifiable
+    from causaldiagrams.base.errors import Unanswerable as Unanswerable
     from causaldiagrams.causal.dag import Dag as Dag
     from causaldiagrams.diagram import Diagram as Diagram
     from causaldiagrams.diagram import Generator as Generator
     from causaldiagrams.diagram import Kind as Kind
-    from causaldiagrams.errors import InputError as InputError
-    from causaldiagrams.errors import LimitError as LimitError
-    from causaldiagrams.errors import NotIdentifiable as NotIdentifiable
-    from causaldiagrams.errors import Unanswerable as Unanswerable
-    from causaldiagrams.language.results import Report as Report
-    from causaldiagrams.language.results import Result as Result
-    from causaldiagrams.language.theory import Theory as Theory
-    from causaldiagrams.language.theory import load as load
-    from causaldiagrams.language.theory import loads as loads
-    from causaldiagrams.models.instruments.completeness import complete as complete
-    from causaldiagrams.models.instruments.instrument import OBSERVE as OBSERVE
-    from causaldiagrams.models.instruments.instrument import Do as Do
-    from causaldiagrams.models.instruments.instrument import Instrument as Instrument
-    from causaldiagrams.models.instruments.instrument import Then as Then
-    from causaldiagrams.models.instruments.probing import probe as probe
-    from causaldiagrams.models.instruments.recovery import recover as recover
+    from causaldiagrams.elaborate.results import Report as Report
+    from causaldiagrams.elaborate.results import Result as Result
+    from causaldiagrams.instruments.completeness import complete as complete
+    from causaldiagrams.instruments.instrument import OBSERVE as OBSERVE
+    from causaldiagrams.instruments.instrument import Do as Do
+    from causaldiagrams.instruments.instrument import Instrument as Instrument
+    from causaldiagrams.instruments.instrument import Then as Then
+    from causaldiagrams.instruments.probing import probe as probe
+    from causaldiagrams.instruments.recovery import recover as recover
     from causaldiagrams.models.model import Model as Model
     from causaldiagrams.models.table import Table as Table
 
@@ -39,13 +39,13 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "causal.dag": ["Dag"],
     "diagram": ["Diagram", "Generator", "Kind"],
-    "errors": ["InputError", "LimitError", "NotIdentifiable", "Unanswerable"],
-    "language.results": ["Report", "Result"],
-    "language.theory": ["Theory", "load", "loads"],
-    "models.instruments.completeness": ["complete"],
-    "models.instruments.instrument": ["OBSERVE", "Do", "Instrument", "Then"],
-    "models.instruments.probing": ["probe"],
-    "models.instruments.recovery": ["recover"],
+    "base.errors": ["InputError", "LimitError", "NotIdentifiable", "Unanswerable"],
+    "elaborate.results": ["Report", "Result"],
+    "api.theory": ["Theory", "load", "loads"],
+    "instruments.completeness": ["complete"],
+    "instruments.instrument": ["OBSERVE", "Do", "Instrument", "Then"],
+    "instruments.probing": ["probe"],
+    "instruments.recovery": ["recover"],
     "models.model": ["Model"],
     "models.table": ["Table"],
 }

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.cli.main import ctheory
-from causaldiagrams.language.parsing.keywords import CALLED_WORDS, STATEMENT_WORDS
+from causaldiagrams.syntax.keywords import CALLED_WORDS, STATEMENT_WORDS
 from docs.gallery import figures
 from tests.snippets import mismatches
 from tests.support import ROOT

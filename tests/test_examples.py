@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import causaldiagrams
-from causaldiagrams.language.pictures import Illustrator
+from causaldiagrams.views.pictures import Illustrator
 from tests.support import ROOT
 
 EXAMPLES = ROOT / "examples"

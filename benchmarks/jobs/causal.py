@@ -111,8 +111,8 @@ def estimate(rows):
     """From a file of 30 columns to a front-door estimate."""
     import numpy as np
 
+    from causaldiagrams.data.fitting import fit
     from causaldiagrams.formats.data import read_data
-    from causaldiagrams.models.data.fitting import fit
 
     names = [f"V{index}" for index in range(30)]
     dag = dag_of([(names[at - 1], names[at]) for at in range(1, 30)], [(names[0], names[-1])])

@@ -21,7 +21,7 @@ def course_notes(lines):
 
 @cache
 def editor():
-    from tests.cli.lsp.editor import Editor
+    from tests.editor.editor import Editor
 
     started = Editor()
     atexit.register(started.quit)

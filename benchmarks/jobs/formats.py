@@ -12,7 +12,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.formats.data import read_data
 from causaldiagrams.formats.exchange import read, write
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 _SCRATCH = TemporaryDirectory()
 _BNLEARN = ["alarm", "andes", "link", "pathfinder", "munin", "diabetes"]

@@ -20,7 +20,7 @@ from benchmarks.job import Job
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.formats.exchange import read
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 _TOO_LARGE_FOR_PYAGRUM = ("link", "munin1")  # with much evidence, or for all marginals: it can need gigabytes
 
@@ -30,12 +30,12 @@ class Kind(NamedTuple):
     count: int  # of questions in one round
     rounds: int
     seen: int = 3  # or, in a small network, half the variables
-    done: int = 0
+    intervened: int = 0
     has_target: bool = True
 
 
 _ONE = Kind("one target given three", 25, 4)
-_DO = Kind("one target given two and a do", 10, 5, seen=2, done=1)
+_DO = Kind("one target given two and a do", 10, 5, seen=2, intervened=1)
 _HEAVY = Kind("one target given thirty, or half", 10, 3, seen=30)
 _ALL = Kind("all marginals given three", 2, 2, has_target=False)
 
@@ -49,7 +49,7 @@ class Question(NamedTuple):
 def _questions(model, kind, seed):
     """Random variables, with outcomes drawn from the model so that the evidence is possible."""
     rng, dag = random.Random(f"{model.name} {seed}"), model.dag
-    done = rng.sample(dag.variables, kind.done)
+    intervened = rng.sample(dag.variables, kind.intervened)
     draws, states = np.random.default_rng(rng.getrandbits(32)), {}
     for name in dag.order:
         rows = np.zeros(kind.count, int)
@@ -57,11 +57,13 @@ def _questions(model, kind, seed):
             rows = rows * len(model.outcomes[parent]) + states[parent]
         weights = model.weights(dag.mechanism(name)).floats[rows]
         waits = draws.exponential(size=weights.shape)
-        states[name] = ((1 if name in done else weights) / waits).argmax(axis=1)
-    others = [name for name in dag.variables if name not in done]
+        states[name] = ((1 if name in intervened else weights) / waits).argmax(axis=1)
+    others = [name for name in dag.variables if name not in intervened]
     for at in range(kind.count):
         target, *seen = rng.sample(others, 1 + min(kind.seen, max(3, len(others) // 2)))
-        given, do = ({name: model.outcomes[name][states[name][at]] for name in part} for part in (seen, done))
+        given, do = (
+            {name: model.outcomes[name][states[name][at]] for name in part} for part in (seen, intervened)
+        )
         yield Question(target if kind.has_target else None, given, do)
 
 
@@ -136,7 +138,7 @@ def _warmed(name, kind, sides):
     _engine.cache_clear()  # an engine must not outlive its network
     _as_pyagrum.cache_clear()
     model = read(bnlearn.packed_file(name))
-    for question in _questions(model, kind._replace(count=min(kind.count, 3), done=0), "warm"):
+    for question in _questions(model, kind._replace(count=min(kind.count, 3), intervened=0), "warm"):
         for side in sides:
             side(model, question)()
     return model

@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.job import Job
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.instruments.instrument import Instrument
+from causaldiagrams.instruments.probing import probe
+from causaldiagrams.instruments.recovery import recover
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.instruments.instrument import Instrument
-from causaldiagrams.models.instruments.probing import probe
-from causaldiagrams.models.instruments.recovery import recover
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 NOISY = Instrument("Noisy", {"low": [[0.75, 0.05], [0.05, 0.1]], "high": [[0.15, 0.05], [0.05, 0.8]]})
 LOCI = 12

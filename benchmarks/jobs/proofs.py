@@ -1,11 +1,11 @@
 """Cited steps and `simp`, from diagrams to the kernel's theorem."""
 
 from benchmarks.job import Job
+from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.garbage import seldom_collected
-from causaldiagrams.proof.kernel import assume
-from causaldiagrams.proof.rules import Citation
-from causaldiagrams.proof.steps import by_rules, by_simp
+from causaldiagrams.kernel.theorems import assume
+from causaldiagrams.prover.rewrite_rules import Citation
+from causaldiagrams.prover.steps import by_rules, by_simp
 
 WIRE = Diagram.identity("X")
 

@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.selection import selection_path, show_bias
 from causaldiagrams.causal.separation import Path, open_path
 from causaldiagrams.causal.separators import Separators, minimal_separators
-from causaldiagrams.errors import InputError
 
 
 def adjustment_flaw(

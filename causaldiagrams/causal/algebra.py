@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import groupby
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.factors import (
     Factor,
@@ -24,8 +26,6 @@ from causaldiagrams.causal.factors import (
     mentioned,
 )
 from causaldiagrams.causal.separation import requisite
-from causaldiagrams.recursion import Recursive, unwind
-from causaldiagrams.unionfind import UnionFind
 
 
 class Algebra:
@@ -48,11 +48,11 @@ class Algebra:
 
     def marginal(self, product: Product, summed: Variables, assume: bool = True) -> Product:
         """`product`, summed over some of its heads."""
-        return unwind(self._marginal(product, summed, assume))
+        return trampoline(self._marginal(product, summed, assume))
 
     def conditional(self, product: Product, head: Variables) -> Product:
         """The distribution of `head` given the other heads of `product`."""
-        return unwind(self._given(product, heads(product) - head))
+        return trampoline(self._given(product, heads(product) - head))
 
     def district(self, product: Product, kept: Variables) -> Product:
         """The product of the conditionals of `kept`, each given all the heads before it."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram
-from causaldiagrams.errors import InputError
 
 
 def mechanism(dag: Dag, variable: str, parents: Sequence[str]) -> Diagram:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from causaldiagrams.budget import Budget
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separators import minimal_separators
-from causaldiagrams.unionfind import UnionFind
 
 
 class Instrumental(NamedTuple):

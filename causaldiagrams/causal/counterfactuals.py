@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import is_point, names
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.causal.worlds import Worlds, parallel_worlds
-from causaldiagrams.errors import Unanswerable
 
 SetEdges: TypeAlias = Mapping[tuple[str, str], str]  # the outcome that a parent hands to a child
 Spelling: TypeAlias = Callable[[str, str], str]  # from a variable and an outcome as typed, its one spelling
@@ -26,26 +26,26 @@ def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> tuple[Query, Set
     dag.require(item.variable.name for item in items)
     if not any(item.variable.world for item in items):
         return query, {}
-    done = names(item for item in query.conditions if item.done)
+    intervened = names(item for item in query.conditions if item.intervened)
     actual = {
         item.variable.name: spelling(item.variable.name, item.outcomes[0])
         for item in query.conditions
         if item.outcomes and is_point(item) and not item.variable.world
-        if item.done or item.variable.name not in done
+        if item.intervened or item.variable.name not in intervened
     }
     worlds = parallel_worlds(dag, items, spelling, actual)
     if repeated := worlds.repeated():
         raise beyond_one_world(f"it needs `{repeated[0].name}` in two worlds")
     uses = [(edge, outcome) for edge, outcome in _constant_edges(worlds) if actual.get(edge[0]) != outcome]
     setting = {parent: outcome for (parent, _), outcome in uses}
-    partly_set = done | {parent for (parent, _), outcome in uses if outcome != setting[parent]}
+    partly_set = intervened | {parent for (parent, _), outcome in uses if outcome != setting[parent]}
     partly_set |= {box.name for box in worlds.diagram.boxes if box not in worlds.constants}
     setting = {name: outcome for name, outcome in setting.items() if name not in partly_set}
     edges = {edge: outcome for edge, outcome in uses if edge[0] in partly_set}
     for parent, child in edges:
         if parent in dag.latent or not child:
             raise beyond_one_world(f"it needs `{parent}` in two worlds")
-    set_items = tuple(Item(Variable(name), (outcome,), done=True) for name, outcome in setting.items())
+    set_items = tuple(Item(Variable(name), (outcome,), intervened=True) for name, outcome in setting.items())
     return Query(_plain(query.targets), set_items + _plain(query.conditions), query.mean), edges
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Generator, Kind
-from causaldiagrams.errors import InputError, did_you_mean
-from causaldiagrams.words import counted
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -174,7 +174,7 @@ class Dag:
         from causaldiagrams.causal.query import Query, as_wires
 
         outcomes = as_wires(self._listed(targets))
-        conditions = as_wires(self._listed(do), done=True) + as_wires(self._listed(given))
+        conditions = as_wires(self._listed(do), intervened=True) + as_wires(self._listed(given))
         return identify(self, Query(outcomes, conditions))
 
     def fit(
@@ -187,7 +187,7 @@ class Dag:
         fitted: bool = False,
     ) -> Model:
         """A sample read through this DAG, as by `Theory.fit`."""
-        from causaldiagrams.language.theory import loads
+        from causaldiagrams.api.theory import loads
 
         return loads("").fit(data, self, weight, smoothing, missing, outcomes, fitted)
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.factors import Factor, Product, Ratio, Variables, bottom_up, parts
 from causaldiagrams.causal.projection import Descent, Projection
-from causaldiagrams.unionfind import UnionFind
 
 _FEW = 12  # with no more variables to spare than this, several choices of them are compared
 

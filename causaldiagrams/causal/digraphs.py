@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, MARKS, OBSERVED, read_mark
-from causaldiagrams.errors import InputError
 
 Attributes = Mapping[str, object]
 

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.factors import Product, Sum, Variables, Weight
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.errors import InputError
 
 
 class Effect(NamedTuple):
-    """`P(targets | do(done), given, events)`, where the other conditions each have one value at a time."""
+    """`P(targets | do(intervened), given, events)`, where each other condition has one value at a time."""
 
     query: Query
     targets: Variables
-    done: Variables
+    intervened: Variables
     given: Variables
     events: tuple[Item, ...]
     fixed: dict[str, str]  # the variables that have one outcome throughout
@@ -34,15 +34,17 @@ class Effect(NamedTuple):
         in_events = names(events)
         points = [item for item in conditions if item.variable.name not in in_events]
         for item in query.targets:
-            if item.done:
+            if item.intervened:
                 raise InputError(f"`do({item.variable.name})` belongs after the `|`")
         if query.mean and sum(item.outcomes is None for item in query.targets) > 1:
             raise InputError("`E` takes the mean of one variable", hint="ask for each mean on its own")
         mentions.update(item.variable.name for item in query.targets)
         alone = [item for item in query.targets if mentions[item.variable.name] == 1]
         fixed = {i.variable.name: i.outcomes[0] for i in (*alone, *points) if i.outcomes and is_point(i)}
-        done = names(item for item in points if item.done)
-        return Effect(query, names(query.targets) - names(points), done, names(points) - done, events, fixed)
+        intervened = names(item for item in points if item.intervened)
+        return Effect(
+            query, names(query.targets) - names(points), intervened, names(points) - intervened, events, fixed
+        )
 
     def weighted(self, distribution: Product) -> Product:
         """From the targets' distribution, the chance of the events among them, or the mean."""
@@ -69,12 +71,12 @@ def is_point(item: Item) -> bool:
 def _without_echoes(conditions: Sequence[Item]) -> list[Item]:
     """Once a variable is set or is a wire, another condition on it only says where the value is defined."""
     whole: dict[str, Item] = {}
-    for item in sorted(conditions, key=lambda item: not item.done):
+    for item in sorted(conditions, key=lambda item: not item.intervened):
         name = item.variable.name
-        if item.done and item.outcomes is not None and not is_point(item):
+        if item.intervened and item.outcomes is not None and not is_point(item):
             raise InputError(f"`do` sets `{name}` to one outcome, not to a set of them")
-        if item.done and name in whole and (item.outcomes is None or item != whole[name]):
+        if item.intervened and name in whole and (item.outcomes is None or item != whole[name]):
             raise InputError(f"`do` sets `{name}` twice")
-        if item.done or item.outcomes is None:
+        if item.intervened or item.outcomes is None:
             whole.setdefault(name, item)
     return [item for item in dict.fromkeys(conditions) if whole.get(item.variable.name, item) == item]

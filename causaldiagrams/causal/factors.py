@@ -87,15 +87,15 @@ def as_written(factor: Factor) -> Factor:
 
 def bottom_up(product: Product) -> list[Factor]:
     """Every factor within `product` once, each after its parts."""
-    done: dict[Factor, None] = {}
+    intervened: dict[Factor, None] = {}
     stack = [(factor, False) for factor in reversed(product)]
     while stack:
         factor, expanded = stack.pop()
         if expanded:
-            done[factor] = None
-        elif factor not in done:
+            intervened[factor] = None
+        elif factor not in intervened:
             stack += [(factor, True), *[(part, False) for part in reversed(parts(factor))]]
-    return list(done)
+    return list(intervened)
 
 
 class Wire(NamedTuple):

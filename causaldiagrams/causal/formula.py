@@ -81,7 +81,7 @@ class Formula:
 
     def diagram(self) -> Diagram:
         """From the conditions to the targets, with a box for each probability and for each ratio."""
-        inputs = self.ordered(self.effect.done | self.effect.given)
+        inputs = self.ordered(self.effect.intervened | self.effect.given)
         builder = Builder(inputs)
         wire_at = dict(zip(map(Wire, inputs), builder.inputs, strict=True))
         boxes = list(flattened(self.factors))
@@ -98,7 +98,7 @@ class Formula:
         return builder.finish([wire_at[Wire(name)] for name in self.ordered(heads(self.factors))])
 
     def _written(self, style: Style) -> str:
-        free = mentioned(self.factors) | self.effect.done | self.effect.given
+        free = mentioned(self.factors) | self.effect.intervened | self.effect.given
         return Writer(style, self.ordered, self._rank).write(self.factors, free, self.effect.fixed)
 
     def _label(self, factor: Factor) -> Generator:

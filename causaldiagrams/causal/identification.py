@@ -11,7 +11,9 @@ from collections import Counter
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from causaldiagrams import progress
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
@@ -32,8 +34,6 @@ from causaldiagrams.causal.selection import (
 )
 from causaldiagrams.causal.separation import Path, requisite
 from causaldiagrams.causal.separators import Separators
-from causaldiagrams.errors import Unanswerable
-from causaldiagrams.words import listed_names
 
 _SETS_SHOWN = 10
 
@@ -93,7 +93,7 @@ class Identification:
         if not self.identifiable:
             return None
         effect = self.effect
-        if not (effect.done or self._edges) and self.dag.latent.isdisjoint(
+        if not (effect.intervened or self._edges) and self.dag.latent.isdisjoint(
             effect.given | names(effect.events)
         ):
             plain = observational(effect, self.dag.order)
@@ -107,7 +107,7 @@ class Identification:
             chances = Algebra(self.dag, self.dag.order).marginal(product, others, assume=False)
             product = _given_events(effect, product, chances)
         # The value is the same for any outcome of these in theory, but not in a finite sample.
-        arbitrary = mentioned(product) - effect.targets - effect.done - effect.given
+        arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given
         if arbitrary:
             product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
         return self._formula(effect.weighted(product))
@@ -116,15 +116,15 @@ class Identification:
     def adjusted(self) -> MarkedSet | None:
         """The verdict on the set that the DAG's file marks, if this is an effect that it may be meant for."""
         dag, effect = self.dag, self.effect
-        if not (dag.adjusted and effect.done and effect.targets) or effect.given or effect.events:
+        if not (dag.adjusted and effect.intervened and effect.targets) or effect.given or effect.events:
             return None
-        marks = [(dag.exposures, effect.done), (dag.outcomes, effect.targets)]
+        marks = [(dag.exposures, effect.intervened), (dag.outcomes, effect.targets)]
         if self._edges or any(marked and set(marked) != asked for marked, asked in marks):
             return None
         covariates = tuple(dag.adjusted)
-        for name in dag.in_order((effect.done | effect.targets).intersection(covariates)):
+        for name in dag.in_order((effect.intervened | effect.targets).intersection(covariates)):
             return MarkedSet(covariates, f"`{name}` is a treatment or an outcome")
-        flaw = adjustment_flaw(dag, dag.in_order(effect.done), dag.in_order(effect.targets), covariates)
+        flaw = adjustment_flaw(dag, dag.in_order(effect.intervened), dag.in_order(effect.targets), covariates)
         return MarkedSet(covariates, flaw)
 
     @property
@@ -141,9 +141,11 @@ class Identification:
                 f"the conditions fix {listed_names(self.dag.in_order(copied))}, which the formula leaves out"
             )
         mentions = Counter(item.variable.name for item in effect.query.conditions)
-        if echoed := [name for name in self.dag.in_order(effect.done | effect.given) if mentions[name] > 1]:
+        if echoed := [
+            name for name in self.dag.in_order(effect.intervened | effect.given) if mentions[name] > 1
+        ]:
             notes.append(f"this is undefined wherever the conditions on {listed_names(echoed)} disagree")
-        if (effect.done or self._edges) and (
+        if (effect.intervened or self._edges) and (
             rigid := noiseless(self.dag, self._outcomes | self._evidence | self._treatments)
         ):
             notes.append(
@@ -229,12 +231,12 @@ class Identification:
     def _decide(self, outcomes: Variables, given: Variables) -> None:
         """Drop the conditions that do not matter, set those that may as well be set, and look for a hedge."""
         graph = self.dag.without_edges(self._edges) if self._edges else self.dag
-        causes, evidence = requisite(graph, outcomes, given, self.effect.done)
+        causes, evidence = requisite(graph, outcomes, given, self.effect.intervened)
         self._outcomes, self._treatments, self._evidence = outcomes, frozenset(causes), frozenset(evidence)
         if hidden := self.dag.latent & (outcomes | causes | evidence):
             self.reason = f"`{self.dag.in_order(hidden)[0]}` is latent, so no data tells its outcomes apart"
             require_noise(self.dag, outcomes | causes | evidence)
-        elif self._edges or self.effect.done:
+        elif self._edges or self.effect.intervened:
             self.hedge = (
                 self._hedge_across_worlds()
                 if self._edges
@@ -276,15 +278,17 @@ class Identification:
     @cached_property
     def _adjustment(self) -> Separators:
         effect = self.effect
-        hidden = self.dag.latent & (effect.done | effect.given)
+        hidden = self.dag.latent & (effect.intervened | effect.given)
         if (
             hidden
             or effect.events
             or self._edges
-            or not (self.identifiable and effect.done and effect.targets)
+            or not (self.identifiable and effect.intervened and effect.targets)
         ):
             return Separators([], complete=True)
-        return adjustment_sets(self.dag, *map(self.dag.in_order, (effect.done, effect.targets, effect.given)))
+        return adjustment_sets(
+            self.dag, *map(self.dag.in_order, (effect.intervened, effect.targets, effect.given))
+        )
 
     def _distribution(self) -> Product:
         """The outcomes' distribution under the conditions that matter: by adjustment if that works."""
@@ -296,13 +300,15 @@ class Identification:
         return derivation.algebra.conditional(derivation.formula(), self._outcomes)
 
     def _by_adjustment(self) -> Product:
-        done = self._treatments & self.effect.done
-        given = (self._treatments | self._evidence) - done
+        intervened = self._treatments & self.effect.intervened
+        given = (self._treatments | self._evidence) - intervened
         # An intervention that was dropped may still reach a condition, which then has to count as set.
-        as_asked = self.dag.descendants(self.effect.done - done, avoiding=done).isdisjoint(given)
-        if as_asked and (adjusted := self._adjusted(done, given)):
+        as_asked = self.dag.descendants(self.effect.intervened - intervened, avoiding=intervened).isdisjoint(
+            given
+        )
+        if as_asked and (adjusted := self._adjusted(intervened, given)):
             return adjusted
-        return self._adjusted(self._treatments, self._evidence) if done != self._treatments else ()
+        return self._adjusted(self._treatments, self._evidence) if intervened != self._treatments else ()
 
     def _adjusted(self, treatments: Variables, strata: Variables) -> Product:
         """The adjustment formula, or nothing if there is none."""

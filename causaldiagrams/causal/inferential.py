@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Diagram, Kind
-from causaldiagrams.unionfind import UnionFind
 
 
 def connection(diagram: Diagram) -> tuple[int, int] | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.errors import InputError
 
 LATENT, DETERMINISTIC, SELECTED = "latent", "deterministic", "selected"
 EXPOSURE, OUTCOME, ADJUSTED = "exposure", "outcome", "adjusted"

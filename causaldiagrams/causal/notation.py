@@ -8,6 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.tex import MATH_MACROS
+from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.factors import (
     Factor,
     Probability,
@@ -20,9 +23,6 @@ from causaldiagrams.causal.factors import (
     parts,
 )
 from causaldiagrams.causal.query import Item, Query, Variable
-from causaldiagrams.names import quote
-from causaldiagrams.recursion import Recursive, unwind
-from causaldiagrams.tex import MATH_MACROS
 
 _LONGEST_IN_FULL = 60  # factors; a longer formula names the parts that it repeats
 _MATH_ESCAPES = str.maketrans(
@@ -97,10 +97,12 @@ LATEX = Style(
 
 def show_query(query: Query, style: Style) -> str:
     def show(items: Iterable[Item]) -> str:
-        return ", ".join(_event(unwind(_in_world(item.variable, style)), item, style) for item in items)
+        return ", ".join(_event(trampoline(_in_world(item.variable, style)), item, style) for item in items)
 
-    stretches = groupby(query.conditions, lambda item: item.done)
-    conditions = ", ".join(style.do.format(show(items)) if done else show(items) for done, items in stretches)
+    stretches = groupby(query.conditions, lambda item: item.intervened)
+    conditions = ", ".join(
+        style.do.format(show(items)) if intervened else show(items) for intervened, items in stretches
+    )
     return f"{'E' if query.mean else 'P'}({show(query.targets)}{conditions and style.bar}{conditions})"
 
 
@@ -147,10 +149,12 @@ class Writer:
 
     def write(self, product: Product, free: Iterable[str], fixed: Mapping[str, str]) -> str:
         self.named = {part: self.style.part.format(n) for n, part in enumerate(_repeated(product), 1)}
-        text = unwind(self._product(product, {name: _Use(0, fixed.get(name)) for name in free}))
+        text = trampoline(self._product(product, {name: _Use(0, fixed.get(name)) for name in free}))
         for factor in reversed(self.named):
             scope = dict.fromkeys(factor.free, _Use())
-            text += self.style.where.format(self._call(factor, scope), unwind(self._factor(factor, scope)))
+            text += self.style.where.format(
+                self._call(factor, scope), trampoline(self._factor(factor, scope))
+            )
         return text
 
     def _product(self, product: Product, scope: _Scope) -> Recursive[str]:

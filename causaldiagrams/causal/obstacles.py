@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.base.wording import listed, listed_names
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.factors import Variables
 from causaldiagrams.diagram import Kind
-from causaldiagrams.errors import Unanswerable
-from causaldiagrams.names import quote
-from causaldiagrams.unionfind import UnionFind
-from causaldiagrams.words import listed, listed_names
 
 _LARGEST_SET_SHOWN = 24
 

@@ -11,7 +11,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 
 

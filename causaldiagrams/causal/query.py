@@ -19,7 +19,7 @@ class Item(NamedTuple):
     variable: Variable
     outcomes: tuple[str, ...] | None = None  # `X = a` and `X in {a, b}`
     negated: bool = False  # `X != a`
-    done: bool = False  # inside `do(...)`
+    intervened: bool = False  # inside `do(...)`
 
 
 class Query(NamedTuple):
@@ -30,9 +30,9 @@ class Query(NamedTuple):
     mean: bool = False  # `E(...)`
 
 
-def as_wires(names: Iterable[str], done: bool = False) -> tuple[Item, ...]:
+def as_wires(names: Iterable[str], intervened: bool = False) -> tuple[Item, ...]:
     """An entry with no outcome for each of these variables."""
-    return tuple(Item(Variable(name), done=done) for name in names)
+    return tuple(Item(Variable(name), intervened=intervened) for name in names)
 
 
 def show_item(item: Item) -> str:
@@ -42,4 +42,4 @@ def show_item(item: Item) -> str:
         text += f" {'!=' if item.negated else '='} {outcomes[0]}"
     elif outcomes is not None:
         text += f" {'not in' if item.negated else 'in'} {{{', '.join(outcomes)}}}"
-    return f"do({text})" if item.done else text
+    return f"do({text})" if item.intervened else text

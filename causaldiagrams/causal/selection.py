@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import Effect, is_point
 from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Sum, Variables, bottom_up
 from causaldiagrams.causal.query import Item
 from causaldiagrams.causal.separation import Path, open_path
-from causaldiagrams.errors import Unanswerable
 
 SELECTED = "true"  # the outcome that a selected variable has in every record
 
@@ -35,7 +35,7 @@ def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:
     """Refuse a condition that reaches beyond the records that were kept."""
     for item in conditions:
         name = item.variable.name
-        if name in dag.selected and (item.done or not is_point(item) or item.outcomes != (SELECTED,)):
+        if name in dag.selected and (item.intervened or not is_point(item) or item.outcomes != (SELECTED,)):
             raise Unanswerable(
                 f"only records with `{name} = {SELECTED}` are selected, so a condition can say nothing else "
                 f"of `{name}`"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.names import quote
 
 _LONGEST_SHOWN = 40  # variables of one path
 
@@ -91,7 +91,7 @@ def requisite(
     dag: Dag,
     targets: Iterable[str],
     given: Collection[str],
-    done: Collection[str] = (),
+    intervened: Collection[str] = (),
     is_barren: Callable[[str], bool] = lambda _: False,
 ) -> Requisite:
     """Which of `given` and `done` matter to the distribution of `targets`.
@@ -102,7 +102,7 @@ def requisite(
     stack = [(variable, True) for variable in rising]
     while stack:
         variable, rose = stack.pop()
-        if variable in done or (not rose and is_barren(variable)):
+        if variable in intervened or (not rose and is_barren(variable)):
             continue
         seen = variable in given
         if rose != seen:
@@ -112,4 +112,4 @@ def requisite(
             stack += [(child, False) for child in dag.children[variable] if child not in falling]
             falling.update(dag.children[variable])
     evidence = {variable for variable in falling if variable in given}
-    return Requisite({v for v in rising if v in given or v in done} - evidence, evidence)
+    return Requisite({v for v in rising if v in given or v in intervened} - evidence, evidence)

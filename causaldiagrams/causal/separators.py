@@ -12,9 +12,9 @@ from heapq import heappop, heappush
 from itertools import combinations, count
 from typing import NamedTuple
 
+from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.names import quote
 
 _WORK_PER_PAIR = 500  # enough to find the smallest separator in a DAG drawn by hand
 

@@ -10,12 +10,12 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Variable
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.errors import InputError
-from causaldiagrams.recursion import Recursive, unwind
 
 World: TypeAlias = dict[str, int]  # the wire of each variable that has one so far
 
@@ -42,17 +42,17 @@ def parallel_worlds(
     `canonical` takes a variable and an outcome as typed, and gives the one spelling of that outcome. `seen`
     has the outcomes that are given in the actual world: setting a variable to what it was changes nothing.
     """
-    done = [item for item in items if item.done]
-    open_settings = [item.variable.name for item in done if item.outcomes is None]
+    intervened = [item for item in items if item.intervened]
+    open_settings = [item.variable.name for item in intervened if item.outcomes is None]
     maker = _Maker(dag, Builder(open_settings), canonical)
     maker.settings.update(zip(open_settings, maker.builder.inputs, strict=True))
-    for item in done:
+    for item in intervened:
         for outcome in item.outcomes or ():
             maker.settings[item.variable.name] = maker.constant(item.variable.name, outcome)
     for name in dag.order:
         if seen and name in seen and name not in maker.settings:
-            maker.known[unwind(maker.wire(Variable(name)))] = maker.constant(name, seen[name])
-    outputs = [unwind(maker.wire(item.variable)) for item in items]
+            maker.known[trampoline(maker.wire(Variable(name)))] = maker.constant(name, seen[name])
+    outputs = [trampoline(maker.wire(item.variable)) for item in items]
     return Worlds(maker.builder.finish(outputs), maker.constants)
 
 

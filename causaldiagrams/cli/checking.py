@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from causaldiagrams import progress
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, file_argument, json_option, within_option
-from causaldiagrams.errors import InputError, Place
 
 if TYPE_CHECKING:
-    from causaldiagrams.language.results import Report, Task
-    from causaldiagrams.language.theory import Theory
+    from causaldiagrams.api.theory import Theory
+    from causaldiagrams.elaborate.results import Report, Task
 
 
 @click.command(short_help="Run every statement of the files.")
@@ -65,8 +65,8 @@ def check_with_progress(theory: Theory, tasks: Sequence[Task]) -> Report:
 
 def _check_files(paths: Sequence[str]) -> tuple[Report, list[str]]:
     """One report for all the files, and the files that were read. What several import is checked once."""
-    from causaldiagrams.language.results import Report
-    from causaldiagrams.language.theory import load
+    from causaldiagrams.api.theory import load
+    from causaldiagrams.elaborate.results import Report
 
     files = [file for path in paths for file in _expand(path)]
     # A file that is named is checked as itself, with what it prints, and not as another's import.
@@ -94,7 +94,7 @@ def _expand(path: str) -> list[str]:
 
 
 def _print_report(report: Report, as_json: bool) -> None:
-    from causaldiagrams.language.text import show_entries, show_summary
+    from causaldiagrams.views.text import show_entries, show_summary
 
     with progress.stage("writing"):
         shown = report.as_json() if as_json else "\n".join(show_entries(report, terminal.paint))

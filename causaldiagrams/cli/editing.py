@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import click
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 
 
 @click.command(short_help="Run the language server.")
@@ -16,7 +16,7 @@ def lsp() -> None:
     if not find_spec("pygls"):
         hint = "in the project's folder, run `pip install '.[lsp]'`"
         raise InputError("the language server needs the extra `lsp`", hint=hint)
-    from causaldiagrams.cli.lsp.server import serve
+    from causaldiagrams.editor.lsp.server import serve
 
     serve()
 

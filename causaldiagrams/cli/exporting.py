@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from causaldiagrams import progress
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.checking import check_with_progress, exit_status
 from causaldiagrams.cli.terminal import BAD_INPUT, file_argument, within_option
-from causaldiagrams.errors import InputError, LimitError
 from causaldiagrams.formats.files import extension, stem, write_file
 
 if TYPE_CHECKING:
+    from causaldiagrams.api.theory import Theory
     from causaldiagrams.causal.dag import Dag
-    from causaldiagrams.language.pictures import Illustrator
-    from causaldiagrams.language.theory import Theory
     from causaldiagrams.models.model import Model
     from causaldiagrams.render.figure import Figure
+    from causaldiagrams.views.pictures import Illustrator
 
 _FORMATS = ("svg", "png", "pdf", "tikz", "dot")
 _GRAPHVIZ_DIRECTIONS = {"bt": "up", "lr": "right", "tb": "down", "rl": "left"}
@@ -68,8 +68,8 @@ def render(
       ctheory render simpson.ctheory 'Mediated[R || T]' --direction right -o effect.tikz
       ctheory render simpson.ctheory -o figures
     """
-    from causaldiagrams.language.pictures import Illustrator
     from causaldiagrams.render.figure import file_names
+    from causaldiagrams.views.pictures import Illustrator
 
     theory = terminal.open_theory(file)
     direction = _GRAPHVIZ_DIRECTIONS.get(direction or "", direction)
@@ -129,9 +129,9 @@ def report(file: str, output: str | None) -> None:
     Example:
       ctheory report simpson.ctheory -o simpson.html
     """
-    from causaldiagrams.cli.report import as_page
-    from causaldiagrams.language.text import show_summary
-    from causaldiagrams.language.theory import load
+    from causaldiagrams.api.theory import load
+    from causaldiagrams.views.html_report import as_page
+    from causaldiagrams.views.text import show_summary
 
     with progress.stage("reading"):
         theory = load(file, strict=False)
@@ -162,7 +162,7 @@ def convert(file: str, output: str, within: str | None) -> None:
 
     theory, cautions = terminal.open_theory(file), []
     if extension(file) == ".chyp" and extension(output) == ".ctheory":
-        from causaldiagrams.language.chyp.writer import as_ctheory
+        from causaldiagrams.syntax.chyp.writer import as_ctheory
 
         text = as_ctheory(theory.statements[file])
     else:

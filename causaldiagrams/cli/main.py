@@ -12,11 +12,11 @@ from typing import NoReturn
 import click
 
 from causaldiagrams import __version__
+from causaldiagrams.base.errors import InputError, NotIdentifiable
+from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.cli import checking, editing, exporting, querying
 from causaldiagrams.cli.progress_bar import showing_progress
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, print_error
-from causaldiagrams.errors import InputError, NotIdentifiable
-from causaldiagrams.garbage import seldom_collected
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from causaldiagrams import progress
+from causaldiagrams.base import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress

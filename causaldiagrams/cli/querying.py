@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from causaldiagrams import progress
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
-from causaldiagrams.errors import InputError
 from causaldiagrams.formats.exchange import GRAPHS
 from causaldiagrams.formats.files import extension, write_file
 
 if TYPE_CHECKING:
-    from causaldiagrams.language.theory import Theory, Within
+    from causaldiagrams.api.theory import Theory, Within
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -133,7 +133,7 @@ def _finish(theory: Theory, model: Within, value: Any, title: str, form: str, ou
     if output and extension(output) in _TABLE_FILES:
         write_file(output, _shown(value, title, _TABLE_FILES[extension(output)]) + "\n", theory.inputs)
     elif output:
-        from causaldiagrams.language.pictures import chart
+        from causaldiagrams.views.pictures import chart
 
         save_figure(chart(value, title), output, theory)
     made: list[Any] = [declared.get() for declared in theory.scope.models().values() if declared.is_made]

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from causaldiagrams import progress
-from causaldiagrams.errors import InputError
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError
 
 if TYPE_CHECKING:
-    from causaldiagrams.language.theory import Theory
+    from causaldiagrams.api.theory import Theory
 
 DOES_NOT_HOLD, BAD_INPUT = 1, 2
 
@@ -39,7 +39,7 @@ def print_json(value: object) -> None:
 def print_error(error: InputError, sources: Mapping[str, str] | None = None) -> None:
     """The line with the caret comes from `sources`, the theory that is open, or the file itself."""
     from causaldiagrams.formats.files import read_text
-    from causaldiagrams.language.text import show_error
+    from causaldiagrams.views.text import show_error
 
     context = click.get_current_context(silent=True)
     sources = sources or (context.meta.get("sources", {}) if context else {})
@@ -51,7 +51,7 @@ def print_error(error: InputError, sources: Mapping[str, str] | None = None) -> 
 
 def open_theory(file: str) -> Theory:
     """The file's theory. If the file has errors, they are printed and the command ends."""
-    from causaldiagrams.language.theory import load
+    from causaldiagrams.api.theory import load
 
     with progress.stage(f"reading {os.path.basename(file)}"):
         theory, context = load(file, strict=False), click.get_current_context()

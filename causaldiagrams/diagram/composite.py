@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from causaldiagrams import limits
-from causaldiagrams.diagram.generator import Generator, Structure, Type, show_type
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram.hypergraph import Builder, Diagram
-from causaldiagrams.errors import InputError
+from causaldiagrams.diagram.labels import Generator, Structure, Type, show_type
 
 Part: TypeAlias = Generator | Structure | Diagram
 Call: TypeAlias = tuple[Part, Sequence[int], int]  # a part, its input wires, and its first output wire

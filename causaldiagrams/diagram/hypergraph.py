@@ -16,7 +16,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from causaldiagrams.diagram.generator import Generator, Type, show_type
+from causaldiagrams.diagram.labels import Generator, Type, show_type
 
 
 class Diagram:
@@ -84,7 +84,7 @@ class Diagram:
 
     @cached_property
     def _normalised(self) -> tuple[Diagram, Sequence[int]]:
-        from causaldiagrams.diagram.normal import normalise
+        from causaldiagrams.diagram.normal_form import normalise
 
         return normalise(self)
 

@@ -8,8 +8,8 @@ from itertools import chain, groupby, pairwise
 from math import inf
 from typing import NamedTuple
 
+from causaldiagrams.base.names import quote
 from causaldiagrams.diagram.hypergraph import Diagram
-from causaldiagrams.names import quote
 
 _MOST_ABREAST = 8  # past this many wires, rows of `id` are harder to read than names
 _MOST_TO_COMPACT = 12  # layers

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-from causaldiagrams import limits
-from causaldiagrams.errors import LimitError
-from causaldiagrams.recursion import Recursive, unwind
-from causaldiagrams.unionfind import UnionFind
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import LimitError
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.base.union_find import UnionFind
 
 Colouring: TypeAlias = dict[int, int]  # its keys are the subgraph under study
 Edges: TypeAlias = Mapping[int, Sequence[tuple[int, int]]]  # (label, neighbour), listed at both ends
@@ -24,7 +24,7 @@ Certificate: TypeAlias = tuple[tuple[int, tuple[tuple[int, int], ...]], ...]
 def canonical_order(colours: Colouring, edges: Edges) -> list[int]:
     """The vertices, so ordered that isomorphic graphs become identical."""
     search = _Search(edges)
-    return unwind(search.order(search.refine(colours), first_leaf=False))
+    return trampoline(search.order(search.refine(colours), first_leaf=False))
 
 
 class _Search:

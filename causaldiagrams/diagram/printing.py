@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from causaldiagrams.diagram.generator import Generator, Structure
+from causaldiagrams.base.names import quote
 from causaldiagrams.diagram.hypergraph import Diagram
+from causaldiagrams.diagram.labels import Generator, Structure
 from causaldiagrams.diagram.layers import in_layers
-from causaldiagrams.names import quote
 
 _LINE_WIDTH = 100
 _LONGEST_ARGUMENT = 40

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from unicodedata import normalize
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.wording import listed
 from causaldiagrams.formats.missing import Reading, is_mark, reading
-from causaldiagrams.words import listed
 
 TRUTH_VALUES = ("false", "true")
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.formats import cells
 from causaldiagrams.formats.sheet import Column, Sheet
 from causaldiagrams.formats.table import Table

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.formats.network import Network, rows_of
-from causaldiagrams.names import quote
 
 
 def write_dag(dag: Dag, name: str) -> str:

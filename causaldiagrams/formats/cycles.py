@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base.errors import InputError, Place
 
 
 @contextmanager

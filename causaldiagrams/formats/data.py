@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldiagrams import progress
-from causaldiagrams.errors import InputError
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.formats.cells import TRUTH_VALUES
 from causaldiagrams.formats.csv_table import CsvTable
 from causaldiagrams.formats.files import read_spreadsheet_text

@@ -8,9 +8,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.errors import InputError
 from causaldiagrams.formats.files import extension, stem
 from causaldiagrams.formats.naming import read_name
 from causaldiagrams.formats.unread import format_of_extension, refuse_unread
@@ -36,7 +36,7 @@ def read(path: str | Path, name: str | None = None) -> Dag | Model:
             from causaldiagrams.formats.graph_reader import read_graph
 
             return read_graph(path, name)
-        from causaldiagrams.formats.tables import model_of
+        from causaldiagrams.formats.network_models import model_of
 
         return model_of(_read_network(path, kind), name)
     except InputError:
@@ -119,9 +119,11 @@ def _read_network(path: str | Path, kind: str) -> Draft:
 
 
 def _write_model(model: Model, dag: Dag, kind: str) -> str:
-    from causaldiagrams.formats import bif, ctheory, hugin, tables, xdsl, xmlbif
+    from causaldiagrams.formats import bif, ctheory, hugin, network_models, xdsl, xmlbif
 
     if kind == ".ctheory":
-        return ctheory.write_model(tables.exact_network(model, dag), dag, model.parameters, model.category)
+        return ctheory.write_model(
+            network_models.exact_network(model, dag), dag, model.parameters, model.category
+        )
     writers = {".bif": bif.write_bif, ".net": hugin.write_hugin, ".xdsl": xdsl.write_xdsl}
-    return writers.get(kind, xmlbif.write_xmlbif)(tables.decimal_network(model, dag))
+    return writers.get(kind, xmlbif.write_xmlbif)(network_models.decimal_network(model, dag))

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError, LimitError, Place, did_you_mean
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError, Place, did_you_mean
 
 
 def is_packed(path: str | Path) -> bool:

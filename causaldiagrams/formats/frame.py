@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.formats import cells
 from causaldiagrams.formats.sheet import Column
 from causaldiagrams.formats.table import Table

@@ -7,7 +7,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, OBSERVED, marks_of
 from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph

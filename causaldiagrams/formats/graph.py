@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import (
     DOWHY_LATENT,
@@ -16,7 +17,6 @@ from causaldiagrams.causal.marks import (
     marked_dag,
     read_mark,
 )
-from causaldiagrams.errors import InputError, Place
 from causaldiagrams.formats.cycles import placing_cycle
 from causaldiagrams.formats.naming import read_name
 

@@ -12,13 +12,13 @@ from urllib.parse import unquote
 
 from lark import Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
+from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.formats.files import place_at, read_text
 from causaldiagrams.formats.gml import GML_START, read_gml
 from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph
-from causaldiagrams.grammars import load_parser
 
 _GAP = r"(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+"
 _HEADER = re.compile(

@@ -7,7 +7,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder, indent, tostring
 from xml.parsers import expat
 
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.formats.files import read_bytes
 
 XML_CHARACTER = r"[^\x00-\x08\x0b-\x1f\ufffe\uffff]"

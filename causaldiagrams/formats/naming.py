@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from unicodedata import normalize
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 
 
 def read_name(text: str) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Place, did_you_mean
+from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.marks import read_mark
-from causaldiagrams.errors import InputError, Place, did_you_mean
 from causaldiagrams.formats.naming import read_name
-from causaldiagrams.words import counted
 
 
 class Node(NamedTuple):

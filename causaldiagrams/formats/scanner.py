@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
-from causaldiagrams import progress
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base import progress
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.formats.files import place_at
 
 _NEXT_WORD = re.compile(r"\s*+(\w{1,40}|\S|)")

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.wording import counted
 from causaldiagrams.formats.cells import clean, fold
-from causaldiagrams.words import counted
 
 ROW_NUMBER_NAMES = frozenset(["#", "id", "index", "no", "no.", "obs", "row", "rowid", "rowname", "rownames"])
 

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError, Place, did_you_mean
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Place, did_you_mean
+from causaldiagrams.base.wording import listed_names
 from causaldiagrams.formats import cells
 from causaldiagrams.formats.sheet import ROW_NUMBER_NAMES, Column
-from causaldiagrams.words import listed_names
 
 MISSING = -1
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # as pandas and readr label a column with no name

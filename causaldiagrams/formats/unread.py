@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from causaldiagrams.errors import InputError, Place
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.formats.files import extension, read_bytes
 
 _AS_NETWORK = "save the network as BIF, XMLBIF, Hugin's `.net` or GeNIe's `.xdsl`"

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, SubElement
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.causal.marks import DETERMINISTIC
 from causaldiagrams.formats.markup import Document, serialise, words
 from causaldiagrams.formats.naming import Spelling

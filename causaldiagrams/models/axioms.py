@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Set
 
+from causaldiagrams.base.errors import LimitError
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.errors import LimitError
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.gauss.model import GaussModel
+from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.value import Difference
 

@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.errors import InputError
-from causaldiagrams.models.engine import inference
-from causaldiagrams.models.engine.circuit import Circuit, Meaning
-from causaldiagrams.models.engine.conditioning import ImpossibleEvidence
-from causaldiagrams.models.engine.marginals import all_marginals
-from causaldiagrams.models.engine.systems import FLOATS, POSSIBLE, WIDE, System
+from causaldiagrams.models import inference
 from causaldiagrams.models.kinds import KindError, checked, kind_in, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.circuit import Circuit, Meaning
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.marginals import all_marginals
+from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE, WIDE, Semiring
+from causaldiagrams.numeric.weights import Weights
 
 
 class FiniteModel(Model):
@@ -106,7 +106,7 @@ class FiniteModel(Model):
         )
         exact = exact or bool(self.parameters or circuit.parameters)
         factors = circuit.factors_of(sorted(circuit.needed_for(normal.outputs)))
-        system: System = POSSIBLE
+        system: Semiring = POSSIBLE
         if self.category is not Category.REL:
             system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
         weights = circuit.value(system, factors, tuple(range(len(normal.dom))), normal.outputs)

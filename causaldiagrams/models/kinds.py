@@ -8,16 +8,16 @@ from math import prod
 
 import numpy as np
 
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Generator, Kind
 from causaldiagrams.diagram.printing import show_label
-from causaldiagrams.errors import InputError
-from causaldiagrams.models import scalars
 from causaldiagrams.models.model import Category
-from causaldiagrams.models.scalars import RationalFunction, Scalar, show
 from causaldiagrams.models.value import Axis, show_position
-from causaldiagrams.models.weights import Array, Weights
-from causaldiagrams.names import quote
-from causaldiagrams.words import counted
+from causaldiagrams.numeric import scalars
+from causaldiagrams.numeric.scalars import RationalFunction, Scalar, show
+from causaldiagrams.numeric.weights import Array, Weights
 
 TOLERANCE = Fraction(1, 1000)  # a row whose sum is this near to 1 is rescaled
 _LEAST_SUM, _MOST_SUM = 1 - float(TOLERANCE) + 1e-9, 1 + float(TOLERANCE) - 1e-9  # that floats can vouch for

@@ -10,21 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Type
 from causaldiagrams.diagram.printing import show_label
-from causaldiagrams.errors import InputError, LimitError, Unanswerable
-from causaldiagrams.models.expressions import is_inner
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Category
 from causaldiagrams.models.parameters.ranges import Range
+from causaldiagrams.models.programs import is_inner
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Difference
-from causaldiagrams.models.weights import Array, Weights
+from causaldiagrams.numeric.weights import Array, Weights
 
 
 class Morphism:

@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
-from causaldiagrams.errors import InputError, did_you_mean
-from causaldiagrams.words import listed
+from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.wording import listed
 
 UNLISTED = ("false", "true")  # this very tuple marks a type for which nobody chose an order
 

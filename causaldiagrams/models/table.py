@@ -10,15 +10,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
-from causaldiagrams.errors import InputError
-from causaldiagrams.models import effort, scalars
 from causaldiagrams.models.outcomes import find_outcome, meaning, spell
-from causaldiagrams.models.scalars import Exact, RationalFunction, Scalar
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, show_position
-from causaldiagrams.models.weights import Array, Weights
-from causaldiagrams.words import counted
+from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar
+from causaldiagrams.numeric.weights import Array, Weights
 
 Cell: TypeAlias = Scalar | float | None  # None is undefined
 Operand: TypeAlias = "Table | Exact | float"
@@ -180,7 +180,7 @@ class Table(Value):
         return abs(gaps) > tolerance, varies
 
     def _contrast(self, other: Table, row: int, column: int) -> str:
-        from causaldiagrams.models.views import describe
+        from causaldiagrams.models.grids import describe
 
         start = f"on {show_position(self.inputs, row)}, " if self.inputs else ""
         images = self._image(row), other._image(row)
@@ -252,27 +252,27 @@ class Table(Value):
         )
 
     def as_json(self) -> dict[str, Any]:
-        from causaldiagrams.models.views import as_json
+        from causaldiagrams.models.grids import as_json
 
         return as_json(self)
 
     def as_csv(self) -> str:
-        from causaldiagrams.models.views import as_csv
+        from causaldiagrams.models.grids import as_csv
 
         return as_csv(self)
 
     def as_latex(self) -> str:
-        from causaldiagrams.models.views import as_latex
+        from causaldiagrams.models.grids import as_latex
 
         return as_latex(self)
 
     def as_html(self) -> str:
-        from causaldiagrams.models.views import as_html
+        from causaldiagrams.models.grids import as_html
 
         return as_html(self)
 
     def __repr__(self) -> str:
-        from causaldiagrams.models.views import as_text
+        from causaldiagrams.models.grids import as_text
 
         return as_text(self)
 

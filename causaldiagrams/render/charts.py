@@ -10,23 +10,13 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError, LimitError
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.render import lettering, plots, scales, summaries
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.lettering import SMALL
 from causaldiagrams.render.plots import RULE
-from causaldiagrams.render.scene import (
-    Colour,
-    Mark,
-    Scene,
-    Style,
-    Text,
-    label,
-    polyline,
-    rectangle,
-    stacked,
-)
+from causaldiagrams.render.scene import Colour, Mark, Scene, Style, Text, label, polyline, rectangle, stacked
 from causaldiagrams.render.summaries import Axis, Matrix, choices
 
 Cell: TypeAlias = float | None  # None is undefined

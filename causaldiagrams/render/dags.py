@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import graphviz
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.render import lettering
@@ -16,16 +16,7 @@ from causaldiagrams.render.arrows import Curve, Page, arcs_between, arrow, strai
 from causaldiagrams.render.dot import RANK_DIRECTIONS, dag_to_dot, run_dot
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import AXES, require_direction
-from causaldiagrams.render.scene import (
-    PAGE,
-    Colour,
-    Ellipse,
-    Mark,
-    Scene,
-    Style,
-    doubled,
-    label,
-)
+from causaldiagrams.render.scene import PAGE, Colour, Ellipse, Mark, Scene, Style, doubled, label
 
 Pair = tuple[str, str]
 

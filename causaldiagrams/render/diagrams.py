@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator, show_type
 from causaldiagrams.render import lettering

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.formats.files import extension, write_file
 from causaldiagrams.render.scene import Scene
 from causaldiagrams.render.svg import to_svg

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.errors import InputError
 
 # Where on the page the directions across the wires and along them point.
 AXES: dict[str, tuple[complex, complex]] = {

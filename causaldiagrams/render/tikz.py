@@ -5,9 +5,9 @@ from __future__ import annotations
 import unicodedata
 from itertools import groupby
 
+from causaldiagrams.base.tex import MATH_MACROS
 from causaldiagrams.render import lettering
 from causaldiagrams.render.scene import Colour, Ellipse, Mark, Path, Scene, Style, Text, number
-from causaldiagrams.tex import MATH_MACROS
 
 _LONGEST_SIDE = 8_000  # TeX cannot hold a length of 16,384 points
 _ANCHORS = {0: "base west", 0.5: "base", 1: "base east"}

@@ -3,11 +3,11 @@ import random
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.query import Item, Query, Variable
-from causaldiagrams.errors import Unanswerable
 from tests.causal.graphs import random_dag
-from tests.models.data.test_fitting import hidden_and_fitted
+from tests.data.test_fitting import hidden_and_fitted
 from tests.support import seeds
 
 BACK_DOOR = "Z -> {X, Y}; X -> Y"
@@ -57,7 +57,7 @@ def random_counterfactual(rng, dag):
     nested = (second, Variable(second, ((first, "0"),)))
     world = rng.choice([((first, "1"),), ((first, "1"), nested), ((first, "1"), (second, "2"))])
     conditions = [
-        Item(Variable(name), rng.choice([None, ("0",), ("1",)]), done=rng.random() < 0.1)
+        Item(Variable(name), rng.choice([None, ("0",), ("1",)]), intervened=rng.random() < 0.1)
         for name in causes
         if rng.random() < (0.6 if name == first else 0.2)
     ]

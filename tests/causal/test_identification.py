@@ -6,7 +6,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.effects import Effect
@@ -15,7 +16,6 @@ from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.obstacles import comb_obstacle
 from causaldiagrams.causal.query import Item, Query, Variable
-from causaldiagrams.errors import InputError, LimitError, Unanswerable
 from tests.causal.graphs import (
     PROBLEMS,
     HiddenModel,
@@ -147,7 +147,7 @@ def test_outcomes_events_and_means():
     def text(target, *conditions, mean=False):
         return str(identify(FRONT_DOOR, Query((target,), conditions, mean)).formula)
 
-    do = item("X", "a", done=True)
+    do = item("X", "a", intervened=True)
     assert text(item("Y", "1"), do) == "Σ_M P(M | X = a) Σ_{X'} P(Y = 1 | X', M) P(X')"
     assert text(item("M"), do, mean=True) == "Σ_M M P(M | X = a)"
     assert text(item("M", "a", "b"), do) == "Σ_M 1(M in {a, b}) P(M | X = a)"
@@ -155,7 +155,7 @@ def test_outcomes_events_and_means():
 
 
 def test_an_event_is_not_treated_as_one_outcome():
-    dag, do = dag_of("X->Z Z->Y X<->Z"), item("X", done=True)
+    dag, do = dag_of("X->Z Z->Y X<->Z"), item("X", intervened=True)
     assert identify(dag, Query((item("Y"),), (do, item("Z", "a")))).identifiable
     with pytest.raises(Unanswerable, match="their chances are not"):
         identify(dag, Query((item("Y"),), (do, item("Z", "a", "b"))))

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.causal.adjustment import adjustment_flaw
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.factors import Probability, Ratio, Sum
-from causaldiagrams.errors import InputError, Unanswerable
 from tests.causal.graphs import HiddenModel, dag_of, disjoint_sets, random_dag, subsets
 
 
@@ -47,18 +47,20 @@ def test_a_formula_on_the_sample_gives_the_value_in_the_population():
     rng, verdicts = random.Random(1), []
     for seed in range(500):
         dag, names = selected_dag(rng)
-        targets, done, given = disjoint_sets(
+        targets, intervened, given = disjoint_sets(
             rng, names, rng.choice([1, 1, 2]), *rng.choices([0, 1, 1, 2], k=2)
         )
         try:
-            found = dag.identify(targets, done, given)
+            found = dag.identify(targets, intervened, given)
         except Unanswerable as refusal:
-            assert done and "selection" in refusal.message
+            assert intervened and "selection" in refusal.message
             continue
         verdicts.append(found.identifiable)
         model = HiddenModel(dag, seed)
         if found:
-            assert np.allclose(value(model, found.formula.factors), model.probability(targets, given, done))
+            assert np.allclose(
+                value(model, found.formula.factors), model.probability(targets, given, intervened)
+            )
         elif not found.hedge:
             assert "selected" in found.reason
     assert min(verdicts.count(True), verdicts.count(False)) > 100
@@ -68,21 +70,23 @@ def test_a_set_adjusts_exactly_if_its_formula_is_right():
     rng, valid = random.Random(2), 0
     for seed in range(120):
         dag, names = selected_dag(rng)
-        done, targets, rest = disjoint_sets(rng, names, 1, 1, 3)
+        intervened, targets, rest = disjoint_sets(rng, names, 1, 1, 3)
         models, sets = [HiddenModel(dag, seed + more) for more in (0, 1000, 2000, 3000)], []
         for covariates in subsets(rest):
-            biased = any(is_biased(model, done, targets, covariates) for model in models)
-            assert biased == bool(adjustment_flaw(dag, done, targets, list(covariates)))
+            biased = any(is_biased(model, intervened, targets, covariates) for model in models)
+            assert biased == bool(adjustment_flaw(dag, intervened, targets, list(covariates)))
             sets += [covariates] * (not biased)
         minimal = {frozenset(one) for one in sets if not any(other < one for other in sets)}
-        assert set(map(frozenset, dag.adjustment_sets(done, targets))) == minimal
+        assert set(map(frozenset, dag.adjustment_sets(intervened, targets))) == minimal
         valid += bool(sets)
     assert valid > 20
 
 
-def is_biased(model, done, targets, covariates):
-    terms = in_sample(model, targets, {*done, *covariates}) * in_sample(model, covariates)
-    return not np.allclose(model.summed(terms, covariates), model.probability(targets, do=done), 0, 1e-12)
+def is_biased(model, intervened, targets, covariates):
+    terms = in_sample(model, targets, {*intervened, *covariates}) * in_sample(model, covariates)
+    return not np.allclose(
+        model.summed(terms, covariates), model.probability(targets, do=intervened), 0, 1e-12
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from itertools import combinations, pairwise
 import networkx as nx
 import pytest
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separation import open_path
-from causaldiagrams.errors import InputError
 from tests.causal.graphs import as_networkx, dag_of, disjoint_sets, random_dag, subsets
 from tests.support import seeds
 

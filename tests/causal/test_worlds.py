@@ -5,11 +5,11 @@ from math import prod
 
 import pytest
 
+from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.causal.worlds import parallel_worlds
-from causaldiagrams.errors import InputError, Unanswerable
-from causaldiagrams.models.engine.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from tests.models.enumeration import (
     conditional_by_cases,
     model_of,
@@ -64,15 +64,19 @@ def test_counterfactuals_agree_with_solving_the_equations(seed):
     tables = structural_tables(rng)
     targets, conditions = (
         tuple(
-            i if i.done else i._replace(variable=in_random_world(rng, tables, i.variable.name)) for i in items
+            i if i.intervened else i._replace(variable=in_random_world(rng, tables, i.variable.name))
+            for i in items
         )
         for items in random_query(rng, tables)[:2]
     )
-    done = [item.variable.name for item in conditions if item.done]
-    free = [name for name in tables if name in done or not tables[name][0]]
+    intervened = [item.variable.name for item in conditions if item.intervened]
+    free = [name for name in tables if name in intervened or not tables[name][0]]
     backgrounds = [dict(zip(free, state, strict=True)) for state in states(tables, free)]
     cases = [
-        (prod(tables[n][1][0][at] for n, at in case.items() if n not in done), partial(solve, tables, case))
+        (
+            prod(tables[n][1][0][at] for n, at in case.items() if n not in intervened),
+            partial(solve, tables, case),
+        )
         for case in backgrounds
     ]
     query = Query(targets, conditions)

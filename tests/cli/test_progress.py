@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams import progress
-from causaldiagrams.budget import Budget, Exhausted
+from causaldiagrams.base import progress
+from causaldiagrams.base.budget import Budget, Exhausted
 from tests.support import ROOT
 
 CLAIMS = "type X\ngen f, g, h : X -> X\naxiom a : f = g\ntheorem t : f ; f = g ; g by auto\n"

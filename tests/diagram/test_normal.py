@@ -5,9 +5,9 @@ from random import Random
 import networkx as nx
 import pytest
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.errors import InputError, LimitError
 from tests.diagram.random_diagrams import (
     FREE,
     equal_by_networkx,

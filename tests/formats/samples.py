@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 PLAIN_NAMES = [
     "A",

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.formats.data import read_data
 from tests.support import seeds
 

@@ -6,7 +6,7 @@ import networkx
 import pygraphviz
 import pytest
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 from tests.support import seeds
 
 # Each row spells one name. Arrows mostly run down the list, so that most graphs have no cycle.

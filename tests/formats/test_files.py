@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from causaldiagrams import limits
-from causaldiagrams.errors import InputError, LimitError
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.formats.files import extension, read_text, write_file
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.formats.data import read_data
 
 

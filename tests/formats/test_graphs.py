@@ -6,10 +6,10 @@ import networkx
 import pygraphviz
 import pytest
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.errors import InputError, LimitError
 from causaldiagrams.formats.exchange import write
 from tests.formats.samples import AWKWARD_NAMES, PLAIN_NAMES, random_dag
 from tests.support import seeds

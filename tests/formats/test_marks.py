@@ -2,11 +2,11 @@
 
 import pytest
 
+from causaldiagrams.api.theory import load as load_theory
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import MARKS, marks_of
-from causaldiagrams.errors import InputError
 from causaldiagrams.formats.exchange import cautions, write
-from causaldiagrams.language.theory import load as load_theory
 
 MARKED = "".join(
     f"variable {mark}_ {{ type discrete [2] {{ false, true }}; property {mark} = true; }}\n"

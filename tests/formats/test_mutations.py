@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from causaldiagrams.errors import InputError
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.formats.data import read_data
 from causaldiagrams.formats.exchange import read, write
 from tests.formats.samples import GATE

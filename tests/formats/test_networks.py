@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import InputError, LimitError
 from causaldiagrams.formats.exchange import cautions, read, write
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category
-from causaldiagrams.models.scalars import parameter
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.scalars import parameter
+from causaldiagrams.numeric.weights import Weights
 from tests.formats.samples import AWKWARD_NAMES, GATE, PLAIN_NAMES, contents, random_model, table
 from tests.support import CASES, OUTSIDE, needs_outside_files, seeds
 

@@ -1,7 +1,7 @@
 import pytest
 
-from causaldiagrams.errors import InputError
-from causaldiagrams.language.theory import load
+from causaldiagrams.api.theory import load
+from causaldiagrams.base.errors import InputError
 
 
 @pytest.mark.parametrize(

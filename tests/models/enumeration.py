@@ -10,7 +10,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 
 def model_of(tables, outcomes=None, kind=Kind.STOCHASTIC, **options):
@@ -76,7 +76,7 @@ def random_query(rng, tables):
     conditions = [random_item(rng, tables) for _ in range(rng.randint(0, 3))]
     for name in rng.sample(list(tables), rng.choice([0, 0, 1, 2])):
         setting = rng.choice([None, (str(rng.randrange(size_of(tables, name))),)])
-        conditions.append(Item(Variable(name), setting, done=True))
+        conditions.append(Item(Variable(name), setting, intervened=True))
     rng.shuffle(conditions)
     return Query(tuple(random_item(rng, tables) for _ in range(rng.randint(1, 3))), tuple(conditions))
 
@@ -104,11 +104,11 @@ def conditional_by_cases(tables, query, cases):
 
 
 def answer_by_cases(tables, query):
-    done = {item.variable.name for item in query.conditions if item.done}
+    intervened = {item.variable.name for item in query.conditions if item.intervened}
 
     def case(values):
         state = dict(zip(tables, values, strict=True))
-        weight = prod(row_of(tables, name, state)[state[name]] for name in tables if name not in done)
+        weight = prod(row_of(tables, name, state)[state[name]] for name in tables if name not in intervened)
         return weight, lambda variable: state[variable.name]
 
     return conditional_by_cases(tables, query, map(case, states(tables, tables)))

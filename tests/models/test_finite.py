@@ -5,15 +5,15 @@ from math import prod
 
 import pytest
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator
-from causaldiagrams.errors import InputError
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category
-from causaldiagrams.models.scalars import parameter
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.scalars import parameter
+from causaldiagrams.numeric.weights import Weights
 from tests.models.enumeration import assert_close, model_of, weights_of
 from tests.support import seeds
 

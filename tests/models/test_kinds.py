@@ -6,8 +6,8 @@ from causaldiagrams.diagram import Generator, Kind
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError
 from causaldiagrams.models.model import Category
-from causaldiagrams.models.scalars import parameter
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.scalars import parameter
+from causaldiagrams.numeric.weights import Weights
 from tests.models.enumeration import weights_of
 
 

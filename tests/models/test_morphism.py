@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from causaldiagrams import loads
-from causaldiagrams.errors import Unanswerable
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.models.morphism import Morphism
 from tests.support import CASES, seeds
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import sympy
 
-from causaldiagrams.errors import InputError
-from causaldiagrams.models.scalars import parameter
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis
+from causaldiagrams.numeric.scalars import parameter
 from tests.models.enumeration import weights_of
 
 X, Y = Axis("X", ("a", "b")), Axis("Y", ("no", "yes"))

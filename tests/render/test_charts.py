@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.errors import InputError, LimitError
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.render.charts import draw_marginals, draw_normals, draw_table
 from causaldiagrams.render.scene import Colour, Ellipse, Path, Text
 from tests.render.geometry import bounds, overlap, points_of, text_corners

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import LimitError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import LimitError
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.scene import Ellipse, Path, Text
 from tests.render.geometry import DIRECTIONS, NAMES, points_of, text_corners, turn

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.diagram import Builder, Diagram, Generator
-from causaldiagrams.errors import InputError, LimitError
 from causaldiagrams.render import lettering
 from causaldiagrams.render.diagrams import Step, draw_comb, draw_diagram, draw_equation, draw_proof
 from causaldiagrams.render.figure import notebook_svg

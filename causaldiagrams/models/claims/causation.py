@@ -7,9 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, as_wires, show_item
-from causaldiagrams.errors import InputError, Unanswerable
 from causaldiagrams.models.claims.examination import (
     ROUNDING,
     Examination,
@@ -19,11 +20,10 @@ from causaldiagrams.models.claims.examination import (
 )
 from causaldiagrams.models.claims.wording import show_gap, show_number
 from causaldiagrams.models.finding import Finding
+from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import outcomes_at
-from causaldiagrams.models.views import describe
-from causaldiagrams.words import listed
 
 
 @undecided_if_unanswerable
@@ -34,7 +34,7 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
         raise InputError(f"`{model.name}` has no DAG, so nothing in it can be set")
     examination.require([*left, *right], given)
     held = [item.variable.name for item in given if item.outcomes is None]
-    fixed = tuple(item._replace(done=True) for item in given if item.outcomes is not None)
+    fixed = tuple(item._replace(intervened=True) for item in given if item.outcomes is not None)
     if dag := examination.dag:
         upstream = dag.ancestors(right, avoiding=[*left, *(item.variable.name for item in given)])
         inputs = {parent for variable in upstream for parent in dag.parents[variable]}
@@ -45,7 +45,7 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
             )
         left, held = ([name for name in names if name in inputs] for names in (left, held))
     if examination.is_gauss:
-        witness = _slope(examination, left, right, as_wires(held, done=True) + fixed)
+        witness = _slope(examination, left, right, as_wires(held, intervened=True) + fixed)
     elif examination.cells([*left, *right, *held]) <= limits.CLAIM_CELLS:
         witness = _change(examination, left, right, held, fixed)
     else:
@@ -58,7 +58,7 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
 def _slope(
     examination: Examination, left: Sequence[str], right: Sequence[str], held: tuple[Item, ...]
 ) -> str | None:
-    value = examination.gaussian(right, as_wires(left, done=True) + held, exact=True)
+    value = examination.gaussian(right, as_wires(left, intervened=True) + held, exact=True)
     for effect, mean in zip(right, value.means, strict=True):
         for port, cause in enumerate(left):
             if port in mean:
@@ -75,7 +75,9 @@ def _search(
 ) -> str:
     """Look at one cause and one effect at a time, under a few settings of the rest."""
     for cause, effect in product(left, right):
-        for setting in examination.settings([name for name in [*left, *held] if name != cause], done=True):
+        for setting in examination.settings(
+            [name for name in [*left, *held] if name != cause], intervened=True
+        ):
             if witness := _change(examination, [cause], [effect], [], setting + fixed):
                 return witness
     raise too_large()
@@ -90,7 +92,7 @@ def _change(
 ) -> str | None:
     """Two settings that differ only in `left`, and give different distributions."""
     for exact in False, True:
-        table = examination.table(right, as_wires([*held, *left], done=True) + fixed, exact)
+        table = examination.table(right, as_wires([*held, *left], intervened=True) + fixed, exact)
         if found := _differing_rows(table, examination.cells(left)):
             *rows, column = found
             first, second = (_show_entry(table, row, column, fixed) for row in rows)
@@ -121,5 +123,7 @@ def _show_entry(table: Table, row: int, column: int, fixed: tuple[Item, ...]) ->
         [f"{axis.name} = {outcome}" for axis, outcome in zip(axes, outcomes_at(axes, at), strict=True)]
         for axes, at in [(table.outputs, column), (table.inputs, row)]
     )
-    done = listed([*reversed(settings), *(show_item(item._replace(done=False)) for item in fixed)])
-    return f"P({listed(effects)} | do({done})) is {show_number(table.cell(row, column))}"
+    intervened = listed(
+        [*reversed(settings), *(show_item(item._replace(intervened=False)) for item in fixed)]
+    )
+    return f"P({listed(effects)} | do({intervened})) is {show_number(table.cell(row, column))}"

@@ -11,22 +11,22 @@ from copy import copy
 from fractions import Fraction
 from itertools import combinations
 
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal import constraints
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
 from causaldiagrams.causal.separation import open_path, requisite
-from causaldiagrams.errors import InputError, LimitError, Unanswerable
+from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
 from causaldiagrams.models.claims.inequalities import excess
 from causaldiagrams.models.claims.verma import verma_violation
-from causaldiagrams.models.data.joint import DataJoint
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.gauss.model import GaussModel
+from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
-from causaldiagrams.models.weights import Weights
+from causaldiagrams.numeric.weights import Weights
 
 _ONLY_OBSERVED = ", as far as independencies among the observed variables can tell"
 

@@ -7,12 +7,12 @@ from functools import wraps
 from math import prod
 from typing import ParamSpec, cast
 
-from causaldiagrams import limits
-from causaldiagrams.budget import Budget, Exhausted
+from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget, Exhausted
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable, did_you_mean
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.diagram import Kind
-from causaldiagrams.errors import InputError, LimitError, Unanswerable, did_you_mean
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Category, Model
@@ -92,13 +92,14 @@ class Examination:
     def gaussian(self, targets: Sequence[str], conditions: Sequence[Item], exact: bool) -> Gaussian:
         return cast(Gaussian, self.ask(targets, conditions, exact))
 
-    def settings(self, names: Sequence[str], done: bool = False) -> Iterator[tuple[Item, ...]]:
+    def settings(self, names: Sequence[str], intervened: bool = False) -> Iterator[tuple[Item, ...]]:
         """A few ways to fix these variables: each at its first outcome, each at its second, and so on."""
         labels = [self.model.outcomes[name] for name in names]
         for index in range(min(_TRIED_SETTINGS, max(map(len, labels), default=1))):
             outcomes = [own[min(index, len(own) - 1)] for own in labels]
             yield tuple(
-                Item(Variable(n), (outcome,), done=done) for n, outcome in zip(names, outcomes, strict=True)
+                Item(Variable(n), (outcome,), intervened=intervened)
+                for n, outcome in zip(names, outcomes, strict=True)
             )
 
 

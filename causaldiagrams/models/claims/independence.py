@@ -9,27 +9,23 @@ from math import sqrt
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, as_wires, show_item
 from causaldiagrams.causal.selection import require_testable
 from causaldiagrams.causal.separation import requisite
-from causaldiagrams.errors import InputError, Unanswerable
+from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims import joints
-from causaldiagrams.models.claims.examination import (
-    Examination,
-    too_large,
-    undecided_if_unanswerable,
-)
+from causaldiagrams.models.claims.examination import Examination, too_large, undecided_if_unanswerable
 from causaldiagrams.models.claims.wording import show_gap, show_number
-from causaldiagrams.models.data.joint import DataJoint
-from causaldiagrams.models.engine.conditioning import ImpossibleEvidence
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.model import Model
-from causaldiagrams.models.scalars import RationalFunction
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS
-from causaldiagrams.names import quote
-from causaldiagrams.words import listed
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.scalars import RationalFunction
 
 Names = Sequence[str]
 

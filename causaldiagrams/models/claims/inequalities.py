@@ -6,13 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.constraints import Instrumental
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.independence import Tester
 from causaldiagrams.models.claims.wording import show_number
 from causaldiagrams.models.value import outcomes_at
-from causaldiagrams.words import listed
 
 
 def excess(tester: Tester, inequality: Instrumental) -> str | None:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from causaldiagrams import limits
-from causaldiagrams.errors import Unanswerable
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.models.claims.examination import ROUNDING, too_large
-from causaldiagrams.models.scalars import RationalFunction, Scalar
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, outcomes_at
-from causaldiagrams.models.weights import Array
+from causaldiagrams.numeric.scalars import RationalFunction, Scalar
+from causaldiagrams.numeric.weights import Array
 
 if TYPE_CHECKING:
-    from causaldiagrams.models.data.sample import Sample
+    from causaldiagrams.data.sample import Sample
 
 _SMALLEST_TRUSTED = 1e-200  # a float's relative error is small above this
 

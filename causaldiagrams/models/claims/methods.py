@@ -6,8 +6,8 @@ from collections.abc import Set
 from fractions import Fraction
 from typing import TYPE_CHECKING, cast
 
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag, Names, as_list
-from causaldiagrams.errors import InputError
 from causaldiagrams.models.finding import Finding
 
 if TYPE_CHECKING:

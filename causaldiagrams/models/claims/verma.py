@@ -10,14 +10,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.constraints import districts, visible_parents
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.independence import Tester
 from causaldiagrams.models.claims.wording import show_number
-from causaldiagrams.models.weights import Array
-from causaldiagrams.words import listed
+from causaldiagrams.numeric.weights import Array
 
 _MOST_AXES = 32  # of a numpy array
 
@@ -51,8 +51,8 @@ def verma_violation(tester: Tester, dag: Dag, hidden: Collection[str]) -> str | 
                     if (gap := float(np.nan_to_num(gaps).max())) > float(
                         min(tester.tolerance, Fraction(1))
                     ) + ROUNDING:
-                        done = dag.in_order(inputs.difference(district))
-                        query = listed(district) + (f" | do({listed(done)})" if done else "")
+                        intervened = dag.in_order(inputs.difference(district))
+                        query = listed(district) + (f" | do({listed(intervened)})" if intervened else "")
                         return (
                             f"the formula for P({query}) does not depend on {other}, "
                             f"but it varies by {show_number(gap)}"

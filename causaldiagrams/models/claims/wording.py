@@ -3,8 +3,8 @@
 from fractions import Fraction
 from math import log10
 
+from causaldiagrams.models.grids import describe
 from causaldiagrams.models.table import Cell
-from causaldiagrams.models.views import describe
 
 
 def show_number(number: Cell) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
-from causaldiagrams.models import effort
+from causaldiagrams.numeric import effort
 
 Number: TypeAlias = Any  # all exact, or else all decimals in a calculation and all floats in its result
 Terms: TypeAlias = Mapping[int, Number]  # the coefficients that are not 0

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.models.gauss.affine import Affine, Terms
-from causaldiagrams.models.weights import Array
+from causaldiagrams.numeric.weights import Array
 
 _WORST_LOSS = 1e7  # the factor by which rounding may grow, beside a standard deviation: nine digits are left
 
@@ -23,7 +23,7 @@ def dense_work(equations: Sequence[Affine]) -> int | None:
 
 
 class DenseSystem:
-    """As `System`, from the inverse of the precision matrix. It may be used only if it `is_accurate`."""
+    """As `LinearSystem`, from the inverse of the precision matrix. Use it only if it `is_accurate`."""
 
     support: Sequence[Terms] = ()
 

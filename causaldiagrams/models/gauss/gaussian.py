@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from causaldiagrams.errors import InputError
-from causaldiagrams.models import effort, scalars, views
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.tex import escape_latex
+from causaldiagrams.base.wording import counted
+from causaldiagrams.models import grids
 from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, echelon, is_contradictory, reduced
-from causaldiagrams.models.scalars import RationalFunction
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value
-from causaldiagrams.models.weights import Array
-from causaldiagrams.tex import escape_latex
-from causaldiagrams.words import counted
+from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric.scalars import RationalFunction
+from causaldiagrams.numeric.weights import Array
 
 
 class Gaussian(Value):
@@ -116,7 +117,7 @@ class Gaussian(Value):
             gap = left - right
             if isinstance(gap, RationalFunction) or abs(gap) > tolerance:
                 sides = (
-                    f"{what} is {views.describe(left)} on the left and {views.describe(right)} on the right"
+                    f"{what} is {grids.describe(left)} on the left and {grids.describe(right)} on the right"
                 )
                 if not (tolerance and isinstance(gap, RationalFunction)):
                     return Difference(sides, cells=(left, right))
@@ -150,12 +151,12 @@ class Gaussian(Value):
         spreads = ["variance"] if len(spreads) == 1 else spreads
         return ["variable", "constant" if self.inputs else "mean", *factors, *spreads]
 
-    def _grid(self) -> views.Grid:
+    def _grid(self) -> grids.Grid:
         lines = [
             ([axis.name], [*self._dense(self.means[at]), *(self.covariances[at] if self.covariances else ())])
             for at, axis in enumerate(self.outputs)
         ]
-        return views.Grid(self._header(), lines)
+        return grids.Grid(self._header(), lines)
 
     def _proviso(self, support: Sequence[Terms]) -> str:
         return "undefined unless " + " and ".join(f"{self._show(terms)} = 0" for terms in support)
@@ -168,7 +169,7 @@ class Gaussian(Value):
         text = ""
         for key in sorted(terms, key=lambda key: (key == CONSTANT, key)):
             name = "" if key == CONSTANT else self.inputs[key].name
-            factor = views.show_cell(terms[key])
+            factor = grids.show_cell(terms[key])
             if isinstance(terms[key], RationalFunction) and " " in factor and (name or text):
                 factor = f"({factor})"
             size = factor.removeprefix("-")
@@ -193,13 +194,13 @@ class Gaussian(Value):
         }
 
     def as_csv(self) -> str:
-        return views.grid_as_csv(self._grid()) + views.csv_text([text] for text in self._provisos())
+        return grids.grid_as_csv(self._grid()) + grids.csv_text([text] for text in self._provisos())
 
     def as_latex(self) -> str:
-        return "\n\n".join([views.grid_as_latex(self._grid()), *map(escape_latex, self._provisos())])
+        return "\n\n".join([grids.grid_as_latex(self._grid()), *map(escape_latex, self._provisos())])
 
     def as_html(self) -> str:
-        return views.grid_as_html(self._grid(), self._provisos())
+        return grids.grid_as_html(self._grid(), self._provisos())
 
     @effort.displaying()
     def __repr__(self) -> str:
@@ -207,12 +208,12 @@ class Gaussian(Value):
             return "\n".join([*map(self._show, self.means), *self._provisos()])
         names = [axis.name for axis in self.outputs]
         lines = [
-            f"{f'{name}: ' if names[1:] else ''}mean {self._show(mean)}, variance {views.show_cell(row[at])}"
+            f"{f'{name}: ' if names[1:] else ''}mean {self._show(mean)}, variance {grids.show_cell(row[at])}"
             for at, (name, mean, row) in enumerate(zip(names, self.means, self.covariances, strict=True))
         ]
         for at, row in enumerate(self.covariances):
             lines += [
-                f"covariance of {names[at]} and {names[other]}: {views.show_cell(row[other])}"
+                f"covariance of {names[at]} and {names[other]}: {grids.show_cell(row[other])}"
                 for other in range(at + 1, len(row))
                 if row[other]
             ]

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import LimitError
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.errors import LimitError
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, echelon, plus
 from causaldiagrams.models.gauss.dense import DenseSystem, dense_work
 from causaldiagrams.models.gauss.gaussian import Gaussian
+from causaldiagrams.models.gauss.linear_system import LinearSystem
 from causaldiagrams.models.gauss.ordering import elimination_order
-from causaldiagrams.models.gauss.system import System
-from causaldiagrams.models.scalars import Scalar
+from causaldiagrams.numeric.scalars import Scalar
 
 # An output of a box, in terms of its inputs and then its earlier outputs, numbered together from 0.
 Meaning = Callable[[Generator], Sequence[Affine]]
@@ -90,7 +90,7 @@ class Network:
         return {key: number for key, number in total.items() if number}
 
 
-def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> System | DenseSystem:
+def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> LinearSystem | DenseSystem:
     """By whichever method is quicker."""
     order = None
     if not exact and (work := dense_work(equations)) is not None:
@@ -100,7 +100,7 @@ def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> Syste
     order = order or elimination_order(equations, wanted, limits.GAUSS_WORK)
     if order is None:
         raise LimitError(f"eliminating these real variables is past the limit of {limits.GAUSS_WORK:,} steps")
-    return System(equations, order, exact)
+    return LinearSystem(equations, order, exact)
 
 
 def _rounded(scalar: Scalar) -> Decimal:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import lcm, prod
 from typing import NamedTuple, TypeAlias
 
-from causaldiagrams.models.scalars import RationalFunction, Scalar
+from causaldiagrams.numeric.scalars import RationalFunction, Scalar
 
 Point: TypeAlias = Mapping[str, Fraction]
 Monomial: TypeAlias = tuple[tuple[str, int], ...]  # each parameter in it, with its power

@@ -11,7 +11,7 @@ from math import ceil, comb, floor, prod
 
 from sympy import QQ, Poly, Rational, Symbol
 
-from causaldiagrams.budget import Budget, Exhausted
+from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.models.parameters.bounds import Point, Polynomial, Ratio, names_in
 
 _MOST_PARAMETERS = 12

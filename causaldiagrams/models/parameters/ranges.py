@@ -15,16 +15,16 @@ from functools import cached_property
 from itertools import count
 from random import Random
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Generator
-from causaldiagrams.errors import InputError, Unanswerable
+from causaldiagrams.models.grids import describe
 from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
 from causaldiagrams.models.parameters.search import Conflict, inner_point
-from causaldiagrams.models.scalars import RationalFunction, Scalar, show
 from causaldiagrams.models.value import Difference
-from causaldiagrams.models.views import describe
-from causaldiagrams.names import quote
-from causaldiagrams.unionfind import UnionFind
+from causaldiagrams.numeric.scalars import RationalFunction, Scalar, show
 
 _MOST_SHOWN = 4  # bounds in a message
 _TRIES = 4  # points with one number of decimals

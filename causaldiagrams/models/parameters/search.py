@@ -16,8 +16,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from causaldiagrams import limits
-from causaldiagrams.budget import Budget
+from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget
 from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
 
 _Search: TypeAlias = Callable[[Sequence[Ratio], Point, Budget], Point | None]

@@ -11,8 +11,8 @@ from collections import deque
 from random import Random
 from typing import NamedTuple
 
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.render.layout.wiring import Edge, Node, Wiring, join
-from causaldiagrams.unionfind import UnionFind
 
 _WORK = 8_000  # nodes visited in trying other orders for the legs of copies
 _MOST_FACES_TO_MEND = 8

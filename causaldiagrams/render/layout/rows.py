@@ -6,7 +6,7 @@ from itertools import groupby
 
 import graphviz
 
-from causaldiagrams import limits
+from causaldiagrams.base import limits
 from causaldiagrams.render.dot import run_dot
 from causaldiagrams.render.layout.wiring import Edge, Node, Role, Wiring
 

@@ -10,9 +10,10 @@ from math import prod
 import networkx
 import pytest
 
-from causaldiagrams import limits, load, loads
+from causaldiagrams import load, loads
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.errors import InputError
 from causaldiagrams.models.claims import independence
 from tests.support import seeds
 
@@ -45,12 +46,12 @@ class Known:
         self.model = loads(text).model()
         self.marginal = cache(self._marginal)
 
-    def _marginal(self, names, done=()):
+    def _marginal(self, names, intervened=()):
         total = Counter()
         for values in product((0, 1), repeat=len(self.parents)):
             at = dict(zip(self.parents, values, strict=True))
             ones = {name: self.tables[name][tuple(at[p] for p in self.parents[name])] for name in at} | dict(
-                done
+                intervened
             )
             total[tuple(at[name] for name in names)] += prod(ones[n] if at[n] else 1 - ones[n] for n in at)
         return total

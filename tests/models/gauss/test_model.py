@@ -7,8 +7,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from causaldiagrams import limits, loads
-from causaldiagrams.errors import InputError, LimitError, Unanswerable
+from causaldiagrams import loads
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from tests.support import seeds
 
 LINE = """dag G { U -> {X, Y};  X -> {Y, Z} }
@@ -37,9 +38,9 @@ def test_random_queries_agree_with_the_pseudoinverse(seed):
     constants = np.array([rng.randint(-2, 2) for _ in range(size)], float)
     deviations = np.array([rng.choice([0, 1, 2, 0.5] if seed % 2 else [1, 2, 0.5]) for _ in range(size)])
     model = linear_model(slopes, constants, deviations)
-    done, *others = rng.sample(range(size), size)
+    intervened, *others = rng.sample(range(size), size)
     seen, targets = others[: rng.randint(0, size - 2)], rng.choices(range(size), k=2)
-    slopes[done], constants[done], deviations[done] = 0, 1.5, 0
+    slopes[intervened], constants[intervened], deviations[intervened] = 0, 1.5, 0
     total = np.linalg.inv(np.eye(size) - slopes)
     mean, spread = total @ constants, total @ np.diag(deviations**2) @ total.T
     point = (total @ (constants + deviations * [rng.randint(-2, 2) for _ in range(size)])).round(9)
@@ -48,13 +49,13 @@ def test_random_queries_agree_with_the_pseudoinverse(seed):
     expected_spread = spread[np.ix_(targets, targets)] - gain @ spread[np.ix_(seen, targets)]
     names = [f"V{target}" for target in targets]
     for exact in False, True:
-        fixed = model.query(names, {f"V{at}": point[at] for at in seen}, {f"V{done}": 1.5}, exact)
+        fixed = model.query(names, {f"V{at}": point[at] for at in seen}, {f"V{intervened}": 1.5}, exact)
         assert fixed.mean.astype(float) == pytest.approx(expected_mean, abs=1e-7)
         assert fixed.covariance.astype(float) == pytest.approx(expected_spread, abs=1e-7)
-        wired = model.query(names, [f"V{at}" for at in seen], f"V{done}", exact)
+        wired = model.query(names, [f"V{at}" for at in seen], f"V{intervened}", exact)
         at_point = wired.mean + np.append(point[seen], 1.5) @ wired.coefficients
         assert at_point.astype(float) == pytest.approx(expected_mean, abs=1e-7)
-    marginal = model.marginals({f"V{at}": point[at] for at in seen}, {f"V{done}": 1.5})[names[0]]
+    marginal = model.marginals({f"V{at}": point[at] for at in seen}, {f"V{intervened}": 1.5})[names[0]]
     assert marginal.array[0] == pytest.approx([expected_mean[0], expected_spread[0, 0]], abs=1e-7)
 
 

@@ -6,11 +6,11 @@ from itertools import product
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.budget import Budget
+from causaldiagrams.base.budget import Budget
 from causaldiagrams.models.parameters.bounds import Ratio
 from causaldiagrams.models.parameters.cells import positive_point
-from causaldiagrams.models.scalars import RationalFunction, parameter
-from tests.language.checking import check, only_error, verdicts
+from causaldiagrams.numeric.scalars import RationalFunction, parameter
+from tests.elaborate.checking import check, only_error, verdicts
 from tests.support import seeds
 
 PAIR = "dag G { A -> B }\n"

@@ -1,0 +1,1 @@
+"""What Python users hold: theories, DAGs, models and diagrams, with their conveniences."""

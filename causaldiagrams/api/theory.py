@@ -1,0 +1,258 @@
+"""A loaded file, as Python users and the command hold it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from causaldiagrams.base.errors import NOWHERE, InputError, placed
+from causaldiagrams.base.garbage import seldom_collected
+from causaldiagrams.base.names import quote, unquote
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.elaborate.declarations import declare_made, equation_reader
+from causaldiagrams.elaborate.loader import Loader
+from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.results import Output, Report, Result, Task
+from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
+from causaldiagrams.elaborate.theorems import Goal
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.parser import parse_conditions, parse_equation, parse_sides, parse_term, tidy
+
+if TYPE_CHECKING:
+    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.instruments.instrument import Instrument
+    from causaldiagrams.models.distributions import Marginals
+    from causaldiagrams.models.model import Model
+    from causaldiagrams.models.morphism import Morphism
+    from causaldiagrams.render.figure import Figure
+
+ARGUMENT = "<argument>"  # the file of a place in text that is passed to a method or a command
+
+Within: TypeAlias = "str | Dag | Model | None"  # a name, the thing itself, or None where only one fits
+
+
+@seldom_collected()
+def load(path: str | os.PathLike[str], strict: bool = True) -> Theory:
+    """Read a `.ctheory` file, or any format that `import` reads. No claim is run.
+
+    The first error in the file is raised. With `strict=False`, errors wait in `errors` and in `check()`.
+    """
+    loader, file = Loader(), os.fspath(path)
+    return Theory(file, loader.read_file(file), loader, strict)
+
+
+@seldom_collected()
+def loads(text: str, path: str | os.PathLike[str] = "<text>", strict: bool = True) -> Theory:
+    """Read `.ctheory` text as `load` would if it were saved at `path`."""
+    loader, file = Loader(), os.fspath(path)
+    return Theory(file, loader.read_text(_text(text), file), loader, strict)
+
+
+def _text(given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"expected text, not {type(given).__name__}")
+    return given
+
+
+class Theory:
+    """A file's declarations and claims. The name of a model or a DAG may be left out where only one fits."""
+
+    def __init__(self, file: str, scope: Scope, loader: Loader, strict: bool) -> None:
+        self.file = file
+        self.scope = scope
+        self.tasks = loader.tasks
+        self.sources = loader.sources
+        self.statements = loader.statements
+        self.inputs = loader.inputs
+        self.errors = self._in_order(loader.errors)
+        if strict and self.errors:
+            raise self.errors[0]
+
+    @seldom_collected()
+    def check(self, tasks: Iterable[Task] | None = None) -> Report:
+        """Run every statement, or only `tasks`. What an imported file would print is left out."""
+        entries: list[Result | Output] = []
+        errors = list(self.errors)
+        for task in self.tasks if tasks is None else tasks:
+            try:
+                entries += [e for e in task.run() if isinstance(e, Result) or task.place.file == self.file]
+            except InputError as error:
+                errors.append(error.at(task.place))
+        files = {file: text for file, text in self.sources.items() if file != ARGUMENT}
+        return Report(entries, self._in_order(errors), files)
+
+    def info(self, name: str | None = None) -> list[str]:
+        """Lines that describe what the file declares, or what it declares by that name."""
+        from causaldiagrams.views.catalogue import describe, overview
+
+        return list(describe(self.scope, tidy(name)) if name else overview(self.scope))
+
+    def term(self, text: str, dag: Within = None) -> Diagram:
+        """The diagram of a term. Bracket terms are those of `dag`."""
+        term, (within, scope) = parse_term(self._argument(text), ARGUMENT), self._context(dag)
+        with placed(term.place):
+            return equation_reader(within, scope).diagram(term)
+
+    def normalise(self, text: str | Diagram, dag: Within = None) -> str:
+        """The normal form of a term, as a term. Equal terms give the same text."""
+        diagram = text if isinstance(text, Diagram) else self.term(text, dag)
+        return Premises(self._context(dag)[1]).show(diagram.normal)
+
+    def prove(self, equation: str, dag: Within = None) -> Result:
+        """Search for a proof of `"a = b"`, or a countermodel. The `explanation` has it as text."""
+        (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)
+        name = s.Name(scope.equations.unused_name("found"), NOWHERE)
+        with placed(lhs.place):
+            return Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved()
+
+    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Any:
+        """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`."""
+        from causaldiagrams.elaborate.given_diagrams import value_of_diagram
+        from causaldiagrams.elaborate.questions import valuation
+
+        if isinstance(text, Diagram):
+            return value_of_diagram(text, *self._context(model), exact)
+        return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model))(exact)
+
+    def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
+        """Every variable's distribution, given evidence as in `P(... | evidence)`."""
+        from causaldiagrams.models.distributions import Marginals
+
+        conditions = parse_conditions(self._argument(evidence), ARGUMENT) if _text(evidence).strip() else []
+        chosen = self._model(model, [item.variable.name for item in conditions])
+        return Marginals(chosen.answer_each(conditions, exact))
+
+    def fit(
+        self,
+        data: Any,
+        dag: Within = None,
+        weight: str | None = None,
+        smoothing: float = 0,
+        missing: Literal["drop"] | None = None,
+        outcomes: Mapping[str, Sequence[object]] | None = None,
+        fitted: bool = False,
+    ) -> Model:
+        """As `model Data of DAG from ...`, for the path of a CSV file or a pandas `DataFrame`."""
+        from fractions import Fraction
+
+        from causaldiagrams.data.fitting import fit
+        from causaldiagrams.elaborate.modelling.outcomes import labels_of
+        from causaldiagrams.formats.data import read_data
+
+        if missing not in (None, "drop"):
+            raise InputError(f'`missing` can only be "drop", not {missing!r}')
+        if not 0 <= smoothing < float("inf"):
+            raise InputError(f"`smoothing` is a count of 0 or more, not {smoothing}")
+        graph = self.dag(dag) if dag or any(self.scope.dags()) else None
+        listed = {
+            name: labels_of([s.Name(str(label), NOWHERE) for label in labels])
+            for name, labels in (outcomes or {}).items()
+        }
+        if graph:
+            graph.require(listed)
+        if isinstance(data, str | os.PathLike):
+            self.inputs.append(os.fspath(data))
+        columns, selected = (graph.observed, graph.selected) if graph else (None, ())
+        rows = read_data(data, columns, listed, weight, bool(missing), selected=selected)
+        return fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed)
+
+    def marked_effect(self, dag: Within = None) -> str:
+        """The query for the effect of the exposures on the outcomes that a dagitty file marks."""
+        graph = self.dag(dag)
+        if not (graph.exposures and graph.outcomes):
+            hint = "give a query, such as `P(Y | do(X))`"
+            raise InputError(f"`{graph.name}` does not mark an exposure and an outcome", hint=hint)
+        return f"P({', '.join(map(quote, graph.outcomes))} | do({', '.join(map(quote, graph.exposures))}))"
+
+    def identify(self, query: str | None = None, dag: Within = None) -> Identification:
+        """A formula for `P(...)`, or else the marked effect, over the observed distribution; or why not."""
+        from causaldiagrams.elaborate.questions import identification
+
+        query = self.marked_effect(dag) if query is None else query
+        return identification(parse_term(self._argument(query), ARGUMENT), *self._context(dag))()
+
+    def draw(
+        self,
+        what: str | Diagram | None = None,
+        direction: str | None = None,
+        normal: bool = False,
+        dag: Within = None,
+    ) -> Figure:
+        """A picture of a term or an equation, of the DAG, axiom or proof of that name, or of the only one."""
+        from causaldiagrams.views.pictures import Illustrator
+
+        within, scope = self._context(dag)
+        illustrator = Illustrator(scope, direction, normal)
+        if what is None:
+            return illustrator.only()
+        if isinstance(what, Diagram):
+            return illustrator.diagram(what)
+        text = self._argument(what)
+        return illustrator.named(text) or illustrator.terms(parse_sides(text, ARGUMENT), within)
+
+    def model(self, name: str | None = None) -> Model:
+        return self._model(name, [])
+
+    def dag(self, name: Within = None) -> Dag:
+        within, scope = self._context(name)
+        if within:
+            return scope.dag(within)
+        dags = list(scope.dags())
+        if not dags:
+            raise InputError("no DAG is declared")
+        if len(dags) > 1:
+            listed = ", ".join(dag.name for dag in dags)
+            raise InputError(f"several DAGs could be meant: {listed}", hint=say_which(dags[0].name))
+        return dags[0]
+
+    def instrument(self, name: str) -> Instrument:
+        instrument: Instrument = self._declared(name, "instrument")
+        return instrument
+
+    def morphism(self, name: str) -> Morphism:
+        morphism: Morphism = self._declared(name, "morphism")
+        return morphism
+
+    def __repr__(self) -> str:
+        return f"<Theory {self.file}>"
+
+    def _context(self, name: Within) -> tuple[s.Name | None, Scope]:
+        """The name of a model or a DAG, and its scope. `T` and `T.M` lead inside the block `theory T`."""
+        if name is not None and not isinstance(name, str):
+            if not hasattr(name, "variables"):
+                raise InputError(f"expected a model, a DAG or the name of one, not {type(name).__name__}")
+            scope = self.scope.copy()
+            given = s.Name(scope.objects.unused_name(name.name), NOWHERE)
+            declare_made(name, given, scope)
+            return given, scope
+        scope, text = self.scope, unquote(tidy(name or ""))
+        while text:
+            theory = text if text in scope.objects.meanings else text.partition(".")[0]
+            declaration = scope.objects.declarations.get(theory)
+            if not declaration or declaration.sort != "theory":
+                return s.Name(text, NOWHERE), scope
+            scope = scope.declared(s.Name(theory, NOWHERE), "theory").get().scope
+            text = text[len(theory) + 1 :]
+        return None, scope
+
+    def _declared(self, name: str, sort: str) -> Any:
+        within, scope = self._context(name)
+        return scope.declared(within or s.Name(name, NOWHERE), sort).get()
+
+    def _model(self, name: Within, variables: list[str]) -> Model:
+        from causaldiagrams.elaborate.questions import Candidates
+
+        return Candidates(*self._context(name)).with_variables(variables)
+
+    def _argument(self, text: str) -> str:
+        """Keep the text, so that an error in it can be shown with a caret."""
+        self.sources[ARGUMENT] = tidy(_text(text))
+        return self.sources[ARGUMENT]
+
+    def _in_order(self, errors: Iterable[InputError]) -> list[InputError]:
+        """Each once, by file and line, without those that only follow from another."""
+        distinct = list(dict.fromkeys(errors))
+        causes = [error for error in distinct if not isinstance(error, DependsOnError)] or distinct
+        return sorted(causes, key=lambda error: error.place or NOWHERE)

@@ -1,0 +1,1 @@
+"""What every package uses: errors, limits, budgets of work, names and wording."""

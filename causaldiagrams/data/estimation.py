@@ -1,0 +1,266 @@
+"""Models that answer a query by putting frequencies into a formula."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import chain
+from math import prod
+from typing import cast
+
+import numpy as np
+
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.effects import names
+from causaldiagrams.causal.factors import (
+    Probability,
+    Product,
+    Ratio,
+    Setting,
+    Sum,
+    Weight,
+    Wire,
+    bottom_up,
+    flattened,
+)
+from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.data import gaps
+from causaldiagrams.data.sample import Sample
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.models import inference
+from causaldiagrams.models.finite import FiniteModel
+from causaldiagrams.models.model import NOTHING_GIVEN, Model
+from causaldiagrams.models.table import Table
+from causaldiagrams.models.value import Value
+from causaldiagrams.numeric.contraction import Factor, contract
+from causaldiagrams.numeric.weights import Array, Weights
+
+_REPEATED = -1  # in place of a binder
+_DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
+_MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
+
+
+class EstimatedModel(Model):
+    """It holds no tables: each query counts just the ones that its formula needs."""
+
+    def __init__(self, name: str, dag: Dag | None, sample: Sample, smoothing: Fraction = Fraction(0)) -> None:
+        super().__init__(name, dag, sample.outcomes)
+        self.sample, self.smoothing = sample, smoothing
+
+    @abstractmethod
+    def formula(self, query: Query) -> Formula:
+        """The formula that answers a query."""
+
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
+        """What smoothing adds to each cell of the table of `P(head | given)`."""
+        return self.smoothing
+
+    @property
+    def variables(self) -> Sequence[str]:
+        return tuple(self.outcomes)
+
+    def evaluate(
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+    ) -> Table:
+        return FiniteModel(self.name, None, self.outcomes, {}).evaluate(diagram, exact, given)
+
+    def answer(self, query: Query, exact: bool = False) -> Table:
+        conditions = self._spelt(query.conditions)
+        formula = self.formula(Query(self._spelt(query.targets), conditions))
+        inputs, outputs = inference.axes_of(self, conditions), inference.axes_of(self, query.targets)
+        rows, columns = [axis.name for axis in inputs], [axis.name for axis in outputs]
+        impossible = self._impossible_rows(conditions, rows, exact)
+        if impossible is None:
+            impossible = self._contradictory_rows(formula.effect.query.conditions, rows)
+        if impossible.all():
+            raise inference.impossible(self, query.conditions)
+        estimate = _Estimate(self, formula, exact)
+        table = Table(inputs, outputs, estimate.weights(rows, columns).except_for(impossible), exact)
+        return (inference.mean(table) if query.mean else table).because(estimate.reasons())
+
+    def _spelt(self, items: Sequence[Item]) -> tuple[Item, ...]:
+        """With `X = b` for `X != a` where that is all that is left, since more is identifiable from it."""
+        spelt = []
+        for item in items:
+            labels = self.outcomes.get(item.variable.name)
+            is_checked_later = item.outcomes is None or (item.intervened and item.negated)
+            if labels and not is_checked_later and len(event := self.event(item)) == 1:
+                item = item._replace(outcomes=(labels[event[0]],), negated=False)
+            spelt.append(item)
+        return tuple(spelt)
+
+    def _impossible_rows(self, conditions: Sequence[Item], rows: Sequence[str], exact: bool) -> Array | None:
+        """Where the evidence is known to have probability zero. A formula may have cancelled that factor."""
+        seen = tuple(
+            item for item in conditions if not item.intervened and item.variable.name in self.outcomes
+        )
+        if not seen:
+            return None
+        try:
+            formula = self.formula(Query(seen, tuple(item for item in conditions if item.intervened)))
+        except Unanswerable:
+            return None
+        chance = _Estimate(self, formula, exact).weights(rows, ())
+        return ~(chance.support if chance.undefined is None else chance.support | chance.undefined)
+
+    def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
+        """Where two conditions on one variable cannot both hold."""
+        events = [
+            Factor([item.variable.name], self.indicator(item, range(self.sample.sizes[item.variable.name])))
+            for item in conditions
+            if item.variable.name in self.outcomes
+        ]
+        return ~contract(events, self.sample.sizes, rows, [], exact=False).support
+
+    def indicator(self, item: Item, positions: Sequence[int]) -> Weights:
+        """A column that says whether an entry of a query allows each of these outcomes."""
+        return Weights.from_ratios(np.isin(positions, self.event(item))[:, None].astype(int), 1)
+
+
+def _always_together(formula: Formula) -> Iterable[list[str]]:
+    """The summed variables, grouped so that no part of the formula tells those of a group apart."""
+    roles: dict[str, list[tuple[int, bool]]] = {}
+    for number, factor in enumerate(bottom_up(formula.factors)):
+        for name in factor.free:
+            roles.setdefault(name, []).append((number, name in factor.head))
+    query = formula.effect.query
+    groups: dict[Hashable, list[str]] = {}
+    for name in sorted(roles.keys() - names(query.targets + query.conditions)):
+        groups.setdefault(tuple(roles[name]), []).append(name)
+    return groups.values()
+
+
+class _Estimate:
+    """Evaluates a formula. A fixed variable is a wire with one outcome, so no table has an axis for it."""
+
+    def __init__(self, model: EstimatedModel, formula: Formula, exact: bool) -> None:
+        self.model, self.formula, self.exact = model, formula, exact
+        self.sample = model.sample
+        for group in _always_together(formula):
+            if len(group) > 1 and self.sample.cells(group) > len(self.sample.weights):
+                self.sample = self.sample.lumped(group)
+        self._known: dict[Hashable, Weights] = {}
+        outcomes = formula.effect.fixed.items()
+        self.fixed = {name: model.outcome(name, text) for name, text in outcomes if name in model.outcomes}
+
+    def reasons(self) -> Iterator[str]:
+        """Why some cells are undefined."""
+        formula, model = self.formula, self.model
+        factors = bottom_up(formula.factors)
+        bound = {name for factor in factors if isinstance(factor, Sum) for name in factor.bound}
+        conditions = [
+            formula.ordered(factor.given)
+            for factor in factors
+            if isinstance(factor, Probability) and not model.added_count([*factor.head], [*factor.given])
+        ]
+        conditions.append(formula.ordered(formula.effect.given & model.outcomes.keys()))
+        fixed = {name: code for name, code in self.fixed.items() if name not in bound}
+        yield from gaps.reasons(model.sample, conditions, formula.effect.intervened, fixed)
+
+    def weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
+        fixed = self.fixed
+        factors = trampoline(self._factors(self.formula.factors, fixed))
+        # A variable that is both fixed and a wire still has an axis, with all its weight on that outcome.
+        inputs, outputs = (
+            [Wire(name, _REPEATED * (name in fixed)) for name in side] for side in (rows, columns)
+        )
+        for name in sorted(fixed.keys() & {*rows, *columns}):
+            point = Weights.from_function([fixed[name]], self.sample.sizes[name])
+            factors.append(Factor([Wire(name, _REPEATED)], point))
+        return self._contract(factors, fixed, inputs, outputs)
+
+    def _factors(self, product: Product, fixed: Mapping[str, int]) -> Recursive[list[Factor]]:
+        factors = []
+        large: list[tuple[Probability, dict[str, Wire], dict[str, int]]] = []
+        for factor, wires in flattened(product):
+            given, head = sorted(factor.free - factor.head), sorted(factor.head)
+            at = {name: fixed[name] for name in given + head if name in fixed and not wires[name].binder}
+            if isinstance(factor, Probability) and self._is_large(factor.free - at.keys()):
+                large.append((factor, wires, at))
+                continue
+            key = factor, *at
+            if key not in self._known:
+                self._known[key] = yield self._table(factor, head, given, at)
+            factors.append(Factor([wires[name] for name in given + head], self._known[key]))
+        while large:
+            probability, wires, at = large.pop()
+            later: set[Hashable] = {wire for _, others, _ in large for wire in others.values()}
+            factors = self._with_large(factors, probability, wires, at, later)
+        return factors
+
+    def _is_large(self, variables: Iterable[str]) -> bool:
+        cells = prod(self.sample.sizes[name] for name in variables)
+        return cells > _DENSE_CELLS and int(self.sample.weights.sum()) < _MOST_WEIGHT
+
+    def _with_large(
+        self,
+        factors: list[Factor],
+        probability: Probability,
+        wires: Mapping[str, Wire],
+        fixed: Mapping[str, int],
+        needed: set[Hashable],
+    ) -> list[Factor]:
+        """The product with one more factor, whose whole table is never made.
+
+        A condition is summed out, row by row, if the other factors that have it have only conditions.
+        """
+        sample, given, head = self.sample, sorted(probability.given), sorted(probability.head)
+        smoothing, conditions = self.model.added_count(head, given), [wires[name] for name in given]
+        needed = needed.union(*[each.wires for each in factors if not {*each.wires} <= {*conditions}])
+        summed = {wire for wire in conditions if wire.binder} - needed
+        if not summed:
+            whole = sample.frequencies(head, given, fixed, smoothing)
+            return [*factors, Factor([wires[name] for name in given + head], whole)]
+        absorbed = [each for each in factors if not summed.isdisjoint(each.wires)]
+        absorbed.append(Factor(conditions, sample.reciprocals(head, given, fixed, smoothing)))
+        scales = self._contract(absorbed, fixed, conditions, [])
+        kept = [name for name in given if wires[name] not in summed]
+        totals = self._contract([Factor(conditions, scales)], fixed, [wires[name] for name in kept], [])
+        each_scale, each_total = (each.exact if self.exact else each.floats for each in (scales, totals))
+        cells = sample.scaled_counts(kept + head, fixed, given, each_scale.ravel()).reshape(
+            len(each_total), -1
+        )
+        if smoothing:
+            added = smoothing * sample.denominator
+            places = sample.gathered([name for name in head if name not in fixed], cells.dtype)
+            cells += each_total * places * (added if self.exact else float(added))
+        table = Weights.of(cells, *cells.shape) if self.exact else Weights.from_floats(cells)
+        mixed = Factor([wires[name] for name in kept + head], table.except_for(totals.undefined))
+        return [*[each for each in factors if summed.isdisjoint(each.wires)], mixed]
+
+    def _table(
+        self,
+        factor: Probability | Ratio | Weight | Setting,
+        head: list[str],
+        given: list[str],
+        fixed: Mapping[str, int],
+    ) -> Recursive[Weights]:
+        model = self.model
+        if isinstance(factor, Probability):
+            return self.sample.frequencies(head, given, fixed, model.added_count(head, given))
+        if isinstance(factor, Setting):
+            position = model.outcome(factor.variable, factor.outcome)
+            return Weights.from_function([position], self.sample.sizes[factor.variable])
+        if isinstance(factor, Weight):
+            (name,) = given
+            return model.indicator(factor.item, [fixed[name]] if fixed else range(self.sample.sizes[name]))
+        rows, columns = list(map(Wire, given)), list(map(Wire, head))
+        above = yield self._factors(factor.numerator, fixed)
+        below = yield self._factors((Sum(factor.head, factor.numerator),), fixed)
+        scale = self._contract(below, fixed, rows, []).reciprocal()
+        # Elsewhere 0 times undefined is 0, but 0 over 0 is not.
+        return self._contract([*above, Factor(rows, scale)], fixed, rows, columns).except_for(scale.undefined)
+
+    def _contract(
+        self, factors: list[Factor], fixed: Mapping[str, int], rows: list[Wire], columns: list[Wire]
+    ) -> Weights:
+        wires = chain(rows, columns, *[factor.wires for factor in factors])
+        sizes = {
+            wire: 1 if wire.variable in fixed and not wire.binder else self.sample.sizes[wire.variable]
+            for wire in cast(Iterable[Wire], wires)
+        }
+        return contract(factors, sizes, rows, columns, self.exact)

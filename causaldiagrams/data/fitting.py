@@ -1,0 +1,157 @@
+"""From observations to a model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Context
+from fractions import Fraction
+from typing import Protocol
+
+import numpy as np
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.wording import counted, listed, listed_names
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.data.districts import hidden_causes, visible_parents
+from causaldiagrams.data.identified import IdentifiedModel
+from causaldiagrams.data.joint import DataJoint
+from causaldiagrams.data.network import FittedModel
+from causaldiagrams.data.sample import Sample
+from causaldiagrams.diagram import Kind
+from causaldiagrams.models.kinds import KindError, show_generator
+from causaldiagrams.models.model import Model
+from causaldiagrams.models.outcomes import as_number
+from causaldiagrams.numeric.weights import Array
+
+_MOST_GRADES = 20  # a column with more numbers than this may be a measurement
+_FEWEST_REPEATS = 10  # and is one if it has fewer observations than this for each
+_FEW_DECIMALS = 5  # so few may be doses, however small the sample
+
+
+class Observations(Protocol):
+    """What a reader of data gives: the parts of a `Sample`, and the rows left out, also by column."""
+
+    @property
+    def outcomes(self) -> Mapping[str, Sequence[str]]: ...
+    @property
+    def codes(self) -> Mapping[str, Array]: ...
+    @property
+    def weights(self) -> Array: ...
+    @property
+    def denominator(self) -> int: ...
+    @property
+    def dropped(self) -> int: ...
+    @property
+    def lost(self) -> Mapping[str, int]: ...
+
+
+def fit(
+    name: str,
+    dag: Dag | None,
+    data: Observations,
+    smoothing: Fraction = Fraction(0),
+    fitted: bool = False,
+    categories: Collection[str] = (),
+) -> Model:
+    """The sample read through `dag`, or if `fitted` its network; with no DAG, its own joint distribution.
+
+    `categories` are the variables whose outcomes the user listed.
+    """
+    if smoothing < 0:
+        raise InputError("`smoothing` is a count to add, so it cannot be negative")
+    outcomes = {variable: data.outcomes[variable] for variable in (dag.observed if dag else data.outcomes)}
+    sample = Sample(outcomes, data.codes, data.weights, data.denominator)
+    for variable in outcomes if smoothing else ():
+        if variable not in categories and _is_measurement(sample, variable):
+            raise InputError(
+                f"`{variable}` is a measurement, with {len(outcomes[variable]):,} values in "
+                f"{sample.amount()}, and `smoothing` would add a count to every one, which erases effects",
+                hint="leave out `smoothing`, or group the values into a few bands; "
+                "if they are categories, list them as its outcomes",
+            )
+    model: Model
+    if dag is None:
+        if fitted:
+            raise InputError(
+                "`fitted` fits the mechanisms of a DAG, so it needs one", hint="name it with `of`"
+            )
+        model = DataJoint(name, None, sample, smoothing)
+    else:
+        _require_functions(dag, sample)
+        if fitted and (dag.latent or dag.selected):
+            raise InputError(
+                f"`{dag.name}` has {'latent' if dag.latent else 'selected'} variables, "
+                "so the data do not fix its mechanisms",
+                hint="leave out `fitted`, and each query is answered by its formula",
+            )
+        model = (FittedModel if fitted else IdentifiedModel)(name, dag, sample, smoothing)
+    model.notes.append(rows_used(data))
+    if smoothing:
+        model.notes += _smoothing_notes(dag, sample, smoothing)
+    return model
+
+
+def rows_used(data: Observations) -> str:
+    sample = Sample(data.outcomes, data.codes, data.weights, data.denominator)
+    used = f"{sample.amount()} used"
+    if not data.dropped:
+        return used
+    columns = listed([f"{count:,} in `{name}`" for name, count in data.lost.items()])
+    return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped: {columns}"
+
+
+def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> list[str]:
+    if dag is None:
+        table, which = list(sample.outcomes), "the joint table"
+    else:
+        noisy = [name for name in sample.outcomes if dag.mechanism(name).kind is not Kind.DETERMINISTIC]
+        families = [[*visible_parents(dag, [name]), name] for name in noisy]
+        if not families:
+            return []
+        table = max(
+            ([name for name in each if name in sample.outcomes] for each in families), key=sample.cells
+        )
+        which = f"a table of {listed_names(table)}"
+    each, total = (_shown(count) for count in (smoothing, smoothing * sample.cells(table)))
+    return [f"smoothing adds {each} to each cell, which is {total} in all to {which}"]
+
+
+def _shown(count: Fraction) -> str:
+    """To six digits. It may be past the range of floats."""
+    digits = Context(prec=6).divide(count.numerator, count.denominator)
+    return f"{count.numerator:,}" if count.denominator == 1 and count < 10**15 else f"{digits:,g}"
+
+
+def _is_measurement(sample: Sample, variable: str) -> bool:
+    """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
+    count = len(sample.outcomes[variable])
+    numbers = [as_number(outcome) for outcome in sample.outcomes[variable]]
+    if None in numbers:
+        return False
+    repeats = Fraction(sample.size(), count)
+    if any(number and number.denominator > 1 for number in numbers):
+        return count > _MOST_GRADES or (count > _FEW_DECIMALS and repeats < 2)
+    return count > _MOST_GRADES and repeats < _FEWEST_REPEATS
+
+
+def _require_functions(dag: Dag, sample: Sample) -> None:
+    """A deterministic variable is a function of its observed parents, unless it has hidden noise."""
+    for variable in sample.outcomes:
+        mechanism = dag.mechanism(variable)
+        if any(
+            dag.mechanism(v).kind is not Kind.DETERMINISTIC for v in [variable, *hidden_causes(dag, variable)]
+        ):
+            continue
+        parents = [name for name in visible_parents(dag, [variable]) if name in sample.outcomes]
+        rows = np.flatnonzero(sample.weights)
+        _, firsts, groups = np.unique(sample.groups(parents)[0][rows], return_index=True, return_inverse=True)
+        codes, labels = sample.codes[variable][rows], sample.outcomes[variable]
+        for at in np.flatnonzero(codes != codes[firsts][groups])[:1]:
+            where = listed(
+                [f"{name} = {sample.outcomes[name][sample.codes[name][rows[at]]]}" for name in parents]
+            )
+            raise KindError(
+                f"{show_generator(mechanism)} must be a function, but the data have both "
+                f"`{labels[codes[firsts[groups[at]]]]}` and `{labels[codes[at]]}`{where and f' for {where}'}",
+                mechanism,
+            )

@@ -1,0 +1,114 @@
+"""A sample read through a DAG: each query is its identification formula, on the sample's frequencies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.identification import identify
+from causaldiagrams.causal.query import Item, Query, as_wires
+from causaldiagrams.data import gaps
+from causaldiagrams.data.districts import District, Districts, effect_of
+from causaldiagrams.data.estimation import EstimatedModel
+from causaldiagrams.data.joint import DataJoint
+from causaldiagrams.data.network import FittedModel, fitted_mechanism
+from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.models import inference
+from causaldiagrams.models.model import NOTHING_GIVEN, Model
+from causaldiagrams.models.table import Table
+from causaldiagrams.models.value import Value
+from causaldiagrams.numeric.weights import Weights
+
+
+class IdentifiedModel(EstimatedModel):
+    """It answers what is identifiable, and refuses the rest."""
+
+    dag: Dag
+
+    @cached_property
+    def observed(self) -> DataJoint:
+        return DataJoint(self.name, None, self.sample)
+
+    @cached_property
+    def network(self) -> Model:
+        return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
+
+    def formula(self, query: Query) -> Formula:
+        if self.dag.kind is Kind.FREE and self._has_network:
+            if any(item.intervened or item.variable.world for item in query.targets + query.conditions):
+                message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"
+                raise InputError(message, hint="leave out `free`, or add `fitted`")
+            return self.observed.formula(query)
+        try:
+            identification = identify(self.dag, query, self._spelling)
+        except Unanswerable as refusal:
+            if self._has_network and self.dag.deterministic:
+                refusal.hint = "with `fitted`, the network's functions may answer it"
+            raise
+        if identification.formula is None:
+            raise NotIdentifiable(str(identification))
+        return identification.formula
+
+    def answer_each(self, conditions: Sequence[Item], exact: bool = False) -> Mapping[str, Value]:
+        """What is not identifiable is undefined, unless nothing is identifiable."""
+        found: dict[str, Value] = {}
+        refusals = []
+        for name in self.variables:
+            try:
+                found[name] = self.answer(Query(as_wires([name]), tuple(conditions)), exact)
+            except Unanswerable as refusal:
+                refusals.append(refusal)
+                inputs = inference.axes_of(self, conditions)
+                shape = prod(len(axis.outcomes) for axis in inputs), len(self.outcomes[name])
+                unknown = Weights.from_ratios(np.zeros(shape, int), 0)
+                found[name] = Table(inputs, self.axes([name]), unknown, exact).because([refusal.message])
+        if refusals and len(refusals) == len(found):
+            raise refusals[0]
+        return found
+
+    def evaluate(
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+    ) -> Table:
+        visible, estimates = self._districts.without_latents(diagram, exact)
+        table = super().evaluate(visible, exact, {**given, **estimates})
+        return table.because(reason for estimate in estimates.values() for reason in estimate.reasons)
+
+    def interprets(self, diagram: Diagram) -> bool:
+        if not self._has_network or not self.outcomes.keys() >= set(diagram.wire_types):
+            return False
+        return all(box.name in self.outcomes and box == self.dag.mechanism(box.name) for box in diagram.boxes)
+
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
+        """Smoothed, a function would no longer be one."""
+        is_function = all(
+            self.dag.mechanism(name).kind is Kind.DETERMINISTIC
+            and {*self.dag.parents[name]} <= {*given, *head}
+            for name in head
+        )
+        return Fraction(0) if is_function else self.smoothing
+
+    @property
+    def _has_network(self) -> bool:
+        return not self.dag.latent and not self.dag.selected
+
+    @cached_property
+    def _districts(self) -> Districts:
+        return Districts(self.dag, self._estimate)
+
+    def _estimate(self, district: District, inputs: Sequence[str], exact: bool) -> Table:
+        mechanism = self.dag.mechanism(district[0])
+        if self.dag.selected or not self.dag.latent.isdisjoint(mechanism.dom):
+            return self.answer(effect_of(district, inputs), exact)
+        weights = fitted_mechanism(self.sample, mechanism, inputs, self.smoothing)
+        table = Table(self.axes(inputs), self.axes(district), weights, exact)
+        return table.because(gaps.reasons(self.sample, [inputs], (), {}))
+
+    def _spelling(self, name: str, outcome: str) -> str:
+        return self.outcomes[name][self.outcome(name, outcome)] if name in self.outcomes else outcome

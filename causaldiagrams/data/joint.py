@@ -1,0 +1,38 @@
+"""The data's own joint distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.causal.effects import Effect
+from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.identification import observational
+from causaldiagrams.causal.query import Query
+from causaldiagrams.data.estimation import EstimatedModel
+
+
+class DataJoint(EstimatedModel):
+    """It assumes no DAG, so it can be asked what is seen but not what would be done."""
+
+    @property
+    def observed(self) -> DataJoint:
+        return DataJoint(self.name, None, self.sample) if self.smoothing else self
+
+    def formula(self, query: Query) -> Formula:
+        for item in query.targets + query.conditions:
+            name = item.variable.name
+            if name not in self.outcomes:
+                hint = did_you_mean(name, self.outcomes)
+                raise InputError(f"`{name}` is not a variable of `{self.name}`", hint=hint)
+            if item.intervened or item.variable.world:
+                raise InputError(
+                    f"`{self.name}` is only a joint distribution, which says nothing of interventions",
+                    hint=f"name a DAG: `model {self.name} of G from ...`",
+                )
+        return observational(Effect.of(query), tuple(self.outcomes))
+
+    def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
+        """The one table that is estimated is the whole joint, of which each cell here gathers many."""
+        return self.smoothing * self.sample.cells(list(self.outcomes.keys() - {*head, *given}))

@@ -1,0 +1,160 @@
+"""Weighted rows of outcomes, and exact counts of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from fractions import Fraction
+from functools import cached_property, reduce
+from math import prod
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.wording import counted, listed
+from causaldiagrams.numeric.weights import Array, Weights
+
+_LARGEST = 2**62  # with room to spare in an int64
+_ALL = slice(None)
+
+
+class Sample:
+    """Row `i` weighs `weights[i] / denominator`, and has the outcome `outcomes[name][codes[name][i]]`."""
+
+    def __init__(
+        self,
+        outcomes: Mapping[str, Sequence[str]],
+        codes: Mapping[str, Array],
+        weights: Array,
+        denominator: int,
+    ) -> None:
+        self.outcomes, self.codes, self.weights, self.denominator = outcomes, codes, weights, denominator
+        self.sizes = {name: len(labels) for name, labels in outcomes.items()}  # of each variable's axis
+        self._unseen: dict[str, int] = {}  # how many combinations the end of a lumped axis stands for
+
+    def cells(self, names: Sequence[str]) -> int:
+        return prod(len(self.outcomes[name]) for name in names)
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the weights are whole numbers."""
+        return self.denominator == 1 or not any(weight % self.denominator for weight in self.weights.tolist())
+
+    def size(self, rows: Array | slice = _ALL) -> int:
+        """The number of observations in these rows; or of rows, if the weights are not counts."""
+        weights = self.weights[rows]
+        return int(weights.sum()) // self.denominator if self.has_counts else len(weights)
+
+    def amount(self, rows: Array | slice = _ALL) -> str:
+        """That size, in words."""
+        size = self.size(rows)
+        return counted(size, "observation") if self.has_counts else f"{counted(size, 'row')} of data"
+
+    def groups(self, names: Sequence[str]) -> tuple[Array, int]:
+        """Each row's number among the combinations of `names` that are seen, and how many there are."""
+        return number_rows(
+            ((self.codes[name], len(self.outcomes[name])) for name in names), len(self.weights)
+        )
+
+    def lumped(self, names: Sequence[str]) -> Sample:
+        """The same rows, for tables that have all of `names` or none, so that these can share one axis.
+
+        It has a place for each combination that is seen, and one for all the others, which count alike.
+        """
+        numbers, count = self.groups(names)
+        lumped = copy(self)
+        lumped.codes = {**self.codes, names[0]: numbers}
+        lumped.sizes = self.sizes | dict.fromkeys(names, 1) | {names[0]: count + 1}
+        lumped._unseen = self._unseen | {names[0]: self.cells(names) - count}
+        return lumped
+
+    def frequencies(
+        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], smoothing: Fraction
+    ) -> Weights:
+        """`P(head | given)` with `smoothing` added to each count. A `fixed` variable has no axis."""
+        columns = [name for name in head if name not in fixed]
+        counts = self._counts([*given, *head], fixed).reshape(-1, prod(self.sizes[name] for name in columns))
+        is_whole = fixed.keys().isdisjoint(head)
+        totals = counts.sum(axis=1) if is_whole else self._counts(given, fixed)
+        if smoothing:
+            added = smoothing * self.denominator
+            added_to_row = added.numerator * self.cells(head)
+            if max(int(totals.max()), 1) * added.denominator + added_to_row > _LARGEST:
+                counts, totals = counts.astype(object), totals.astype(object)
+            counts = counts * added.denominator + added.numerator * self.gathered(columns, counts.dtype)
+            totals = totals * added.denominator + added_to_row
+        return Weights.from_ratios(counts, totals[:, None])
+
+    def reciprocals(
+        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], smoothing: Fraction
+    ) -> Weights:
+        """A column of what `frequencies` scales each row of counts by."""
+        added = smoothing * self.denominator * self.cells(head)
+        totals = self._counts(given, fixed).astype(object if smoothing else self.weights.dtype)
+        totals = totals[:, None] * added.denominator + added.numerator
+        return Weights.from_ratios(np.full(totals.shape, added.denominator, totals.dtype), totals)
+
+    def scaled_counts(
+        self, names: Sequence[str], fixed: Mapping[str, int], given: Sequence[str], scales: Array
+    ) -> Array:
+        """The weight of each outcome of `names`, with each row scaled by the entry for its `given`."""
+        rows = self._rows([*names, *given], fixed)
+        scaled = self.weights[rows].astype(scales.dtype) * scales[self._positions(given, fixed, rows)[0]]
+        return _totals(*self._positions(names, fixed, rows), scaled)
+
+    def gathered(self, names: Sequence[str], dtype: DTypeLike) -> Array:
+        """How many combinations of outcomes each place on these axes stands for."""
+        axes = [np.array([1] * (self.sizes[name] - 1) + [self._unseen.get(name, 1)], dtype) for name in names]
+        return reduce(np.kron, axes, np.ones(1, dtype))
+
+    def _counts(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array:
+        """The weight of each outcome of the names that are not fixed, the last fastest."""
+        rows = self._rows(names, fixed)
+        return _totals(*self._positions(names, fixed, rows), self.weights[rows])
+
+    def _rows(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array | slice:
+        """The rows that agree with those of `names` that are fixed."""
+        matches = [self.codes[name] == fixed[name] for name in names if name in fixed]
+        return np.flatnonzero(np.logical_and.reduce(matches)) if matches else _ALL
+
+    def _positions(
+        self, names: Sequence[str], fixed: Mapping[str, int], rows: Array | slice
+    ) -> tuple[Array, int]:
+        """Each row's cell in a table of the names that are not fixed, and the number of cells."""
+        varying = [name for name in names if name not in fixed and self.sizes[name] != 1]
+        cells = prod(self.sizes[name] for name in varying)
+        limits.require(cells, limits.TABLE_CELLS, f"cells in one table of frequencies (of {listed(varying)})")
+        positions = np.zeros(len(self.weights[rows]), np.int32)
+        for name in varying:
+            positions *= self.sizes[name]
+            positions += self.codes[name][rows]
+        return positions, cells
+
+
+def _totals(positions: Array, cells: int, weights: Array) -> Array:
+    totals = np.zeros(cells, weights.dtype)
+    np.add.at(totals, positions, weights)
+    return totals
+
+
+def number_rows(columns: Iterable[tuple[Array, int]], rows: int) -> tuple[Array, int]:
+    """Each row's number among the distinct rows, and how many there are. A column is codes and a size."""
+    numbers, bound = np.zeros(rows, np.int64), 1
+    for codes, size in columns:
+        if bound * size > _LARGEST:
+            numbers, bound = _renumbered(numbers, bound)
+        numbers *= size
+        numbers += codes
+        bound *= size
+    return _renumbered(numbers, bound)
+
+
+def _renumbered(numbers: Array, bound: int) -> tuple[Array, int]:
+    """Numbers below `bound`, in the same order but with no gaps."""
+    if bound > 4 * len(numbers):
+        seen, renumbered = np.unique(numbers, return_inverse=True)
+        return renumbered, len(seen)
+    is_seen = np.zeros(bound, bool)
+    is_seen[numbers] = True
+    return (np.cumsum(is_seen) - 1)[numbers], int(is_seen.sum())

@@ -1,0 +1,218 @@
+"""One reading of an open file: its errors, its scope at each statement, and its claims, not yet run."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.editor.dependencies import Dependencies, Keys, namespaces
+from causaldiagrams.editor.memory import Memory, Verdict
+from causaldiagrams.editor.tokens import last_place
+from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
+from causaldiagrams.elaborate.loader import Loader
+from causaldiagrams.elaborate.results import Output, Result
+from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
+from causaldiagrams.elaborate.statements import Elaborator, Run
+from causaldiagrams.syntax import tree as s
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.model import Model
+
+_LONGEST_OUTPUT = 5_000  # characters
+
+
+class Check(NamedTuple):
+    """A statement that has work to do. `origin` is itself, or the `import` that led to its file."""
+
+    located: s.Located
+    origin: s.Located
+    keys: Keys
+    run: Run
+    scope: Scope
+
+
+class Analysis(Loader):
+    """Files that are open are read from `buffers`, by real path. Nothing in `earlier` is worked out again."""
+
+    def __init__(self, path: str, buffers: Mapping[str, str], earlier: Analysis | None = None) -> None:
+        super().__init__()
+        self.path, self.text = path, buffers[os.path.realpath(path)]
+        self.checks: list[Check] = []
+        self.origins: dict[InputError, s.Located] = {}  # the `import` that led to an error
+        self.outlasted: Memory[float] = earlier.outlasted if earlier else Memory()  # the longest turn
+        self._verdicts: Memory[Verdict] = earlier._verdicts if earlier else Memory()
+        self._values: Memory[tuple[Any]] = earlier._made_values() if earlier else Memory()
+        self._buffers = dict(buffers)
+        self._texts: dict[str, str | None] = {path: self.text}  # None for a file that is not open
+        self._stamps: dict[str, Hashable] = {}  # of the files on disk, from before they were read
+        self._dependencies = Dependencies()
+        self._deferred: dict[Hashable, Deferred[Any]] = {}
+        self._scopes_at: list[tuple[Scope, list[int]]] = []  # at each statement, with how much is declared
+        self._origin = s.Located(s.Unreadable("", ()), Place(path), "")
+        for memory in self.outlasted, self._verdicts, self._values:
+            memory.age()
+        self._read()
+
+    @property
+    def own_statements(self) -> list[s.Located]:
+        return self.statements.get(self.path, [])
+
+    def is_current(self, buffers: Mapping[str, str]) -> bool:
+        same_texts = all(buffers.get(os.path.realpath(path)) == text for path, text in self._texts.items())
+        return same_texts and all(_stamp(path) == stamp for path, stamp in self._stamps.items())
+
+    def index_at(self, place: Place) -> int:
+        """The number of the last statement that starts at or before `place`, or -1."""
+        return bisect_right(self.own_statements, place[:3], key=lambda located: located.place[:3]) - 1
+
+    def scope_before(self, index: int) -> Scope:
+        """The names that a statement sees."""
+        scope = Scope()
+        whole, sizes = self._scopes_at[min(index, len(self._scopes_at) - 1)]
+        for part, space, size in zip(namespaces(scope), namespaces(whole), sizes, strict=True):
+            part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
+        scope.parameters = whole.parameters
+        return scope
+
+    def check_at(self, place: Place) -> Check | None:
+        """The work of the statement that `place` is in, in any file."""
+        statements = self.statements.get(place.file, [])
+        index = bisect_right(statements, place[:3], key=lambda located: located.place[:3]) - 1
+        start = statements[index].place if index >= 0 else None
+        return next((check for check in self.checks if check.located.place == start), None)
+
+    def verdict(self, check: Check) -> Verdict | None:
+        """None until the statement has been run with all that it depends on as that is now."""
+        return next(filter(None, map(self._verdicts.get, _verdict_keys(check))), None)
+
+    def settle(self, check: Check) -> None:
+        place = check.located.place
+        try:
+            entries = list(check.run())
+            result = next((entry for entry in entries if isinstance(entry, Result)), None)
+            printed = [_shortened(str(entry.value)) for entry in entries if isinstance(entry, Output)]
+            verdict = Verdict(place.line, result, printed)
+        except Exception as error:
+            verdict = Verdict(place.line, error=_reportable(error, place))
+        passing, failing, placed = _verdict_keys(check)
+        if not verdict.can_move(place, last_place(check.located)):
+            self._verdicts.put(placed, verdict)
+        else:
+            self._verdicts.put(passing if verdict.ok else failing, verdict)
+
+    def read_file(self, path: str) -> Scope:
+        text = self._texts[path] = self._buffers.get(os.path.realpath(path))
+        return super().read_file(path) if text is None else self.read_text(text, path)
+
+    def _read(self) -> None:
+        scope = Scope()
+        try:
+            scope = self.read_text(self.text, self.path)
+        except Exception as error:
+            self.errors.append(_reportable(error, self._origin.place))
+        self._note_scope(scope)
+        for path in set(self.inputs) - {self.path}:
+            self._watch(path)
+
+    def _read_foreign(self, path: str, name: str | None) -> Dag | Model:
+        key = path, name, self._watch(path)
+        kept = self._values.get(key) or (super()._read_foreign(path, name),)
+        self._values.put(key, kept)
+        found: Dag | Model = kept[0]
+        return found
+
+    def _elaborator(self) -> Elaborator:
+        return _Followed(self, self._follow)
+
+    def _follow(self, located: s.Located, elaborator: Elaborator, step: Callable[[], Run | None]) -> None:
+        scope, known_errors = elaborator.scope, len(self.errors)
+        if is_own := located.place.file == self.path:
+            self._origin = located
+            self._note_scope(scope)
+        keys = self._dependencies.keys(located, scope, self._file_state(located))
+        try:
+            if run := step():
+                self.checks.append(Check(located, self._origin, keys, run, scope))
+        except InputError as error:
+            self.origins[error] = self._origin
+            raise
+        finally:
+            for space, name in self._dependencies.record(elaborator.scope, keys.meaning):
+                self._reuse(space, name, (keys.meaning, space.noun, name))
+            if is_own:
+                self.origins.update(dict.fromkeys(self.errors[known_errors:], located))
+
+    def _file_state(self, located: s.Located) -> Hashable:
+        if isinstance(located.statement, s.Import | s.DataModel):
+            return self._watch(s.beside_its_file(located.statement.path))
+        return None if located.text else hash(tuple(self.sources.values()))
+
+    def _reuse(self, space: Namespace[Any], name: str, key: Hashable) -> None:
+        """Give a theorem, a model or a DAG the value that it had, if nothing that it needs has changed."""
+        meaning, kept = space.meanings[name], self._values.get(key)
+        if isinstance(meaning, Dag):
+            space.meanings.replace(name, kept[0] if kept else meaning)
+            self._values.put(key, (space.meanings[name],))
+        elif isinstance(meaning, Equation | Declared) and space.declarations[name].sort != "theory":
+            deferred = self._deferred[key] = meaning.theorem if isinstance(meaning, Equation) else meaning
+            if kept:
+                deferred.reuse(kept[0])
+
+    def _made_values(self) -> Memory[tuple[Any]]:
+        for key, deferred in self._deferred.items():
+            if deferred.is_made:
+                self._values.put(key, (deferred.get(),))
+        return self._values
+
+    def _note_scope(self, scope: Scope) -> None:
+        self._scopes_at.append((scope, [len(space.meanings) for space in namespaces(scope)]))
+
+    def _watch(self, path: str) -> Hashable:
+        return self._stamps.setdefault(path, _stamp(path))
+
+
+class _Followed(Elaborator):
+    """Hands each statement to `follow`, which elaborates it by calling its last argument."""
+
+    def __init__(
+        self, loader: Loader, follow: Callable[[s.Located, Elaborator, Callable[[], Run | None]], None]
+    ) -> None:
+        super().__init__(loader.tasks, loader.errors, loader._import)
+        self._follow = follow
+
+    def _elaborate(self, statement: s.Statement, place: Place, text: str) -> None:
+        elaborate = super()._elaborate
+        self._follow(s.Located(statement, place, text), self, lambda: elaborate(statement, place, text))
+
+
+def _verdict_keys(check: Check) -> list[Hashable]:
+    # A countermodel is given a name that nothing in the file has, even further down.
+    counter = check.scope.objects.unused_name("Counter")
+    keys = check.keys
+    is_refute = isinstance(check.located.statement, s.Refute)
+    return [(keys.passing, is_refute and counter), (keys.failing, counter), (keys.placed, counter)]
+
+
+def _stamp(path: str) -> Hashable:
+    """What changes whenever a file is written."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _reportable(error: Exception, place: Place) -> InputError:
+    """A copy without the traceback, which would keep this whole reading alive."""
+    if isinstance(error, InputError):
+        sort = DependsOnError if isinstance(error, DependsOnError) else InputError
+        return sort(error.message, error.place or place, error.hint)
+    return InputError(f"internal error: {error!r}", place, "this is a fault of ctheory")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_OUTPUT else text[:_LONGEST_OUTPUT] + "\n..."

@@ -1,0 +1,130 @@
+"""What stands at a place in a statement, and what sort of name belongs there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.editor.analysis import Analysis
+from causaldiagrams.editor.dependencies import namespaces
+from causaldiagrams.editor.roles import BINDINGS, Opening, Role, openings, role_after
+from causaldiagrams.editor.tokens import Token, tokens
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.views.catalogue import Entry
+
+
+class Local(NamedTuple):
+    """A name that no name space holds: a wire, a parameter or an outcome."""
+
+    sort: str
+    name: s.Name
+
+
+class Cursor:
+    """`token` is the one at the cursor, or the name that ends there; `before` are those that precede it."""
+
+    def __init__(self, analysis: Analysis, place: Place) -> None:
+        self.analysis, self.place = analysis, place
+        self.index = analysis.index_at(place)
+        blank = s.Located(s.Unreadable("", ()), Place(place.file), analysis.sources.get(place.file, ""))
+        self.located = analysis.own_statements[self.index] if self.index >= 0 else blank
+        everything = tokens(self.located)
+        touching = [token for token in everything if _touches(token.place, place)]
+        self.token = max(reversed(touching), key=lambda token: token.sort == "name", default=None)
+        self.tokens = [token for token in everything if token.sort != "comment"]
+        start = self.token.place if self.token and self.token.sort else place
+        self.before = [token for token in self.tokens if token.place[:3] < start[:3]]
+        self.opens_line = not self.before or self.before[-1].place.line < place.line
+
+    @cached_property
+    def scope(self) -> Scope:
+        """With the names that this statement declares."""
+        return self.analysis.scope_before(self.index + 1)
+
+    @cached_property
+    def role(self) -> Role:
+        return role_after(self.before, self.opens_line)
+
+    @cached_property
+    def diagram(self) -> Opening | None:
+        """The bracket that follows the word of the innermost `diagram` around the cursor."""
+        return next((o for o in reversed(openings(self.before)) if o.word == "diagram"), None)
+
+    def meaning(self) -> Entry | Local | None:
+        """What the name at the cursor stands for. One name may be in several name spaces."""
+        if not self.token or self.token.sort != "name":
+            return None
+        name, sorts = self.token.name, self.role.sorts
+        entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
+        if declared_here := [entry for entry in entries if entry.place == self.token.place]:
+            return declared_here[0]
+        if local := next((local for local in self.locals() if local.name.text == name), None):
+            return local
+        return next((entry for entry in entries if entry.sort in sorts), None)
+
+    def locals(self) -> Iterator[Local]:
+        if "wire" in self.role.sorts:
+            yield from (Local("wire", s.Name(token.name, token.place)) for token in self._wires())
+        for entry in self._model_entries():
+            if isinstance(entry, s.Parameters) and "parameter" in self.role.sorts:
+                yield from (Local("parameter", name) for name in entry.names)
+            elif isinstance(entry, s.Outcomes) and self._takes_outcomes_of(entry):
+                listed = () if isinstance(entry.outcomes, s.Number) else entry.outcomes
+                yield from (Local("outcome", name) for name in listed)
+
+    def _takes_outcomes_of(self, entry: s.Outcomes) -> bool:
+        variable = self.role.variable
+        return "outcome" in self.role.sorts and (not variable or any(variable == t.text for t in entry.types))
+
+    def _model_entries(self) -> Iterator[s.Entry]:
+        """Those of the models so far: first of any that this statement names, and then of the latest."""
+        models = [
+            statement
+            for file in self.analysis.statements.values()
+            for statement, place, _ in file
+            if isinstance(statement, s.ModelDeclaration | s.ChangedModel | s.DataModel)
+            and (place.file != self.place.file or place <= self.located.place)
+        ]
+        named = {token.name for token in self.tokens}
+        models.sort(key=lambda model: model.name.text in named)
+        for model in reversed(models):
+            yield from model.entries
+
+    def _wires(self) -> Iterator[Token]:
+        """The names before a `:` or a `=` in this `diagram`, up to the end of the cursor's own list."""
+        names: list[Token] = []
+        depth, start = 0, self.diagram.start if self.diagram else len(self.tokens)
+        for index in range(start, len(self.tokens)):
+            token, previous = self.tokens[index], self.tokens[index - 1].text
+            depth += (token.text in "([{") - (token.text in ")]}")
+            if depth == 1 and token.text in (":", "="):
+                yield from names
+            if token.sort == "name" and previous not in (":", "*", "⊗"):
+                names = [*names, token] if previous == "," else [token]
+            elif token.text != ",":
+                names = []
+            if index > len(self.before) and not names:
+                return
+
+    def _of_used_theory(self, name: str) -> Sequence[Entry]:
+        """In `use T { axiom a ... }`, the name after the keyword is one of `T`."""
+        statement = self.located.statement
+        if not isinstance(statement, s.Use) or not self.before or self.before[-1].text not in BINDINGS:
+            return []
+        theories = [
+            entry for entry in _entries_named(self.scope, statement.theory.text) if entry.sort == "theory"
+        ]
+        return [entry for theory in theories for entry in _entries_named(theory.meaning.get().scope, name)]
+
+
+def _entries_named(scope: Scope, name: str) -> Iterator[Entry]:
+    for space in namespaces(scope):
+        if declaration := space.declarations.get(name):
+            yield Entry(name, name, declaration.sort, space.meanings[name], declaration.place, scope)
+
+
+def _touches(token: Place, cursor: Place) -> bool:
+    return token.line == cursor.line and token.column <= cursor.column <= token.column + token.length

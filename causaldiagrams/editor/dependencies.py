@@ -1,0 +1,138 @@
+"""Digests of all that a statement's meaning and verdict can depend on: while one stands, so do they."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from causaldiagrams.editor.tokens import code_and_names
+from causaldiagrams.elaborate.scope import Declaration, Namespace, Scope
+from causaldiagrams.syntax import tree as s
+
+
+class Keys(NamedTuple):
+    """Each covers the one before. A proof needs only what it cites, but a countermodel must fit it all."""
+
+    meaning: bytes  # of what the statement declares
+    passing: bytes  # of a verdict that is ok
+    failing: bytes  # of any other
+    placed: bytes  # of one that points outside the statement, or names a line
+    needs: frozenset[bytes]  # the meanings that this one is made from
+
+
+def _digest(*parts: object) -> bytes:
+    return _joined([ascii(parts).encode()])
+
+
+def _joined(keys: Iterable[bytes]) -> bytes:
+    return blake2b(b"".join(keys), digest_size=16).digest()
+
+
+def namespaces(scope: Scope) -> tuple[Namespace[Any], ...]:
+    return scope.terms, scope.equations, scope.objects, scope.types
+
+
+class Dependencies:
+    """Follows one reading of a file and its imports, a statement at a time."""
+
+    def __init__(self) -> None:
+        self._meanings: dict[tuple[str, Declaration], bytes] = {}
+        self._everything = b""  # every statement so far, and where it stands
+
+    def keys(self, located: s.Located, scope: Scope, file_state: object) -> Keys:
+        """`file_state` stands for the content of any file that the statement reads."""
+        statement, place, text = located
+        code, names = code_and_names(text)
+        self._everything = _digest(self._everything, place[:3], code, file_state)
+        needs = [*self._mentioned(statement, names, scope), *self._implied(statement, code, names, scope)]
+        parameters = sorted({name for name in names if name in scope.parameters})
+        source = code or self._everything  # the statements of a Chyp file have no text
+        # A wire whose type stays open has the only type there is, which is then the first.
+        first_type = next(scope.wire_types(), None)
+        meaning = _digest(
+            place.file, place.column, source, file_state, parameters, first_type, _joined(needs)
+        )
+        passing, failing = self._verdict_keys(statement, meaning, scope)
+        return Keys(meaning, passing, failing, _digest(failing, self._everything), frozenset(needs))
+
+    def record(self, scope: Scope, meaning: bytes) -> Iterator[tuple[Namespace[Any], str]]:
+        """Note that the names which are new in `scope` have this meaning, and list them."""
+        for space in namespaces(scope):
+            latest = ((name, space.declarations[name]) for name in reversed(space.declarations))
+            for name, declaration in list(takewhile(lambda item: item not in self._meanings, latest)):
+                is_theory = declaration.sort == "theory"
+                key = self._of_theory(space.meanings[name].get().scope) if is_theory else meaning
+                self._meanings[name, declaration] = key
+                yield space, name
+
+    def _mentioned(self, statement: s.Statement, names: Iterable[str], scope: Scope) -> list[bytes]:
+        if isinstance(statement, s.Use):  # what it does not list is taken by name
+            theory = scope.objects.declarations.get(statement.theory.text)
+            if theory and theory.sort == "theory":
+                block = scope.declared(statement.theory, "theory").get()
+                names = [*names, *block.types, *block.generators, *(dag.name for dag in block.dags)]
+        return [
+            self._meanings[name, declared[name]]
+            for declared in (space.declarations for space in namespaces(scope))
+            for name in names
+            if name in declared
+        ]
+
+    def _implied(self, statement: s.Statement, code: str, names: Iterable[str], scope: Scope) -> list[bytes]:
+        """What a statement can use without naming it."""
+        objects = scope.objects
+        found: list[bytes] = []
+        if isinstance(statement, s.Assertion | s.Evaluate | s.Identify) and not statement.within:
+            found += self._each(objects, "DAG", "model")
+        elif "[" in code:
+            dags = {dag for name in names for dag in objects.meanings.tagged(name)}
+            found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
+        if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
+            found += self._each(scope.equations, "axiom", "theorem")
+        return found
+
+    def _verdict_keys(self, statement: s.Statement, meaning: bytes, scope: Scope) -> tuple[bytes, bytes]:
+        if isinstance(statement, s.ModelDeclaration | s.ChangedModel | s.DataModel):
+            return (_digest(meaning, self._axioms(scope)),) * 2
+        if isinstance(statement, s.Theorem | s.Use):
+            return meaning, _digest(meaning, self._signature(scope))
+        if isinstance(statement, s.Refute):
+            refuted = _digest(meaning, self._signature(scope))
+            return refuted, _digest(refuted, self._all(scope.equations, "axiom", "theorem"))
+        return meaning, meaning
+
+    def _signature(self, scope: Scope) -> tuple[object, ...]:
+        """What the search for a countermodel looks at."""
+        declared = self._all(scope.terms, "generator"), self._all(scope.objects, "DAG", "model")
+        return declared, self._axioms(scope), scope.may_lack_axioms
+
+    def _axioms(self, scope: Scope) -> bytes:
+        return self._all(scope.equations, "axiom")
+
+    def _of_theory(self, inner: Scope) -> bytes:
+        own = [item for space in namespaces(inner) for item in space.declarations.own().items()]
+        return _joined([self._meanings[item] for item in own])
+
+    def _each(self, space: Namespace[Any], *sorts: str) -> list[bytes]:
+        declared = space.declarations
+        return [self._meanings[name, declared[name]] for sort in sorts for name in declared.tagged(sort)]
+
+    def _all(self, space: Namespace[Any], *sorts: str) -> bytes:
+        """One key for all the names of these sorts, which costs only what is new since the last."""
+
+        def step(total: bytes, name: str, declaration: Declaration) -> bytes:
+            return _joined([total, self._meanings[name, declaration]]) if declaration.sort in sorts else total
+
+        return space.declarations.digest(sorts, step)
+
+
+def _tactics(statement: s.Statement) -> list[s.Tactic | None]:
+    if isinstance(statement, s.Use):
+        return [
+            line.tactic
+            for line in statement.bindings
+            if not isinstance(line, s.TypeAbbreviation | s.BoundDag)
+        ]
+    return [step.tactic for step in statement.steps] if isinstance(statement, s.Theorem) else []

@@ -1,0 +1,189 @@
+"""The type and picture of what is under the cursor, and the verdict or value of its statement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import shortened
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator, show_type
+from causaldiagrams.editor.analysis import Analysis
+from causaldiagrams.editor.cursor import Cursor, Local
+from causaldiagrams.editor.diagnostics import PENDING
+from causaldiagrams.editor.roles import openings
+from causaldiagrams.editor.tokens import Token
+from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.value_boxes import ValueDiagram
+from causaldiagrams.render.dags import draw_dag
+from causaldiagrams.render.diagrams import draw_diagram, draw_equation
+from causaldiagrams.render.figure import Figure
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.parser import parse_term, summary
+from causaldiagrams.views.catalogue import Entry, headline
+
+_MOST_DRAWN = 60  # boxes or variables; a larger picture is slow, and of no use in a tooltip
+_LONGEST_TERM = 80  # characters
+_QUERY_WORDS = ("probe", "P", "E")
+_TERM_WORDS = (*s.STRUCTURAL, "diagram", "comb", *_QUERY_WORDS)
+_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+
+
+class Note(NamedTuple):
+    """Text in the language's own notation, and what to draw: a DAG, a term, or the sides of an equation."""
+
+    text: str
+    subject: Dag | Sequence[Diagram] = ()
+
+    def figure(self) -> Figure | None:
+        subject = self.subject
+        if isinstance(subject, Dag):
+            return draw_dag(subject) if len(subject.variables) <= _MOST_DRAWN else None
+        is_drawn = all(not isinstance(d, ValueDiagram) and sum(d.size) <= 8 * _MOST_DRAWN for d in subject)
+        if not subject or not is_drawn or max(diagram.size[0] for diagram in subject) > _MOST_DRAWN:
+            return None
+        return draw_equation(subject[0], subject[1]) if subject[1:] else draw_diagram(subject[0])
+
+
+def notes(cursor: Cursor) -> list[Note]:
+    """Runs no claim and builds no model, so that it never waits for the checker."""
+    token = cursor.token
+    if not token or token.sort == "comment":
+        return []
+    found = cursor.meaning()
+    if isinstance(found, Entry) and not _in_bracket_term(cursor):
+        return list(_of_declaration(found, cursor.analysis))
+    shown = []
+    with suppress(InputError):  # which the diagnostics report
+        shown = [_of_local(found, cursor)] if isinstance(found, Local) else list(_of_term(cursor, token))
+    if not shown and isinstance(found, Entry):
+        return list(_of_declaration(found, cursor.analysis))
+    is_heading = token == cursor.tokens[0]
+    if is_heading or isinstance(cursor.located.statement, s.Evaluate | s.Identify):
+        shown += _of_verdict(cursor.located.place, cursor.analysis)
+    return shown
+
+
+def _in_bracket_term(cursor: Cursor) -> bool:
+    return any(opening.bracket == "[" or opening.word in _QUERY_WORDS for opening in openings(cursor.before))
+
+
+def _of_declaration(entry: Entry, analysis: Analysis) -> Iterator[Note]:
+    meaning = entry.meaning
+    if isinstance(meaning, Equation):
+        yield Note(headline(entry), (meaning.lhs, meaning.rhs))
+    elif isinstance(meaning, Generator | Diagram):
+        yield Note(headline(entry), [Diagram.of(meaning) if isinstance(meaning, Generator) else meaning])
+    else:
+        dag = meaning.dag if isinstance(meaning, Declared) else meaning
+        yield Note(headline(entry), dag if isinstance(dag, Dag) else ())
+    if entry.sort != "variable":
+        yield from _of_verdict(entry.place, analysis)
+
+
+def _of_verdict(place: Place, analysis: Analysis) -> Iterator[Note]:
+    if not (check := analysis.check_at(place)):
+        return
+    if not (verdict := analysis.verdict(check)):
+        yield Note(PENDING)
+        return
+    yield from map(Note, verdict.printed)
+    if (result := verdict.result) is not None:
+        grounds = f", and rests on {', '.join(map(quote, result.axioms))}" if result.axioms else ""
+        yield Note(f"{result.verdict}{grounds}\n{result.explanation if result.ok else ''}".strip())
+
+
+def _of_local(local: Local, cursor: Cursor) -> Note:
+    name = quote(local.name.text)
+    if local.sort != "wire" or not cursor.diagram:
+        return Note(f"{local.sort} {name}")
+    # A wire's type is the output of its diagram, were that to return just this wire.
+    tokens = _bracketed(cursor.tokens, cursor.diagram.start)
+    end = next((token for token in tokens if token.text == "return"), tokens[-1])
+    text = cursor.located.text[cursor.tokens[cursor.diagram.start - 1].offset : end.offset]
+    return Note(f"wire {name} : {show_type(_read(f'{text} return {name} }}', cursor).cod)}")
+
+
+def _of_term(cursor: Cursor, token: Token) -> Iterator[Note]:
+    """The smallest term in brackets around the cursor, or else the whole term, equation or step."""
+    for tokens in _enclosing(cursor, token):
+        text = cursor.located.text[tokens[0].offset : tokens[-1].end]
+        with suppress(InputError):  # a list of arguments, or a term whose types only its context tells
+            diagram = _read(text, cursor)
+            yield Note(f"{_label(text)} : {_arrow(diagram)}", [diagram])
+            return
+    if sides := _sides(cursor, token):
+        yield Note(_arrow(sides[0]), sides)
+
+
+def _enclosing(cursor: Cursor, token: Token) -> Iterator[Sequence[Token]]:
+    tokens = cursor.tokens
+    index = tokens.index(token)
+    takes_brackets = (
+        token.text in _TERM_WORDS and "".join(t.text for t in tokens[index + 1 : index + 2]) == "("
+    )
+    for opening in reversed(openings(tokens[: index + (token.text in _OPENERS) + 2 * takes_brackets])):
+        is_qualified = opening.bracket == "[" and opening.word in cursor.scope.objects.meanings
+        if is_qualified or opening.word in _TERM_WORDS:
+            yield [tokens[opening.start - 1], *_bracketed(tokens, opening.start)]
+        elif opening.bracket == "[" or tokens[opening.start - 1].sort != "name":
+            yield _bracketed(tokens, opening.start)
+
+
+def _bracketed(tokens: Sequence[Token], start: int) -> Sequence[Token]:
+    """From an opening bracket to its partner; for the inputs of a `diagram`, on to the end of its body."""
+    depth, is_diagram = 0, tokens[start - 1].text == "diagram"
+    for index in range(start, len(tokens)):
+        depth += (tokens[index].text in _OPENERS) - (tokens[index].text in _CLOSERS)
+        if not depth and not (is_diagram and tokens[index].text == ")"):
+            return tokens[start : index + 1]
+    return tokens[start:]
+
+
+def _sides(cursor: Cursor, token: Token) -> Sequence[Diagram]:
+    match cursor.located.statement:
+        case s.Let(_, term) | s.Evaluate(term) | s.Identify(term):
+            return [_reader(cursor).diagram(term)]
+        case s.Axiom(_, _, lhs, rhs) | s.Refute(_, _, lhs, rhs):
+            return _reader(cursor).equal_sides([lhs, rhs])
+        case s.Assertion(claim=s.Comparison(left, _, right)):
+            return _reader(cursor).equal_sides(
+                [t for t in (left, right) if not isinstance(t, s.Weights)] or [left]
+            )
+        case s.Theorem(_, _, first, steps):
+            written = [step for step in steps if step.term is not None]
+            diagrams = _reader(cursor).equal_sides([first, *(step.term for step in steps if step.term)])
+            passed = sum(step.place <= token.place for step in written)
+            if token == cursor.tokens[0]:
+                return [diagrams[0], diagrams[-1]]
+            return diagrams[passed - any(step.place == token.place for step in written) : passed + 1]
+    return ()
+
+
+def _read(text: str, cursor: Cursor) -> Diagram:
+    return _reader(cursor).diagram(parse_term(text, cursor.place.file))
+
+
+def _reader(cursor: Cursor) -> TermReader:
+    statement, scope = cursor.located.statement, cursor.scope
+    named = getattr(statement, "within", None) or getattr(statement, "dag", None)
+    if isinstance(statement, s.ChangedModel):
+        named = statement.name
+    if named:
+        meaning = scope.find(named, "DAG", "model")
+        return TermReader(scope, meaning if isinstance(meaning, Dag) else meaning.dag, with_values=True)
+    is_question = isinstance(statement, s.Assertion | s.Evaluate)
+    return Candidates(None, scope).reader if is_question else TermReader(scope, with_values=True)
+
+
+def _label(text: str) -> str:
+    return shortened(summary(text), _LONGEST_TERM)
+
+
+def _arrow(diagram: Diagram) -> str:
+    return f"{show_type(diagram.dom)} -> {show_type(diagram.cod)}"

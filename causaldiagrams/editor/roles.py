@@ -1,0 +1,183 @@
+"""Which names and keywords can come next, judged from the tokens before, since the rest may not be typed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from causaldiagrams.editor.tokens import Token
+from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+from causaldiagrams.syntax.tree import STRUCTURAL
+
+
+class Role(NamedTuple):
+    sorts: Sequence[str] = ()  # as declarations have them; also "wire", "parameter" and "outcome"
+    words: Sequence[str] = ()
+    variable: str = ""  # whose outcomes are meant, if that is known
+
+
+class Opening(NamedTuple):
+    """A bracket that is still open, and the word before it. The braces of a `diagram` continue its inputs."""
+
+    bracket: str
+    word: str
+    start: int  # the number of its token
+
+
+BINDINGS = ("type", "dag", "let", "axiom")  # the keywords inside `use`
+
+_KINDS = ("free", "stochastic", "deterministic")
+_RELATIONS = ("separated", "adjusts", "independent", "causes")
+_CONDITIONS = ("markov", "minimal", "faithful")
+_CLAIMS = (*_RELATIONS, *_CONDITIONS, "inferential", "identifiable", "complete", "coarse", "embedding")
+_ENDS_OF_TERMS = (")", "]", "}", "?")
+_LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return")
+
+_NOTHING = Role()
+_TYPE = Role(("type", "type abbreviation", "variable"))
+_VARIABLE = Role(("variable", "type"))
+_DAG = Role(("DAG", "model"))
+_MODEL = Role(("model",))
+_EQUATION = Role(("axiom", "theorem"))
+_TERM = Role(("generator", "`let`", "DAG"), (*STRUCTURAL, "diagram", "comb"))
+_VALUE = Role((*_TERM.sorts, "parameter", "morphism"), (*_TERM.words, "P", "E", "probe"))
+_EXPRESSION = Role(
+    ("generator", *_TYPE.sorts, "parameter", "outcome", "DAG"),
+    ("param", "flip", "normal", "if", "then", "else", "and", "or", "not", "true", "false"),
+)
+_ARGUMENTS = {
+    **dict.fromkeys(STRUCTURAL, _TYPE),
+    **dict.fromkeys(("comb", *_CONDITIONS), _DAG),
+    **dict.fromkeys(("coarse", "embedding"), Role(("morphism",))),
+    "complete": Role(("instrument",)),
+    "simp": _EQUATION,
+    "auto": _EQUATION,
+}
+_AFTER_A_PHRASE = {
+    "theorem": ("by", "in"),
+    "axiom": ("in",),
+    "refute": ("in",),
+    "assert": ("in", "within"),
+    "eval": ("in",),
+    "identify": ("in",),
+    "import": ("as",),
+    "use": ("as",),
+    "model": ("of", "in", "from", "with", "weight", "smoothing", "missing drop", "fitted", "probing"),
+}
+
+
+def openings(before: Sequence[Token]) -> list[Opening]:
+    stack: list[Opening] = []
+    closed = None
+    for index, token in enumerate(before):
+        if token.text == "{" and closed and closed.word == "diagram":
+            stack.append(closed._replace(bracket="{"))
+        elif token.text in ("(", "[", "{"):
+            stack.append(Opening(token.text, before[index - 1].text if index else "", index))
+        closed = stack.pop() if stack and token.text in (")", "]", "}") else None
+    return stack
+
+
+def role_after(before: Sequence[Token], opens_line: bool) -> Role:
+    words = [token.text for token in before]
+    head = next((word for word in words[:2] if word not in _KINDS), "")
+    if not head:
+        return Role(words=("gen", "dag") if words else STATEMENT_WORDS)
+    stack = openings(before)
+    if words[-1] == "in" and not any(opening.word in ("P", "E") for opening in stack):
+        return Role(words=("Stoch", "Set", "Rel", "Gauss")) if head == "model" else _DAG
+    if stack:
+        return _in_brackets(head, before, stack)
+    if _ends_a_phrase(before[-1]) or head in ("theory", "}"):
+        following = _AFTER_A_PHRASE.get(head, ())
+        if opens_line:
+            return Role(words=(*STATEMENT_WORDS, *(following if head == "theorem" else ())))
+        return Role(words=following)
+    return _outside_brackets(head, words)
+
+
+def _ends_a_phrase(token: Token) -> bool:
+    is_word = token.sort in ("name", "path") or token.text[-1].isdigit()
+    return token.text in _ENDS_OF_TERMS or (is_word and token.text not in _LEADING_WORDS)
+
+
+def _outside_brackets(head: str, words: Sequence[str]) -> Role:
+    match head, words[-1]:
+        case "assert", "assert" | "not":
+            return _VALUE._replace(words=(*_CLAIMS, "not", *_VALUE.words))
+        case "assert" | "eval" | "identify", _:
+            return _VALUE
+        case "use", "use":
+            return Role(("theory",))
+        case "model", "of":
+            return _DAG
+        case ("model", "=") | ("morphism", ":" | "->" | "→"):
+            return _MODEL
+        case "type" | "gen", _ if "=" in words or ":" in words:
+            return _TYPE
+        case "let", _ if "=" in words:
+            return _VALUE
+        case "theorem" | "axiom" | "refute", _ if ":" in words:
+            return _citation(words) or _TERM
+    return _NOTHING
+
+
+def _citation(words: Sequence[str]) -> Role | None:
+    if next((word for word in reversed(words) if word in ("by", "=", "let", "axiom")), "") != "by":
+        return None
+    return _EQUATION._replace(words=("simp", "auto")) if words[-1] == "by" else _EQUATION
+
+
+def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -> Role:
+    inner, previous = stack[-1], before[-1].text
+    callers = {opening.word for opening in stack if opening.bracket == "("}
+    diagram = next((opening for opening in reversed(stack) if opening.word == "diagram"), None)
+    if callers & {"probe", "probing"}:
+        return _in_loci(before, inner)
+    if callers & {"P", "E", *_RELATIONS}:
+        return _in_query(before, inner)
+    if head == "dag":
+        return _VARIABLE._replace(words=("latent", "deterministic", "selected"))
+    if head in ("model", "morphism"):
+        return _EXPRESSION if inner.bracket != "[" else Role((*_VARIABLE.sorts, "parameter"))
+    if head == "instrument":
+        return Role(words=("then",))
+    if inner.bracket == "[":
+        return Role((*_VARIABLE.sorts, "parameter")) if head == "assert" else _VARIABLE
+    if diagram and diagram.bracket == "(":
+        return _TYPE if previous in (":", "*", "⊗") or inner != diagram else Role(("wire",))
+    if diagram:
+        return Role(("wire", *_TERM.sorts, *_TYPE.sorts), ("return", *STRUCTURAL))
+    if inner.bracket == "(" and inner.word in _ARGUMENTS:
+        return _ARGUMENTS[inner.word]
+    if head == "use":
+        return _in_use(before)
+    return _TYPE if head in ("type", "gen") else _VALUE if head in ("assert", "eval", "let") else _TERM
+
+
+def _in_loci(before: Sequence[Token], inner: Opening) -> Role:
+    if inner.word == "do":
+        return Role(("outcome",), ("true", "false"), before[inner.start - 3].name)
+    return Role(("instrument",), ("observe", "do")) if before[-1].text in (":", "|") else _VARIABLE
+
+
+def _in_query(before: Sequence[Token], inner: Opening) -> Role:
+    if inner.bracket == "{":
+        return Role(("outcome",), variable=before[inner.start - 2].name)
+    if before[-1].text not in ("=", "!=", "≠"):
+        return _VARIABLE._replace(words=("do",) if inner.word in ("P", "E") else ())
+    world = openings(before[:-2])[-1:] if before[-2].text == "]" else None
+    variable = world[0].word.strip("`") if world else before[-2].name
+    return Role(("outcome", *(_VARIABLE.sorts if inner.bracket == "[" else ())), variable=variable)
+
+
+def _in_use(before: Sequence[Token]) -> Role:
+    words = [token.text for token in before]
+    binding = next((word for word in reversed(words) if word in BINDINGS), "")
+    if not binding or words[-1] == "{" or _ends_a_phrase(before[-1]):
+        return Role(words=(*BINDINGS, "by"))
+    if words[-1] == "axiom":
+        return _EQUATION
+    if binding == "dag":
+        return _DAG
+    return _TYPE if binding == "type" else _citation(words) or _TERM

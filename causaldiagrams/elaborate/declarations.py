@@ -1,0 +1,88 @@
+"""The statements that only give names a meaning: `type`, `gen`, `dag`, `let` and `axiom`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from causaldiagrams.base.errors import InputError, placed
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Generator, show_type
+from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.kernel import theorems as kernel
+from causaldiagrams.syntax import tree as s
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.model import Model
+
+
+def declare_types(statement: s.Types, scope: Scope) -> None:
+    for name in statement.names:
+        scope.types.declare(name, "type", (name.text,))
+
+
+def declare_abbreviation(statement: s.TypeAbbreviation, scope: Scope) -> None:
+    scope.types.declare(statement.name, "type abbreviation", scope.wires(statement.wires))
+
+
+def declare_generators(statement: s.Generators, scope: Scope) -> None:
+    dom, cod = scope.wires(statement.dom), scope.wires(statement.cod)
+    for name in statement.names:
+        scope.terms.declare(name, "generator", Generator(name.text, dom, cod, statement.kind))
+
+
+def declare_let(statement: s.Let, scope: Scope) -> None:
+    scope.terms.declare(statement.name, "`let`", TermReader(scope, with_values=True).diagram(statement.term))
+
+
+def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:
+    parents: dict[str, list[str]] = {variable.text: [] for variable in statement.variables}
+    for parent, child in dict.fromkeys(statement.edges):
+        parents[child].append(parent)
+    with placed(statement.name.place):
+        dag = Dag(
+            statement.name.text,
+            parents,
+            statement.latent,
+            statement.confounded,
+            statement.kind,
+            statement.deterministic,
+            statement.selected,
+        )
+    confounders = [s.Name(name, statement.name.place) for name in dag.confounders]
+    declare_variables([*statement.variables, *confounders], scope)
+    scope.objects.declare(statement.name, "DAG", dag)
+
+
+def declare_made(found: Dag | Model, name: s.Name, scope: Scope) -> None:
+    """A DAG or a model that comes from another program's file, or from Python."""
+    dag = found if isinstance(found, Dag) else found.dag
+    declare_variables([s.Name(variable, name.place) for variable in (dag or found).variables], scope)
+    if isinstance(found, Dag):
+        scope.objects.declare(name, "DAG", found)
+    else:
+        scope.objects.declare(name, "model", Declared(lambda: found, name.place, dag, brings_dag=True))
+
+
+def declare_variables(variables: s.Names, scope: Scope) -> None:
+    """Each variable has a type of its name, which it shares with any earlier one."""
+    for variable in variables:
+        wires = scope.types.meanings.get(variable.text)
+        if wires is None:
+            scope.types.declare(variable, "variable", (variable.text,))
+        elif wires != (variable.text,):
+            message = f"`{variable.text}` abbreviates `{show_type(wires)}`, so it cannot be a variable"
+            raise InputError(message, variable.place)
+
+
+def declare_axiom(statement: s.Axiom, scope: Scope) -> None:
+    name = statement.name
+    lhs, rhs = equation_reader(statement.dag, scope).equal_sides([statement.lhs, statement.rhs])
+    axiom = Equation(name.text, lhs, rhs, Deferred(lambda: kernel.assume(name.text, lhs, rhs), name.place))
+    scope.equations.declare(name, "axiom", axiom)
+    scope.assume([axiom])
+
+
+def equation_reader(dag: s.Name | None, scope: Scope) -> TermReader:
+    return TermReader(scope, scope.dag(dag) if dag else None)

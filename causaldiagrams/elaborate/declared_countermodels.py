@@ -1,0 +1,71 @@
+"""Tries the models that a file declares. These alone go through the general evaluator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.errors import LimitError
+from causaldiagrams.diagram import Generator
+from causaldiagrams.prover.countermodels.evaluator import Equation, Sizes, count_outcomes
+from causaldiagrams.prover.countermodels.model_text import in_words
+from causaldiagrams.prover.countermodels.problem import leaves_room_for
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.finite import FiniteModel
+    from causaldiagrams.models.model import Model
+    from causaldiagrams.models.table import Table
+
+
+def first_refuting(
+    goal: Equation,
+    axioms: Sequence[Equation],
+    models: Iterable[Model],
+    in_scope: Sequence[Generator],
+    budget: Budget,
+) -> tuple[str, str] | None:
+    """The entry that differs, and the model's name, in the first model of the axioms to break the goal."""
+    sides = [side for equation in (goal, *axioms) for side in equation]
+    for model in models:
+        from causaldiagrams.models.finite import FiniteModel
+
+        sizes = {wire: len(outcomes) for wire, outcomes in model.outcomes.items()}
+        if all(map(model.interprets, sides)):
+            with budget.portion(budget.left // 2) as portion, suppress(LimitError):
+                model = model.network
+                if not isinstance(model, FiniteModel):
+                    continue
+                found = _in_words(*_values(goal, model, sizes, portion), model)
+                if found and leaves_room_for(in_scope, sizes):
+                    values = (_values(axiom, model, sizes, portion) for axiom in axioms)
+                    if all(left.difference(right) is None for left, right in values):
+                        return found, model.name
+    return None
+
+
+def _values(equation: Equation, model: FiniteModel, sizes: Sizes, budget: Budget) -> tuple[Table, Table]:
+    for side in equation:
+        tables = [side.dom + side.cod, *[label.dom + label.cod for label in side.boxes]]
+        budget.spend(sum(40 + count_outcomes(wires, sizes) // 4 for wires in tables))
+    return model.evaluate(equation.lhs, exact=True), model.evaluate(equation.rhs, exact=True)
+
+
+def _in_words(left: Table, right: Table, model: Model) -> str:
+    """The first row in which cells that both tables define differ, or nothing."""
+    from causaldiagrams.models.grids import describe
+    from causaldiagrams.models.value import outcomes_at
+
+    if model.parameters:
+        difference = model.range.located(left.difference(right))
+        return difference.message if difference and not difference.undefined else ""
+    for position, rows in enumerate(zip(left.rows, right.rows, strict=True)):
+        defined = [column for column, cells in enumerate(zip(*rows, strict=True)) if None not in cells]
+        if any(rows[0][column] != rows[1][column] for column in defined):
+            first, second = (
+                {tuple(outcomes_at(left.outputs, at)): row[at] for at in defined if row[at] != 0}
+                for row in rows
+            )
+            return in_words(outcomes_at(left.inputs, position), first, second, describe)
+    return ""

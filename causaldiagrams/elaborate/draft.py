@@ -1,0 +1,131 @@
+"""A diagram under construction, some of whose wires' types are still to be inferred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import Place
+from causaldiagrams.diagram import Diagram, Generator, Structure, show_type
+from causaldiagrams.diagram.composite import Call
+
+
+class Open:
+    """The unknown type of the wire on which a bare `id`, `copy`, `discard` or `swap` acts."""
+
+    __slots__ = ("known", "place")
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.known: WireType | None = None
+
+
+WireType: TypeAlias = str | Open
+
+
+def resolved(wire_type: WireType) -> WireType:
+    while isinstance(wire_type, Open) and wire_type.known is not None:
+        wire_type = wire_type.known
+    return wire_type
+
+
+def unify(first: WireType, second: WireType) -> bool:
+    first, second = resolved(first), resolved(second)
+    if first == second:
+        return True
+    if isinstance(second, Open):
+        second.known = first
+    elif isinstance(first, Open):
+        first.known = second
+    else:
+        return False
+    return True
+
+
+def show_wires(types: Iterable[WireType]) -> str:
+    return show_type(tuple(known if isinstance(known := resolved(t), str) else "_" for t in types))
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.types: list[WireType] = []
+        self.calls: list[Call] = []
+        self.inputs: list[int] = []
+        self.outputs: list[int] = []
+        self.has_values = False
+
+    def dom(self) -> list[WireType]:
+        return [self.types[wire] for wire in self.inputs]
+
+    def cod(self) -> list[WireType]:
+        return [self.types[wire] for wire in self.outputs]
+
+    def show_type(self) -> str:
+        return f"{show_wires(self.dom())} -> {show_wires(self.cod())}"
+
+    def add(self, part: Generator | Diagram, feed: Feed) -> range:
+        inputs = feed.take(part.dom)
+        first = len(self.types)
+        self.calls.append((part, inputs, first))
+        self.types += part.cod
+        if len(self.types) > limits.WIRES:
+            limits.require(len(self.types), limits.WIRES, "ends of wires in one diagram")
+        return range(first, len(self.types))
+
+    def add_structure(self, part: Structure, inputs: Sequence[int]) -> range:
+        first = len(self.types)
+        self.calls.append((part, inputs, first))
+        self.types += [self.types[inputs[source]] for source in part.value]
+        return range(first, len(self.types))
+
+
+class Feed:
+    """The wires on offer to a term, which takes them from the left.
+
+    Taking more than there are makes new ones. For the outermost feed these are the diagram's inputs; for any
+    other they are an error, which is reported once the term has shown all that it wants.
+    """
+
+    __slots__ = ("draft", "offered", "taken", "wires", "wrong")
+
+    def __init__(self, draft: Draft, wires: list[int]) -> None:
+        self.draft = draft
+        self.wires = wires
+        self.offered = len(wires)
+        self.taken = 0
+        self.wrong: dict[int, str] = {}  # the types wanted at the positions that have others
+
+    def take(self, wanted: Sequence[str]) -> list[int]:
+        start, end = self.taken, self.taken + len(wanted)
+        if end > len(self.wires):
+            self._extend(wanted[len(self.wires) - start :])
+        self.taken = end
+        wires, types = self.wires[start:end], self.draft.types
+        for position, wire in enumerate(wires):
+            if types[wire] != wanted[position] and not unify(types[wire], wanted[position]):
+                self.wrong[start + position] = wanted[position]
+        return wires
+
+    def take_any(self, count: int, place: Place) -> list[int]:
+        start = self.taken
+        self.taken += count
+        if self.taken > len(self.wires):
+            self._extend([Open(place) for _ in range(self.taken - len(self.wires))])
+        return self.wires[start : self.taken]
+
+    def fits(self) -> bool:
+        return self.taken == self.offered and not self.wrong
+
+    def show_offered(self) -> str:
+        return show_wires(self.draft.types[wire] for wire in self.wires[: self.offered])
+
+    def show_wanted(self) -> str:
+        types = self.draft.types
+        return show_wires(self.wrong.get(i) or types[wire] for i, wire in enumerate(self.wires[: self.taken]))
+
+    def _extend(self, wire_types: Sequence[WireType]) -> None:
+        types = self.draft.types
+        limits.require(len(types) + len(wire_types), limits.WIRES, "ends of wires in one diagram")
+        self.wires += range(len(types), len(types) + len(wire_types))
+        types += wire_types

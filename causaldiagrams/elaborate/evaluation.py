@@ -1,0 +1,254 @@
+"""The value of a term that may hold queries, numbers and terms of other models.
+
+Sums and products of weights keep their digits in floating point. A difference may not, so the digits that
+cancel are counted, and what has lost too many is worked out exactly.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from math import inf
+from typing import Any, NamedTuple
+
+from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, placed
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.causal.query import Item
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.elaborate.declared import DeclaredObject
+from causaldiagrams.elaborate.scope import say_which
+from causaldiagrams.elaborate.value_boxes import Arithmetic, Elsewhere, Meaning, Probing, ValueBox, only_box
+from causaldiagrams.models.model import Category, Model
+from causaldiagrams.models.outcomes import as_quantity
+from causaldiagrams.models.table import Table
+from causaldiagrams.models.value import Value
+from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.syntax import tree as s
+
+_OPERATIONS: dict[str, Callable[[Any, Any], Table]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "/": operator.truediv,
+    "^": operator.pow,
+}
+_MOST_LOSS = 1e5  # about ten digits are then left
+
+
+class Estimate(NamedTuple):
+    """`loss` is the factor by which cancellation may have grown the relative error of an entry."""
+
+    value: Value
+    loss: float = 1
+
+
+def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
+    """`model` is None only for a term that `choose_model` found to need none."""
+    evaluation = _Evaluation()
+    with effort.metered():
+        value, loss = trampoline(
+            evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model))
+        )
+    if loss > _MOST_LOSS:
+        with (
+            suppress(LimitError),
+            effort.metered(),
+        ):  # the error is still small beside the numbers that cancelled
+            value = trampoline(evaluation.without_loss(diagram, model)).value
+    if isinstance(value, Table) and not value.exact:
+        value.weights.floats  # noqa: B018  (an overflow is refused here, not where the value is shown)
+    return value
+
+
+@effort.metered()
+def estimate(diagram: Diagram, model: Model | None) -> Estimate:
+    """The value in floating point, unless it has parameters."""
+    return trampoline(_Evaluation().estimate(diagram, model, _has_parameters(diagram, model)))
+
+
+def _has_parameters(diagram: Diagram, model: Model | None) -> bool:
+    """If one model that the term uses has any, no part may be rounded: the result is shown as exact."""
+    return any(used.parameters for used in models_used([diagram], model))
+
+
+def models_used(diagrams: Sequence[Diagram], model: Model | None) -> list[Model]:
+    """`model`, and those that the terms name with `in`."""
+    meanings = [box.meaning for box in _boxes(diagrams, elsewhere=True) if isinstance(box, ValueBox)]
+    models = [model, *(meaning.model.get() for meaning in meanings if isinstance(meaning, Elsewhere))]
+    return [used for used in dict.fromkeys(models) if used]
+
+
+class _Evaluation:
+    """Works out each box once, however often a `let` repeats it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Generator, Model | None, bool], Estimate] = {}
+
+    def estimate(self, diagram: Diagram, model: Model | None, exact: bool) -> Recursive[Estimate]:
+        given: dict[Generator, Value] = {}
+        losses: dict[Generator, float] = {}
+        for box in diagram.boxes:
+            if isinstance(box, ValueBox) and box not in given:
+                if (box, model, exact) not in self._known:
+                    self._known[box, model, exact] = yield self._value_of(box.meaning, model, exact)
+                given[box], losses[box] = self._known[box, model, exact]
+                if model is None and isinstance(box.meaning, Elsewhere):
+                    model = box.meaning.model.get()
+        loss = max(1, sum(losses.get(box, 0) for box in diagram.boxes))
+        if (only := only_box(diagram)) and only in given:
+            return Estimate(given[only], loss)
+        if not diagram.wire_types and all(box in given for box in diagram.boxes):
+            one = Table.of_scalar(Fraction(1), exact)
+            return Estimate(reduce(operator.mul, [given[box] for box in diagram.boxes], one), loss)
+        assert model
+        tables = [value for value in given.values() if isinstance(value, Table)]
+        if model.category is Category.REL and not all(map(_is_relation, tables)):
+            raise InputError(f"`{model.name}` is in Rel, so its boxes take no weights other than 0 and 1")
+        value = model.evaluate(diagram, exact, given)
+        if isinstance(value, Table):
+            value = value.because(reason for table in tables for reason in table.reasons)
+        return Estimate(value, inf if any(map(_may_cancel, tables)) else loss)
+
+    def without_loss(self, diagram: Diagram, model: Model | None) -> Recursive[Estimate]:
+        """The exact value, rounded."""
+        value, _ = yield self.estimate(diagram, model, exact=True)
+        return Estimate(value.in_floats())
+
+    def _value_of(self, meaning: Meaning, model: Model | None, exact: bool) -> Recursive[Estimate]:
+        if isinstance(meaning, s.Number):
+            return Estimate(Table.of_scalar(meaning.value, exact))
+        if isinstance(meaning, Elsewhere):
+            return (yield self.estimate(meaning.diagram, meaning.model.get(), exact))  # type: ignore[no-any-return]
+        if isinstance(meaning, Arithmetic):
+            return (yield self._arithmetic(meaning, model, exact))  # type: ignore[no-any-return]
+        assert model
+        with placed(meaning.syntax.place if isinstance(meaning, Probing) else meaning.place):
+            value = _ask(meaning, model, exact)
+        if (
+            isinstance(meaning, s.QueryTerm)
+            and meaning.query.mean
+            and isinstance(value, Table)
+            and not value.exact
+        ):
+            return Estimate(value, _loss_of_mean(value, meaning.query.targets[0], model))
+        return Estimate(value)
+
+    def _arithmetic(self, meaning: Arithmetic, model: Model | None, exact: bool) -> Recursive[Estimate]:
+        sign = meaning.syntax.operator
+        operands = [Estimate(Table.of_scalar(0))] if len(meaning.operands) == 1 else []
+        for operand in meaning.operands:
+            is_exponent = sign == "^" and bool(operands)  # whether it is whole is no matter for rounding
+            found = yield self.estimate(operand, model, exact or is_exponent)
+            if found.loss > _MOST_LOSS and sign in "/^":
+                found = yield self.without_loss(operand, model)
+            operands.append(found)
+        (left, left_loss), (right, right_loss) = operands
+        with placed(meaning.syntax.place):
+            result = _OPERATIONS[sign](left, right)
+        if result.exact:
+            return Estimate(result)
+        if sign == "/":
+            return Estimate(result, left_loss + right_loss)
+        if sign == "^":
+            return Estimate(result, left_loss * max(1, _ratio(_size(right), Fraction(1))))
+        if result.scalar is None:  # unless what gives it weight is really 0
+            return Estimate(result, max(left_loss, right_loss))
+        shares = (_ratio(_size(value), _size(result)) * loss for value, loss in operands)
+        return Estimate(result, inf if inf in (left_loss, right_loss) else max(1, sum(shares)))
+
+
+def _is_relation(table: Table) -> bool:
+    return all(cell in (0, 1) for row in table.rows for cell in row)
+
+
+def _may_cancel(table: Table) -> bool:
+    return not table.exact and bool(table.inputs or table.outputs) and bool((table.weights.floats < 0).any())
+
+
+def _loss_of_mean(means: Table, target: Item, model: Model) -> float:
+    outcomes = model.outcomes.get(target.variable.name, ()) if target.outcomes is None else ()
+    quantities = [as_quantity(outcome) or Fraction(0) for outcome in outcomes]
+    if min(quantities, default=0) >= 0:
+        return 1
+    sizes = [abs(cell) for row in means.rows for cell in row if isinstance(cell, float)]
+    return _ratio(max(map(abs, quantities)), Fraction(min(sizes, default=1)))
+
+
+def _size(scalar: Value) -> Fraction:
+    assert isinstance(scalar, Table)
+    return abs(scalar.weights.exact.item())  # type: ignore[no-any-return]
+
+
+def _ratio(above: Fraction, below: Fraction) -> float:
+    """In integers, for reducing a long fraction is slow."""
+    top, bottom = above.numerator * below.denominator, above.denominator * below.numerator
+    return 0 if not top else top / bottom if top < bottom * 10**100 else inf
+
+
+def _ask(meaning: s.QueryTerm | Probing | s.Name, model: Model, exact: bool) -> Value:
+    if isinstance(meaning, s.QueryTerm):
+        return model.answer(meaning.query, exact)
+    if isinstance(meaning, Probing):
+        from causaldiagrams.instruments.probing import probe
+
+        return probe(model, meaning.choices(model), exact)
+    if meaning.text not in model.parameters:
+        hint = did_you_mean(meaning.text, model.parameters)
+        raise InputError(f"`{model.name}` has no parameter `{meaning.text}`", hint=hint)
+    return Table.of_scalar(scalars.parameter(meaning.text))
+
+
+def choose_model(diagrams: Sequence[Diagram], models: Mapping[str, DeclaredObject]) -> Model | None:
+    """The only model in which these terms have a value, or None if they need no model."""
+    boxes = [
+        box
+        for box in _boxes(diagrams, elsewhere=False)
+        if not (isinstance(box, ValueBox) and isinstance(box.meaning, Arithmetic | s.Number | Elsewhere))
+    ]
+    if not boxes and all(diagram.boxes or not diagram.dom for diagram in diagrams):
+        return None
+    return only_model(models, lambda model: all(_knows(model, box) for box in boxes))
+
+
+def only_model(models: Mapping[str, DeclaredObject], fits: Callable[[Model], bool] = bool) -> Model:
+    if not models:
+        raise InputError("this has a value only in a model, and none is declared before it")
+    names = list(models) if len(models) == 1 else [name for name in models if fits(models[name].get())]
+    if len(names) != 1:
+        listed = ", ".join(names or models)
+        cause = (
+            f"several models could be meant: {listed}" if names else f"this fits none of the models {listed}"
+        )
+        raise InputError(cause, hint=say_which((names or list(models))[0]))
+    model: Model = models[names[0]].get()
+    return model
+
+
+def _boxes(diagrams: Sequence[Diagram], elsewhere: bool) -> Iterator[Generator]:
+    """Also those inside arithmetic, and if `elsewhere`, inside terms of other models."""
+    pending, seen = list(diagrams), set()
+    while pending:
+        for box in pending.pop().boxes:
+            if box in seen:
+                continue
+            seen.add(box)
+            yield box
+            meaning = box.meaning if isinstance(box, ValueBox) else None
+            if isinstance(meaning, Arithmetic):
+                pending += meaning.operands
+            elif isinstance(meaning, Elsewhere) and elsewhere:
+                pending.append(meaning.diagram)
+
+
+def _knows(model: Model, box: Generator) -> bool:
+    meaning = box.meaning if isinstance(box, ValueBox) else None
+    if isinstance(meaning, s.QueryTerm):
+        items = meaning.query.targets + meaning.query.conditions
+        return {item.variable.name for item in items} <= set(model.variables)
+    if isinstance(meaning, Probing):
+        return {locus.variable.text for locus in meaning.syntax.loci} <= set(model.variables)
+    if isinstance(meaning, s.Name):
+        return meaning.text in model.parameters
+    return model.interprets(Diagram.of(box))

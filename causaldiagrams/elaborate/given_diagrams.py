@@ -1,0 +1,39 @@
+"""The value of a diagram that was built in Python, whose boxes no scope has checked."""
+
+from __future__ import annotations
+
+from causaldiagrams.base.errors import NOWHERE, InputError
+from causaldiagrams.diagram import Builder, Diagram, Generator, show_type
+from causaldiagrams.elaborate.evaluation import evaluate
+from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.models.value import Value
+from causaldiagrams.syntax import tree as s
+
+
+def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exact: bool) -> Value:
+    builder = Builder(diagram.dom)
+    for box, inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
+        builder.add(_declared(box, scope), inputs)
+    declared = builder.finish(diagram.outputs)
+    on_boxes = {wire for box in declared.boxes for wire in box.dom + box.cod}
+    for wire in sorted(set(declared.dom) - on_boxes):
+        if scope.wires([s.Name(wire, NOWHERE)]) != (wire,):
+            raise InputError(f"`{wire}` is the name of several wires in the file, but of one in the diagram")
+    return evaluate(declared, Candidates(within, scope).for_terms([declared]), exact)
+
+
+def _declared(box: Generator, scope: Scope) -> Generator:
+    """The generator that the box stands for. It must obey every law that the box does."""
+    if box.dag:
+        return box
+    generator = scope.terms.meanings.get(box.name)
+    if not isinstance(generator, Generator):
+        raise InputError(f"the diagram has a box `{box.name}`, which is not a generator of the file")
+    if (generator.dom, generator.cod) != (box.dom, box.cod) or generator.kind < box.kind:
+        raise InputError(f"`{box.name}` is {_show(box)} in the diagram, but {_show(generator)} in the file")
+    return generator
+
+
+def _show(box: Generator) -> str:
+    return f"a {box.kind.name.lower()} `{show_type(box.dom)} -> {show_type(box.cod)}`"

@@ -1,0 +1,202 @@
+"""Statements become `Declared` objects. Names are looked up at once; numbers, and numpy, wait until `get`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from causaldiagrams.base.errors import InputError, did_you_mean, placed
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Kind
+from causaldiagrams.elaborate.declared import Declared, DeclaredObject
+from causaldiagrams.elaborate.modelling.entries import Entries, family, head, require_distinct, single_type
+from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.syntax import tree as s
+
+if TYPE_CHECKING:
+    from causaldiagrams.instruments.instrument import Choice, Instrument
+    from causaldiagrams.models.model import Model
+    from causaldiagrams.models.morphism import Morphism
+
+_CATEGORIES = ("Stoch", "Set", "Rel", "Gauss")
+
+
+def declare_model(
+    statement: s.ModelDeclaration | s.ChangedModel | s.DataModel, scope: Scope
+) -> Declared[Model]:
+    if isinstance(statement, s.ChangedModel):
+        return _declare_changed(statement, scope)
+    if isinstance(statement, s.DataModel):
+        return _declare_fitted(statement, scope)
+    return _declare_typed(statement, scope)
+
+
+def declare_instrument(statement: s.InstrumentDeclaration) -> Declared[Instrument]:
+    def make() -> Instrument:
+        from causaldiagrams.elaborate.modelling.probes import instrument
+
+        return instrument(statement)
+
+    return Declared(make, statement.name.place)
+
+
+def declare_morphism(statement: s.MorphismDeclaration, scope: Scope) -> Declared[Morphism]:
+    source, target = scope.model(statement.source), scope.model(statement.target)
+    mapped = [(s.Name(single_type(n, scope), n.place), rows) for names, rows in statement.maps for n in names]
+    require_distinct([name for name, _ in mapped], "a type to map")
+
+    def make() -> Morphism:
+        from causaldiagrams.elaborate.modelling.morphisms import morphism
+
+        return morphism(statement, source.get(), target.get(), mapped)
+
+    return Declared(make, statement.name.place, needs=[source, target])
+
+
+def declare_loci(loci: Sequence[s.Locus], scope: Scope) -> Callable[[Model], dict[str, Choice]]:
+    """What `probe(...)` puts at each locus of a model."""
+    instruments = _instruments(loci, scope)
+    for locus in loci:
+        if len(locus.choices) > 1:
+            hint = "`|` lists the alternatives in data that are read with `probing`"
+            raise InputError("`probe` puts one thing at each locus", locus.choices[1].name.place, hint)
+
+    def choices(model: Model) -> dict[str, Choice]:
+        from causaldiagrams.elaborate.modelling.probes import choices_in
+
+        return choices_in(model, loci, instruments)
+
+    return choices
+
+
+def _instruments(loci: Sequence[s.Locus], scope: Scope) -> dict[str, DeclaredObject]:
+    require_distinct([locus.variable for locus in loci], "a locus")
+    names = [choice.name for locus in loci for choice in locus.choices if choice.how == "instrument"]
+    return {name.text: scope.declared(name, "instrument") for name in names}
+
+
+def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Model]:
+    name, category = statement.name, statement.category
+    dag = scope.dag(statement.dag) if statement.dag else None
+    if category and category.text not in _CATEGORIES:
+        hint = did_you_mean(category.text, _CATEGORIES) or "a model is in Stoch, Set, Rel or Gauss"
+        if category.text in scope.objects.meanings:
+            hint = f"for a model of a DAG, write `of {category.text}`"
+        raise InputError(f"unknown category `{category.text}`", category.place, hint)
+    entries = Entries(statement.entries, scope, dag)
+    if dag and (missing := entries.missing(dag)):
+        others = f", nor to {len(missing) - 1} more" if missing[1:] else ""
+        mechanism = head(missing[0], dag.parents[missing[0]])
+        raise InputError(f"`{name.text}` gives no value to the mechanism `{mechanism}`{others}", name.place)
+    if not dag and len(entries.dags) == 1:
+        dag = next((only for only in entries.dags.values() if not entries.missing(only)), None)
+
+    def make() -> Model:
+        from causaldiagrams.elaborate.modelling.typed import typed_model
+
+        return typed_model(name.text, dag, category.text if category else "", entries)
+
+    return Declared(make, name.place, dag)
+
+
+def _declare_changed(statement: s.ChangedModel, scope: Scope) -> Declared[Model]:
+    base = scope.model(statement.base)
+    written = [_unqualified(entry, base.dag, scope) for entry in statement.entries]
+    dag = base.dag and _changed_dag(statement.name.text, written, base.dag)
+    entries = Entries(written, scope, dag)
+
+    def make() -> Model:
+        from causaldiagrams.elaborate.modelling.typed import changed_model
+
+        return changed_model(statement.name.text, dag, base.get(), entries)
+
+    return Declared(make, statement.name.place, dag, needs=[base])
+
+
+def _unqualified(entry: s.Entry, dag: Dag | None, scope: Scope) -> s.Entry:
+    """Where a model of `G` is changed, `G[Y | X]` is just `[Y | X]`."""
+    if not isinstance(entry, s.Definition) or not isinstance(entry.target, s.Bracket) or not entry.target.dag:
+        return entry
+    return (
+        entry._replace(target=entry.target._replace(dag=None))
+        if scope.dag(entry.target.dag) is dag
+        else entry
+    )
+
+
+def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
+    """`dag` itself, unless a mechanism is given other parents, or a function is given noise."""
+    replaced: dict[str, list[str]] = {}
+    altered = None
+    for entry in entries:
+        if isinstance(entry, s.Definition) and isinstance(entry.target, s.Bracket) and not entry.target.dag:
+            variable, parents = family(entry.target, dag)
+            is_moved = set(parents) != set(dag.parents[variable])
+            replaced[variable] = parents if is_moved else list(dag.parents[variable])
+            if is_moved or (dag.mechanism(variable).kind is Kind.DETERMINISTIC and _is_noisy(entry.value)):
+                altered = entry.target
+    if altered is None:
+        return dag
+    functions = [
+        v for v in dag.variables if v not in replaced and dag.mechanism(v).kind is Kind.DETERMINISTIC
+    ]
+    with placed(altered.place):
+        kind = min(dag.kind, Kind.STOCHASTIC)
+        changed = Dag(name, {**dag.parents, **replaced}, dag.latent, (), kind, functions, dag.selected)
+    for latent, pair in dag.confounders.items():
+        if set(changed.children[latent]) == set(pair) and not changed.parents[latent]:
+            changed.confounders[latent] = pair
+    return changed
+
+
+def _is_noisy(value: s.Weights | s.Rows | s.Expression) -> bool:
+    """Whether it is written with a random draw, or with a row that may have several outcomes."""
+    parts: list[object] = [value]
+    for part in parts:
+        if isinstance(part, s.Rows):
+            parts += [row.result for row in part.rows]
+        elif isinstance(part, s.Operation):
+            if part.operator in ("flip", "normal"):
+                return True
+            parts += part.operands
+        elif isinstance(part, s.OutcomeSet) and len(part.members) > 1:
+            return True
+        elif isinstance(part, s.Weights):
+            cells = [item for item in part.items if not isinstance(item, s.Weights)]
+            if sum(not isinstance(cell, s.Number) or cell.value != 0 for cell in cells) > 1:
+                return True
+            parts += part.items
+    return False
+
+
+def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
+    dag = scope.dag(statement.dag) if statement.dag else None
+    listed = []
+    for entry in statement.entries:
+        if not isinstance(entry, s.Outcomes):
+            place = entry.target.place if isinstance(entry, s.Definition) else entry.names[0].place
+            hint = f"to replace a mechanism, write `model N = {statement.name.text} with {{ ... }}`"
+            raise InputError("the braces of a model from data list only outcomes", place, hint)
+        listed.append(entry)
+    names = [name for entry in listed for name in entry.types]
+    require_distinct(names, "a variable with outcomes")
+    loci = statement.probing or ()
+    if dag:
+        require_variables(dag, [*names, *(locus.variable for locus in loci)])
+    elif loci:
+        hint = f"write `model {statement.name.text} of G from ...`"
+        raise InputError(
+            "`probing` recovers the mechanisms of a DAG, so it needs one", loci[0].variable.place, hint
+        )
+    if loci and statement.smoothing:
+        raise InputError("`smoothing` cannot be used with `probing`", statement.smoothing.place)
+    if loci and statement.fitted:
+        raise InputError("`probing` always gives a network, so it takes no `fitted`", statement.fitted.place)
+    instruments = _instruments(loci, scope)
+
+    def make() -> Model:
+        from causaldiagrams.elaborate.modelling.fitted import fitted_model
+
+        return fitted_model(statement, dag, listed, instruments)
+
+    return Declared(make, statement.name.place, dag, needs=instruments.values())

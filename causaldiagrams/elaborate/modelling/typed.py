@@ -1,0 +1,158 @@
+"""Models whose values are typed in the file, from nothing or as changes to another model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from causaldiagrams.base.errors import NOWHERE, InputError, placed
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.elaborate.modelling.entries import Defined, Entries
+from causaldiagrams.elaborate.modelling.linear import affine_value
+from causaldiagrams.elaborate.modelling.numbers import weight
+from causaldiagrams.elaborate.modelling.outcomes import Outcomes, labels_of
+from causaldiagrams.elaborate.modelling.program_reader import ProgramReader
+from causaldiagrams.elaborate.modelling.typed_tables import TableReader, Typed
+from causaldiagrams.models.finite import FiniteModel
+from causaldiagrams.models.gauss.gauss_model import GaussModel
+from causaldiagrams.models.kinds import KindError, show_generator
+from causaldiagrams.models.model import Category, Model, carried_over
+from causaldiagrams.models.outcomes import UNLISTED
+from causaldiagrams.models.parameters.ranges import NoRange
+from causaldiagrams.models.programs import is_inner
+from causaldiagrams.numeric.scalars import Scalar
+from causaldiagrams.numeric.weights import Weights
+from causaldiagrams.syntax import tree as s
+
+
+def typed_model(name: str, dag: Dag | None, category: str, entries: Entries) -> Model:
+    if category == Category.GAUSS:
+        return _changed_gauss(name, dag, GaussModel(name, None, {}), entries)
+    reader = _FiniteReader(name, entries, {}, entries.parameters, category == Category.REL)
+    with reader.placing():
+        model = FiniteModel(name, dag, reader.labels, reader.values, Category(category), entries.parameters)
+    return _with_range(model, reader.bounded, entries)
+
+
+def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> Model:
+    if isinstance(base, GaussModel):
+        return _changed_gauss(name, dag, base, entries)
+    base = base.network
+    if not isinstance(base, FiniteModel):
+        cause = "its DAG has hidden or selected variables" if base.dag else "it has no DAG"
+        hint = "ask with `do(...)` instead" if base.dag else "fit it to a DAG, with `of`"
+        raise InputError(f"the data do not fix the mechanisms of `{base.name}`, as {cause}", hint=hint)
+    parameters = _parameters(base, entries)
+    reader = _FiniteReader(name, entries, base.outcomes, parameters, base.category is Category.REL)
+    _require_users_replaced(base, entries, reader.labels)
+    with reader.placing():
+        model = base.changed(name, dag, reader.values, reader.labels, parameters[len(base.parameters) :])
+    return _with_range(model, _kept_bounds(base, dag) | reader.bounded, entries)
+
+
+def _kept_bounds(base: FiniteModel | GaussModel, dag: Dag | None) -> dict[Generator, Sequence[Scalar]]:
+    bounded = {generator: base.bounded.get(generator, ()) for generator in base.values}
+    return carried_over(bounded, base.dag, dag)
+
+
+def _with_range(model: Model, bounded: Mapping[Generator, Sequence[Scalar]], entries: Entries) -> Model:
+    """The model, once its parameters are seen to have an open range."""
+    if model.parameters:
+        model.bounded = bounded
+        try:
+            model.range.require_open()
+        except NoRange as error:
+            places = (entries.defined[g].value.place for g in error.generators if g in entries.defined)
+            raise error.at(next(places, NOWHERE)) from None
+    return model
+
+
+def _parameters(base: Model, entries: Entries) -> list[str]:
+    return list(dict.fromkeys([*base.parameters, *entries.parameters]))
+
+
+def _require_users_replaced(base: FiniteModel, entries: Entries, labels: Mapping[str, Sequence[str]]) -> None:
+    """A value that is kept would be misread if the outcomes of one of its types changed."""
+    altered = {wire for wire in entries.listed if labels[wire] != base.outcomes.get(wire, labels[wire])}
+    replaced = {(generator.name, bool(generator.dag)) for generator in entries.defined}
+    for generator in base.values if altered else ():
+        wires = [wire for wire in generator.dom + generator.cod if wire in altered]
+        if wires and not is_inner(generator.name) and (generator.name, bool(generator.dag)) not in replaced:
+            raise InputError(
+                f"`{wires[0]}` has other outcomes in `{base.name}`, which {show_generator(generator)} uses",
+                entries.listed[wires[0]].name.place,
+                "give it a new value too",
+            )
+
+
+def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entries) -> Model:
+    for listed in entries.listed.values():
+        raise InputError("in Gauss every type is the real line, and lists no outcomes", listed.name.place)
+    parameters = _parameters(base, entries)
+    deviations: dict[Generator, list[Scalar]] = {generator: [] for generator in entries.defined}
+    values = {
+        generator: affine_value(defined, parameters, deviations[generator])
+        for generator, defined in entries.defined.items()
+    }
+    try:
+        model = base.changed(name, dag, values, parameters)
+    except KindError as error:
+        raise error.at(entries.defined[error.generator].value.place) from None
+    return _with_range(model, {**_kept_bounds(base, dag), **deviations}, entries)
+
+
+class _FiniteReader:
+    """The outcomes and values that the entries give, on top of the `inherited` outcomes."""
+
+    def __init__(
+        self,
+        model: str,
+        entries: Entries,
+        inherited: Mapping[str, tuple[str, ...]],
+        parameters: Collection[str],
+        in_rel: bool,
+    ) -> None:
+        self.model, self.entries, self.parameters, self.in_rel = model, entries, parameters, in_rel
+        self.labels = {
+            **inherited,
+            **{wire: labels_of(listed.outcomes) for wire, listed in entries.listed.items()},
+        }
+        for generator in entries.defined:
+            for wire in generator.dom + generator.cod:
+                self.labels.setdefault(wire, UNLISTED)
+        self.outcomes = Outcomes(self.labels)
+        self.values: dict[Generator, Weights | Diagram] = {}
+        self.bounded: dict[Generator, Sequence[Scalar]] = {}
+        self.tables: dict[Generator, Typed] = {}
+        for defined in entries.defined.values():
+            with placed(defined.place):
+                self._read(defined)
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        """Places a fault of kind at the row that has it."""
+        try:
+            yield
+        except KindError as error:
+            table, defined = self.tables.get(error.generator), self.entries.defined.get(error.generator)
+            if table and error.row is not None:
+                error.at(table.places[table.sources[error.row]])
+            raise error.at(defined.place) if defined else error from None
+
+    def _read(self, defined: Defined) -> None:
+        generator, value = defined.generator, defined.value
+        if isinstance(value, s.Weights | s.Rows):
+            reader = TableReader(defined, self.outcomes, self.parameters, self.in_rel)
+            table = reader.by_label(value) if isinstance(value, s.Rows) else reader.by_position(value)
+            self.tables[generator], self.values[generator] = table, table.weights
+            self.bounded[generator] = table.weights.exact.ravel().tolist() if table.weights.parameters else ()
+        elif generator.dom or generator.cod:
+            programs = ProgramReader(self.model, defined, self.outcomes, self.parameters, self.in_rel)
+            program = programs.read(value)
+            self.bounded[generator] = programs.chances
+            self.labels.update(program.outcomes)
+            self.values.update(program.values)
+        else:
+            self.bounded[generator] = cells = [weight(value, self.parameters)]
+            self.values[generator] = Weights.of(cells, 1, 1)

@@ -1,0 +1,167 @@
+"""What a claim about equations may rely on, and the search for a countermodel to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from heapq import heappop, heappush
+from itertools import islice
+from textwrap import indent
+from typing import TYPE_CHECKING, NamedTuple
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram.printing import show
+from causaldiagrams.elaborate.scope import Scope, tagged_dags
+
+if TYPE_CHECKING:
+    from causaldiagrams.elaborate.declared import Equation
+    from causaldiagrams.kernel.theorems import Theorem
+    from causaldiagrams.models.model import Model
+
+_LONGEST_TERM = 25  # lines
+_NEAREST = 20  # equations that `auto` tries first, where there are over twice as many
+
+
+class Refutation(NamedTuple):
+    reason: str
+    countermodel: str = ""
+
+
+class Premises:
+    """The scope as it stands at one statement."""
+
+    def __init__(self, scope: Scope, dag: Dag | None = None) -> None:
+        self.axioms = scope.axioms.fork()
+        self.may_lack_axioms = scope.may_lack_axioms
+        self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
+        self._objects, self._sorts = scope.objects.meanings.fork(), scope.objects.declarations.fork()
+        self._scope, self._named_dag = scope, dag
+        self._refutations: dict[tuple[Diagram, Diagram, int], Refutation | None] = {}
+
+    def equations(self) -> list[Equation]:
+        return list(self._equations.values())
+
+    def nearest_equations(self, *goal: Diagram) -> list[Equation] | None:
+        """A few that shared generators join to the goal, by the rarest first. None if all are few."""
+        equations = self._equations
+        if len(equations) <= 2 * _NEAREST:
+            return None
+        seen = {label for side in goal for label in side.boxes}
+        queue = sorted((equations.count(label), label) for label in seen)
+        found = set(islice(equations.tagged(None), _NEAREST // 4))
+        while queue and len(found) < _NEAREST:
+            others = (name for name in equations.tagged(heappop(queue)[1]) if name not in found)
+            for name in islice(others, _NEAREST - len(found)):
+                found.add(name)
+                for label in {*equations[name].lhs.boxes, *equations[name].rhs.boxes} - seen:
+                    seen.add(label)
+                    heappush(queue, (equations.count(label), label))
+        return equations.in_order(found)
+
+    def generators(self) -> list[Generator]:
+        dags = dict.fromkeys(
+            found if isinstance(found, Dag) else found.dag for found in self._objects.values()
+        )
+        mechanisms = [dag.mechanism(variable) for dag in dags if dag for variable in dag.variables]
+        return [term for term in self._terms.values() if isinstance(term, Generator)] + mechanisms
+
+    def makers(self, types: Iterable[str]) -> list[Generator]:
+        """Enough of the generators to tell when any of these types cannot be empty, and to fill it."""
+        wanted = list(dict.fromkeys(types))
+        seen, found = set(wanted), dict[Generator, None]()
+        for wire in wanted:
+            for label in self._makers_of(wire):
+                found[label] = None
+                wanted += [source for source in dict.fromkeys(label.dom) if source not in seen]
+                seen.update(label.dom)
+                if not label.dom:  # it needs nothing, so no other can add to it
+                    break
+        return list(found)
+
+    def _makers_of(self, wire: str) -> Iterator[Generator]:
+        for name in self._terms.tagged(wire):
+            if isinstance(term := self._terms[name], Generator):
+                yield term
+        for found in map(self._objects.__getitem__, self._objects.tagged(("mechanism", wire))):
+            dag = found if isinstance(found, Dag) else found.dag
+            if dag and dag.mechanism(wire).kind is not Kind.FREE:
+                yield dag.mechanism(wire)
+
+    def admit(self, step: Theorem, lemmas: Sequence[Theorem]) -> bool:
+        """Whether a step adds no axiom to its lemmas, and no generator that is not declared.
+
+        An invented state would fill an empty type.
+        """
+        assumed, new = step.beyond(lemmas)
+        assumed = assumed and assumed.difference(*[lemma.axioms for lemma in lemmas])
+        new.difference_update(step.lhs.boxes, step.rhs.boxes)
+        new = new and new.difference(*[side.boxes for lemma in lemmas for side in (lemma.lhs, lemma.rhs)])
+        new = {label for label in new if not self._is_named(label)}
+        new = new and new.difference(self.generators(), *[lemma.generators for lemma in lemmas])
+        return not assumed and not new
+
+    def _is_named(self, label: Generator) -> bool:
+        if label.dag:
+            dags = tagged_dags(self._objects, ("DAG", label.dag))
+            return any(label.name in dag.parents and dag.mechanism(label.name) == label for dag in dags)
+        term = self._terms.get(label.name)
+        return isinstance(term, Generator) and term == label
+
+    def show(self, diagram: Diagram) -> str:
+        """A term that parses back in this statement."""
+        implicit = [self._named_dag] if self._named_dag else list(islice(tagged_dags(self._objects, None), 2))
+        return show(diagram, implicit[0].name if len({dag.name for dag in implicit}) == 1 else "")
+
+    def show_briefly(self, diagram: Diagram, label: str = "") -> str:
+        """The normal form for a message, indented after `label`."""
+        lines = self.show(diagram.normal).split("\n")
+        if len(lines) > _LONGEST_TERM:
+            lines[_LONGEST_TERM - 3 : -2] = [f"  ... ({len(diagram.normal.boxes):,} boxes in all)"]
+        margin = " " * (len(label) + 2)
+        return f"  {label}" + indent("\n".join(lines), margin).removeprefix(margin)
+
+    def show_sides(self, lhs: Diagram, rhs: Diagram) -> str:
+        return f"{self.show_briefly(lhs, 'left:  ')}\n{self.show_briefly(rhs, 'right: ')}"
+
+    def refutation(self, lhs: Diagram, rhs: Diagram, effort: int = 1) -> Refutation | None:
+        """Why the two are certainly not equal, if `effort` times the usual work can show that."""
+        if self.may_lack_axioms or lhs == rhs:
+            return None
+        if (lhs, rhs, effort) not in self._refutations:
+            found = self._countermodel(lhs, rhs, effort * limits.COUNTERMODEL_WORK)
+            if not found and not self.axioms:
+                found = Refutation("there are no axioms, and the normal forms differ")
+            self._refutations[lhs, rhs, effort] = found
+        return self._refutations[lhs, rhs, effort]
+
+    def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int) -> Refutation | None:
+        from causaldiagrams.prover.countermodels.finder import find_countermodel
+        from causaldiagrams.prover.countermodels.model_text import show_model
+
+        axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
+        used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if box.dag}
+        dag = next(tagged_dags(self._objects, ("DAG", used.pop())), None) if len(used) == 1 else None
+        mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
+        models = list(self._models())
+        sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]
+        types = [wire for side in sides for wire in side.wire_types] + [label.name for label in mechanisms]
+        types += [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
+        found = find_countermodel(lhs, rhs, axioms, models, mechanisms, self.makers(types), work)
+        if not found:
+            return None
+        if found.name:
+            return Refutation(f"the model `{found.name}` tells the sides apart: {found.difference}")
+        name = self._scope.objects.unused_name("Counter")
+        return Refutation(
+            f"this model tells the sides apart: {found.difference}",
+            show_model(found.sizes, found.tables, name, dag.name if dag else ""),
+        )
+
+    def _models(self) -> Iterator[Model]:
+        for name in self._sorts.tagged("model"):
+            if not isinstance(declared := self._objects[name], Dag):
+                with suppress(InputError):  # reported where the model is declared
+                    yield declared.get()

@@ -1,0 +1,114 @@
+"""The context in which a value or a formula is asked for, by `assert`, `eval`, `identify` or a command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from causaldiagrams.base.errors import InputError, LimitError, placed
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.query import Query, as_wires
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.elaborate.declared import DeclaredObject
+from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope
+from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.value_boxes import ValueBox, only_box
+from causaldiagrams.syntax import tree as s
+
+if TYPE_CHECKING:
+    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.models.model import Model
+
+_MOST_BOXES_FOR_FRACTIONS = 30
+_SHARE_FOR_FRACTIONS = 0.1  # of the limit on exact arithmetic
+_LONG_NUMBER = re.compile(r"\d{8}|(?=[\d/]{10})\d+/\d+(?![\d/])")  # or a fraction of nine digits in all
+
+
+class Candidates:
+    """The model named by `in`, or else those declared so far."""
+
+    def __init__(self, within: s.Name | None, scope: Scope) -> None:
+        self.named = within is not None
+        self.models: dict[str, DeclaredObject] = (
+            {within.text: scope.model(within)} if within else scope.models()
+        )
+        if not within and scope.objects.broken and (ANY_NAME in scope.objects.broken or not self.models):
+            raise DependsOnError("the model that is meant may be one that has an error")
+        dags = {model.dag for model in self.models.values()}
+        self.reader = TermReader(scope, dags.pop() if len(dags) == 1 else None, with_values=True)
+
+    def for_terms(self, diagrams: Sequence[Diagram]) -> Model | None:
+        from causaldiagrams.elaborate.evaluation import choose_model
+
+        return self.with_variables(()) if self.named else choose_model(diagrams, self.models)
+
+    def with_variables(self, names: Iterable[str]) -> Model:
+        from causaldiagrams.elaborate.evaluation import only_model
+
+        wanted = set(names)
+        return only_model(self.models, lambda model: wanted <= set(model.variables))
+
+
+def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bool | None], Any]:
+    """From `exact` to the term's value. With None, it is exact if that is cheap and makes short fractions."""
+    is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
+    if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
+        morphism = scope.declared(term, "morphism")
+        return lambda _: morphism.get().factorisation()
+    with placed(term.place):
+        candidates = Candidates(within, scope)
+        diagram = candidates.reader.diagram(term)
+
+    def value(exact: bool | None) -> Any:
+        from causaldiagrams.elaborate.evaluation import evaluate
+        from causaldiagrams.numeric import effort
+
+        with placed(term.place):
+            model = candidates.for_terms([diagram])
+            size = len(diagram.boxes) + (len(model.variables) if model else 0)
+            if model and model.parameters:
+                return evaluate(diagram, model, exact=True)
+            fractions = None
+            if exact is None and size <= _MOST_BOXES_FOR_FRACTIONS:
+                with suppress(LimitError), effort.metered(_SHARE_FOR_FRACTIONS):
+                    fractions = evaluate(diagram, model, exact=True)
+            if fractions is None:
+                return evaluate(diagram, model, bool(exact))
+            with suppress(InputError):  # another model's parameters, or a number past the range of floats
+                if _LONG_NUMBER.search(str(fractions)) and str(rounded := fractions.in_floats()):
+                    return rounded
+            return fractions
+
+    return value
+
+
+def dag_for(within: s.Name | None, variables: s.Names, scope: Scope) -> Dag:
+    return scope.dag(within) if within else scope.only_dag(variables)
+
+
+def identification(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[], Identification]:
+    query = _query(term, scope)
+    variables = [s.Name(item.variable.name, term.place) for item in query.targets + query.conditions]
+    dag = dag_for(term.dag or within if isinstance(term, s.Bracket) else within, variables, scope)
+
+    def identified() -> Identification:
+        from causaldiagrams.causal.identification import identify
+
+        with placed(term.place):
+            return identify(dag, query)
+
+    return identified
+
+
+def _query(term: s.Term, scope: Scope) -> Query:
+    if isinstance(term, s.QueryTerm):
+        return term.query
+    if isinstance(term, s.Bracket) and term.bar != "|":
+        targets, given = ([name.text for name in names] for names in (term.targets, term.given))
+        return Query(as_wires(targets), as_wires(given, intervened=True))
+    box = only_box(TermReader(scope, with_values=True).diagram(term)) if isinstance(term, s.Name) else None
+    if isinstance(box, ValueBox) and isinstance(box.meaning, s.QueryTerm):
+        return box.meaning.query
+    raise InputError("expected one query, such as `P(Y | do(X))`", term.place)

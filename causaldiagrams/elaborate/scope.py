@@ -1,0 +1,244 @@
+"""What the names of a file stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from copy import copy
+from itertools import count, islice
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
+from causaldiagrams.base.ledger import Ledger, Tagger
+from causaldiagrams.base.wording import with_article
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator, Kind, Type
+from causaldiagrams.syntax.tree import Name, Names
+
+if TYPE_CHECKING:
+    from causaldiagrams.elaborate.declared import DeclaredObject, Equation
+
+T = TypeVar("T")
+
+_SUGGESTED_FROM = 2_000  # the latest names, among which a near one is looked for
+
+
+class DependsOnError(InputError):
+    """A statement needs one that has an error. That error is reported; this one is not."""
+
+
+class Declaration(NamedTuple):
+    """Where a name was declared, and as what sort of thing: "type", "generator", "DAG" and so on."""
+
+    sort: str
+    place: Place
+
+
+class Namespace(Generic[T]):
+    """Names, each declared once. A statement sees those that were declared before it."""
+
+    def __init__(self, noun: str, tags: Tagger[T]) -> None:
+        self.noun = noun
+        self.meanings = Ledger(tags)
+        self.declarations = Ledger[Declaration](lambda _, declaration: [declaration.sort])
+        self.broken = Ledger[None]()  # names whose declarations have errors
+
+    def declare(self, name: Name, sort: str, meaning: T) -> None:
+        self.require_new(name)
+        self.meanings.add(name.text, meaning)
+        self.declarations.add(name.text, Declaration(sort, name.place))
+
+    def mark_broken(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.broken.add(name, None)
+
+    def require_new(self, name: Name) -> None:
+        if earlier := self.declarations.get(name.text):
+            where = f"line {earlier.place.line}"
+            if earlier.place.file != name.place.file:
+                where += f" of {earlier.place.file}"
+            raise InputError(f"`{name.text}` is already declared: the {earlier.sort} on {where}", name.place)
+
+    def __getitem__(self, name: Name) -> T:
+        if name.text in self.meanings:
+            return self.meanings[name.text]
+        raise self.unknown(name, self.noun)
+
+    def unknown(self, name: Name, noun: str) -> InputError:
+        if name.text in self.broken or ANY_NAME in self.broken:
+            return DependsOnError(f"`{name.text}` is declared by a statement that has an error", name.place)
+        hint = did_you_mean(name.text, islice(reversed(self.meanings), _SUGGESTED_FROM))
+        if (noun, name.text) == ("type", "I"):
+            hint = "`()` is the type with no wires"
+        return InputError(f"unknown {noun} `{name.text}`", name.place, hint)
+
+    def unused_name(self, stem: str) -> str:
+        names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
+        return next(name for name in names if name not in self.meanings)
+
+    def adopt(self, other: Namespace[T]) -> None:
+        """Take in an imported file's names. Those that came by another route already are the same."""
+        for text, declaration in other.declarations.items():
+            earlier = self.declarations.get(text)
+            is_shared = earlier and "variable" in (earlier.sort, declaration.sort)
+            if earlier != declaration and not (is_shared and self.meanings[text] == other.meanings[text]):
+                self.declare(Name(text, declaration.place), declaration.sort, other.meanings[text])
+        self.mark_broken(other.broken)
+
+    def copy(self) -> Namespace[T]:
+        """The names so far. This takes the same time however many they are."""
+        copied = copy(self)
+        copied.meanings, copied.declarations = self.meanings.fork(), self.declarations.fork()
+        copied.broken = self.broken.fork()
+        return copied
+
+
+ANY_NAME = ""  # in `broken` after an import that failed, which might have declared anything
+
+
+class Scope:
+    """The four name spaces, and the axioms in force."""
+
+    def __init__(self) -> None:
+        self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
+        self.terms = Namespace[Generator | Diagram]("generator or `let`", _term_tags)
+        self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
+        self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model", _object_tags)
+        self.axioms: Ledger[Equation] = Ledger(_equation_tags)
+        self.parameters = Ledger[None]()  # of any model
+        self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
+        self.wires_read = 0  # towards the limit on a whole file
+        self._adopted: set[Scope] = set()
+
+    def assume(self, axioms: Iterable[Equation]) -> None:
+        for axiom in axioms:
+            self.axioms.add(axiom.name, axiom)
+
+    def declare_parameters(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.parameters.add(name, None)
+
+    def copy(self) -> Scope:
+        copied = copy(self)
+        copied.types, copied.terms = self.types.copy(), self.terms.copy()
+        copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
+        copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
+        copied.wires_read, copied._adopted = 0, set()
+        return copied
+
+    def adopt(self, other: Scope) -> None:
+        if other in self._adopted:
+            return
+        self.types.adopt(other.types)
+        self.terms.adopt(other.terms)
+        self.equations.adopt(other.equations)
+        self.objects.adopt(other.objects)
+        self.assume(other.axioms.values())
+        self.declare_parameters(other.parameters)
+        self.may_lack_axioms |= other.may_lack_axioms
+        self._adopted.add(other)
+
+    def wires(self, names: Names) -> Type:
+        """The wires of a type as written, with abbreviations expanded."""
+        factors = [self.types[name] for name in names]
+        limits.require(sum(map(len, factors)), limits.TYPE_WIDTH, "wires in one type")
+        self.wires_read += sum(map(len, factors))
+        return tuple([wire for factor in factors for wire in factor])
+
+    def wire_types(self) -> Iterator[str]:
+        """The types that are no abbreviations."""
+        return self.types.meanings.tagged(True)
+
+    def find(self, name: Name, *sorts: str) -> Dag | DeclaredObject:
+        """The DAG, model, instrument, morphism or theory of that name, if it is of one of these sorts."""
+        wanted = " or ".join(sorts)
+        if name.text not in self.objects.meanings:
+            raise self.objects.unknown(name, wanted)
+        sort = self.objects.declarations[name.text].sort
+        if sort not in sorts:
+            message = f"expected {with_article(wanted)}, but `{name.text}` is {with_article(sort)}"
+            raise InputError(message, name.place)
+        return self.objects.meanings[name.text]
+
+    def dag(self, name: Name) -> Dag:
+        """The DAG of that name. A model's name also stands for its DAG."""
+        found = self.find(name, "DAG", "model")
+        dag = found if isinstance(found, Dag) else found.dag
+        if dag is None:
+            raise InputError(f"the model `{name.text}` has no DAG", name.place)
+        return dag
+
+    def declared(self, name: Name, sort: str) -> DeclaredObject:
+        found = self.find(name, sort)
+        assert not isinstance(found, Dag)
+        return found
+
+    def model(self, name: Name) -> DeclaredObject:
+        return self.declared(name, "model")
+
+    def only_dag(self, variables: Names) -> Dag:
+        """The one DAG that has all these variables."""
+        rarest = min((name.text for name in variables), key=self.objects.meanings.count, default=None)
+        fitting = [dag for dag in self.dags(rarest) if all(name.text in dag.parents for name in variables)]
+        if len(fitting) == 1:
+            return fitting[0]
+        listed, place = ", ".join(dict.fromkeys(name.text for name in variables)), variables[0].place
+        if fitting:
+            names = " and ".join(f"`{dag.name}`" for dag in fitting)
+            raise InputError(f"the DAGs {names} each have {listed}", place, say_which(fitting[0].name))
+        for name in variables:
+            if name.text in self.types.broken or name.text not in self.types.meanings:
+                raise self.types.unknown(name, "variable")
+        raise InputError(f"no DAG has the variable{'s' * (len(variables) > 1)} {listed}", place)
+
+    def dags(self, variable: str | None = None) -> Iterator[Dag]:
+        """All the DAGs, or those that have a variable."""
+        return tagged_dags(self.objects.meanings, variable)
+
+    def models(self) -> dict[str, DeclaredObject]:
+        found = {name: self.objects.meanings[name] for name in self.objects.declarations.tagged("model")}
+        return {name: model for name, model in found.items() if not isinstance(model, Dag)}
+
+
+def _term_tags(_: str, term: Generator | Diagram) -> Iterable[Hashable]:
+    """The types that it fills: those that cannot be empty unless one of its inputs is."""
+    is_total = isinstance(term, Generator) and term.kind is not Kind.FREE
+    return set(term.cod).difference(term.dom) if is_total else ()
+
+
+def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
+    """Its generators, or None if it has none."""
+    return [*equation.lhs.boxes, *equation.rhs.boxes] or [None]
+
+
+def _object_tags(_: str, found: Dag | DeclaredObject) -> Iterator[Hashable]:
+    """Those of `tagged_dags`, and `("mechanism", variable)` for each mechanism of its DAG."""
+    for dag in dags_among([found]):
+        yield from (None, ("DAG", dag.name), *dag.parents)
+    if its_dag := found if isinstance(found, Dag) else found.dag:
+        yield from (("mechanism", variable) for variable in its_dag.variables)
+
+
+def tagged_dags(objects: Ledger[Dag | DeclaredObject], tag: str | tuple[str, str] | None) -> Iterator[Dag]:
+    """The DAGs that have a variable, those of a name `("DAG", name)`, or for None all."""
+    return dags_among(map(objects.__getitem__, objects.tagged(tag)))
+
+
+def say_which(name: str) -> str:
+    return f"say which: `in {name}` in a file, `--in {name}` in a command"
+
+
+def dags_among(objects: Iterable[Dag | DeclaredObject]) -> Iterator[Dag]:
+    """The DAGs declared as such or imported with a network."""
+    for found in objects:
+        if isinstance(found, Dag):
+            yield found
+        elif found.brings_dag and found.dag:
+            yield found.dag
+
+
+def require_variables(dag: Dag, names: Names) -> None:
+    for name in names:
+        if name.text not in dag.parents:
+            with placed(name.place):
+                dag.require([name.text])

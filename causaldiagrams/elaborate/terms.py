@@ -1,0 +1,270 @@
+"""From the syntax of terms to diagrams, with the types of bare structural maps inferred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from causaldiagrams.base.errors import InputError, did_you_mean, placed
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.base.wording import counted
+from causaldiagrams.causal import conditionals
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator, Structure, Type
+from causaldiagrams.diagram.composite import Composite
+from causaldiagrams.elaborate import value_boxes as values
+from causaldiagrams.elaborate.draft import Draft, Feed, Open, WireType, resolved, show_wires, unify
+from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.syntax import tree as s
+
+_NO_VALUES = "has a value only in a model, so it cannot stand in an equation that is assumed or proved"
+
+
+class TermReader:
+    """Reads one statement's terms. `dag` is named by `in`; `with_values` allows queries and numbers."""
+
+    def __init__(self, scope: Scope, dag: Dag | None = None, with_values: bool = False) -> None:
+        self.scope = scope
+        self.dag = dag
+        self.with_values = with_values
+
+    def diagram(self, term: s.Term, wanted: tuple[Type, Type] | None = None) -> Diagram:
+        draft = trampoline(self._draft(term))
+        if wanted and not (_unify_all(draft.dom(), wanted[0]) and _unify_all(draft.cod(), wanted[1])):
+            expected = f"{show_wires(wanted[0])} -> {show_wires(wanted[1])}"
+            raise InputError(
+                f"expected a term of type `{expected}`, but this is `{draft.show_type()}`", term.place
+            )
+        return self._finish(draft)
+
+    def equal_sides(self, terms: Sequence[s.Term]) -> list[Diagram]:
+        """Terms that must all have one type."""
+        first, *others = drafts = [trampoline(self._draft(term)) for term in terms]
+        for term, draft in zip(terms[1:], others, strict=True):
+            if not (_unify_all(first.dom(), draft.dom()) and _unify_all(first.cod(), draft.cod())):
+                raise InputError(
+                    f"the sides have different types: this is `{draft.show_type()}`, "
+                    f"but the first is `{first.show_type()}`",
+                    term.place,
+                )
+        sides = [self._finish(draft) for draft in drafts]
+        self.scope.wires_read += sum(side.size[1] for side in sides)  # unlike a `let`, these are expanded
+        return sides
+
+    def _draft(self, term: s.Term) -> Recursive[Draft]:
+        draft = Draft()
+        yield self._parts([term], Feed(draft, draft.inputs), draft.outputs)
+        return draft
+
+    def _finish(self, draft: Draft) -> Diagram:
+        dom, cod = (tuple([self._settled(t) for t in side]) for side in (draft.dom(), draft.cod()))
+        self.scope.wires_read += len(draft.types)
+        make = values.ValueDiagram if draft.has_values else Composite
+        return make(dom, cod, draft.calls, draft.inputs, draft.outputs, len(draft.types))
+
+    def _settled(self, wire_type: WireType) -> str:
+        known = resolved(wire_type)
+        if not isinstance(known, Open):
+            return known
+        types = list(islice(self.scope.wire_types(), 2))
+        if len(types) != 1:
+            example = types[0] if types else "X"
+            hint = f"give it, as in `id({example})` or `swap({example}, {example})`"
+            raise InputError("nothing here tells the type of this wire", known.place, hint)
+        known.known = types[0]
+        return types[0]
+
+    def _parts(self, terms: Iterable[s.Term], feed: Feed, outputs: list[int]) -> Recursive[None]:
+        """Set `terms` side by side: each takes its inputs from `feed`, and appends to `outputs`."""
+        draft = feed.draft
+        for term in terms:
+            if isinstance(term, s.Structural):
+                outputs += self._structural(term, feed)
+            elif isinstance(term, s.Name):
+                outputs += draft.add(self._named(term, draft), feed)
+            elif isinstance(term, s.Tensor):
+                yield self._parts(term.parts, feed, outputs)
+            elif isinstance(term, s.Composition):
+                yield self._composition(term, feed, outputs)
+            elif isinstance(term, s.NamedWires):
+                yield self._named_wires(term, feed, outputs)
+            elif isinstance(term, s.Permutation):
+                wires = feed.take_any(len(term.sources), term.place)
+                outputs += [wires[source] for source in term.sources]
+            elif isinstance(term, s.Comb):
+                outputs += draft.add(conditionals.comb(self.scope.dag(term.dag)), feed)
+            elif isinstance(term, s.Bracket):
+                outputs += draft.add(self._bracket(term), feed)
+            else:
+                outputs += draft.add((yield self._value(term)), feed)
+                draft.has_values = True
+
+    def _composition(self, term: s.Composition, feed: Feed, outputs: list[int]) -> Recursive[None]:
+        last = len(term.joints)
+        for index, part in enumerate(term.parts):
+            given = outputs if index == last else []
+            yield self._parts(part.parts if isinstance(part, s.Tensor) else [part], feed, given)
+            if index and not feed.fits():
+                before, after = (
+                    _describe(term.parts[index - 1], "the first part"),
+                    _describe(part, "the next"),
+                )
+                raise InputError(
+                    f"these do not compose: {before} gives `{feed.show_offered()}`, "
+                    f"but {after} takes `{feed.show_wanted()}`",
+                    term.joints[index - 1],
+                )
+            feed = Feed(feed.draft, given)
+
+    def _named(self, name: s.Name, draft: Draft) -> Generator | Diagram:
+        meaning = self.scope.terms.meanings.get(name.text)
+        if meaning is None:
+            if name.text not in self.scope.parameters:
+                raise self._unknown(name)
+            meaning = values.value_box(name)
+        if isinstance(meaning, values.ValueDiagram | values.ValueBox):
+            if not self.with_values:
+                raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
+            draft.has_values = True
+        return meaning
+
+    def _unknown(self, name: s.Name) -> InputError:
+        error = self.scope.terms.unknown(name, self.scope.terms.noun)
+        if name.text in self.scope.types.meanings:
+            is_variable = any(self.scope.dags(name.text))
+            term = f"[{name.text}]" if is_variable else f"id({name.text})"
+            error.hint = f"`{name.text}` is a type; did you mean `{term}`?"
+        error.hint = error.hint or did_you_mean(name.text, s.STRUCTURAL)
+        return error
+
+    def _structural(self, term: s.Structural, feed: Feed) -> Sequence[int]:
+        word, draft = term.word, feed.draft
+        if not term.types:
+            if word == "id":
+                return feed.take_any(1, term.place)
+            groups = [feed.take_any(1, term.place) for _ in range(2 if word == "swap" else 1)]
+        elif len(term.types) == (2 if word == "swap" else 1):
+            groups = [feed.take(self.scope.wires(names)) for names in term.types]
+        else:
+            usage = "two types, as in `swap(X, Y)`" if word == "swap" else f"one type, as in `{word}(X * Y)`"
+            raise InputError(f"`{word}` takes {usage}", term.place)
+        if word == "id":
+            return groups[0]
+        if word == "swap":
+            left, right = groups
+            return (
+                draft.add_structure(Structure.SWAP, left + right)
+                if len(left) == len(right) == 1
+                else right + left
+            )
+        ends = [draft.add_structure(Structure[word.upper()], [wire]) for wire in groups[0]]
+        return [wire for side in zip(*ends, strict=True) for wire in side]
+
+    def _bracket(self, term: s.Bracket) -> Diagram:
+        dag = (
+            self.scope.dag(term.dag)
+            if term.dag
+            else self.dag or self.scope.only_dag([*term.targets, *term.given])
+        )
+        require_variables(dag, [*term.targets, *term.given])
+        targets, given = [name.text for name in term.targets], [name.text for name in term.given]
+        with placed(term.place):
+            if term.bar != "|":
+                return conditionals.conditional(dag, targets, given)
+            if len(targets) > 1:
+                hint = "write `||` for a causal conditional, or `P(... | ...)` for a probability"
+                raise InputError("a mechanism has one variable before `|`", hint=hint)
+            mechanism = conditionals.mechanism(dag, targets[0], given)
+        if tuple(given) != dag.parents[targets[0]]:  # drawn with its ports as listed, and no crossing
+            mechanism.written = Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given)))
+        return mechanism
+
+    def _named_wires(self, term: s.NamedWires, feed: Feed, outputs: list[int]) -> Recursive[None]:
+        wires: dict[str, list[int]] = {}
+
+        def bind(name: s.Name, meaning: list[int]) -> None:
+            if name.text in wires:
+                raise InputError(f"the wire `{name.text}` is already named", name.place)
+            if name.text != "_" or name.quoted:
+                wires[name.text] = meaning
+
+        for name, wire_types in term.inputs:
+            bind(name, feed.take(self.scope.wires(wire_types)))
+        for names, sources in term.lines:
+            given = yield self._wires(sources, wires, feed.draft)
+            if len(given) != len(names):
+                shown = show_wires(feed.draft.types[wire] for wire in given)
+                raise InputError(
+                    f"this gives {counted(len(given), 'wire')} (`{shown}`), "
+                    f"but has {counted(len(names), 'name')} for them",
+                    sources[0].place,
+                    "name every output; one that is never used is discarded",
+                )
+            for name, wire in zip(names, given, strict=True):
+                bind(name, [wire])
+        outputs += yield self._wires(term.returned, wires, feed.draft)
+
+    def _wires(
+        self, sources: Sequence[s.Name | s.Call], wires: dict[str, list[int]], draft: Draft
+    ) -> Recursive[list[int]]:
+        given: list[int] = []
+        for source in sources:
+            if isinstance(source, s.Call):
+                feed = Feed(draft, (yield self._wires(source.arguments, wires, draft)))
+                yield self._parts([source.callee], feed, given)
+                if not feed.fits():
+                    raise InputError(
+                        f"{_describe(source.callee, 'this')} takes `{feed.show_wanted()}`, "
+                        f"but is given `{feed.show_offered()}`",
+                        source.place,
+                    )
+            elif source.text in wires:
+                given += wires[source.text]
+            else:
+                is_box = source.text in self.scope.terms.meanings
+                hint = (
+                    f"to use the box, call it: `{source.text}(...)`"
+                    if is_box
+                    else did_you_mean(source.text, wires)
+                )
+                raise InputError(f"unknown wire `{source.text}`", source.place, hint)
+        return given
+
+    def _value(
+        self, term: s.Number | s.Operation | s.QueryTerm | s.Probe | s.InModel | s.Weights
+    ) -> Recursive[Generator]:
+        if isinstance(term, s.Weights):
+            raise InputError("a matrix can stand only as one whole side of an `assert`", term.place)
+        if not self.with_values:
+            what = "a query" if isinstance(term, s.QueryTerm | s.Probe) else "this"
+            raise InputError(f"{what} {_NO_VALUES}", term.place)
+        if isinstance(term, s.Number):
+            return values.value_box(term)
+        if isinstance(term, s.QueryTerm):
+            return values.query_box(term)
+        if isinstance(term, s.Probe):
+            return values.probe_box(term, self.scope)
+        if isinstance(term, s.InModel):
+            model = self.scope.model(term.model)
+            inner = self._finish(
+                (yield TermReader(self.scope, model.dag, with_values=True)._draft(term.term))
+            )
+            return values.value_box(values.Elsewhere(inner, model), inner.dom, inner.cod)
+        operands = []
+        for operand in term.operands:
+            draft = yield self._draft(operand)
+            if draft.dom() or draft.cod():
+                message = f"`{term.operator}` takes scalars, `() -> ()`, but this is `{draft.show_type()}`"
+                raise InputError(message, operand.place, "fix each variable's outcome, as in `P(Y = yes)`")
+            operands.append(self._finish(draft))
+        return values.value_box(values.Arithmetic(term, operands))
+
+
+def _unify_all(first: Sequence[WireType], second: Sequence[WireType]) -> bool:
+    return len(first) == len(second) and all(map(unify, first, second))
+
+
+def _describe(term: s.Term, otherwise: str) -> str:
+    if isinstance(term, s.Name):
+        return f"`{term.text}`"
+    return f"`{term.word}`" if isinstance(term, s.Structural) else otherwise

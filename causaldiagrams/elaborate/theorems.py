@@ -1,0 +1,140 @@
+"""`theorem` and `refute`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.base.names import quote
+from causaldiagrams.elaborate.declarations import equation_reader
+from causaldiagrams.elaborate.declared import Deferred, Equation
+from causaldiagrams.elaborate.premises import Premises, Refutation
+from causaldiagrams.elaborate.results import Remark, Result, Step
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.tactics import Attempt, Tactic
+from causaldiagrams.kernel import theorems as kernel
+from causaldiagrams.syntax import tree as s
+
+
+class TheoremClaim:
+    """A chain of steps. Nothing is tried until the theorem is cited or its result is wanted."""
+
+    def __init__(self, statement: s.Theorem, place: Place, scope: Scope) -> None:
+        self.name, self.place = statement.name.text, place
+        reader = equation_reader(statement.dag, scope)
+        self.premises = Premises(scope, reader.dag)
+        written = [statement.first, *(step.term for step in statement.steps)]
+        diagrams = reader.equal_sides([term for term in written if term is not None])
+        in_turn = iter(diagrams)
+        self.terms = [None if term is None else next(in_turn) for term in written]
+        self.tactics = [Tactic(step.tactic, step.place, scope, self.premises) for step in statement.steps]
+        links = zip(self.tactics, self.terms, self.terms[1:], strict=False)
+        needs = (need for tactic, source, target in links for need in tactic.needs(source, target))
+        self.equation = Equation(
+            self.name, diagrams[0], diagrams[-1], Deferred(self._prove, place, needs), self.result
+        )
+
+    @cached_property
+    def _attempts(self) -> list[tuple[Tactic, Attempt]]:
+        """A step that follows a hole has nothing to start from, and is left out."""
+        links = zip(self.tactics, self.terms, self.terms[1:], strict=False)
+        return [
+            (tactic, tactic.attempt(source, target)) for tactic, source, target in links if source is not None
+        ]
+
+    def _prove(self) -> kernel.Theorem | None:
+        proved = [attempt.theorem for _, attempt in self._attempts if attempt.theorem]
+        return kernel.chain(self.name, proved) if len(proved) == len(self.tactics) else None
+
+    def result(self) -> Result:
+        theorem = self.equation.theorem.get()
+        result = Result(
+            self.place,
+            f"theorem {quote(self.name)}",
+            self.name,
+            "proved" if theorem else "unproved",
+            ok=bool(theorem),
+            reasons=[tactic.explain(tried.step) for tactic, tried in self._attempts if not tried.theorem],
+            warnings=[warning for _, tried in self._attempts for warning in tried.warnings],
+            steps=[tried.step for _, tried in self._attempts],
+            theorem=theorem,
+        )
+        return result if theorem else self._with_countermodel(result)
+
+    def _with_countermodel(self, result: Result) -> Result:
+        lhs, rhs = self.equation.lhs, self.equation.rhs
+        if self.terms[-1] is not None and (refutation := self.premises.refutation(lhs, rhs)):
+            return _with(result._replace(verdict="refuted"), refutation)
+        tactic, step = next((tactic, tried.step) for tactic, tried in self._attempts if not tried.theorem)
+        if step.target is not None and (refutation := self.premises.refutation(step.source, step.target)):
+            return _with(result, refutation, f"the step on line {step.place.line} is false, for ")
+        suggestion = tactic.suggestion(step)
+        return (
+            result._replace(reasons=[*result.reasons, Remark(self.place, suggestion)])
+            if suggestion
+            else result
+        )
+
+
+class Goal:
+    """An equation with no proof given: the claim of a `refute`, or the goal of `ctheory prove`."""
+
+    def __init__(self, statement: s.Refute, place: Place, scope: Scope) -> None:
+        self.name, self.place = statement.name.text, place
+        reader = equation_reader(statement.dag, scope)
+        self.premises = Premises(scope, reader.dag)
+        self.lhs, self.rhs = reader.equal_sides([statement.lhs, statement.rhs])
+        self.equation = Equation(self.name, self.lhs, self.rhs, Deferred(lambda: None, place), self.refuted)
+        self._heading = f"theorem {quote(self.name)}" + (
+            f" in {quote(statement.dag.text)}" if statement.dag else ""
+        )
+        self._search = Tactic(s.Tactic("auto", (), place, place), place, scope, self.premises)
+
+    def refuted(self) -> Result:
+        result = self._refutation()
+        result = self._proof() if result is None else result
+        return result._replace(statement=f"refute {quote(self.name)}", ok=result.verdict == "refuted")
+
+    def proved(self) -> Result:
+        result = self._proof()
+        refutation = None if result.ok else self._refutation()
+        return result if refutation is None else refutation
+
+    def _refutation(self) -> Result | None:
+        # Here the model is what the user asked for, so it is worth more work, unless it only illustrates.
+        refutation = self.premises.refutation(self.lhs, self.rhs, effort=20 if self.premises.axioms else 1)
+        step = Step(self.place, self.lhs, self.rhs, "", reason="the sides differ")
+        return _with(self._result("refuted", [], [step]), refutation) if refutation else None
+
+    def _proof(self) -> Result:
+        step, theorem, *_ = self._search.attempt(self.lhs, self.rhs)
+        if not theorem:
+            cause = "neither a proof nor a countermodel was found"
+            if self.premises.may_lack_axioms:
+                cause = "an error above may hide an axiom, so nothing is refuted"
+            reason = f"{cause}; the normal forms are:\n{self.premises.show_sides(self.lhs, self.rhs)}"
+            return self._result("unproved", [Remark(self.place, reason)], [step])
+        text = f"{self._heading} : {self.premises.show(self.lhs)}{show_chain(step, self.premises)}"
+        result = self._result("proved", [Remark(self.place, text)], [step])
+        return result._replace(theorem=theorem)
+
+    def _result(self, verdict: str, reasons: Sequence[Remark], steps: Sequence[Step]) -> Result:
+        return Result(
+            self.place, self._heading, self.name, verdict, verdict == "proved", reasons, steps=steps
+        )
+
+
+def show_chain(step: Step, premises: Premises) -> str:
+    """The proof that `auto` found for a step, as lines of `= term  by equation`."""
+    lines = [
+        f"\n= {premises.show(link.target)}" + (f"  by {link.by}" if step.found else "")
+        for link in step.found or [step]
+        if link.target is not None
+    ]
+    return "".join(lines).replace("\n", "\n  ")
+
+
+def _with(result: Result, refutation: Refutation, lead: str = "") -> Result:
+    reasons = [*result.reasons, Remark(result.place, lead + refutation.reason)]
+    return result._replace(reasons=reasons, countermodel=refutation.countermodel)

@@ -1,0 +1,1 @@
+"""All that `proved` trusts once the text is read."""

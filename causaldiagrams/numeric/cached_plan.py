@@ -1,0 +1,131 @@
+"""A plan that is made once for a circuit, and run again only as far as the evidence reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from causaldiagrams.base import limits
+from causaldiagrams.numeric.contraction import Events
+from causaldiagrams.numeric.elimination_order import quick_order
+from causaldiagrams.numeric.plan import Plan
+from causaldiagrams.numeric.planning import add_marginals, plan_in_order
+from causaldiagrams.numeric.products import ALL, sum_product
+from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
+from causaldiagrams.numeric.weights import Array, Weights
+
+if TYPE_CHECKING:
+    from causaldiagrams.numeric.circuit import Circuit
+
+_Step: TypeAlias = tuple[int, Sequence[int], str, int]  # the slot of its result, and a step of a plan
+
+CELLS_PER_ARRAY = 10_000  # that can be multiplied in the time that a new pass spends on an array of any size
+_BOX_TIME, _STEP_TIME = 10_000, 6_000  # in products: to plan and run a box of a query, and just to run a step
+_BOXES_PER_QUERY = 4  # that cost as much as starting a plan
+_CONFINED_CELLS = 2**20  # kept at once
+
+
+def priors_of(circuit: Circuit) -> CachedPlan | None:
+    """None if a plan that suits the evidence would repay its making, or floating point will not do."""
+    if circuit.partial or min(circuit.sizes, default=0) < 2:
+        return None
+    order = quick_order(circuit.scopes, circuit.sizes)
+    if order.cells > len(circuit.scopes) * CELLS_PER_ARRAY:
+        return None
+    plan = plan_in_order(circuit.scopes, circuit.sizes, (), FLOATS.costs, order)
+    add_marginals(plan, range(len(circuit.diagram.wire_types)))
+    most_bytes = 2 * plan.work * FLOATS.costs.cell_bytes  # of what is kept, and of one run beside it
+    return CachedPlan(circuit, plan) if most_bytes <= limits.CONTRACTION_BYTES else None
+
+
+class CachedPlan:
+    """The plan for every marginal, and its arrays when nothing is given.
+
+    An observation or an intervention changes one array. A step that does not depend on it keeps its result,
+    as a message does (Shenoy and Shafer, "Axioms for probability and belief-function propagation").
+    There is no answer here if the events are too unlikely to divide by, or a cut box has several factors.
+    """
+
+    def __init__(self, circuit: Circuit, plan: Plan) -> None:
+        self._circuit, self._results = circuit, plan.results[1:]
+        given = [circuit.array(FLOATS, factor) for factor in range(plan.given)]
+        self._arrays: list[Any] = given + [None] * len(plan.steps)
+        self._steps = [(slot, *step) for slot, step in enumerate(plan.steps, plan.given)]
+        self._steps_to = cache(self._find_steps_to)
+        self._confined = lru_cache(_CONFINED_CELLS // max(array.size for array in given))(self._confine)
+
+    def marginal(self, wire: int, events: Events, cut: Collection[int], boxes: int) -> Weights | None:
+        """One wire's distribution, unless a new plan for so many `boxes` would be quicker."""
+        result, budget = self._results[wire], (_BOXES_PER_QUERY + boxes) * _BOX_TIME
+        arrays = self._run(self._steps_to(result), events, cut, budget)
+        found = _normalised(arrays[result]) if arrays else None
+        return found and (self._own_row(wire, events, cut) or found)
+
+    def _own_row(self, wire: int, events: Events, cut: Collection[int]) -> Weights | None:
+        """The row of the wire's box, if that is the answer. Summing the other boxes would blur its digits."""
+        circuit = self._circuit
+        index: list[Any] = []
+        box = circuit.diagram.producer[wire]
+        factors = circuit.box_factors[box]
+        for other in circuit.scopes[factors[0]]:
+            if other != wire and len(events.get(other, ())) != 1:
+                return None
+            index.append(ALL if other == wire else events[other][0])
+        if len(factors) > 1 or wire in events or box in circuit.needed_for(events, cut):
+            return None
+        return _normalised(circuit.array(FLOATS, factors[0])[tuple(index)])
+
+    def marginals(self, events: Events, cut: Collection[int]) -> dict[int, Weights] | None:
+        if not (arrays := self._run(self._steps_to(*self._results), events, cut, inf)):
+            return None
+        found = {wire: row for wire, slot in enumerate(self._results) if (row := _normalised(arrays[slot]))}
+        return found if len(found) == len(self._results) else None
+
+    def _run(self, steps: list[_Step], events: Events, cut: Collection[int], budget: float) -> list[Array]:
+        kept, arrays, changed, due = self._arrays, self._arrays.copy(), set(), []
+        for wire, allowed in events.items():
+            if not (confined := self._confined(wire, wire in cut, *allowed)):
+                return []
+            slot, arrays[slot] = confined
+            changed.add(slot)
+        for step in steps:
+            slot, operands, formula, cells = step
+            if not changed.isdisjoint(operands):
+                if (budget := budget - _STEP_TIME - cells * len(operands)) < 0:
+                    return []
+                changed.add(slot)
+                due.append(step)
+            elif arrays[slot] is None:
+                arrays[slot] = kept[slot] = sum_product([arrays[at] for at in operands], formula, cells)
+        for slot, operands, formula, cells in due:
+            arrays[slot] = sum_product([*map(arrays.__getitem__, operands)], formula, cells)
+        return arrays
+
+    def _find_steps_to(self, *results: int) -> list[_Step]:
+        needed = set(results)
+        for slot, operands, _, _ in reversed(self._steps):
+            if slot in needed:
+                needed.update(operands)
+        return [step for step in self._steps if step[0] in needed]
+
+    def _confine(self, wire: int, is_cut: bool, *allowed: int) -> tuple[int, Array] | None:
+        """A factor that makes a wire, and its array once only some outcomes are allowed."""
+        circuit = self._circuit
+        factors = circuit.box_factors[circuit.diagram.producer[wire]]
+        factor = next(at for at in factors if wire in circuit.scopes[at]) if factors[1:] else factors[0]
+        array = circuit.array(FLOATS, factor)
+        if is_cut and len(factors) > 1:
+            return None
+        index = (*[ALL] * circuit.scopes[factor].index(wire), allowed[0] if len(allowed) == 1 else allowed)
+        confined = np.zeros(array.shape)
+        confined[index] = 1 if is_cut else array[index]
+        return factor, confined
+
+
+def _normalised(row: Array) -> Weights | None:
+    total = sum(row.tolist())
+    return Weights.from_floats(row[None] / total) if total > LEAST_TOTAL else None

@@ -1,0 +1,111 @@
+"""Conditional distributions of the wires of a circuit whose boxes each have one output."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.numeric.circuit import Circuit
+from causaldiagrams.numeric.contraction import Events
+from causaldiagrams.numeric.plan import Scope
+from causaldiagrams.numeric.semirings import DEFINED, FLOATS, POSSIBLE, UNDEFINED, WIDE, Semiring
+from causaldiagrams.numeric.weights import Weights
+
+_FEW_FACTORS = 16  # in a circuit whose kept plan can be run in the time that pruning takes
+_MOST_FACTORS = 1_000  # in a circuit for which one query makes that plan, and only if it needs much of it
+
+
+class ImpossibleEvidence(InputError):
+    """What a query is given has probability zero in every row."""
+
+    def __init__(self, message: str = "the evidence is impossible") -> None:
+        super().__init__(message)
+
+
+class Side(NamedTuple):
+    """The targets or the conditions of a query: the wires that are axes, and the wires that are confined."""
+
+    wires: Scope
+    events: Events
+
+
+def conditional(circuit: Circuit, targets: Side, given: Side, cut: Collection[int], exact: bool) -> Weights:
+    """P(targets | given), where the `cut` wires, which are among those given, have lost their producers."""
+    asked = (*targets.wires, *targets.events, *given.wires)
+    is_marginal, size = len(asked) == len(targets.wires) == 1 and not exact, len(circuit.scopes)
+    priors = circuit.priors if is_marginal and size <= _FEW_FACTORS else None
+    if priors and (found := priors.marginal(asked[0], given.events, cut, size // 2)):
+        return found
+    boxes = circuit.needed_for([*asked, *given.events], cut)
+    fixed = [wire for wire, allowed in given.events.items() if len(allowed) == 1 and wire not in asked]
+    linked = circuit.take_connected(boxes, asked, fixed)
+    is_much = _FEW_FACTORS < size <= min(_FEW_FACTORS + 3 * len(linked), _MOST_FACTORS)
+    priors = circuit.priors if is_marginal and is_much and len(linked) > len(given.events) else None
+    if priors and (found := priors.marginal(asked[0], given.events, cut, len(linked))):
+        return found
+    # What is left of `boxes` would cancel on normalising, provided that it is not 0.
+    is_possible = not boxes or _is_known_possible(circuit, boxes, given.events)
+    system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
+    weights = _ratio(circuit, linked, targets, given, cut, system)
+    return weights if is_possible else weights.except_for(np.ones((1, 1), bool))
+
+
+def _ratio(
+    circuit: Circuit, boxes: list[int], targets: Side, given: Side, cut: Collection[int], system: Semiring
+) -> Weights:
+    factors = circuit.factors_of(boxes)
+    is_total = circuit.partial.isdisjoint(factors)
+    below = _bearing_on(circuit, boxes, (*given.wires, *targets.wires, *targets.events), given.events)
+    above = _both(below, targets.events) if targets.events else below
+    joint = circuit.matrix(system, factors, given.wires, targets.wires, above)
+    if is_total and not targets.events:
+        totals, surplus = system.row_sums(joint), []
+    else:
+        needed = circuit.needed_for([*given.wires, *given.events], cut)
+        evidence = circuit.factors_of(box for box in boxes if box in needed)
+        totals = circuit.matrix(system, evidence, given.wires, (), below)
+        surplus = circuit.factors_of(box for box in boxes if box not in needed)
+    if not system.can_divide_by(totals) or (joint.size == 1 and not system.can_divide_by(joint)):
+        return _ratio(circuit, boxes, targets, given, cut, WIDE)
+    weights = system.quotient(joint, totals, map(circuit.weights.__getitem__, surplus))
+    if is_total:
+        if weights.undefined is not None and weights.undefined.all():
+            raise ImpossibleEvidence
+        return weights
+    levels = circuit.matrix(DEFINED, evidence, given.wires, (), below)
+    if len(levels) and not levels.any():
+        raise ImpossibleEvidence
+    undefined = circuit.matrix(DEFINED, factors, given.wires, targets.wires, above) == UNDEFINED
+    return weights.except_for(undefined | (levels == UNDEFINED))
+
+
+def _bearing_on(circuit: Circuit, boxes: list[int], wires: Scope, events: Events) -> Events:
+    """The events, less those on several outcomes of a wire that nothing here has."""
+    if sum(map(len, events.values())) == len(events):
+        return events
+    present = set(wires).union(*[circuit.box_wires[box] for box in boxes])
+    return {wire: allowed for wire, allowed in events.items() if wire in present}
+
+
+def _both(events: Events, others: Events) -> Events:
+    shared = {wire: sorted({*events[wire]}.intersection(others[wire])) for wire in others if wire in events}
+    return {**events, **others, **shared}
+
+
+def _is_known_possible(circuit: Circuit, boxes: set[int], events: Events) -> bool:
+    """Whether these boxes give the events some weight. False if undefined rows leave that open."""
+    obstacles = circuit.obstacles(boxes, events)
+    if not obstacles:
+        return True
+    fixed = {wire for wire, allowed in events.items() if len(allowed) == 1}
+    open_wires = [wire for box in obstacles for wire in circuit.box_wires[box] if wire not in fixed]
+    doubtful = list(dict.fromkeys(obstacles + circuit.take_connected(boxes, open_wires, fixed)))
+    factors, events = circuit.factors_of(doubtful), _bearing_on(circuit, doubtful, (), events)
+    if circuit.matrix(POSSIBLE, factors, (), (), events).item():
+        return True
+    if circuit.partial.isdisjoint(factors) or not circuit.matrix(DEFINED, factors, (), (), events).item():
+        raise ImpossibleEvidence
+    return False

@@ -1,0 +1,148 @@
+"""Exact number systems. Each array is scaled to integers, or to polynomials over them, so no step divides."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import accumulate
+from math import lcm, prod
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from causaldiagrams.base import limits
+from causaldiagrams.numeric import effort, polynomials
+from causaldiagrams.numeric.plan import Costs
+from causaldiagrams.numeric.products import FEW_PRODUCTS, sum_product
+from causaldiagrams.numeric.scalars import field_of, in_field, ratio
+from causaldiagrams.numeric.semirings import Guarded, Semiring
+from causaldiagrams.numeric.weights import Array, Weights
+
+_MOST_SCALE_BITS = 20_000  # past this, a common denominator costs more than fractions do
+
+
+class _Rationals(Guarded):
+    costs = Costs(cell_bytes=160, slowness=1_000, few_products=FEW_PRODUCTS // 40)
+    dtype = np.dtype(object)
+
+    def __init__(self) -> None:
+        self._scaled: WeakKeyDictionary[Weights, tuple[Array, Any]] = WeakKeyDictionary()
+
+    def lift(self, weights: Weights) -> Array:
+        if weights not in self._scaled:
+            cells, scale = self._scale(weights.exact.ravel().tolist())
+            self._scaled[weights] = np.fromiter(cells, object).reshape(weights.shape), scale
+        return self._scaled[weights][0]
+
+    def _scale(self, cells: list[Any]) -> tuple[list[Any], Any]:
+        """The cells times a common denominator, and that denominator."""
+        scale = 1
+        for denominator in {cell.denominator for cell in cells}:
+            scale = lcm(scale, denominator)
+            if scale.bit_length() > _MOST_SCALE_BITS:
+                return cells, 1
+        return [cell.numerator * (scale // cell.denominator) for cell in cells], scale
+
+    def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
+        self._pay_for_products(arrays, cells)
+        product = sum_product(arrays, formula, cells)
+        return product if isinstance(product, np.ndarray) else np.array(product, object)
+
+    def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
+        try:
+            lengths = [max(map(int.bit_length, array.flat), default=0) for array in arrays]
+            work = effort.product_work
+        except TypeError:  # fractions, whose denominators pile up in a sum
+            lengths, work = list(map(_bits_of_sum, arrays)), effort.division_work
+            summand = sum([max(map(effort.bits, array.flat), default=0) for array in arrays])
+            effort.spend(cells * work(sum(lengths), summand))
+        if sum(lengths) > effort.SHORT_BITS:
+            effort.require_bits(sum(lengths))
+            effort.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
+
+    @effort.metered()
+    def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
+        times = Counter(weights for weights in lifted if weights in self._scaled)
+        scale = self._product(
+            [self._power(self._scaled[weights][1], count) for weights, count in times.items()]
+        )
+        rows = zip(matrix.tolist(), [self._product([total, scale]) for total in totals.flat], strict=True)
+        cells = (self._ratio(cell, total) if total else 0 for row, total in rows for cell in row)
+        return Weights.of(cells, matrix.shape[0], matrix.shape[1], ~totals.astype(bool))
+
+    def _power(self, base: Any, exponent: int) -> Any:
+        effort.require_bits((base.bit_length() - 1) * exponent)
+        return base**exponent
+
+    def _product(self, factors: list[Any]) -> Any:
+        effort.require_bits(sum([effort.bits(factor) - 1 for factor in factors]))
+        return prod(factors)
+
+    def _ratio(self, numerator: Any, denominator: Any) -> Any:
+        if (
+            numerator
+            and (length := max(effort.bits(numerator), effort.bits(denominator))) > effort.SHORT_BITS
+        ):
+            effort.spend(effort.division_work(length, length))
+        return Fraction(numerator, denominator)
+
+
+def _bits_of_sum(array: Array) -> int:
+    """About the most that a sum of some of these fractions can have."""
+    denominators = {cell.denominator for cell in array.flat}
+    longest = max(map(effort.bits, array.flat), default=0)
+    return longest + min(sum(map(int.bit_length, denominators)), longest * (max(array.shape, default=1) - 1))
+
+
+class _Polynomials(_Rationals):
+    costs = Costs(cell_bytes=2_000, slowness=100_000, few_products=0)
+
+    def __init__(self, parameters: frozenset[str]) -> None:
+        super().__init__()
+        self._field = field_of(parameters)
+
+    @effort.metered()
+    def _scale(self, cells: list[Any]) -> tuple[list[Any], Any]:
+        ratios = [in_field(cell, self._field) for cell in cells]
+        denominators = dict.fromkeys(cell.denom for cell in ratios)
+        scale = self._field.ring.one
+        for denominator in denominators:
+            scale = polynomials.times(scale, polynomials.cancelled(denominator, scale)[0])
+        multipliers = {below: polynomials.quotient(scale, below) for below in denominators}
+        return [polynomials.times(cell.numer, multipliers[cell.denom]) for cell in ratios], scale
+
+    def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
+        product = super().sum_product(arrays, formula, cells)
+        most_terms = max((1 if isinstance(cell, int) else len(cell) for cell in product.flat), default=1)
+        limits.require(most_terms, limits.POLYNOMIAL_TERMS, "terms in one polynomial")
+        return product
+
+    def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
+        size, *others = map(_typical_size, arrays)
+        effort.spend(cells * size.terms / 5)
+        for other in others:
+            effort.spend(cells * polynomials.product_work(size, other, self._field.ngens))
+            size = polynomials.Size(size.terms * other.terms, size.bits + other.bits)
+
+    def _power(self, base: Any, exponent: int) -> Any:
+        return polynomials.power(base, exponent)
+
+    def _product(self, factors: list[Any]) -> Any:
+        return reduce(polynomials.times, map(self._field.ring, factors), self._field.ring.one)
+
+    def _ratio(self, numerator: Any, denominator: Any) -> Any:
+        return ratio(self._field, self._field.ring(numerator), denominator)
+
+
+def _typical_size(array: Array) -> polynomials.Size:
+    """The mean number of terms, rounded up, and the longest coefficient."""
+    terms, lengths = zip(*map(polynomials.size_of, array.flat), strict=True)
+    return polynomials.Size(-(-sum(terms) // len(terms)), max(lengths))
+
+
+@cache
+def exact_system(parameters: frozenset[str]) -> Semiring:
+    return _Polynomials(parameters) if parameters else _Rationals()

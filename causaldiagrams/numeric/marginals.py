@@ -1,0 +1,129 @@
+"""Every variable's distribution at once."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from math import log2
+from typing import NamedTuple
+
+from causaldiagrams.base import limits
+from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY
+from causaldiagrams.numeric.circuit import Circuit
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.contraction import Events
+from causaldiagrams.numeric.elimination_order import quick_order
+from causaldiagrams.numeric.plan import Scope
+from causaldiagrams.numeric.planning import add_marginals, plan_sum
+from causaldiagrams.numeric.running import run
+from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
+from causaldiagrams.numeric.weights import Array, Weights
+
+_FEW_BITS = 18  # a joint table of no more is too small for groups to help
+
+
+def all_marginals(circuit: Circuit, events: Events, cut: Collection[int], exact: bool) -> dict[int, Weights]:
+    """The distribution of each wire of the circuit's diagram, but for some that may be undefined."""
+    if not exact and circuit.priors and (found := circuit.priors.marginals(events, cut)):
+        return found
+    system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
+    marginals = _Marginals(circuit, events, cut, system)
+    for group in marginals.groups():
+        marginals.add_ancestors_of(group, system)
+    return marginals.found if circuit.partial else marginals.found | marginals.certain
+
+
+class _Group(NamedTuple):
+    """Some wires, and roughly what a pass for them costs, in cells."""
+
+    wires: Sequence[int]
+    work: int
+    overhead: int
+
+    @property
+    def cost(self) -> int:
+        return self.work + self.overhead
+
+
+class _Marginals:
+    """One pass gives the marginals of some wires and all their ancestors, and leaves the other boxes out."""
+
+    def __init__(self, circuit: Circuit, events: Events, cut: Collection[int], system: Semiring) -> None:
+        self.circuit, self.events, self.cut, self.system = circuit, events, cut, system
+        self.found: dict[int, Weights] = {}
+        self.certain = {
+            wire: Weights.from_function(events.get(wire, [0]), circuit.sizes[wire])
+            for wire in circuit.diagram.outputs
+            if circuit.sizes[wire] == 1 or len(events.get(wire, ())) == 1
+        }
+
+    def groups(self) -> Iterator[Sequence[int]]:
+        """Groups of wires whose ancestors cover all. A group is halved wherever that saves work."""
+        wires = self.circuit.diagram.outputs
+        if sum(map(log2, self.circuit.sizes)) < _FEW_BITS:
+            yield wires
+            return
+        used = chain.from_iterable(self.circuit.diagram.box_inputs[box] for box in self._boxes(wires))
+        pending, cheap = [self._group(sorted(set(wires).difference(used, self.events)))], []
+        while pending:
+            group = pending.pop()
+            if halves := self._better_halves(group):
+                pending += halves
+            elif group.work > limits.CONTRACTION_WORK:
+                yield group.wires  # first, as it is likely to be refused
+            else:
+                cheap.append(group.wires)
+        yield from cheap
+
+    def _better_halves(self, group: _Group) -> list[_Group]:
+        wires = group.wires
+        if len(wires) < 2 or group.work <= group.overhead:
+            return []
+        halves = [self._group(wires[: len(wires) // 2]), self._group(wires[len(wires) // 2 :])]
+        apart = min(halves[0].cost + halves[1].cost, len(wires) * self._group(wires[-1:]).cost)
+        return halves if apart < group.cost or group.work > limits.CONTRACTION_WORK else []
+
+    def _boxes(self, wires: Sequence[int]) -> list[int]:
+        return sorted(self.circuit.needed_for([*wires, *self.events], self.cut))
+
+    def _operands(self, boxes: Sequence[int], system: Semiring) -> tuple[list[Scope], list[Array]]:
+        return self.circuit.operands(system, self.circuit.factors_of(boxes), self.events, ())
+
+    def _group(self, wires: Sequence[int]) -> _Group:
+        scopes, _ = self._operands(self._boxes(wires), self.system)
+        work = quick_order(scopes, self.circuit.sizes).cells * self.system.costs.slowness
+        return _Group(wires, work, len(scopes) * CELLS_PER_ARRAY)
+
+    def _clear_of_undefined(self, boxes: list[int]) -> list[int]:
+        """All the boxes if no undefined cell has weight. Otherwise those that are not downstream of one."""
+        circuit, diagram = self.circuit, self.circuit.diagram
+        factors = circuit.factors_of(boxes)
+        if (
+            circuit.partial.isdisjoint(factors)
+            or circuit.matrix(DEFINED, factors, (), (), self.events) < UNDEFINED
+        ):
+            return boxes
+        clear, known = [], set(self.cut)
+        for box in boxes:
+            if circuit.partial.isdisjoint(circuit.box_factors[box]) and known.issuperset(
+                diagram.box_inputs[box]
+            ):
+                clear.append(box)
+                known.add(diagram.first_output[box])
+        return clear if set(clear).issuperset(self._boxes(())) else []
+
+    def add_ancestors_of(self, group: Sequence[int], system: Semiring) -> None:
+        boxes = self._clear_of_undefined(self._boxes(group))
+        made = {self.circuit.diagram.first_output[box] for box in boxes}
+        wires = sorted(made.difference(self.found, self.certain))
+        scopes, arrays = self._operands(boxes, system)
+        plan = plan_sum(scopes, self.circuit.sizes, (), system.costs)
+        add_marginals(plan, wires)
+        total, *rows = (result.reshape(1, -1) for result in run(plan, system, arrays))
+        if not system.can_divide_by(total):
+            self.add_ancestors_of(group, WIDE)
+        elif system.quotient(total, total, ()).undefined is not None:
+            raise ImpossibleEvidence
+        else:
+            for wire, row in zip(wires, rows, strict=True):
+                self.found[wire] = system.quotient(row, system.row_sums(row), ())

@@ -1,0 +1,263 @@
+"""Exact numbers: fractions, and rational functions of named parameters. Only the latter import sympy.
+
+>>> p = parameter("p")
+>>> show(divide(p - p * p, 2 * p))
+'(1 - p)/2'
+>>> p + (1 - p)
+Fraction(1, 1)
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Collection, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from math import comb, prod
+from typing import Any, TypeAlias
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError
+from causaldiagrams.numeric import effort, polynomials
+from causaldiagrams.numeric.polynomials import Polynomial, times
+
+
+class RationalFunction:
+    """A ratio of polynomials in lowest terms. It is never constant: arithmetic gives a Fraction for those."""
+
+    __slots__ = ("element",)
+
+    def __init__(self, element: Any) -> None:
+        self.element = element  # of one of sympy's fields of fractions over the integers
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(symbol.name for symbol in self.element.field.symbols)
+
+    def _apply(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Scalar:
+        if not isinstance(left, Exact) or not isinstance(right, Exact):
+            return NotImplemented  # type: ignore[no-any-return]
+        with effort.metered():
+            field, first, second = _in_one_field(left, right)
+            above, below = second.numer, second.denom
+            if operation is operator.truediv:
+                if not above:
+                    raise ZeroDivisionError
+                above, below = below, above
+            if operation in (operator.mul, operator.truediv):
+                return ratio(field, times(first.numer, above), times(first.denom, below))
+            if first.denom == below:
+                return ratio(field, operation(first.numer, above), below)
+            joined = operation(times(first.numer, below), times(above, first.denom))
+            return ratio(field, joined, times(first.denom, below))
+
+    def __add__(self, other: Exact) -> Scalar:
+        return self._apply(operator.add, self, other)
+
+    def __sub__(self, other: Exact) -> Scalar:
+        return self._apply(operator.sub, self, other)
+
+    def __rsub__(self, other: Exact) -> Scalar:
+        return self._apply(operator.sub, other, self)
+
+    def __mul__(self, other: Exact) -> Scalar:
+        return self._apply(operator.mul, self, other)
+
+    def __truediv__(self, other: Exact) -> Scalar:
+        return self._apply(operator.truediv, self, other)
+
+    def __rtruediv__(self, other: Exact) -> Scalar:
+        return self._apply(operator.truediv, other, self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Scalar:
+        return RationalFunction(-self.element)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Exact):
+            return NotImplemented
+        if not isinstance(other, RationalFunction):
+            return False
+        _, first, second = _in_one_field(self, other)  # lowest terms are unique
+        return bool(first.numer == second.numer and first.denom == second.denom)
+
+    def __hash__(self) -> int:
+        return hash((parameters_of(self), len(self.element.numer), len(self.element.denom)))
+
+    def __repr__(self) -> str:
+        return show(self)
+
+
+Scalar: TypeAlias = Fraction | RationalFunction
+Exact: TypeAlias = int | Fraction | RationalFunction
+
+
+def parameter(name: str) -> Scalar:
+    return RationalFunction(field_of([name]).gens[0])
+
+
+def parameters_of(value: Exact) -> frozenset[str]:
+    """The parameters on which `value` depends."""
+    if not isinstance(value, RationalFunction):
+        return frozenset()
+    degrees = zip(value.names, value.element.numer.degrees(), value.element.denom.degrees(), strict=True)
+    return frozenset(name for name, above, below in degrees if above or below)
+
+
+def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar) -> Scalar:
+    """A sum, difference, product or quotient, within the limits on digits and work."""
+    if isinstance(left, RationalFunction) or isinstance(right, RationalFunction):
+        return operation(left, right)  # type: ignore[no-any-return]
+    effort.pay_for_operation(left, right)
+    result: Fraction = operation(left, right)
+    effort.require_bits(effort.bits(result))
+    return result
+
+
+def total(cells: Collection[Scalar]) -> Scalar:
+    """Their sum. Many different denominators make it long."""
+    denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
+    if 0 not in denominators and sum(map(int.bit_length, denominators)) <= effort.SHORT_BITS:
+        return sum(cells, Fraction(0))
+    result: Scalar = Fraction(0)
+    with effort.metered():
+        for cell in cells:
+            result = calculate(operator.add, result, cell)
+    return result
+
+
+def divide(dividend: Scalar, divisor: Scalar) -> Scalar:
+    if not divisor:
+        raise InputError("this divides by zero")
+    return calculate(operator.truediv, dividend, divisor)
+
+
+@effort.metered()
+def power(base: Scalar, exponent: Exact) -> Scalar:
+    if isinstance(exponent, RationalFunction) or exponent.denominator != 1:
+        raise InputError(f"a power must be a whole number, not {show(exponent)}")
+    count = abs(int(exponent))
+    limits.require(count, limits.EXPONENT, "factors in one power")
+    if exponent < 0:
+        base = divide(Fraction(1), base)
+    if isinstance(base, Fraction):
+        _require_digits([base.numerator, base.denominator], count)
+        effort.spend(effort.product_work(length := effort.bits(base) * count, length))
+        return base**count
+    parts = base.element.numer, base.element.denom
+    for polynomial in parts:
+        _require_digits([sum(abs(int(coefficient)) for coefficient in polynomial.values())], count)
+        dense = prod(degree * count + 1 for degree in polynomial.degrees())
+        terms = min(dense, comb(count + len(polynomial) - 1, count))
+        limits.require(terms, limits.POLYNOMIAL_TERMS, "terms in one polynomial")
+    return _in_lowest_terms(base.element.field, *[polynomials.power(part, count) for part in parts])
+
+
+def _require_digits(integers: Iterable[int], count: int) -> None:
+    bits = max(integer.bit_length() for integer in integers)
+    limits.require((bits - 1) * count * 3 // 10, limits.POWER_DIGITS, "digits in one power")
+
+
+def to_float(value: Exact) -> float:
+    if isinstance(value, RationalFunction):
+        raise InputError(f"`{show(value)}` has parameters, so it has no value in floating point")
+    try:
+        return float(value)
+    except OverflowError:
+        raise too_large_for_floats() from None
+
+
+def too_large_for_floats() -> LimitError:
+    return LimitError("a number here is too large for floating point", hint="ask for exact values")
+
+
+def to_sympy(value: Exact) -> Any:
+    import sympy
+
+    if not isinstance(value, RationalFunction):
+        return sympy.Rational(value.numerator, value.denominator)
+    from causaldiagrams.numeric.factoring import factored
+
+    return factored(value.element)
+
+
+def show(value: Exact) -> str:
+    """`value`, factored, as text that a `.ctheory` file reads."""
+    if not isinstance(value, RationalFunction):
+        return _fraction(value, "{}{}/{}")
+    from causaldiagrams.numeric.factoring import as_ctheory
+
+    return as_ctheory(value.element)
+
+
+def sympy_text(value: Exact) -> str:
+    """`value`, factored, as text that `sympy.sympify` reads."""
+    if not isinstance(value, RationalFunction):
+        return show(value)
+    from causaldiagrams.numeric.factoring import as_python
+
+    return as_python(value.element)
+
+
+def latex(value: Exact) -> str:
+    if not isinstance(value, RationalFunction):
+        return _fraction(value, r"{}\frac{{{}}}{{{}}}")
+    from causaldiagrams.numeric.factoring import as_latex
+
+    return as_latex(value.element)
+
+
+def _fraction(value: int | Fraction, template: str) -> str:
+    if value.denominator == 1:
+        return digits(value.numerator)
+    return template.format("-" * (value < 0), digits(abs(value.numerator)), digits(value.denominator))
+
+
+def digits(integer: int) -> str:
+    """As `str`, which refuses long integers."""
+    return format(Decimal(integer), "f")
+
+
+def field_of(names: Iterable[str]) -> Any:
+    """Sympy's field of the rational functions of these parameters."""
+    return _field(tuple(sorted(set(names))))
+
+
+@cache
+def _field(names: tuple[str, ...]) -> Any:
+    from sympy import ZZ, Symbol
+    from sympy.polys.fields import FracField
+
+    return FracField([Symbol(name) for name in names], ZZ)
+
+
+def in_field(value: Exact, field: Any) -> Any:
+    """`value` as an element of `field`, which has every parameter on which it depends."""
+    if not isinstance(value, RationalFunction):
+        return field.raw_new(field.ring(value.numerator), field.ring(value.denominator))
+    element = value.element
+    if element.field is field:
+        return element
+    effort.spend(field.ngens * (field.ngens + len(element.numer) + len(element.denom)) / 4)
+    return field.raw_new(element.numer.set_ring(field.ring), element.denom.set_ring(field.ring))
+
+
+def _in_one_field(left: Exact, right: Exact) -> tuple[Any, Any, Any]:
+    field = field_of(name for x in (left, right) if isinstance(x, RationalFunction) for name in x.names)
+    return field, in_field(left, field), in_field(right, field)
+
+
+def ratio(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+    """Of two polynomials in the ring of `field`."""
+    return _in_lowest_terms(field, *polynomials.cancelled(numerator, denominator))
+
+
+def _in_lowest_terms(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+    if numerator.is_ground and denominator.is_ground:
+        return Fraction(int(numerator.LC), int(denominator.LC))
+    limits.require(max(len(numerator), len(denominator)), limits.POLYNOMIAL_TERMS, "terms in one polynomial")
+    limits.require(max(map(max, [*numerator, *denominator])), limits.EXPONENT, "factors in one power")
+    return RationalFunction(field.raw_new(numerator, denominator))

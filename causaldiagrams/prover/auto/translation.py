@@ -1,0 +1,146 @@
+"""Diagrams as terms, and back.
+
+Deterministic boxes are function symbols. So are the boxes of equations that neither copy nor discard, such
+as a monoid's. Any other box of the goal is cut out: its outputs become constants, and its inputs further
+terms that the two sides must agree on.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import TypeAlias
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.prover.auto.first_order import Symbol, Term, subterms, variable
+
+_Cut: TypeAlias = tuple[Generator, int]  # a box that is cut out: its label, and how many like it come before
+
+
+class Untranslatable(Exception):
+    """This goal, or this proof of it, has no counterpart on the other side of the translation."""
+
+
+def algebraic(equations: Sequence[tuple[Diagram, Diagram]]) -> dict[int, tuple[Diagram, Diagram]]:
+    """The equations that can be read as equations between terms, by their indices.
+
+    Trees of any boxes can, unless a deterministic equation might copy or discard one of those boxes.
+    """
+    numbered = dict(enumerate(equations))
+    deterministic = {
+        index: (lhs, rhs)
+        for index, (lhs, rhs) in numbered.items()
+        if all(label.kind is Kind.DETERMINISTIC for label in (*lhs.boxes, *rhs.boxes))
+    }
+    trees = {index: sides for index, sides in numbered.items() if all(map(_is_tree, sides))}
+    return trees if deterministic.keys() <= trees.keys() else deterministic
+
+
+def _is_tree(diagram: Diagram) -> bool:
+    each_used_once = sorted(chain(diagram.outputs, *diagram.box_inputs)) == [*range(len(diagram.producer))]
+    return each_used_once and len(diagram.cod) == 1 and all(len(label.cod) == 1 for label in diagram.boxes)
+
+
+class Translation:
+    """The goal as two terms, each a tuple of outputs and of the inputs of the boxes cut out."""
+
+    def __init__(
+        self, source: Diagram, target: Diagram, equations: Iterable[tuple[Diagram, Diagram]], budget: Budget
+    ) -> None:
+        self.dom, self.cod, self.budget = source.dom, source.cod, budget
+        self.symbols: list[Symbol] = []
+        self._operations = {label for sides in equations for side in sides for label in side.boxes}
+        self._ports: dict[Generator, list[Symbol]] = {}
+        self._inputs = [self._symbol((), wire)() for wire in source.dom]
+        self._cut_outputs: dict[_Cut, list[Term]] = {}
+        (left, left_cuts), (right, right_cuts) = (
+            self._read(source, self._inputs),
+            self._read(target, self._inputs),
+        )
+        if any(label.kind is Kind.FREE for label, _ in left_cuts.keys() ^ right_cuts.keys()):
+            raise Untranslatable
+        # A stochastic box that one side lacks is there all the same, discarded.
+        for terms, cuts in (left, right_cuts | left_cuts), (right, left_cuts | right_cuts):
+            terms += [term for cut in self._cut_outputs for term in cuts[cut]]
+        together = self._symbol(
+            source.cod + tuple(wire for label, _ in self._cut_outputs for wire in label.dom), ""
+        )
+        self.goal = together(*left), together(*right)
+        self.is_whole = not self._cut_outputs
+
+    def _symbol(
+        self, dom: tuple[str, ...], cod: str, generator: Generator | None = None, port: int = 0
+    ) -> Symbol:
+        self.symbols.append(Symbol(dom, cod, generator, port))
+        return self.symbols[-1]
+
+    def _read(self, diagram: Diagram, inputs: Iterable[Term]) -> tuple[list[Term], dict[_Cut, list[Term]]]:
+        self.budget.spend(diagram.size[1])
+        terms, cuts, seen = list(inputs), {}, Counter[Generator]()
+        uses = Counter(chain(diagram.outputs, *diagram.box_inputs))
+        for label, wires in zip(diagram.boxes, diagram.box_inputs, strict=True):
+            arguments = [terms[wire] for wire in wires]
+            if label.kind is Kind.DETERMINISTIC or (label in self._operations and uses[len(terms)] == 1):
+                if label not in self._ports:
+                    self._ports[label] = [
+                        self._symbol(label.dom, t, label, p) for p, t in enumerate(label.cod)
+                    ]
+                terms += [symbol(*arguments) for symbol in self._ports[label]]
+            else:
+                cut = label, seen[label]
+                seen[label] += 1
+                cuts[cut] = arguments
+                if cut not in self._cut_outputs:
+                    self._cut_outputs[cut] = [self._symbol((), wire)() for wire in label.cod]
+                terms += self._cut_outputs[cut]
+        return [terms[wire] for wire in diagram.outputs], cuts
+
+    def equations(self, lhs: Diagram, rhs: Diagram) -> list[tuple[Term, Term, str]]:
+        """An equation between algebraic diagrams, as two terms and their type for each output."""
+        variables = [variable(index) for index in range(len(lhs.dom))]
+        return list(zip(self._read(lhs, variables)[0], self._read(rhs, variables)[0], lhs.cod, strict=True))
+
+    def witnesses(self) -> dict[str, Term]:
+        """A small term without variables for each type that has one. Any other type may be empty."""
+        found: dict[str, Term] = {}
+        # A free box cannot be brought in from nowhere, so it comes last.
+        symbols = sorted(
+            self.symbols, key=lambda s: s.generator is not None and s.generator.kind is Kind.FREE
+        )
+        while True:
+            self.budget.spend(len(symbols))
+            ready = [s for s in symbols if s.cod not in found and all(wire in found for wire in s.dom)]
+            if not ready:
+                return found
+            for symbol in ready:
+                found.setdefault(symbol.cod, symbol(*[found[wire] for wire in symbol.dom]))
+
+    def diagram(self, together: Term) -> Diagram:
+        """The diagram of a term that has the shape of the goal's sides, and no variables."""
+        self.budget.spend(40 + 10 * together.size)
+        builder = Builder(self.dom)
+        wires = dict(zip(self._inputs, builder.inputs, strict=True))
+
+        def wire(term: Term) -> int:
+            label = term.symbol.generator
+            if label is None:
+                return wires[term]
+            return builder.add(label, [wire(inner) for inner in term.arguments])[term.symbol.port]
+
+        def can_make(term: Term) -> bool:
+            self.budget.spend(term.size)
+            return all(inner.symbol.generator or inner in wires for _, inner in subterms(term))
+
+        cut_inputs = iter(together.arguments[len(self.cod) :])
+        waiting = {cut: list(islice(cut_inputs, len(cut[0].dom))) for cut in self._cut_outputs}
+        while waiting:
+            count = len(waiting)
+            for cut, arguments in list(waiting.items()):
+                if all(map(can_make, arguments)):
+                    outputs = builder.add(cut[0], [wire(argument) for argument in waiting.pop(cut)])
+                    wires.update(zip(self._cut_outputs[cut], outputs, strict=True))
+            if len(waiting) == count:  # a box would feed itself
+                raise Untranslatable
+        return builder.finish([wire(term) for term in together.arguments[: len(self.cod)]]).normal

@@ -1,0 +1,249 @@
+"""Finds a model that satisfies every axiom and tells two diagrams apart.
+
+Proposers are not trusted: a model is returned only after every kind, every axiom and the differing entry have
+been checked in exact arithmetic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from causaldiagrams.base import limits, progress
+from causaldiagrams.base.budget import Budget, Exhausted
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.elaborate.declared_countermodels import first_refuting
+from causaldiagrams.prover.countermodels.algebras import standard_algebras
+from causaldiagrams.prover.countermodels.evaluator import (
+    Difference,
+    Equation,
+    Outcomes,
+    Sizes,
+    Tables,
+    are_relations,
+    as_relations,
+    first_difference,
+    holds,
+    is_table_for,
+    respects_kind,
+    table_of,
+)
+from causaldiagrams.prover.countermodels.functions import function_tables
+from causaldiagrams.prover.countermodels.matrices import small_matrices, small_relations
+from causaldiagrams.prover.countermodels.model_text import in_words
+from causaldiagrams.prover.countermodels.problem import Part, Problem, inhabited_types, leaves_room_for
+from causaldiagrams.prover.countermodels.sampling import plain_table, random_table, some_rows
+
+if TYPE_CHECKING:
+    from causaldiagrams.models.model import Model
+
+_Proposer: TypeAlias = Callable[[Part, Sizes, Budget], Iterator[Tables]]
+
+_LARGEST_SIZE = 8
+_LARGEST_MATRIX = 3
+_RANDOM_RANGES = (0, 3, 3, 0, 9)  # see `random_table`
+
+
+class Countermodel(NamedTuple):
+    """Either the name of a model that the caller knows, or the sizes and tables of a new one."""
+
+    difference: str  # the entry in which the sides differ, in words
+    name: str
+    sizes: Sizes
+    tables: Tables
+
+
+@progress.stage("searching for a countermodel")
+def find_countermodel(
+    lhs: Diagram,
+    rhs: Diagram,
+    axioms: Sequence[tuple[str, Diagram, Diagram]],
+    known_models: Iterable[Model] = (),
+    extra: Iterable[Generator] = (),
+    declared: Iterable[Generator] = (),
+    work: int | None = None,
+) -> Countermodel | None:
+    """The first known model that refutes `lhs = rhs`, or else the smallest that `work` finds.
+
+    A new model also interprets the `extra` generators. No model leaves a type empty if one of the `declared`
+    generators would then have no value.
+    """
+    if lhs == rhs:
+        return None
+    work = limits.COUNTERMODEL_WORK if work is None else work
+    goal, equations = Equation(lhs, rhs), [Equation(left, right) for _, left, right in axioms]
+    generators = list(dict.fromkeys([*Part(equations, goal).generators, *extra]))
+    in_scope = [*generators, *declared]
+    if known := first_refuting(goal, equations, known_models, in_scope, Budget(work)):
+        return Countermodel(*known, {}, {})
+    with suppress(Exhausted):
+        return _Finder(goal, equations, generators, in_scope, Budget(work)).smallest()
+    return None
+
+
+class _Finder:
+    def __init__(
+        self,
+        goal: Equation,
+        axioms: list[Equation],
+        generators: list[Generator],
+        in_scope: list[Generator],
+        budget: Budget,
+    ) -> None:
+        self.goal, self.axioms = goal.normal, [axiom.normal for axiom in axioms]
+        self.generators, self.in_scope = generators, in_scope
+        self.budget, self.work = budget, budget.left
+        # The work of completing and checking a model that breaks the goal. It is seldom spent in vain.
+        self.reserve = Budget(4 * budget.left)
+        wires = [wire for generator in self.generators for wire in generator.dom + generator.cod]
+        self.types = list(dict.fromkeys(Part(axioms, goal).types + wires))
+        self.problem = Problem(self.goal, self.axioms, self.reserve)
+        self.core_types = self.problem.core.types
+        self.random = Random(0)
+        self.tried: set[tuple[_Proposer, tuple[int, ...]]] = set()
+
+    def smallest(self) -> Countermodel | None:
+        found = self._first() or self._among_relations()
+        for wire in self.core_types:
+            if found and found.sizes[wire] > 1 and self.budget.left:
+                sizes = {name: found.sizes[name] for name in self.core_types}
+                smaller = [sizes | {wire: size} for size in range(1, sizes[wire])]
+                found = self._try(smaller, self._proposers(), percent=20, each=8) or found
+        return found
+
+    def _first(self) -> Countermodel | None:
+        def uniform(*sizes: int) -> list[Sizes]:
+            return [dict.fromkeys(self.core_types, size) for size in sizes]
+
+        return (
+            self._try(uniform(1, 2), self._proposers(), percent=30, each=20)
+            or self._try(self._with_empty_types(), self._proposers(), percent=10, each=4)
+            or self._try(self._uneven(2), self._proposers(), percent=12, each=3)
+            or self._try(uniform(3), self._proposers(), percent=15, each=6)
+            or self._try(uniform(2, 3, 4, 6), [standard_algebras], percent=30, each=25)
+            or self._try(uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
+            or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
+        )
+
+    def _among_relations(self) -> Countermodel | None:
+        """Some equations hold of all stochastic matrices and yet do not follow. This has work of its own."""
+        if not self.axioms:
+            return None
+        self.budget = Budget(self.work // 2)
+        two, three, four = (dict.fromkeys(self.core_types, size) for size in (2, 3, 4))
+        sizings = [dict.fromkeys(self.core_types, 1), two, three, *self._uneven(2), four]
+        return self._try(sizings, [small_relations, _any_relations], percent=50, each=15)
+
+    def _proposers(self) -> list[_Proposer]:
+        if not self.problem.core.axioms:
+            return [_any_functions, function_tables]
+        return [function_tables, _any_functions, small_matrices, _any_matrices]
+
+    def _uneven(self, size: int) -> Iterator[Sizes]:
+        for wire in self.core_types:
+            for one, rest in (size, size - 1), (size - 1, size), (size * size, size):
+                yield dict.fromkeys(self.core_types, rest) | {wire: one}
+
+    def _with_empty_types(self) -> Iterator[Sizes]:
+        inhabited = inhabited_types(self.goal.types, self.in_scope)
+        for size in 1, 2:
+            yield {wire: size if wire in inhabited else 0 for wire in self.core_types}
+
+    def _try(
+        self, sizings: Iterable[Sizes], proposers: list[_Proposer], percent: int, each: int
+    ) -> Countermodel | None:
+        """Spend at most `percent` of all the work, and `each` percent on one proposer at one sizing."""
+        with self.budget.portion(self.work * percent // 100) as stage:
+            for sizes in sizings:
+                stage.spend(1 + len(sizes) // 4)
+                for proposer in proposers:
+                    attempt = proposer, tuple(sizes.values())
+                    too_large = max(sizes.values(), default=0) > _LARGEST_MATRIX
+                    if attempt in self.tried or (too_large and proposer in (small_matrices, _any_matrices)):
+                        continue
+                    self.tried.add(attempt)
+                    with stage.portion(self.work * each // 100) as budget:
+                        if found := self._attempt(proposer, sizes, budget):
+                            return found
+        return None
+
+    def _attempt(self, proposer: _Proposer, sizes: Sizes, budget: Budget) -> Countermodel | None:
+        goal = self.problem.goal
+        for proposed in proposer(self.problem.core, sizes, budget):
+            open_ = [generator for generator in goal.generators if generator not in proposed]
+            for largest in _RANDOM_RANGES if open_ else (0,):
+                tables = proposed | {g: random_table(g, sizes, largest, self.random, budget) for g in open_}
+                tables = _in_one_category(tables)
+                difference = first_difference(
+                    goal, some_rows(goal.lhs.dom, sizes, self.random), tables, budget
+                )
+                if difference:
+                    return self._completed(sizes, tables, difference.inputs)
+        return None
+
+    def _completed(self, core_sizes: Sizes, core_tables: Tables, row: Outcomes) -> Countermodel | None:
+        """Extend a model of the goal's part to every type and generator."""
+        inhabited = inhabited_types([wire for wire, size in core_sizes.items() if size], self.in_scope)
+        largest = max([1, *core_sizes.values()])
+        for if_inhabited, otherwise in dict.fromkeys([(1, 1), (largest, largest), (1, 0), (largest, 0)]):
+            sizes = {t: core_sizes.get(t, if_inhabited if t in inhabited else otherwise) for t in self.types}
+            with self.reserve.portion(self.reserve.left // 2) as budget:
+                tables = self._extended(core_tables, sizes, budget)
+                if tables is not None and (difference := self._verified(sizes, tables, row, budget)):
+                    return Countermodel(
+                        in_words(*difference, in_rel=are_relations(tables)), "", sizes, tables
+                    )
+        return None
+
+    def _extended(self, core_tables: Tables, sizes: Sizes, budget: Budget) -> Tables | None:
+        tables = {
+            generator: plain_table(generator, sizes, budget) for generator in self.generators
+        } | core_tables
+        for part in self.problem.others:
+            if not all(holds(axiom, sizes, tables, budget) for axiom in part.axioms):
+                solution = _any_model(part, sizes, budget)
+                if solution is None:
+                    return None
+                tables |= solution
+        for generator, body in reversed(self.problem.definitions):
+            tables[generator] = table_of(body, sizes, tables, budget)
+        return _in_one_category(tables)
+
+    def _verified(self, sizes: Sizes, tables: Tables, row: Outcomes, budget: Budget) -> Difference | None:
+        """Where the goal fails in `row`, if this is a model of the kinds and of all the axioms."""
+        if (
+            leaves_room_for(self.in_scope, sizes)
+            and all(is_table_for(generator, tables[generator], sizes) for generator in self.generators)
+            and all(respects_kind(generator, tables[generator]) for generator in self.generators)
+            and all(holds(axiom, sizes, tables, budget) for axiom in self.axioms)
+        ):
+            return first_difference(self.goal, [row], tables, budget)
+        return None
+
+
+def _any_functions(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    """Models of the axioms alone, for a goal that is too large to guide the search or needs chance."""
+    return islice(function_tables(Part(part.axioms), sizes, budget), 30)
+
+
+def _any_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return islice(small_matrices(Part(part.axioms), sizes, budget), 30)
+
+
+def _any_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return islice(small_relations(Part(part.axioms), sizes, budget), 30)
+
+
+def _in_one_category(tables: Tables) -> Tables:
+    return as_relations(tables) if are_relations(tables) else tables
+
+
+def _any_model(part: Part, sizes: Sizes, budget: Budget) -> Tables | None:
+    for proposer in standard_algebras, function_tables, small_matrices, small_relations:
+        with budget.portion(budget.left // 4) as portion:
+            for tables in proposer(part, sizes, portion):
+                return tables
+    return None

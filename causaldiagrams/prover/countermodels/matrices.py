@@ -1,0 +1,194 @@
+"""Proposes small matrices and relations. Each entry of an equation is a polynomial in the cells of the
+tables; backtracking over a few values for each cell stops as soon as the bounds of two sides part.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.diagram import Generator, Kind
+from causaldiagrams.prover.countermodels.evaluator import (
+    Equation,
+    Evaluator,
+    Outcomes,
+    Sizes,
+    Tables,
+    all_outcomes,
+    as_relations,
+    count_outcomes,
+)
+from causaldiagrams.prover.countermodels.problem import Part
+
+# Floats multiply these without rounding, and faster than fractions do.
+_VALUES = {Kind.FREE: (1.0, 0.0, 2.0), Kind.STOCHASTIC: (1.0, 0.0, 0.5), Kind.DETERMINISTIC: (1.0, 0.0)}
+
+
+class _Polynomial(NamedTuple):
+    """A sum of products of cells."""
+
+    terms: list[tuple[int, ...]]
+
+    def __add__(self, other: _Polynomial) -> _Polynomial:  # type: ignore[override]
+        return _Polynomial(self.terms + other.terms)
+
+    def __mul__(self, other: _Polynomial) -> _Polynomial:  # type: ignore[override]
+        return _Polynomial([mine + theirs for mine in self.terms for theirs in other.terms])
+
+
+_ONE = _Polynomial([()])
+
+
+class _Constraint(NamedTuple):
+    left: tuple[tuple[int, ...], ...]
+    right: tuple[tuple[int, ...], ...]
+    equal: bool
+    saturates: bool  # as in relations, where a sum is at most 1
+
+    @staticmethod
+    def of(left: _Polynomial, right: _Polynomial, equal: bool, saturates: bool) -> _Constraint:
+        def tidied(side: _Polynomial) -> tuple[tuple[int, ...], ...]:
+            if saturates:
+                return tuple(sorted({tuple(sorted(set(term))) for term in side.terms}))
+            return tuple(sorted(tuple(sorted(term)) for term in side.terms))
+
+        first, second = sorted([tidied(left), tidied(right)])
+        return _Constraint(first, second, equal, saturates)
+
+    @property
+    def cells(self) -> set[int]:
+        return {cell for term in self.left + self.right for cell in term}
+
+
+def small_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    """Matrices that satisfy the axioms and, if there is a goal, break it."""
+    return _proposals(part, sizes, budget, in_rel=False)
+
+
+def small_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return map(as_relations, _proposals(part, sizes, budget, in_rel=True))
+
+
+def _proposals(part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> Iterator[Tables]:
+    search = _Search(part, sizes, budget, in_rel)
+    if part.goal is None:
+        yield from search.solutions(search.required, budget)
+        return
+    share = budget.left // 3
+    for entry in search.entries(part.goal, equal=False):
+        with budget.portion(share) as portion:
+            yield from search.solutions([entry, *search.required], portion)
+        budget.spend(1)
+
+
+class _Search:
+    def __init__(self, part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> None:
+        self.sizes, self.budget, self.in_rel = sizes, budget, in_rel
+        self.choices: list[tuple[float, ...]] = []
+        self.required: list[_Constraint] = []
+        self.unknowns = {generator: self._unknown_table(generator) for generator in part.generators}
+        for axiom in part.axioms:
+            self.required += self.entries(axiom, equal=True)
+
+    def _unknown_table(self, generator: Generator) -> dict[Outcomes, dict[Outcomes, _Polynomial]]:
+        self.budget.spend(
+            count_outcomes(generator.dom, self.sizes) * (2 + count_outcomes(generator.cod, self.sizes))
+        )
+        table = {}
+        for inputs in all_outcomes(generator.dom, self.sizes):
+            cells = list(enumerate(all_outcomes(generator.cod, self.sizes), len(self.choices)))
+            self.choices += [(1.0, 0.0) if self.in_rel else _VALUES[generator.kind]] * len(cells)
+            table[inputs] = {outputs: _Polynomial([(cell,)]) for cell, outputs in cells}
+            if generator.kind is not Kind.FREE:
+                total = _Polynomial([(cell,) for cell, _ in cells])
+                saturates = self.in_rel and generator.kind is Kind.STOCHASTIC
+                self.required.append(_Constraint.of(total, _ONE, True, saturates))
+        return table
+
+    def entries(self, equation: Equation, equal: bool) -> list[_Constraint]:
+        """A constraint for each entry in which the sides are not the same polynomial."""
+        for side in equation:
+            self.budget.spend(count_outcomes(side.wire_types, self.sizes) * (1 + len(side.boxes) // 4))
+        lhs, rhs = Evaluator(equation.lhs, self.budget), Evaluator(equation.rhs, self.budget)
+        zero, constraints = _Polynomial([]), []
+        for inputs in all_outcomes(equation.lhs.dom, self.sizes):
+            left, right = [side.row(inputs, self.unknowns, self.budget, _ONE) for side in (lhs, rhs)]
+            self.budget.spend(4 * len(left))
+            constraints += [
+                _Constraint.of(left.get(at, zero), right.get(at, zero), equal, self.in_rel)
+                for at in left | right
+            ]
+        return [
+            constraint for constraint in dict.fromkeys(constraints) if constraint.left != constraint.right
+        ]
+
+    def solutions(self, constraints: list[_Constraint], budget: Budget) -> Iterator[Tables]:
+        low, high = [0.0] * len(self.choices), [max(values) for values in self.choices]
+        watching: list[list[_Constraint]] = [[] for _ in low]
+        cells = [constraint.cells for constraint in constraints]
+        for constraint, its_cells in zip(constraints, cells, strict=True):
+            budget.spend(2 + len(its_cells) // 2)
+            for cell in its_cells:
+                watching[cell].append(constraint)
+
+        def assignments(cell: int) -> Iterator[bool]:
+            for value in self.choices[cell]:
+                low[cell] = high[cell] = value
+                if all(_can_hold(constraint, low, high, budget) for constraint in watching[cell]):
+                    yield True
+            low[cell], high[cell] = 0.0, max(self.choices[cell])
+
+        order = _tightest_first(cells, len(low), budget)
+        stack = [iter([True])]
+        while stack:
+            budget.spend(2)
+            if not next(stack[-1], False):
+                stack.pop()
+            elif len(stack) <= len(order):
+                stack.append(assignments(order[len(stack) - 1]))
+            elif all(_can_hold(constraint, low, high, budget) for constraint in constraints):
+                yield self._tables(low)
+
+    def _tables(self, values: list[float]) -> Tables:
+        self.budget.spend(2 * len(values))
+        exact = [int(value) if value.is_integer() else Fraction(value) for value in values]
+        return {
+            generator: {
+                inputs: {at: weight for at, cell in row.items() if (weight := exact[cell.terms[0][0]])}
+                for inputs, row in table.items()
+            }
+            for generator, table in self.unknowns.items()
+        }
+
+
+def _can_hold(constraint: _Constraint, low: list[float], high: list[float], budget: Budget) -> bool:
+    left, right, equal, saturates = constraint
+    budget.spend(2 + len(left) + len(right))
+    least, most = low.__getitem__, high.__getitem__
+    left_low = left_high = right_low = right_high = 0.0
+    for term in left:
+        left_low += prod(map(least, term))
+        left_high += prod(map(most, term))
+    for term in right:
+        right_low += prod(map(least, term))
+        right_high += prod(map(most, term))
+    if saturates:
+        left_low, left_high = min(left_low, 1), min(left_high, 1)
+        right_low, right_high = min(right_low, 1), min(right_high, 1)
+    if equal:
+        return left_low <= right_high and right_low <= left_high
+    return not left_low == left_high == right_low == right_high
+
+
+def _tightest_first(constraints: list[set[int]], count: int, budget: Budget) -> list[int]:
+    """All `count` cells: those of the first constraint, then always those of one that has fewest left."""
+    order: list[int] = []
+    while constraints:
+        budget.spend(1 + len(constraints) // 4)
+        chosen = min(constraints, key=len) if order else constraints[0]
+        order += sorted(chosen)
+        constraints = [rest for cells in constraints if (rest := cells - chosen)]
+    return order + sorted(set(range(count)).difference(order))

@@ -1,0 +1,55 @@
+"""Values for the generators that no axiom constrains, and rows at which to compare the sides of a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from random import Random
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.diagram import Generator, Kind, Type
+from causaldiagrams.prover.countermodels.evaluator import (
+    Outcomes,
+    Row,
+    Sizes,
+    Table,
+    all_outcomes,
+    count_outcomes,
+)
+
+_MOST_ROWS = 256
+_SAMPLED_ROWS = 8
+
+
+def plain_table(generator: Generator, sizes: Sizes, budget: Budget) -> Table:
+    """Always the first outcome, or nothing if there is none."""
+    budget.spend(count_outcomes(generator.dom, sizes))
+    row: Row = {(0,) * len(generator.cod): 1} if count_outcomes(generator.cod, sizes) else {}
+    return dict.fromkeys(all_outcomes(generator.dom, sizes), row)
+
+
+def random_table(generator: Generator, sizes: Sizes, largest: int, random: Random, budget: Budget) -> Table:
+    """A table of the generator's kind, made of whole numbers up to `largest`. If that is 0, a function."""
+    budget.spend(count_outcomes(generator.dom, sizes) * (2 + 2 * count_outcomes(generator.cod, sizes)))
+    rows = list(all_outcomes(generator.dom, sizes))
+    columns = list(all_outcomes(generator.cod, sizes)) if rows else []
+
+    def row() -> Row:
+        if not columns:
+            return {}
+        if generator.kind is Kind.DETERMINISTIC or not largest:
+            return {random.choice(columns): 1}
+        weights: Row = {column: random.randint(1, largest) for column in columns}
+        if generator.kind is Kind.FREE:
+            return weights
+        total = sum(weights.values())
+        return {column: Fraction(weight, total) for column, weight in weights.items()}
+
+    return {inputs: row() for inputs in rows}
+
+
+def some_rows(dom: Type, sizes: Sizes, random: Random) -> Iterable[Outcomes]:
+    """Every row, or a few of very many: one that differs is enough."""
+    if count_outcomes(dom, sizes) <= _MOST_ROWS:
+        return all_outcomes(dom, sizes)
+    return (tuple([random.randrange(sizes[wire]) for wire in dom]) for _ in range(_SAMPLED_ROWS))

@@ -1,0 +1,144 @@
+"""Builds syntax while the parser runs, with a method for each rule and alias of the grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from lark import Token
+
+from causaldiagrams.diagram import Kind
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.dag_builder import DagBuilder, dag_declaration
+from causaldiagrams.syntax.model_builder import ModelBuilder
+from causaldiagrams.syntax.reading import (
+    READING,
+    Children,
+    as_list,
+    fault,
+    flatten,
+    kind_of,
+    name_of,
+    optional_name,
+    place_of,
+    sign_of,
+)
+
+
+def _path(token: Token) -> s.Name:
+    return s.Name(token[1:-1], place_of(token))
+
+
+def _statement(build: Callable[..., s.Statement]) -> Callable[[Any, Children], None]:
+    def record(_: Any, children: Children) -> None:
+        statement, reading = build(*children), READING.get()
+        reading.statements.append((children[0] or children[1], reading.fault or statement))
+        reading.fault = None
+
+    return record
+
+
+def _generators(kind: Token | None, _: Token, names: s.Names, dom: s.Names, cod: s.Names) -> s.Generators:
+    return s.Generators(kind_of(kind, Kind.FREE), [_term_name(name) for name in names], dom, cod)
+
+
+def _term_name(name: s.Name) -> s.Name:
+    if name.text in s.STRUCTURAL and not name.quoted:
+        hint = "to use it as a name, put it in backticks wherever it stands"
+        fault(f"`{name.text}` is a structural map", name.place, hint)
+    return name
+
+
+def _data_model(_: Token, name: Token, dag: Token | None, path: Token, *rest: Any) -> s.DataModel:
+    *options, entries = rest
+    chosen: dict[str, Any] = {}
+    for token, field, value in options:
+        if field in chosen:
+            fault(f"`{token}` is given twice", place_of(token))
+        chosen[field] = value
+    return s.DataModel(name_of(name), optional_name(dag), _path(path), entries or [], **chosen)
+
+
+class SyntaxBuilder(DagBuilder, ModelBuilder):
+    # Statements
+
+    types = _statement(lambda _, names: s.Types(names))
+    type_abbreviation = _statement(lambda _, name, wires: s.TypeAbbreviation(name_of(name), wires))
+    generators = _statement(_generators)
+    dag = _statement(dag_declaration)
+    let = _statement(lambda _, name, term: s.Let(_term_name(name_of(name)), term))
+    import_ = _statement(lambda _, path, alias: s.Import(_path(path), optional_name(alias)))
+    axiom = _statement(lambda _, name, dag, sides: s.Axiom(name_of(name), dag, *sides))
+    refute = _statement(lambda _, name, dag, sides: s.Refute(name_of(name), dag, *sides))
+    theorem = _statement(lambda _, name, dag, first, *steps: s.Theorem(name_of(name), dag, first, steps))
+    open_theory = _statement(lambda _, name: s.OpenTheory(name_of(name)))
+    close_theory = _statement(lambda brace: s.CloseTheory(place_of(brace)))
+    use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
+    assertion = _statement(lambda _, negation, *rest: s.Assertion(bool(negation), *rest))
+    evaluate = _statement(lambda _, term, within: s.Evaluate(term, within))
+    identify = _statement(lambda _, term, within: s.Identify(term, within))
+    model = _statement(
+        lambda _, name, dag, *rest: s.ModelDeclaration(name_of(name), optional_name(dag), *rest)
+    )
+    changed_model = _statement(
+        lambda _, name, base, entries: s.ChangedModel(name_of(name), name_of(base), entries)
+    )
+    data_model = _statement(_data_model)
+    instrument = _statement(lambda _, name, *branches: s.InstrumentDeclaration(name_of(name), branches))
+    morphism = _statement(
+        lambda _, n, a, b, *maps: s.MorphismDeclaration(name_of(n), name_of(a), name_of(b), maps)
+    )
+
+    equation = sides = citations = as_list
+
+    def file(self, children: Children) -> None:
+        return None
+
+    def kind(self, children: Children) -> Any:
+        return children[0]
+
+    # Claims
+
+    def step(self, children: Children) -> s.Step:
+        equals, term, tactic = children
+        if isinstance(term, Token):
+            return s.Step(None, tactic, place_of(equals), hole=place_of(term))
+        return s.Step(term, tactic, place_of(equals))
+
+    def cited(self, children: Children) -> s.Tactic:
+        by, cited = children
+        return s.Tactic("rules", cited, place_of(by), cited[-1].name.place)
+
+    def simp(self, children: Children) -> s.Tactic:
+        return s.Tactic("simp", children[1] or [], place_of(children[0]), place_of(children[2]))
+
+    def auto(self, children: Children) -> s.Tactic:
+        by, word, cited, closing = children
+        return s.Tactic("auto", cited or [], place_of(by), place_of(closing or word))
+
+    def citation(self, children: Children) -> s.Cited:
+        return s.Cited(name_of(children[1]), backwards=bool(children[0]))
+
+    def bound_type(self, children: Children) -> s.TypeAbbreviation:
+        return s.TypeAbbreviation(name_of(children[1]), children[2])
+
+    def bound_dag(self, children: Children) -> s.BoundDag:
+        return s.BoundDag(name_of(children[1]), name_of(children[2]))
+
+    def bound_generator(self, children: Children) -> s.BoundGenerator:
+        return s.BoundGenerator(name_of(children[1]), *children[2:])
+
+    def discharged_axiom(self, children: Children) -> s.DischargedAxiom:
+        return s.DischargedAxiom(name_of(children[1]), children[2])
+
+    def comparison(self, children: Children) -> s.Comparison:
+        return s.Comparison(children[0], sign_of(children[1]), children[2])
+
+    def relation(self, children: Children) -> s.Relation:
+        return s.Relation(name_of(children[0]), children[1], children[2], flatten(children[3:]))
+
+    def property_of_names(self, children: Children) -> s.PropertyOfNames:
+        return s.PropertyOfNames(name_of(children[0]), children[1])
+
+    def property_of_term(self, children: Children) -> s.PropertyOfTerm:
+        return s.PropertyOfTerm(name_of(children[0]), children[1])

@@ -1,0 +1,173 @@
+"""The hint for a syntax error. A wrong hint is worse than none, so each asks for evidence of its cause."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from causaldiagrams.base.names import KEYWORDS, PLAIN_NAME
+from causaldiagrams.syntax.keywords import CALLED_WORDS, STATEMENT_WORDS
+
+NO_SEMICOLON = "a statement does not end in `;`"
+
+_COMPOSE, _JOIN = "`;` composes, and `*` sets side by side", "types side by side are joined by `*`"
+_SPACED = "a name with a space goes in backticks"
+# Habits from other notations: the terminals that could stand here (with `!`, that could not), the line with
+# `^` at the fault, and the hint.
+_HABITS = (
+    ("ARROW", r"\w\w\^-\w\w", "a name with signs in it goes in backticks"),
+    ("ARROW", r"\^(--|=>|<=|~|⇒|-(?!>))", "the arrows are `->`, `<-` and `<->`"),
+    (
+        "ARROW",
+        r"\w\s*\^\[",
+        'a hidden variable is `latent U`; dagitty\'s own text is read by `import "g.dagitty" as G`',
+    ),
+    ("ARROW", r"(->|<-|[→←↔])[^;]*\^,[^;,]*(->|<-|[→←↔])", "`;` or a new line parts one chain from the next"),
+    ("ARROW", r"\w\s*\^,\s*[\w`]", "a group of variables goes in braces: `{A, B} -> C`"),
+    ("", r"\^`[^`]*$", "this ` is not closed on its line"),
+    ("STRING", r'\^"[^"]*$', 'this " is not closed on its line'),
+    ("STRING", r"""\^(['‘“`<]|\S*[./]\w)""", "put the path in double quotes"),
+    (
+        "NAME",
+        r"""\^("[^"()]*"|'[^'()]*'|“[^()]*”)""",
+        "a name or an outcome goes in backticks, not in quotes",
+    ),
+    ("", r"\A\s*\^(%|--)|(\A|\s)\^(//|/\*)|\s/\^[/*]", "a comment starts with `#`"),
+    (
+        "THEN",
+        r"\b(separated|adjusts|independent|causes)\s*\([^;)]+\^[|)⊥⫫]",
+        "`;` parts the two sides: `(X, W ; Y | Z)`",
+    ),
+    ("", r"\bdo\s*\([^()=]*\)\s*\^=", "the outcome goes inside: `do(X = x)`"),
+    ("COMMA", r"\b[PE]\s*\(.*=\s*[\w.]+\^[-+/%<>]", "an outcome with signs in it goes in backticks"),
+    ("COMMA CLOSE !CARET !THEOREM", r"\w\^[-+/%&]", "an outcome with signs in it goes in backticks"),
+    (
+        "",
+        r"(\A\s*(type|gen|let|dag|axiom|theorem|refute|model)|\b[PE]\s*\()[\w\s,|]*\w\^[-/&]\w",
+        "a name with signs in it goes in backticks",
+    ),
+    ("", r"\b[PE]\s*\([^)]*=\^=", "an outcome is given with one `=`"),
+    ("", r"\A\s*(axiom|theorem|refute|assert|=).*=\^=|\A\s*=\^=", "an equation is written with one `=`"),
+    ("EQUALS", r"\^==", "an equation is written with one `=`"),
+    ("BAR", r"\b[PE]\s*\([^|)]*\^(given|if)\b", "the conditions follow a `|`"),
+    ("COMMA", r"\b[PE]\s*\(.*\^(and\b|&)", "a comma stands for `and` here"),
+    ("", r"\bassert\b.*\bin\s+\S+\s+\^within\b", "`within` comes before `in`"),
+    ("", r"\bgen\b.*(:\s*\^->|(:|->)\s*\^1\b)", "`()` is the type with no wires"),
+    ("THEOREM", r"\bgen\b.*:.*\^,[^:]*:", "generators of different types each need their own `gen`"),
+    ("", r"\bgen\b.*:.*\^(,|x\s)\s*[\w`(]", _JOIN),
+    ("PLUS !STAR !AND !NUMBER", r"\^(>>|[.@·]|o\s)\s*[\w`(\[]", _COMPOSE),
+    ("_TIMES THEN", r";.*\^∘", "mixing `;` and `∘` needs brackets"),
+    ("_TIMES AFTER", r"\^;\s*[\w`(\[]", "mixing `;` and `∘` needs brackets"),
+    ("PLUS", r"(?<![\w.])\d+\^,\d", "a decimal is written with a point"),
+    ("PLUS", r"(?<![\w.])[\d.]+\^%(?!\d)", "a probability is written from 0 to 1"),
+    ("THEOREM", rf"\^;\s*(\Z|#|({'|'.join(STATEMENT_WORDS)})\s)", NO_SEMICOLON),
+    ("THEOREM", r"\bby\b.*\^(;|and\b|then\b)", "commas part the equations of one step"),
+    ("THEOREM", r"\A\s*\^(lemma|proposition|corollary)\b", "did you mean `theorem`?"),
+    ("NAME", r"\A\s*(dag|axiom|theorem|refute|model|theory)\s*\^[:{]", "it needs a name of its own here"),
+    ("NAME !STRUCTURAL", r"\^(\d+[^\W\d]|[<>≤≥$]=?\d)", "any text is a name inside backticks"),
+    ("NAME !NUMBER !LPAR", r"(?<!\bin )\^\d", "any text is a name inside backticks"),
+)
+# The keywords that may stand where a name could, each with what follows it only if a name was meant.
+_MEANT_AS_NAME = re.compile(
+    r"\b(latent|deterministic)\s*\^(<?->|<-|[→←↔;}])|\b(param|return)\s*\^[:=,]|\b(if|not)\s*\^([=!]=|[})*])"
+)
+_NEARBY = 200  # characters on each side of a fault that a hint may depend on
+_NAMES_IN_A_ROW = re.compile(rf"(?:{PLAIN_NAME.pattern}[ ]*+)++")
+
+
+class Fault(NamedTuple):
+    """What was `found` at `offset`, where the terminals `accepted` could stand, and so these `literals`."""
+
+    text: str
+    offset: int
+    found: str
+    accepted: Collection[str]
+    literals: Collection[str]
+
+    @property
+    def before(self) -> str:
+        return self.text[max(self.offset - _NEARBY, 0) : self.offset].rpartition("\n")[2]
+
+    @property
+    def after(self) -> str:
+        return self.text[self.offset : self.offset + _NEARBY].partition("\n")[0]
+
+    @property
+    def previous(self) -> str:
+        """The word just before, on the same line, if there is one."""
+        words = PLAIN_NAME.findall(self.before)
+        return words[-1] if words and self.before.rstrip().endswith(words[-1]) else ""
+
+    def takes(self, terminals: str) -> bool:
+        return all((name.lstrip("!") in self.accepted) != (name[0] == "!") for name in terminals.split())
+
+    def has_seen(self, word: str) -> bool:
+        """Whether the word stands earlier outside a comment, as a declared name would."""
+        return bool(
+            re.search(rf"(?m)^[^#\n]*?(?<![\w`]){re.escape(word)}(?![\w`])", self.text[: self.offset])
+        )
+
+
+def hint_for(fault: Fault) -> str | None:
+    line = f"{fault.before.replace('^', ' ')}^{fault.after.replace('^', ' ')}"
+    for terminals, habit, hint in _HABITS:
+        if fault.takes(terminals) and re.search(habit, line):
+            return hint
+    if _MEANT_AS_NAME.search(line):
+        return f"`{fault.previous}` is a keyword here; to use it as a name, put it in backticks"
+    if set(fault.accepted) == {"LPAR"} and (called := re.search(r"\b([PE])\s*\([^()|]*\)\s*$", fault.before)):
+        return f"`{called[1]}(` starts a query; to call a generator of that name, put it in backticks"
+    if fault.found == "(" and fault.previous:
+        return _for_call(fault)
+    return _for_word(fault) if PLAIN_NAME.fullmatch(fault.found) and fault.found not in KEYWORDS else None
+
+
+def _for_call(fault: Fault) -> str | None:
+    called = fault.previous
+    if called in CALLED_WORDS or not fault.takes("CARET"):
+        return None
+    if not fault.takes("_TIMES"):
+        return _misspelt(called, ["flip", "normal"])
+    if called.casefold() in ("pr", "prob"):
+        return "did you mean `P`?"
+    if fault.text.count(called, 0, fault.offset) > 1 and not re.match(r"\([^)]*[|;]", fault.after):
+        return "a box is applied to wires only inside `diagram (...) {...}`"
+    return _misspelt(called, CALLED_WORDS)
+
+
+def _for_word(fault: Fault) -> str | None:
+    """A word that cannot stand here is a misspelt keyword, the rest of a name, or the next of several."""
+    first, found = fault.previous, fault.found
+    row = _NAMES_IN_A_ROW.match(fault.after)
+    rest, following = (row[0].split(), fault.after[row.end() :]) if row else ([found], "")
+    if first and any(f"{' '.join([first, *rest[:count]])}`" in fault.text for count in (1, 2, 3)):
+        return _SPACED
+    may_open = not first or first in ("free", "stochastic", "deterministic")
+    words = [word for word in fault.literals if word.isalpha() and (may_open or word not in STATEMENT_WORDS)]
+    if near := _misspelt(found, words):
+        return near
+    if not first or first in KEYWORDS and not fault.takes("CARET"):
+        return None
+    if fault.takes("_TIMES"):
+        return (_COMPOSE if fault.takes("CARET") else _JOIN) if fault.has_seen(found) else None
+    if fault.takes("CARET") or any(map(fault.has_seen, rest[1:])) or re.search(r"\bby\b", fault.before):
+        return None
+    could_go_on = following[:1] in fault.literals or following[:1] in ("", "#") and fault.takes("THEOREM")
+    if not could_go_on or found == "forall":
+        return None
+    if fault.takes("COMMA"):
+        return f"commas part names, and {_SPACED}"
+    is_declared = re.search(rf"\b({'|'.join(STATEMENT_WORDS)})\s+{re.escape(first)}\s+$", fault.before)
+    return _SPACED if is_declared and not fault.takes("THEOREM") else None
+
+
+def _misspelt(word: str, known: Collection[str]) -> str | None:
+    """Stricter than for names, since almost any short word is somewhat like one of so many keywords."""
+    from difflib import get_close_matches
+
+    typed, spelt = word.casefold(), {each.casefold(): each for each in known}
+    near = [each for each in spelt if sorted(each) == sorted(typed)] or get_close_matches(
+        typed, spelt, 1, 0.75
+    )
+    return f"did you mean `{spelt[near[0]]}`?" if near else None

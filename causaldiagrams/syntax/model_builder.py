@@ -1,0 +1,85 @@
+"""Builds the syntax of the entries of models, instruments and morphisms."""
+
+from __future__ import annotations
+
+from lark import Token
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.reading import Children, as_list, flatten, name_of, optional_name, place_of
+from causaldiagrams.syntax.term_builder import TermBuilder
+
+
+def _plain_row(text: str, place: Place) -> s.Weights:
+    return s.Weights([s.Number(digits, place) for digits in text[1:-1].replace(" ", "").split(",")], place)
+
+
+class ModelBuilder(TermBuilder):
+    entries = single_outcome = outcome_map = as_list
+
+    def listed_outcomes(self, children: Children) -> s.Outcomes:
+        return s.Outcomes(children[0], flatten(children[1:]))
+
+    def counted_outcomes(self, children: Children) -> s.Outcomes:
+        return s.Outcomes(children[0], self.number(children[1:]))
+
+    def parameters(self, children: Children) -> s.Parameters:
+        return s.Parameters(children[0])
+
+    def definition(self, children: Children) -> s.Definition:
+        return s.Definition(*children)
+
+    def mechanism_target(self, children: Children) -> s.Bracket:
+        dag, opening, variable, given = children
+        bar = "|" if given else ""
+        return s.Bracket(optional_name(dag), [name_of(variable)], bar, given or [], place_of(opening))
+
+    def plain_row(self, children: Children) -> s.Weights:
+        return _plain_row(children[0].value, place_of(children[0]))
+
+    def weights(self, children: Children) -> s.Weights:
+        return s.Weights([item for item in children[1:] if item is not None], place_of(children[0]))
+
+    def rows(self, children: Children) -> s.Rows:
+        return s.Rows(children[1:], place_of(children[0]))
+
+    def state_as_set(self, children: Children) -> s.Rows:
+        return self.state_as_set_of_tuples([children[0], *([outcome] for outcome in children[1])])
+
+    def state_as_set_of_tuples(self, children: Children) -> s.Rows:
+        return s.Rows([s.Row([], self.outcome_set(children))], place_of(children[0]))
+
+    def plain_labelled_row(self, children: Children) -> s.Row:
+        file, line, start, _ = place_of(children[0])
+        labels, _, numbers = children[0].value.rpartition("-> ")
+        patterns, column = [], start
+        for label in labels.rstrip().split(", "):
+            patterns.append(s.Name(label.strip("`"), Place(file, line, column, len(label))))
+            column += len(label) + 2
+        return s.Row(patterns, _plain_row(numbers, Place(file, line, start + len(labels) + 3, len(numbers))))
+
+    def row(self, children: Children) -> s.Row:
+        return s.Row(*children)
+
+    def outcome_set(self, children: Children) -> s.OutcomeSet:
+        return s.OutcomeSet([member for member in children[1:] if member is not None], place_of(children[0]))
+
+    def weight_option(self, children: Children) -> tuple[Token, str, s.Name]:
+        return children[0], "weight", name_of(children[1])
+
+    def smoothing_option(self, children: Children) -> tuple[Token, str, s.Expression]:
+        word, *parts = children
+        numbers = [self.number([token]) for token in parts[::2]]
+        return word, "smoothing", s.Operation("/", numbers, numbers[0].place) if parts[1:] else numbers[0]
+
+    def missing_option(self, children: Children) -> tuple[Token, str, bool]:
+        return children[0], "drop_missing", True
+
+    def fitted_option(self, children: Children) -> tuple[Token, str, s.Name]:
+        return children[0], "fitted", name_of(children[0])
+
+    def probing_option(self, children: Children) -> tuple[Token, str, list[s.Locus]]:
+        return children[0], "probing", children[1]
+
+    def branch(self, children: Children) -> s.Branch:
+        return s.Branch(*children)

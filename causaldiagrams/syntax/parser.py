@@ -1,0 +1,174 @@
+"""From text to syntax. After a syntax error, reading resumes at the next statement."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, UnexpectedInput
+from lark.lark import PostLex
+from lark.utils import TextSlice
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import InputError, LimitError, Place
+from causaldiagrams.base.grammars import load_parser
+from causaldiagrams.base.names import PLAIN_NAME
+from causaldiagrams.causal.query import Item
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.builder import SyntaxBuilder
+from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+from causaldiagrams.syntax.reading import READING, Reading
+from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of
+
+_VERBATIM = r'#[^\n]*|`[^`\n]*`|"[^"\n]*"'
+_LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
+
+
+class Parsed(NamedTuple):
+    sources: dict[str, str]  # each file's text, as the places refer to it
+    statements: list[s.Located]
+    errors: list[InputError]
+
+
+class WholeWords(PostLex):
+    """With names always on offer, a keyword matches only a whole word: `types` is never `type s`."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return chain(islice(stream, limits.SOURCE_TOKENS), map(_refuse, stream))
+
+
+def _refuse(token: Token) -> Token:
+    raise LimitError(f"this file has more words and signs than the limit of {limits.SOURCE_TOKENS:,}")
+
+
+@cache
+def _parser() -> Lark:
+    starts = ["file", "term", "equation", "sides", "conditions"]
+    return load_parser("ctheory", start=starts, transformer=SyntaxBuilder(), postlex=WholeWords())
+
+
+def tidy(text: str) -> str:
+    """Compose accents, and read the signs that a paper or a word processor puts for ours."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    sign = f"{_VERBATIM}|[{''.join(_LOOKALIKES)}]"
+    return re.sub(sign, lambda found: _LOOKALIKES.get(found[0], found[0]), unicodedata.normalize("NFC", text))
+
+
+def parse_term(text: str, file: str) -> s.Term:
+    term: s.Term = _parse_fragment(text, file, "term")
+    return term
+
+
+def parse_equation(text: str, file: str) -> tuple[s.Term, s.Term]:
+    lhs, rhs = _parse_fragment(text, file, "equation")
+    return lhs, rhs
+
+
+def parse_sides(text: str, file: str) -> list[s.Term]:
+    """A term, or the two sides of an equation."""
+    return list(_parse_fragment(text, file, "sides"))
+
+
+def parse_conditions(text: str, file: str) -> list[Item]:
+    return list(_parse_fragment(text, file, "conditions"))
+
+
+def _parse_fragment(text: str, file: str, start: str) -> Any:
+    text, reading = tidy(text), Reading(file)
+    READING.set(reading)
+    try:
+        fragment = _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        raise explain(error, text, file) from None
+    if reading.fault:
+        raise reading.fault
+    return fragment
+
+
+def parse_file(text: str, file: str) -> Parsed:
+    text = tidy(text)
+    found: list[tuple[Token, s.Statement | InputError]] = []
+    stretches = [(0, len(text))]
+    faults = 0
+    while stretches and faults <= limits.ERRORS:  # the elaborator stops there too, and says so
+        start, end = stretches.pop()
+        reading = Reading(file)
+        reading.statements = found
+        READING.set(reading)
+        try:
+            _parser().parse(TextSlice(text, start, end), start="file")
+        except UnexpectedInput as error:
+            known = len(found)
+            stretches += _recover(error, text, end, reading)
+            faults += len(found) - known
+    return _assemble(text, file, found)
+
+
+def _recover(error: UnexpectedInput, text: str, end: int, reading: Reading) -> list[tuple[int, int]]:
+    """Record the statement that has the error, and return what is still to be read, last first."""
+    offset = offset_of(error, end)
+    stack = error.interactive_parser.parser_state.value_stack
+    first = next((value for value in stack if isinstance(value, Token)), None)
+    if first is None:
+        first = Token("NAME", text[offset : offset + 1], offset, error.line, error.column)
+    start = first.start_pos or 0
+    resume = _next_statement(text, start, end, first.column or 1)
+    opens_line = not text[text.rfind("\n", 0, offset) + 1 : offset].strip()
+    if start < offset < resume and opens_line and error.column <= (first.column or 1) and could_end(error):
+        resume = offset
+    if resume <= offset and resume < end:
+        return [(resume, end), (start, resume)]  # it ran on into the next one: read each alone
+    reading.statements.append((first, explain(error, text, reading.file)))
+    return [(resume, end)] if resume < end else []
+
+
+def _next_statement(text: str, start: int, end: int, column: int) -> int:
+    marks = re.compile(rf"{_VERBATIM}|[{{}}]|\n(?P<indent>[^\S\n]*)(?:{'|'.join(STATEMENT_WORDS)})\s")
+    depth = 0
+    for mark in marks.finditer(text, start + 1, end):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if depth < 0 and column > 1:
+            return mark.start()  # the end of an enclosing theory
+        if mark["indent"] is not None and (depth <= 0 or len(mark["indent"]) < column):
+            return mark.end("indent")
+    return end
+
+
+def _assemble(text: str, file: str, found: list[tuple[Token, s.Statement | InputError]]) -> Parsed:
+    parsed = Parsed({file: text}, [], [])
+    ends = [first.start_pos for first, _ in found[1:]] + [len(text)]
+    for (first, statement), end in zip(found, ends, strict=False):
+        source = text[first.start_pos : end]
+        if isinstance(statement, InputError):
+            parsed.errors.append(statement)
+            statement = _unreadable(source)
+        place = Place(file, first.line or 1, first.column or 1, len(first))
+        parsed.statements.append(s.Located(statement, place, source))
+        if len(parsed.errors) > limits.ERRORS:
+            break
+    return parsed
+
+
+def _unreadable(source: str) -> s.Unreadable:
+    """Guess what a bad statement meant to declare, so that its users are not blamed as well."""
+    words = re.findall(rf"{_VERBATIM}|{PLAIN_NAME.pattern}|[:={{]", source)
+    words = [word.strip("`") for word in words if word[0] != "#"]
+    if words and words[0] in ("free", "stochastic", "deterministic"):
+        del words[0]
+    keyword, *names = words or [""]
+    if keyword != "dag":
+        names = names[: next((i for i, word in enumerate(names) if word in (":", "=", "{")), None)]
+    return s.Unreadable(keyword if keyword in STATEMENT_WORDS else "", names)
+
+
+def summary(source: str) -> str:
+    """A statement on one line, without its comments."""
+    return " ".join(re.sub(_VERBATIM, lambda found: "" if found[0][0] == "#" else found[0], source).split())

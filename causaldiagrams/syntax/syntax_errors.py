@@ -1,0 +1,102 @@
+"""Syntax errors in words."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from lark import UnexpectedCharacters, UnexpectedInput
+
+from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.syntax.hints import NO_SEMICOLON, Fault, hint_for
+from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+
+_ARROWS = {"_TO": "`->`", "ARROW": "an arrow"}
+_SPELLINGS = {
+    **_ARROWS,
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "a path in double quotes",
+    "_TIMES": "`*`",
+    "BARS": "`||`",
+    "ORDER": "`<`",
+    "NOT_EQUAL": "`!=`",
+    "MINUS": "`-`",
+    "_DO": "`do(...)`",
+    "$END": "the end",
+    "PLAIN_ROW": "`[`",
+    "PLAIN_LABELLED_ROW": "a name",
+    "SIGN": "`=`",
+    "_COLOUR": "a colour",
+}
+# Where the first terminal is acceptable, the phrase stands for it and for the others.
+_PHRASES = (
+    ("RELATION", "a claim", ("PROPERTY", "TERM_PROPERTY", "NOT", "STRUCTURAL")),
+    (
+        "STRUCTURAL",
+        "a term",
+        ("IDENTITIES", "TYPED_IDENTITIES", "DIAGRAM", "NUMBER", "MINUS", "HOLE", "QUERY"),
+    ),
+    ("QUERY", "", ("COMB", "PROBE", "NAME", "LPAR", "LEFT")),
+    ("DISTRIBUTION", "a value", ("NAME", "NUMBER", "LPAR", "PLUS", "MINUS", "NOT", "IF")),
+    ("THEOREM", "a new statement", ("$END", "CLOSE", *(word.upper() for word in STATEMENT_WORDS))),
+    ("CARET", "an operator", ("PLUS", "MINUS", "SLASH", "STAR", "_TIMES", "AFTER", "AND", "OR", "SAME")),
+)
+
+
+def offset_of(error: Any, end: int) -> int:
+    if isinstance(error, UnexpectedCharacters):
+        return error.pos_in_stream or 0
+    return end if error.token.type == "$END" else int(error.token.start_pos)
+
+
+def could_end(error: Any) -> bool:
+    """Whether what was read before the error is a whole statement."""
+    return "$END" in error.interactive_parser.accepts()
+
+
+def explain(error: UnexpectedInput, text: str, file: str) -> InputError:
+    token = getattr(error, "token", None)
+    parser: Any = error.interactive_parser
+    accepted = parser.accepts()
+    expected = _expected(accepted, parser)
+    if token is not None and token.type == "$END":
+        place = Place(file, token.end_line or 1, token.end_column or 1)
+        after_semicolon = token.end_pos and text[token.end_pos - 1] == ";"
+        hint = NO_SEMICOLON if after_semicolon and "STRUCTURAL" in accepted else None
+        return InputError(f"this is unfinished: expected {expected}", place, hint)
+    offset = offset_of(error, len(text))
+    found = _piece_at(text, offset)
+    place = Place(file, error.line, error.column, len(found))
+    literals = [literal for terminal in sorted(accepted) if (literal := _literal(terminal, parser))]
+    hint = hint_for(Fault(text, offset, found, accepted, literals))
+    shown = f"`{found}`" if found.isprintable() else f"the character U+{ord(found[0]):04X}"
+    return InputError(f"expected {expected}, but found {shown}", place, hint)
+
+
+def _piece_at(text: str, offset: int) -> str:
+    piece = re.compile(r"[\w'.]{1,80}|`[^`\n]{1,80}`|<->|->|<-|\|\||[=!<>]=|.", re.DOTALL).match(text, offset)
+    return piece[0] if piece else ""
+
+
+def _literal(terminal: str, parser: Any) -> str:
+    """The text of a terminal that has only one."""
+    known = parser.lexer_thread.lexer.lexer.root_lexer.terminals_by_name.get(terminal)
+    return known.pattern.value if known and known.pattern.type == "str" else ""
+
+
+def _expected(accepted: set[str], parser: Any) -> str:
+    remaining, options = set(accepted), []
+    for terminal, phrase, covered in _PHRASES:
+        if terminal in accepted:
+            if terminal in remaining and phrase:
+                options.append(phrase)
+            if terminal != "QUERY" or "STRUCTURAL" in accepted:
+                remaining -= {terminal, *covered}
+    for terminal in sorted(remaining):
+        if terminal in _SPELLINGS:
+            options.append(_SPELLINGS[terminal])
+        elif literal := _literal(terminal, parser):
+            options.append(f"`{literal}`")
+    *others, last = sorted(set(options))
+    return f"{', '.join(others)} or {last}" if others else last

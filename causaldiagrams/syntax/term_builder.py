@@ -1,0 +1,179 @@
+"""Builds the syntax of terms, expressions and queries."""
+
+from __future__ import annotations
+
+import re
+
+from lark import Token
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.causal.query import Item, Query, Variable
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.reading import Children, as_list, fault, flatten, name_of, place_of, sign_of
+
+_IN_BRACKETS = re.compile(r"(?<=\()\w+")
+
+
+def _as_name(term: s.Term) -> s.Name | None:
+    """In brackets, a variable may be called `id` or `copy`."""
+    if isinstance(term, s.Structural) and not term.types:
+        return s.Name(term.word, term.place)
+    return term if isinstance(term, s.Name) else None
+
+
+class TermBuilder:
+    terms = wires = wire_lines = items = outcomes = loci = as_list
+
+    def name(self, children: Children) -> s.Name:
+        return name_of(children[0])
+
+    within = outcome = name
+
+    def names(self, children: Children) -> s.Names:
+        return [name_of(token) for token in children]
+
+    def type(self, children: Children) -> s.Names:
+        return flatten([child if isinstance(child, list) else name_of(child) for child in children])
+
+    def sequence(self, children: Children) -> s.Composition:
+        return s.Composition(children[::2], [place_of(joint) for joint in children[1::2]], children[0].place)
+
+    def reversed_sequence(self, children: Children) -> s.Composition:
+        return self.sequence(children[::-1])
+
+    def tensor(self, children: Children) -> s.Tensor:
+        left, right = children
+        if isinstance(left, s.Tensor):
+            left.parts.append(right)
+            return left
+        return s.Tensor(children, left.place)
+
+    def structural(self, children: Children) -> s.Structural:
+        return s.Structural(children[0].value, children[1:], place_of(children[0]))
+
+    def identities(self, children: Children) -> s.Permutation:
+        return s.Permutation(range(children[0].count("id")), place_of(children[0]))
+
+    def typed_identities(self, children: Children) -> s.Structural:
+        file, line, column, _ = place = place_of(children[0])
+        types = [
+            s.Name(name[0], Place(file, line, column + name.start(), len(name[0])))
+            for name in _IN_BRACKETS.finditer(children[0])
+        ]
+        return s.Structural("id", [types], place)
+
+    def number(self, children: Children) -> s.Number:
+        return s.Number(children[0].value, place_of(children[0]))
+
+    def binary(self, children: Children) -> s.Operation:
+        return s.Operation(sign_of(children[1]), children[::2], place_of(children[1]))
+
+    def prefix(self, children: Children) -> s.Operation:
+        return s.Operation(sign_of(children[0]), children[1:], place_of(children[0]))
+
+    def in_model(self, children: Children) -> s.InModel:
+        term, model = children
+        return s.InModel(term, model, model.place)
+
+    def bracket(self, children: Children) -> s.Bracket | s.Weights:
+        opening, terms = children
+        names = list(filter(None, map(_as_name, terms)))
+        if len(names) == len(terms):
+            return s.Bracket(None, names, "", [], place_of(opening))
+        return s.Weights(terms, place_of(opening))
+
+    def conditional(self, children: Children) -> s.Bracket:
+        prior = self._variables(self.bracket(children[:2]))
+        return prior._replace(bar=sign_of(children[2]), given=children[3] or [])
+
+    def bracket_in(self, children: Children) -> s.Bracket:
+        return self._variables(children[1])._replace(dag=name_of(children[0]))
+
+    def _variables(self, bracket: s.Bracket | s.Weights) -> s.Bracket:
+        if isinstance(bracket, s.Bracket):
+            return bracket
+        other = next(item for item in bracket.items if not _as_name(item))
+        fault("expected the name of a variable", other.place, "any text is a name inside backticks")
+        return s.Bracket(None, [], "", [], bracket.place)
+
+    def comb(self, children: Children) -> s.Comb:
+        return s.Comb(name_of(children[1]), place_of(children[0]))
+
+    def named_wires(self, children: Children) -> s.NamedWires:
+        word, *groups, lines, returned = children
+        inputs = [(name, wires) for names, wires in filter(None, groups) for name in names]
+        return s.NamedWires(inputs, lines, returned or [], place_of(word))
+
+    wire_group = as_list
+
+    def returned(self, children: Children) -> Children:
+        return flatten(children)
+
+    def wire_line(self, children: Children) -> s.WireLine:
+        return s.WireLine(*children)
+
+    def effect_line(self, children: Children) -> s.WireLine:
+        return s.WireLine([], children)
+
+    def call(self, children: Children) -> s.Call:
+        callee, arguments = children
+        if isinstance(callee, Token):
+            callee = (
+                s.Structural(callee.value, [], place_of(callee))
+                if callee in s.STRUCTURAL
+                else name_of(callee)
+            )
+        return s.Call(callee, arguments or [], callee.place)
+
+    # Queries
+
+    def query(self, children: Children) -> s.QueryTerm:
+        word, targets, conditions = children
+        return s.QueryTerm(Query(tuple(targets), tuple(conditions or ()), mean=word == "E"), place_of(word))
+
+    conditions = several = returned
+
+    def intervened(self, children: Children) -> list[Item]:
+        return [item._replace(intervened=True) for item in children[0]]
+
+    def item(self, children: Children) -> Item:
+        return Item(children[0])
+
+    def is_outcome(self, children: Children) -> Item:
+        return Item(children[0], (children[1].text,))
+
+    def is_not_outcome(self, children: Children) -> Item:
+        return Item(children[0], (children[2].text,), negated=True)
+
+    def is_among(self, children: Children) -> Item:
+        return Item(children[0], tuple(outcome.text for outcome in children[1]))
+
+    def variable(self, children: Children) -> Variable:
+        return Variable(name_of(children[0]).text, tuple(children[1] or ()))
+
+    world = as_list
+
+    def setting(self, children: Children) -> tuple[str, str]:
+        return name_of(children[0]).text, children[1].text
+
+    def nested_setting(self, children: Children) -> tuple[str, Variable]:
+        return name_of(children[0]).text, self.variable(children[1:])
+
+    def numeric_outcome(self, children: Children) -> s.Name:
+        text = "".join(children).removeprefix("+")
+        return s.Name(text, place_of(children[0])._replace(length=len(text)))
+
+    def probe(self, children: Children) -> s.Probe:
+        return s.Probe(children[1], place_of(children[0]))
+
+    def locus(self, children: Children) -> s.Locus:
+        return s.Locus(name_of(children[0]), children[1:])
+
+    def choice(self, children: Children) -> s.Choice:
+        return s.Choice("instrument", name_of(children[0]))
+
+    def observe(self, children: Children) -> s.Choice:
+        return s.Choice("observe", name_of(children[0]))
+
+    def set_locus(self, children: Children) -> s.Choice:
+        return s.Choice("do", children[0])

@@ -1,0 +1,166 @@
+"""Which picture a name, a term, a result or a value gets."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from causaldiagrams.base.errors import InputError, NotIdentifiable, Place, placed
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.elaborate.declared import Equation
+from causaldiagrams.elaborate.questions import dag_for, identification
+from causaldiagrams.elaborate.results import Result, Step
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.value_boxes import ValueBox, ValueDiagram
+from causaldiagrams.render import diagrams
+from causaldiagrams.render.dags import draw_dag
+from causaldiagrams.render.figure import Figure
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.views.catalogue import Entry, catalogue, named
+
+_MOST_ALTERNATIVES = 2
+
+
+class Illustrator:
+    """Draws what a scope declares. With `normal`, terms are drawn in normal form and not as written."""
+
+    def __init__(self, scope: Scope, direction: str | None = None, normal: bool = False) -> None:
+        self.scope, self.normal = scope, normal
+        self.direction, self.dag_direction = direction or "up", direction
+
+    def drawable(self) -> Iterator[Entry]:
+        """Every DAG, `let`, axiom and theorem."""
+        for entry in sorted(catalogue(self.scope), key=lambda entry: entry.place):
+            is_drawn = isinstance(entry.meaning, Dag | Equation | Diagram)
+            is_network = entry.sort == "model" and entry.meaning.brings_dag
+            if is_network or (is_drawn and not isinstance(entry.meaning, ValueDiagram)):
+                yield entry
+
+    def only(self) -> Figure:
+        entries = list(self.drawable())
+        if len(entries) != 1:
+            hint = f"name what to draw, such as `{entries[0].name}`, or give a folder" if entries else None
+            raise InputError(
+                f"this file has {len(entries)} things to draw, and one output holds one", hint=hint
+            )
+        return self.entry(entries[0])
+
+    def entry(self, entry: Entry) -> Figure:
+        meaning = entry.meaning
+        with placed(entry.place):
+            if isinstance(meaning, Equation):
+                return self._claim(meaning, entry.place)
+            if isinstance(meaning, Generator | Diagram):
+                return self.diagram(Diagram.of(meaning) if isinstance(meaning, Generator) else meaning)
+            dag = meaning if isinstance(meaning, Dag) else getattr(meaning, "dag", None)
+            if dag is None:
+                raise InputError(f"the {entry.sort} `{entry.name}` has no picture")
+            return draw_dag(dag, self.dag_direction)
+
+    def named(self, name: str) -> Figure | None:
+        """The picture of what is declared by that name, if anything but a type is."""
+        found = [entry for entry in named(catalogue(self.scope), name) if type(entry.meaning) is not tuple]
+        return self.entry(found[0]) if found else None
+
+    def terms(self, terms: Sequence[s.Term], within: s.Name | None) -> Figure:
+        """A term, or the two sides of an equation."""
+        term, scope = terms[0], self.scope
+        reader = TermReader(scope, scope.dag(within) if within else None, with_values=True)
+        if len(terms) == 2:
+            lhs, rhs = reader.equal_sides(terms)
+            return self._equation(lhs, rhs)
+        if isinstance(term, s.Comb) and not self.normal:
+            return diagrams.draw_comb(scope.dag(term.dag), self.direction)
+        if isinstance(term, s.QueryTerm):
+            return self.formula(identification(term, within, scope)())
+        if isinstance(term, s.Probe):
+            return self._probe(term, within)
+        return self.diagram(reader.diagram(term))
+
+    def formula(self, identified: Any) -> Figure:
+        if identified.formula is None:
+            raise NotIdentifiable(str(identified))
+        return self.diagram(identified.formula.diagram())
+
+    def result(self, result: Result) -> Figure:
+        """A proof, or the two sides of what is refuted outright."""
+        first = result.steps[0]
+        if result.verdict == "refuted" and result.ok and first.target is not None:
+            return self._equation(first.source, first.target, equal=False)
+        links = [link for step in result.steps for link in self._links(step)]
+        return diagrams.draw_proof(self._shown(first.source), links, self.direction)
+
+    def _claim(self, equation: Equation, place: Place) -> Figure:
+        if equation.result:
+            return self.result(equation.result())
+        if equation.theorem.get():
+            return self._equation(equation.lhs, equation.rhs)
+        unproved = Step(place, equation.lhs, equation.rhs, "use", reason="unproved")
+        return diagrams.draw_proof(self._shown(equation.lhs), [*self._links(unproved)], self.direction)
+
+    def _links(self, step: Step) -> Iterator[diagrams.Step]:
+        if step.found:
+            yield from (drawn for link in step.found for drawn in self._links(link))
+        elif step.target is None:
+            yield diagrams.Step(None, step.by, expected=step.gives[:_MOST_ALTERNATIVES])
+        else:
+            before, after = (
+                self._boxes(step.source, step.source_boxes),
+                self._boxes(step.target, step.target_boxes),
+            )
+            expected = step.gives[:_MOST_ALTERNATIVES]
+            yield diagrams.Step(self._shown(step.target), step.by, before, after, not step.ok, expected)
+
+    def _boxes(self, diagram: Diagram, boxes: Collection[int]) -> Collection[int]:
+        return {diagram.normalised[1][box] for box in boxes} - {-1} if self.normal else boxes
+
+    def _shown(self, diagram: Diagram) -> Diagram:
+        for box in diagram.boxes if isinstance(diagram, ValueDiagram) else ():
+            if isinstance(box, ValueBox) and not isinstance(box.meaning, s.QueryTerm | s.Number | s.Name):
+                raise InputError(
+                    "this is a value and not a diagram", hint="`ctheory eval -o` draws its table"
+                )
+        return diagram.normal if self.normal else diagram
+
+    def diagram(self, diagram: Diagram) -> Figure:
+        return diagrams.draw_diagram(self._shown(diagram), self.direction)
+
+    def _equation(self, lhs: Diagram, rhs: Diagram, equal: bool = True) -> Figure:
+        return diagrams.draw_equation(self._shown(lhs), self._shown(rhs), self.direction, equal)
+
+    def _probe(self, probe: s.Probe, within: s.Name | None) -> Figure:
+        from causaldiagrams.elaborate.modelling.probes import choice_of
+        from causaldiagrams.instruments.probing import probe_diagram
+
+        dag = dag_for(within, [locus.variable for locus in probe.loci], self.scope)
+        loci = {}
+        for variable, (choice, *_) in probe.loci:
+            names = [choice.name] if choice.how == "instrument" else []
+            loci[variable.text] = choice_of(
+                choice, {n.text: self.scope.declared(n, "instrument") for n in names}
+            )
+        return self.diagram(probe_diagram(dag, loci))
+
+
+def chart(values: Mapping[str, Any] | Any, title: str = "") -> Figure:
+    """Bars or a heat map for a table, or a panel for each of several marginals."""
+    from causaldiagrams.models.gauss.gaussian import Gaussian
+    from causaldiagrams.models.table import Table
+    from causaldiagrams.render import charts
+
+    if isinstance(values, Table):
+        return charts.draw_table(values, title)
+    several = values if isinstance(values, Mapping) else {title: values}
+    if all(isinstance(value, Table) for value in several.values()):
+        return charts.draw_marginals(several, title)
+    normals = {}
+    for name, value in several.items():
+        if not isinstance(value, Gaussian) or value.inputs or len(value.outputs) != 1:
+            raise InputError("only a table, or the distribution of one real variable, can be plotted")
+        try:
+            normals[name] = float(value.mean[0]), float(value.covariance[0, 0]) ** 0.5
+        except TypeError:
+            raise InputError("a distribution with parameters cannot be plotted") from None
+    return charts.draw_normals(normals, title if isinstance(values, Mapping) else "")

@@ -1,0 +1,186 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+import causaldiagrams as cd
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.prover.countermodels import finder
+from causaldiagrams.prover.countermodels.evaluator import Equation, all_outcomes, table_of
+from causaldiagrams.prover.countermodels.finder import find_countermodel
+from causaldiagrams.prover.countermodels.functions import function_tables
+from causaldiagrams.prover.countermodels.model_text import show_model
+from causaldiagrams.prover.countermodels.problem import Part
+from tests.prover.auto.random_theories import random_diagram, random_theory
+from tests.support import CASES, ROOT, seeds
+
+GROUP = (CASES / "groups.ctheory").read_text().split("theorem")[0]
+
+
+def declarations(generators, axioms):
+    lines = ["type X, Y"]
+    for name, dom, cod, kind, _ in generators:
+        lines.append(
+            f"{kind.name.lower()} gen {name} : {' * '.join(dom) or '()'} -> {' * '.join(cod) or '()'}"
+        )
+    return "\n".join([*lines, *[f"axiom {name} : {lhs} = {rhs}" for name, lhs, rhs in axioms], ""])
+
+
+@pytest.mark.parametrize("seed", seeds(60))
+def test_the_general_evaluator_agrees_with_a_pasted_countermodel(seed):
+    rng = random.Random(seed)
+    found = None
+    while not found:
+        generators, axioms = random_theory(rng)
+        lhs, rhs = [random_diagram(rng, generators, "XY", "XY", 4) for _ in range(2)]
+        found = find_countermodel(lhs, rhs, axioms, extra=generators, work=30_000)
+    model = show_model(found.sizes, found.tables, "M")
+    text = f"{declarations(generators, axioms)}{model} assert not {lhs} = {rhs} in M"
+    theory = cd.loads(text)
+    assert theory.check().ok
+    table = table_of(lhs, found.sizes, found.tables, Budget(10**9))
+    rows = [[row.get(column, 0) for column in all_outcomes(lhs.cod, found.sizes)] for row in table.values()]
+    assert theory.model("M").evaluate(lhs, exact=True).rows == rows
+
+
+def test_false_theorems_are_refuted_unless_they_hold_of_matrices():
+    results = cd.load(CASES / "false.ctheory").check().results
+    assert [r.name for r in results if r.verdict != "refuted"] == ["not_convex", "not_convex_directly"]
+
+
+@pytest.mark.parametrize(("equation", "size"), [("inv = id", 3), ("swap ; mul = mul", 6)])
+def test_the_smallest_group_that_breaks_a_law(equation, size):
+    assert f"G : {size}\n" in cd.loads(f"{GROUP} refute law : {equation}").check()["law"].countermodel
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_function_tables_find_a_group_that_does_not_commute_only_at_six(size):
+    theory = cd.loads(GROUP)
+    laws = [
+        ("mul * id ; mul", "id * mul ; mul"),
+        ("one * id ; mul", "id"),
+        ("copy ; inv * id ; mul", "discard ; one"),
+    ]
+    goal, *axioms = [Equation(*map(theory.term, sides)) for sides in [("swap ; mul", "mul"), *laws]]
+    assert any(function_tables(Part(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
+
+
+def test_every_axiom_counts_even_if_the_goal_does_not_mention_its_generators():
+    f, g, h, k = [Diagram.of(Generator(name, ("X",), ("X",))) for name in "fghk"]
+    agree, retracts = ("agree", g >> f, h >> f), ("retracts", f >> k, Diagram.identity("X"))
+    assert find_countermodel(g, h, [agree])
+    assert not find_countermodel(g, h, [agree, retracts])
+
+
+def test_a_type_with_a_stochastic_state_is_not_empty():
+    y, z = [Diagram.of(Generator(name, ("X",), ("X",))) for name in "yz"]
+    axioms = [("given", Diagram.discard("E") @ y, Diagram.discard("E") @ z)]
+    assert find_countermodel(y, z, axioms, declared=[Generator("p", (), ("E",))]).sizes["E"] == 0
+    assert not find_countermodel(y, z, axioms, declared=[Generator("p", (), ("E",), Kind.STOCHASTIC)])
+
+
+def test_a_known_model_refutes_only_if_it_satisfies_the_axioms():
+    theory = cd.loads("type X  gen f, g : X -> X  model M { X : 1  f = [[2]]  g = [[3]] }")
+    f, g, known = theory.term("f"), theory.term("g"), [theory.model("M")]
+    assert find_countermodel(f, g, [("commute", f >> g, g >> f)], known).name == "M"
+    assert find_countermodel(f, g, [("idempotent", f >> f, f)], known).name == ""
+
+
+def test_mechanisms_are_pasted_back():
+    text = "dag G { T -> B -> R;  T -> R;  E }\n"
+    model = cd.loads(text + "refute linked : [T, R] = [T] * [R]").check()["linked"].countermodel
+    assert cd.loads(f"{text}{model} assert not [T, R] = [T] * [R]").check().ok
+
+
+def test_an_empty_type_is_pasted_back():
+    text = """type X, E  gen y, z : X -> X  gen k : X -> E  gen r : () -> E  stochastic gen j : E -> X
+        axiom given : discard(E) * y = discard(E) * z
+        axiom mentions : r * k ; j * j = r * k ; swap ; j * j\n"""
+    model = cd.loads(text + "refute same : y = z").check()["same"].countermodel
+    assert "E : 0" in model
+    assert cd.loads(f"{text}{model} assert not y = z").check().ok
+
+
+def test_a_wide_diagram_is_compared_on_a_few_rows():
+    wires = Diagram.identity(["X"] * 60)
+    assert find_countermodel(wires, Diagram.swap("X", ["X"] * 59), []).sizes == {"X": 2}
+
+
+def test_numpy_and_sympy_are_not_loaded():
+    script = f"""import sys, causaldiagrams as cd
+assert cd.loads({GROUP + "refute law : inv = id"!r}).check().ok
+assert not {{"numpy", "sympy"}} & sys.modules.keys()"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize(
+    ("values", "equation", "words"),
+    [
+        ("f = { lo -> hi  hi -> lo }", "f = id", "on lo, the left gives hi and the right lo"),
+        (
+            "f = [[1, 0], [2, 1]]",
+            "f = id",
+            "on hi, the outcome lo has weight 2 on the left and 0 on the right",
+        ),
+        ("f = [[1, 0], [2, 1]]", "f ; discard = discard", "on hi, the weight is 3 on the left and 1 on"),
+    ],
+)
+def test_weights_are_not_worded_as_outcomes(values, equation, words):
+    text = f"type X  gen f : X -> X  model M {{ X : {{lo, hi}}  {values} }}  refute r : {equation}"
+    assert words in cd.loads(text).check()["r"].explanation
+
+
+def test_the_goals_generators_come_first_and_constants_take_one_row():
+    text = (
+        "type X  gen a : X * X -> X  deterministic gen z : X -> X  axiom c : swap ; a = a  refute r : z = id"
+    )
+    lines = cd.loads(text).check()["r"].countermodel.splitlines()
+    assert lines[2].startswith("  z = ") and lines[3] == "  a = { _, _ -> 0 }"
+
+
+@pytest.mark.parametrize("table", [{(0,): {(1,): 1}, (1,): {(1,): 1}}, {(0,): {(1,): 1}}, {(0,): {(0,): 0}}])
+def test_a_proposed_table_must_have_the_generators_type(table, monkeypatch):
+    label = Generator("f", ("X",), ("X",))
+    monkeypatch.setattr(
+        finder._Finder, "_first", lambda self: self._completed({"X": 1}, {label: table}, (0,))
+    )
+    assert not find_countermodel(Diagram.of(label), Diagram.identity("X"), [])
+
+
+IDEMPOTENT = "type X  stochastic gen e : X -> X  axiom idem : e ; e = e\n"
+BALANCED = "e ; copy ; id * e = e ; copy ; e * id"
+
+
+@pytest.mark.parametrize(
+    ("theory", "equation"),
+    [
+        (IDEMPOTENT, BALANCED),
+        (IDEMPOTENT + "gen s : () -> ()  deterministic gen n : X -> X  axiom i : n ; n = id\n", BALANCED),
+        (IDEMPOTENT + "stochastic gen g : X -> X  axiom d : g = e ; e ; e\n", BALANCED.replace("e", "g")),
+        # A coin whose `or` with another is itself: no probability but 0 and 1 does that.
+        (
+            "type X  stochastic gen c : () -> X  deterministic gen m : X * X -> X\n"
+            "axiom a : c * c ; m = c  axiom b : swap ; m = m  axiom i : copy ; m = id\n"
+            "axiom s : m * id ; m = id * m ; m\n",
+            "c ; copy = c * c",
+        ),
+    ],
+)
+def test_what_holds_of_stochastic_matrices_may_fail_of_relations(theory, equation):
+    result = cd.loads(f"{theory}refute r : {equation}").check()["r"]
+    assert result.verdict == "refuted" and " in Rel {" in result.countermodel
+    pasted = cd.loads(f"{theory}{result.countermodel}\nassert not {equation}").check()
+    assert [result.verdict for result in pasted.results] == ["holds", "holds"]
+
+
+def test_relations_refute_nothing_that_follows():
+    assert cd.loads(f"{IDEMPOTENT}refute r : e ; e ; e = e").check()["r"].verdict == "proved"
+
+
+def test_relations_need_no_numpy():
+    text = f"{IDEMPOTENT}refute r : {BALANCED}"
+    code = f"import sys, causaldiagrams as cd; assert cd.loads({text!r}).check().ok\n"
+    code += "assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
