@@ -43,8 +43,8 @@ class LinearSystem:
         ]
         ranked.sort(key=lambda equation: (-max(equation[0], default=0), len(equation[0])))
         with progress.stage("eliminating", len(ranked)) as stage:
-            for intervened, (terms, variance) in enumerate(ranked):
-                stage.reach(intervened)
+            for done, (terms, variance) in enumerate(ranked):
+                stage.reach(done)
                 self._insert(terms, variance)
 
     def mean(self, unknown: int) -> Terms:
