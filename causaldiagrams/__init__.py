@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from causaldiagrams.api.results import Report as Report
+    from causaldiagrams.api.results import Result as Result
     from causaldiagrams.api.theory import Theory as Theory
     from causaldiagrams.api.theory import load as load
     from causaldiagrams.api.theory import loads as loads
@@ -23,8 +25,6 @@ if TYPE_CHECKING:
     from causaldiagrams.diagram import Diagram as Diagram
     from causaldiagrams.diagram import Generator as Generator
     from causaldiagrams.diagram import Kind as Kind
-    from causaldiagrams.elaborate.results import Report as Report
-    from causaldiagrams.elaborate.results import Result as Result
     from causaldiagrams.instruments.completeness import complete as complete
     from causaldiagrams.instruments.instrument import OBSERVE as OBSERVE
     from causaldiagrams.instruments.instrument import Do as Do
@@ -40,7 +40,7 @@ _EXPORTS = {
     "causal.dag": ["Dag"],
     "diagram": ["Diagram", "Generator", "Kind"],
     "base.errors": ["InputError", "LimitError", "NotIdentifiable", "Unanswerable"],
-    "elaborate.results": ["Report", "Result"],
+    "api.results": ["Report", "Result"],
     "api.theory": ["Theory", "load", "loads"],
     "instruments.completeness": ["complete"],
     "instruments.instrument": ["OBSERVE", "Do", "Instrument", "Then"],

@@ -6,15 +6,16 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from causaldiagrams.api.results import Report, Result
 from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import quote, unquote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram
+from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.premises import Premises
-from causaldiagrams.elaborate.results import Output, Report, Result, Task
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
 from causaldiagrams.elaborate.theorems import Goal
 from causaldiagrams.syntax import tree as s
@@ -71,13 +72,15 @@ class Theory:
             raise self.errors[0]
 
     @seldom_collected()
-    def check(self, tasks: Iterable[Task] | None = None) -> Report:
+    def check(self, tasks: Iterable[plain.Task] | None = None) -> Report:
         """Run every statement, or only `tasks`. What an imported file would print is left out."""
-        entries: list[Result | Output] = []
+        entries: list[plain.Result | plain.Output] = []
         errors = list(self.errors)
         for task in self.tasks if tasks is None else tasks:
             try:
-                entries += [e for e in task.run() if isinstance(e, Result) or task.place.file == self.file]
+                entries += [
+                    e for e in task.run() if isinstance(e, plain.Result) or task.place.file == self.file
+                ]
             except InputError as error:
                 errors.append(error.at(task.place))
         files = {file: text for file, text in self.sources.items() if file != ARGUMENT}
@@ -105,7 +108,7 @@ class Theory:
         (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)
         name = s.Name(scope.equations.unused_name("found"), NOWHERE)
         with placed(lhs.place):
-            return Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved()
+            return Result(*Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved())
 
     def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Any:
         """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`."""

@@ -15,8 +15,9 @@ from causaldiagrams.cli import terminal
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, file_argument, json_option, within_option
 
 if TYPE_CHECKING:
+    from causaldiagrams.api.results import Report
     from causaldiagrams.api.theory import Theory
-    from causaldiagrams.elaborate.results import Report, Task
+    from causaldiagrams.elaborate.results import Task
 
 
 @click.command(short_help="Run every statement of the files.")
@@ -65,8 +66,8 @@ def check_with_progress(theory: Theory, tasks: Sequence[Task]) -> Report:
 
 def _check_files(paths: Sequence[str]) -> tuple[Report, list[str]]:
     """One report for all the files, and the files that were read. What several import is checked once."""
+    from causaldiagrams.api.results import Report
     from causaldiagrams.api.theory import load
-    from causaldiagrams.elaborate.results import Report
 
     files = [file for path in paths for file in _expand(path)]
     # A file that is named is checked as itself, with what it prints, and not as another's import.

@@ -138,7 +138,7 @@ def report(file: str, output: str | None) -> None:
     checked = check_with_progress(theory, theory.tasks)
     output = output or f"{stem(file)}.html"
     with progress.stage("writing"):
-        page = as_page(theory, checked)
+        page = as_page(theory.file, theory.scope, checked)
     write_file(output, page, theory.inputs)
     for error in checked.errors:
         terminal.print_error(error, checked.sources)

@@ -10,7 +10,7 @@ from causaldiagrams.base.errors import InputError, Place, Unanswerable
 from causaldiagrams.diagram import Diagram, show_type
 from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.questions import Candidates, dag_for, identification
-from causaldiagrams.elaborate.results import Remark, Result
+from causaldiagrams.elaborate.results import Remark, Result, Verdict
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.syntax import tree as s
@@ -35,7 +35,7 @@ def assertion(statement: s.Assertion, place: Place, text: str, scope: Scope) -> 
             finding = Finding(None, refusal.message)
         holds, reason = finding
         ok = holds is not None and holds != negated
-        verdict = "undecided" if holds is None else "holds" if ok else "fails"
+        verdict = Verdict.of(None if holds is None else ok)
         is_shown = reason and (not ok or isinstance(finding, Qualified))
         return Result(place, text, None, verdict, ok, [Remark(place, reason)] if is_shown else [])
 

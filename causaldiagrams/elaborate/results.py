@@ -1,20 +1,43 @@
-"""What running a file gives. Terminal text, JSON, HTML and an editor's diagnostics are all views of these."""
+"""What running a file gives, as plain data. `views` turns it into text, JSON, HTML and pictures."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
-from causaldiagrams.base.errors import NOWHERE, InputError, Place
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.diagram import Diagram
 
 if TYPE_CHECKING:
+    from causaldiagrams.causal.identification import Identification
     from causaldiagrams.kernel.theorems import Theorem
+    from causaldiagrams.models.value import Value
+
+Printed: TypeAlias = "Value | Identification | str"
+
+
+class Verdict(StrEnum):
+    """The first three are about equations of diagrams; the others, about given models and graphs."""
+
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNPROVED = "unproved"
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @classmethod
+    def of(cls, holds: bool | None) -> Verdict:
+        """The verdict on a claim that was tested. None means that the test could not tell."""
+        return cls.UNDECIDED if holds is None else cls.HOLDS if holds else cls.FAILS
 
 
 class Step(NamedTuple):
-    """One link of a proof, as it was tried."""
+    """One step of a proof, from `source` to `target`, and how checking it went."""
 
     place: Place
     source: Diagram
@@ -32,6 +55,8 @@ class Step(NamedTuple):
 
 
 class Remark(NamedTuple):
+    """A reason or a warning, and the place in the file that it is about."""
+
     place: Place
     message: str
 
@@ -42,8 +67,8 @@ class Result(NamedTuple):
     place: Place
     statement: str
     name: str | None
-    verdict: str  # proved, refuted or unproved; holds, fails or undecided
-    ok: bool
+    verdict: Verdict
+    ok: bool  # whether it is the verdict that the statement claims
     reasons: Sequence[Remark] = ()
     warnings: Sequence[Remark] = ()
     countermodel: str = ""  # a `model` statement
@@ -62,48 +87,13 @@ class Result(NamedTuple):
     def explanation(self) -> str:
         return "\n".join(filter(None, [*(reason.message for reason in self.reasons), self.countermodel]))
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            **_place_as_json(self.place),
-            "name": self.name,
-            "statement": self.statement,
-            "ok": self.ok,
-            "verdict": self.verdict,
-            "message": "\n".join(reason.message for reason in self.reasons) or None,
-            "countermodel": self.countermodel or None,
-            "axioms": list(self.axioms),
-            "warnings": [{**_place_as_json(place), "message": message} for place, message in self.warnings],
-        }
-
-    def __repr__(self) -> str:
-        return "\n".join(filter(None, [f"{self.verdict}: {self.statement}", self.explanation]))
-
-    def _repr_svg_(self) -> str | None:
-        from causaldiagrams.elaborate.scope import Scope
-        from causaldiagrams.render.figure import notebook_svg
-        from causaldiagrams.views.pictures import Illustrator
-
-        return notebook_svg(lambda: Illustrator(Scope()).result(self)) if self.steps else None
-
-    def _repr_html_(self) -> str:
-        return Report([self], [], {})._repr_html_()
-
 
 class Output(NamedTuple):
     """What a statement prints: a value, a formula, or notes on a model. `str(value)` is for people."""
 
     place: Place
     statement: str
-    value: Any
-
-    def as_json(self) -> dict[str, Any]:
-        value = self.value.as_json() if hasattr(self.value, "as_json") else None
-        return {
-            **_place_as_json(self.place),
-            "statement": self.statement,
-            "text": str(self.value),
-            "value": value,
-        }
+    value: Printed
 
 
 class Task(NamedTuple):
@@ -121,16 +111,16 @@ class Report:
         self, entries: Sequence[Result | Output], errors: Sequence[InputError], sources: Mapping[str, str]
     ) -> None:
         self.entries = entries
-        self.results = [entry for entry in entries if isinstance(entry, Result)]
-        self.outputs = [entry for entry in entries if isinstance(entry, Output)]
+        self.results: Sequence[Result] = [entry for entry in entries if isinstance(entry, Result)]
+        self.outputs: Sequence[Output] = [entry for entry in entries if isinstance(entry, Output)]
         self.errors = errors
         self.sources = sources
 
-    @staticmethod
-    def joined(reports: Sequence[Report]) -> Report:
+    @classmethod
+    def joined(cls, reports: Sequence[Report]) -> Self:
         errors = {str(error): error for report in reports for error in report.errors}
         sources = {file: text for report in reports for file, text in report.sources.items()}
-        return Report([entry for report in reports for entry in report.entries], [*errors.values()], sources)
+        return cls([entry for report in reports for entry in report.entries], [*errors.values()], sources)
 
     @property
     def ok(self) -> bool:
@@ -138,37 +128,3 @@ class Report:
 
     def __bool__(self) -> bool:
         return self.ok
-
-    def __getitem__(self, name: str) -> Result:
-        """The result of the claim of this name."""
-        return self._by_name[name]
-
-    @cached_property
-    def _by_name(self) -> dict[str | None, Result]:
-        return {result.name: result for result in self.results}
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "ok": self.ok,
-            "results": [result.as_json() for result in self.results],
-            "errors": [_error_as_json(error) for error in self.errors],
-            "outputs": [output.as_json() for output in self.outputs],
-        }
-
-    def __repr__(self) -> str:
-        from causaldiagrams.views.text import show_report
-
-        return show_report(self)
-
-    def _repr_html_(self) -> str:
-        from causaldiagrams.views.html_report import as_fragment
-
-        return as_fragment(self)
-
-
-def _error_as_json(error: InputError) -> dict[str, Any]:
-    return {**_place_as_json(error.place or NOWHERE), "message": error.message, "hint": error.hint}
-
-
-def _place_as_json(place: Place) -> dict[str, Any]:
-    return {"file": place.file, "line": place.line, "column": place.column}

@@ -13,7 +13,7 @@ from causaldiagrams.diagram import Diagram
 from causaldiagrams.elaborate import declarations
 from causaldiagrams.elaborate.declared import Declared, DeclaredObject, Equation
 from causaldiagrams.elaborate.instances import Block, Instance
-from causaldiagrams.elaborate.results import Output, Remark, Result, Task
+from causaldiagrams.elaborate.results import Output, Remark, Result, Task, Verdict
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope
 from causaldiagrams.elaborate.theorems import Goal, TheoremClaim
 from causaldiagrams.syntax import tree as s
@@ -231,4 +231,4 @@ def _check_declared(
         finding = check_axioms(made, _axioms_about(made, axioms))
     if finding is not None:
         reasons = [] if finding.holds else [Remark(place, finding.reason)]
-        yield Result(place, title, name, finding.verdict, bool(finding.holds), reasons)
+        yield Result(place, title, name, Verdict.of(finding.holds), bool(finding.holds), reasons)

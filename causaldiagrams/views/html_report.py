@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -15,13 +15,10 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.results import Output, Report, Result
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.svg import DARK_COLOURS
 from causaldiagrams.views.pictures import Illustrator
 from causaldiagrams.views.text import show_error, show_summary
-
-if TYPE_CHECKING:
-    from causaldiagrams.api.theory import Theory
-    from causaldiagrams.render.figure import Figure
 
 
 @cache
@@ -39,8 +36,9 @@ def as_fragment(report: Report) -> str:
     return _templates().get_template("fragment.html").render(_common(report), results=results)
 
 
-def as_page(theory: Theory, report: Report) -> str:
-    illustrator = Illustrator(theory.scope)
+def as_page(path: str, scope: Scope, report: Report) -> str:
+    """The whole file at `path`: pictures of what it declares, each result, and its source."""
+    illustrator = Illustrator(scope)
     declared = [
         (f"{entry.sort.strip('`')} {entry.name}", _picture(partial(illustrator.entry, entry)))
         for entry in illustrator.drawable()
@@ -51,7 +49,7 @@ def as_page(theory: Theory, report: Report) -> str:
         .get_template("page.html")
         .render(
             _common(report),
-            title=os.path.basename(theory.file),
+            title=os.path.basename(path),
             version=__version__,
             dark_colours=DARK_COLOURS,
             declared=declared,
@@ -61,7 +59,7 @@ def as_page(theory: Theory, report: Report) -> str:
                 for number, (file, text) in enumerate(report.sources.items())
             ],
             file_numbers={file: number for number, file in enumerate(report.sources)},
-            shown_path=lambda file: os.path.relpath(file, os.path.dirname(theory.file) or "."),
+            shown_path=lambda file: os.path.relpath(file, os.path.dirname(path) or "."),
         )
     )
 

@@ -1,0 +1,68 @@
+"""Results as Python users hold them: they print themselves, give JSON, and display in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.elaborate import results as plain
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.views import json_report, text
+
+
+class Result(plain.Result):
+    """The verdict on one claim. It is true if the claim came out as stated."""
+
+    def as_json(self) -> dict[str, object]:
+        return json_report.result_as_json(self)
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [f"{self.verdict}: {self.statement}", self.explanation]))
+
+    def _repr_svg_(self) -> str | None:
+        from causaldiagrams.render.figure import notebook_svg
+        from causaldiagrams.views.pictures import Illustrator
+
+        return notebook_svg(lambda: Illustrator(Scope()).result(self)) if self.steps else None
+
+    def _repr_html_(self) -> str:
+        return Report([self], [], {})._repr_html_()
+
+
+class Output(plain.Output):
+    """What a statement prints: a value, a formula, or notes on a model."""
+
+    def as_json(self) -> dict[str, object]:
+        return json_report.output_as_json(self)
+
+
+class Report(plain.Report):
+    """Everything that checking gave. It is true if there is no error and every claim came out as stated."""
+
+    results: Sequence[Result]
+    outputs: Sequence[Output]
+
+    def __init__(
+        self,
+        entries: Iterable[plain.Result | plain.Output],
+        errors: Sequence[InputError],
+        sources: Mapping[str, str],
+    ) -> None:
+        held = [Result(*entry) if isinstance(entry, plain.Result) else Output(*entry) for entry in entries]
+        super().__init__(held, errors, sources)
+        self._by_name = {result.name: result for result in self.results}
+
+    def __getitem__(self, name: str) -> Result:
+        """The result of the claim of this name."""
+        return self._by_name[name]
+
+    def as_json(self) -> dict[str, object]:
+        return json_report.report_as_json(self)
+
+    def __repr__(self) -> str:
+        return text.show_report(self)
+
+    def _repr_html_(self) -> str:
+        from causaldiagrams.views.html_report import as_fragment
+
+        return as_fragment(self)
