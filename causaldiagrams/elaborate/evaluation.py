@@ -25,7 +25,7 @@ from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.syntax import tree as s
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Table]] = {
@@ -47,14 +47,14 @@ class Estimate(NamedTuple):
 def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
     """`model` is None only for a term that `choose_model` found to need none."""
     evaluation = _Evaluation()
-    with effort.metered():
+    with exact_cost.metered():
         value, loss = trampoline(
             evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model))
         )
     if loss > _MOST_LOSS:
         with (
             suppress(LimitError),
-            effort.metered(),
+            exact_cost.metered(),
         ):  # the error is still small beside the numbers that cancelled
             value = trampoline(evaluation.without_loss(diagram, model)).value
     if isinstance(value, Table) and not value.exact:
@@ -62,7 +62,7 @@ def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
     return value
 
 
-@effort.metered()
+@exact_cost.metered()
 def estimate(diagram: Diagram, model: Model | None) -> Estimate:
     """The value in floating point, unless it has parameters."""
     return trampoline(_Evaluation().estimate(diagram, model, _has_parameters(diagram, model)))

@@ -63,7 +63,7 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
 
     def value(exact: bool | None) -> Any:
         from causaldiagrams.elaborate.evaluation import evaluate
-        from causaldiagrams.numeric import effort
+        from causaldiagrams.numeric import exact_cost
 
         with placed(term.place):
             model = candidates.for_terms([diagram])
@@ -72,7 +72,7 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
                 return evaluate(diagram, model, exact=True)
             fractions = None
             if exact is None and size <= _MOST_BOXES_FOR_FRACTIONS:
-                with suppress(LimitError), effort.metered(_SHARE_FOR_FRACTIONS):
+                with suppress(LimitError), exact_cost.metered(_SHARE_FOR_FRACTIONS):
                     fractions = evaluate(diagram, model, exact=True)
             if fractions is None:
                 return evaluate(diagram, model, bool(exact))

@@ -16,14 +16,14 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.instruments import simplex
 from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.models.finding import Finding
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.row_reduction import Echelon, rank, span, sparse
 from causaldiagrams.numeric.weights import Array
 
 _SPANS = Finding(True, "the effects span, and so do the states that leave from any state of full support")
 
 
-@effort.metered()
+@exact_cost.metered()
 def complete(*instruments: Instrument) -> Finding:
     """Whether the instruments together are marginally informationally complete."""
     _require_one_type(instruments)

@@ -20,7 +20,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.models.kinds import TOLERANCE
 from causaldiagrams.models.outcomes import find_outcome, spell
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.weights import Array
 
 
@@ -83,7 +83,7 @@ class Instrument:
                     f"but `{label}` is {_show_shape(matrix)}"
                 )
 
-    @effort.metered()
+    @exact_cost.metered()
     def _normalised(self, matrices: Array) -> Array:
         totals = np.array([scalars.total(row.ravel()) for row in matrices.transpose(1, 0, 2)], object)
         for position, total in enumerate(totals, 1):

@@ -9,9 +9,9 @@ from random import Random
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.instruments.equations import Cells, Recovered, Trials, contexts
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms
 from causaldiagrams.instruments.likelihood import Likelihood
+from causaldiagrams.instruments.process_tomography import Cells, Recovered, Trials, contexts
 from causaldiagrams.numeric.row_reduction import fractions, integers, left_inverse, span
 from causaldiagrams.numeric.weights import Array
 

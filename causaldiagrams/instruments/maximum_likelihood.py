@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.instruments.equations import Cells, Recovered, Trials, contexts
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms
 from causaldiagrams.instruments.lbfgs import Optimum, climb
 from causaldiagrams.instruments.likelihood import Likelihood
+from causaldiagrams.instruments.process_tomography import Cells, Recovered, Trials, contexts
 from causaldiagrams.numeric.row_reduction import Echelon, sparse
 from causaldiagrams.numeric.weights import Array
 

@@ -15,11 +15,11 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import rows_used
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.instruments import notes, reports
-from causaldiagrams.instruments.equations import Recovered
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms, Runs, districts
 from causaldiagrams.instruments.instrument import Choice, Instrument, Observe
 from causaldiagrams.instruments.inversion import invert, reproduces
 from causaldiagrams.instruments.maximum_likelihood import Fit, fit
+from causaldiagrams.instruments.process_tomography import Recovered
 from causaldiagrams.instruments.reports import Loci, Outcomes, Reports, columns
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.outcomes import find_outcome

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causaldiagrams.base import limits
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.row_reduction import fractions, integers, rank
 from causaldiagrams.numeric.weights import Array
 
@@ -94,8 +94,8 @@ def has_minor_of_one_sign(branches: Array) -> bool:
     ring = ZZ[symbols(f"x:{arriving}")]
     whole = integers(branches)[0]
     matrix = np.fromiter(ring.gens, object) @ whole
-    length = leaving * effort.bits(whole.max())
-    slowness = 1 + int(effort.product_work(length, length))
+    length = leaving * exact_cost.bits(whole.max())
+    slowness = 1 + int(exact_cost.product_work(length, length))
     support = branches != 0
     work = 0
     for rows in map(list, combinations(range(count), leaving)):
@@ -151,8 +151,8 @@ def _covers(inverse: Array, corners: Array, branches: Array) -> bool:
         if not (pivots > 0).all():
             return False
         if rest.dtype == object:
-            length = effort.bits(pivots.max())
-            effort.pay_for_products(4 * rest.size, length, length)
+            length = exact_cost.bits(pivots.max())
+            exact_cost.pay_for_products(4 * rest.size, length, length)
         rest = pivots * rest[:, 1:, 1:] - rest[:, 1:, :1] * rest[:, :1, 1:]
         rest, previous = rest // previous if rest.dtype == object else rest / previous, pivots
     return True

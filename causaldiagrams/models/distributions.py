@@ -6,11 +6,11 @@ from typing import Any
 
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 
 
 class Marginals(dict[str, Value]):
-    @effort.displaying()
+    @exact_cost.displaying()
     def __str__(self) -> str:
         if all(isinstance(value, Table) for value in self.values()):
             return "\n\n".join(map(str, self.values()))
@@ -18,22 +18,22 @@ class Marginals(dict[str, Value]):
 
     __repr__ = __str__
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def _repr_html_(self) -> str:
         from markupsafe import Markup
 
         cards = Markup().join(Markup("<div>{}</div>").format(Markup(v.as_html())) for v in self.values())
         return str(Markup('<div style="display: flex; flex-wrap: wrap; gap: 1em 2em">{}</div>').format(cards))
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def as_json(self) -> dict[str, Any]:
         return {name: value.as_json() for name, value in self.items()}
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def as_latex(self) -> str:
         return "\n\n".join(value.as_latex().rstrip() for value in self.values())
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def as_csv(self) -> str:
         """One long table where each variable has just a distribution, and otherwise a table for each."""
         from causaldiagrams.models.grids import csv_cell, csv_text

@@ -16,7 +16,8 @@ from causaldiagrams.models.kinds import KindError, checked, kind_in, show_genera
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
-from causaldiagrams.numeric.circuit import Circuit, Meaning
+from causaldiagrams.numeric.cached_plan import QueryCircuit
+from causaldiagrams.numeric.circuit import Meaning
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.marginals import all_marginals
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE, WIDE, Semiring
@@ -106,10 +107,10 @@ class FiniteModel(Model):
         )
         exact = exact or bool(self.parameters or circuit.parameters)
         factors = circuit.factors_of(sorted(circuit.needed_for(normal.outputs)))
-        system: Semiring = POSSIBLE
+        semiring: Semiring = POSSIBLE
         if self.category is not Category.REL:
-            system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
-        weights = circuit.value(system, factors, tuple(range(len(normal.dom))), normal.outputs)
+            semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
+        weights = circuit.value(semiring, factors, tuple(range(len(normal.dom))), normal.outputs)
         inputs, outputs = ([Axis(wire, outcomes(wire)) for wire in side] for side in (normal.dom, normal.cod))
         return Table(inputs, outputs, weights, exact)
 
@@ -150,7 +151,7 @@ class FiniteModel(Model):
         return {wire: Axis(name, self.outcomes[name]) for name, wire in self.joint[1].items()}
 
     @cached_property
-    def joint(self) -> tuple[Circuit, dict[str, int]]:
+    def joint(self) -> tuple[QueryCircuit, dict[str, int]]:
         """The circuit of the joint distribution, and the wire of each variable."""
         if self.category is Category.REL:
             raise InputError(
@@ -169,9 +170,9 @@ class FiniteModel(Model):
         diagram: Diagram,
         extra: Mapping[Generator, Meaning] = MappingProxyType({}),
         outcomes: Callable[[str], Sequence[str]] | None = None,
-    ) -> Circuit:
+    ) -> QueryCircuit:
         outcomes = outcomes or self.outcomes_of
-        return Circuit(
+        return QueryCircuit(
             diagram, lambda wire: len(outcomes(wire)), lambda box: extra.get(box) or self._meaning(box)
         )
 

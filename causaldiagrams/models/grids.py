@@ -17,7 +17,7 @@ from causaldiagrams.base.tex import escape_latex
 from causaldiagrams.base.wording import width
 from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import show_position
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 
 if TYPE_CHECKING:
     from causaldiagrams.models.table import Cell, Table
@@ -85,7 +85,7 @@ def describe(cell: Cell) -> str:
     return f"{text} (about {float(cell):.6g})" if len(text) <= 60 else f"about {decimal}"
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def as_text(table: Table) -> str:
     if not table.inputs and not table.outputs:
         if table.scalar == 0 and table.weights.support.item():  # too small for floating point
@@ -110,7 +110,7 @@ def _omission(grid: Grid) -> list[str]:
     return [f"... and {grid.omitted:,} more lines, which JSON and CSV give"] if grid.omitted else []
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def as_json(table: Table) -> dict[str, Any]:
     rows: list[Any] = table.rows
     if table.exact:
@@ -128,7 +128,7 @@ def as_csv(table: Table) -> str:
     return grid_as_csv(lay_out(table, by_cell=True))
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def grid_as_csv(grid: Grid) -> str:
     return csv_text([grid.header, *([*labels, *map(csv_cell, cells)] for labels, cells in grid.lines)])
 
@@ -154,7 +154,7 @@ def as_latex(table: Table) -> str:
     return grid_as_latex(lay_out(table))
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def grid_as_latex(grid: Grid) -> str:
     lines = [[*map(escape_latex, labels), *map(_latex_cell, cells)] for labels, cells in grid.lines]
     header = list(map(escape_latex, grid.header))
@@ -176,7 +176,7 @@ def as_html(table: Table) -> str:
     return grid_as_html(grid, _omission(grid) + _reasons(table))
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def grid_as_html(grid: Grid, captions: Sequence[str] = ()) -> str:
     root = ElementTree.Element("table")
     if captions:

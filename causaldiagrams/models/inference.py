@@ -15,8 +15,9 @@ from causaldiagrams.models.model import Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis
-from causaldiagrams.numeric.circuit import Circuit, Meaning
-from causaldiagrams.numeric.conditioning import ImpossibleEvidence, Side, conditional
+from causaldiagrams.numeric.cached_plan import QueryCircuit
+from causaldiagrams.numeric.circuit import Meaning
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence, QuerySide, conditional
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Weights
 
@@ -40,7 +41,7 @@ def axes_of(model: Model, items: Sequence[Item]) -> list[Axis]:
     return [Axis(name, model.outcomes_of(name)) for (name, _), outcomes, _, _ in items if outcomes is None]
 
 
-def pose(model: FiniteModel, query: Query) -> tuple[Circuit, Side, Side, set[int]]:
+def pose(model: FiniteModel, query: Query) -> tuple[QueryCircuit, QuerySide, QuerySide, set[int]]:
     """The circuit that answers a query, the query's targets and conditions there, and the wires it cuts."""
     items = query.targets + query.conditions
     circuit, wire_of = model.joint
@@ -85,7 +86,7 @@ def check_settings(model: Model, query: Query) -> None:
         settings[name] = setting
 
 
-def _side(model: Model, items: Sequence[Item], wires: Iterator[int]) -> Side:
+def _side(model: Model, items: Sequence[Item], wires: Iterator[int]) -> QuerySide:
     axes = []
     events: dict[int, list[int]] = {}
     for item in items:
@@ -96,10 +97,10 @@ def _side(model: Model, items: Sequence[Item], wires: Iterator[int]) -> Side:
             events[wire] = sorted({*events[wire]}.intersection(model.event(item)))
         else:
             events[wire] = model.event(item)
-    return Side(tuple(axes), events)
+    return QuerySide(tuple(axes), events)
 
 
-def _counterfactual_circuit(model: FiniteModel, query: Query) -> Circuit:
+def _counterfactual_circuit(model: FiniteModel, query: Query) -> QueryCircuit:
     joint = model.joint[0]
     if joint.unnormalised:
         raise Unanswerable(

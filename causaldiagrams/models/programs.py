@@ -16,7 +16,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Weights
 
@@ -165,7 +165,7 @@ def _mixture(condition: Chances, then: Chances, otherwise: Chances) -> Chances:
     mixed = {value: condition[1] * chance for value, chance in then.items()}
     for value, chance in otherwise.items():
         mixed[value] = mixed.get(value, 0) + condition[0] * chance
-    effort.pay_for_results(mixed.values())
+    exact_cost.pay_for_results(mixed.values())
     return {value: chance for value, chance in mixed.items() if chance}
 
 
@@ -173,5 +173,5 @@ def _agreement(left: Chances, right: Chances) -> Chances:
     if len(left) == len(right) == 1:
         return _TRUE if left.keys() == right.keys() else _FALSE
     agree = sum((chance * right[value] for value, chance in left.items() if value in right), Fraction(0))
-    effort.pay_for_results([agree])
+    exact_cost.pay_for_results([agree])
     return flip(agree).rows[0]

@@ -16,7 +16,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
 from causaldiagrams.models.outcomes import find_outcome, meaning, spell
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, show_position
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar
 from causaldiagrams.numeric.weights import Array, Weights
 
@@ -59,7 +59,7 @@ class Table(Value):
         return Table((), (), Weights.of([cell or 0], 1, 1, np.array([[cell is None]])), exact)
 
     @property
-    @effort.displaying()
+    @exact_cost.displaying()
     def array(self) -> Array:
         """Input axes, then output axes. An undefined cell is NaN, or among sympy's exact values, None."""
         weights = self.weights
@@ -128,7 +128,7 @@ class Table(Value):
     def in_floats(self) -> Table:
         return Table(self.inputs, self.outputs, self.weights, exact=False).because(self.reasons)
 
-    @effort.metered()
+    @exact_cost.metered()
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Table):
             raise InputError("a table can be compared only with a table")

@@ -1,1 +1,1 @@
-"""The one contraction engine: from a diagram to a circuit, a plan, and numbers in some system."""
+"""The one contraction engine: from a diagram to a circuit, a plan, and numbers in some semiring."""

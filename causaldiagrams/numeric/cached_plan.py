@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from causaldiagrams.base import limits
+from causaldiagrams.numeric.circuit import Circuit
 from causaldiagrams.numeric.contraction import Events
 from causaldiagrams.numeric.elimination_order import quick_order
 from causaldiagrams.numeric.plan import Plan
@@ -17,9 +18,6 @@ from causaldiagrams.numeric.planning import add_marginals, plan_in_order
 from causaldiagrams.numeric.products import ALL, sum_product
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
 from causaldiagrams.numeric.weights import Array, Weights
-
-if TYPE_CHECKING:
-    from causaldiagrams.numeric.circuit import Circuit
 
 _Step: TypeAlias = tuple[int, Sequence[int], str, int]  # the slot of its result, and a step of a plan
 
@@ -29,17 +27,29 @@ _BOXES_PER_QUERY = 4  # that cost as much as starting a plan
 _CONFINED_CELLS = 2**20  # kept at once
 
 
-def priors_of(circuit: Circuit) -> CachedPlan | None:
-    """None if a plan that suits the evidence would repay its making, or floating point will not do."""
-    if circuit.partial or min(circuit.sizes, default=0) < 2:
-        return None
-    order = quick_order(circuit.scopes, circuit.sizes)
-    if order.cells > len(circuit.scopes) * CELLS_PER_ARRAY:
-        return None
-    plan = plan_in_order(circuit.scopes, circuit.sizes, (), FLOATS.costs, order)
-    add_marginals(plan, range(len(circuit.diagram.wire_types)))
-    most_bytes = 2 * plan.work * FLOATS.costs.cell_bytes  # of what is kept, and of one run beside it
-    return CachedPlan(circuit, plan) if most_bytes <= limits.CONTRACTION_BYTES else None
+class QueryCircuit(Circuit):
+    """A circuit that can keep one plan for all the queries in floating point that it is asked."""
+
+    _is_reused = False
+
+    def prepare(self) -> None:
+        """Expect many queries in floating point: make every array now, and keep a plan once one is wanted."""
+        self._is_reused = True
+        for factor in range(len(self.weights)):
+            self.array(FLOATS, factor)
+
+    @cached_property
+    def cached_plan(self) -> CachedPlan | None:
+        """None if a plan that suits the evidence would repay its making, or floating point will not do."""
+        if not self._is_reused or self.partial or min(self.sizes, default=0) < 2:
+            return None
+        order = quick_order(self.scopes, self.sizes)
+        if order.cells > len(self.scopes) * CELLS_PER_ARRAY:
+            return None
+        plan = plan_in_order(self.scopes, self.sizes, (), FLOATS.costs, order)
+        add_marginals(plan, range(len(self.diagram.wire_types)))
+        most_bytes = 2 * plan.work * FLOATS.costs.cell_bytes  # of what is kept, and of one run beside it
+        return CachedPlan(self, plan) if most_bytes <= limits.CONTRACTION_BYTES else None
 
 
 class CachedPlan:

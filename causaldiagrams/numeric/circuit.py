@@ -10,7 +10,6 @@ import numpy as np
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.numeric.cached_plan import CachedPlan, priors_of
 from causaldiagrams.numeric.contraction import Events, FactorGraph
 from causaldiagrams.numeric.products import ALL, FEW_CELLS
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE
@@ -38,7 +37,6 @@ class Circuit(FactorGraph):
         self.box_wires: list[tuple[int, ...]] = []
         self.box_factors: list[range] = []
         self.unnormalised: list[int] = []
-        self._is_reused = False
         self._explanation = lru_cache(_EXPLANATIONS)(self._explain)
         for box, (generator, inputs) in enumerate(zip(diagram.boxes, diagram.box_inputs, strict=True)):
             value, is_normalised = meaning_of(generator)
@@ -73,16 +71,6 @@ class Circuit(FactorGraph):
             if wires[inner] != outer:  # an output keeps a wire of its own, for an intervention to cut
                 size = self.sizes[outer]
                 self.add_factor((wires[inner], outer), Weights.from_function(range(size), size))
-
-    def prepare(self) -> None:
-        """Expect many queries in floating point: make every array now, and keep a plan once one is wanted."""
-        self._is_reused = True
-        for factor in range(len(self.weights)):
-            self.array(FLOATS, factor)
-
-    @cached_property
-    def priors(self) -> CachedPlan | None:
-        return priors_of(self) if self._is_reused else None
 
     @cached_property
     def _boxes_on(self) -> list[list[int]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.numeric.circuit import Circuit
+from causaldiagrams.numeric.cached_plan import QueryCircuit
 from causaldiagrams.numeric.contraction import Events
 from causaldiagrams.numeric.plan import Scope
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, POSSIBLE, UNDEFINED, WIDE, Semiring
@@ -25,52 +25,59 @@ class ImpossibleEvidence(InputError):
         super().__init__(message)
 
 
-class Side(NamedTuple):
+class QuerySide(NamedTuple):
     """The targets or the conditions of a query: the wires that are axes, and the wires that are confined."""
 
     wires: Scope
     events: Events
 
 
-def conditional(circuit: Circuit, targets: Side, given: Side, cut: Collection[int], exact: bool) -> Weights:
+def conditional(
+    circuit: QueryCircuit, targets: QuerySide, given: QuerySide, cut: Collection[int], exact: bool
+) -> Weights:
     """P(targets | given), where the `cut` wires, which are among those given, have lost their producers."""
     asked = (*targets.wires, *targets.events, *given.wires)
     is_marginal, size = len(asked) == len(targets.wires) == 1 and not exact, len(circuit.scopes)
-    priors = circuit.priors if is_marginal and size <= _FEW_FACTORS else None
-    if priors and (found := priors.marginal(asked[0], given.events, cut, size // 2)):
+    plan = circuit.cached_plan if is_marginal and size <= _FEW_FACTORS else None
+    if plan and (found := plan.marginal(asked[0], given.events, cut, size // 2)):
         return found
     boxes = circuit.needed_for([*asked, *given.events], cut)
     fixed = [wire for wire, allowed in given.events.items() if len(allowed) == 1 and wire not in asked]
     linked = circuit.take_connected(boxes, asked, fixed)
     is_much = _FEW_FACTORS < size <= min(_FEW_FACTORS + 3 * len(linked), _MOST_FACTORS)
-    priors = circuit.priors if is_marginal and is_much and len(linked) > len(given.events) else None
-    if priors and (found := priors.marginal(asked[0], given.events, cut, len(linked))):
+    plan = circuit.cached_plan if is_marginal and is_much and len(linked) > len(given.events) else None
+    if plan and (found := plan.marginal(asked[0], given.events, cut, len(linked))):
         return found
     # What is left of `boxes` would cancel on normalising, provided that it is not 0.
     is_possible = not boxes or _is_known_possible(circuit, boxes, given.events)
-    system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
-    weights = _ratio(circuit, linked, targets, given, cut, system)
+    semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
+    weights = _ratio(circuit, linked, targets, given, cut, semiring)
     return weights if is_possible else weights.except_for(np.ones((1, 1), bool))
 
 
 def _ratio(
-    circuit: Circuit, boxes: list[int], targets: Side, given: Side, cut: Collection[int], system: Semiring
+    circuit: QueryCircuit,
+    boxes: list[int],
+    targets: QuerySide,
+    given: QuerySide,
+    cut: Collection[int],
+    semiring: Semiring,
 ) -> Weights:
     factors = circuit.factors_of(boxes)
     is_total = circuit.partial.isdisjoint(factors)
     below = _bearing_on(circuit, boxes, (*given.wires, *targets.wires, *targets.events), given.events)
     above = _both(below, targets.events) if targets.events else below
-    joint = circuit.matrix(system, factors, given.wires, targets.wires, above)
+    joint = circuit.matrix(semiring, factors, given.wires, targets.wires, above)
     if is_total and not targets.events:
-        totals, surplus = system.row_sums(joint), []
+        totals, surplus = semiring.row_sums(joint), []
     else:
         needed = circuit.needed_for([*given.wires, *given.events], cut)
         evidence = circuit.factors_of(box for box in boxes if box in needed)
-        totals = circuit.matrix(system, evidence, given.wires, (), below)
+        totals = circuit.matrix(semiring, evidence, given.wires, (), below)
         surplus = circuit.factors_of(box for box in boxes if box not in needed)
-    if not system.can_divide_by(totals) or (joint.size == 1 and not system.can_divide_by(joint)):
+    if not semiring.can_divide_by(totals) or (joint.size == 1 and not semiring.can_divide_by(joint)):
         return _ratio(circuit, boxes, targets, given, cut, WIDE)
-    weights = system.quotient(joint, totals, map(circuit.weights.__getitem__, surplus))
+    weights = semiring.quotient(joint, totals, map(circuit.weights.__getitem__, surplus))
     if is_total:
         if weights.undefined is not None and weights.undefined.all():
             raise ImpossibleEvidence
@@ -82,7 +89,7 @@ def _ratio(
     return weights.except_for(undefined | (levels == UNDEFINED))
 
 
-def _bearing_on(circuit: Circuit, boxes: list[int], wires: Scope, events: Events) -> Events:
+def _bearing_on(circuit: QueryCircuit, boxes: list[int], wires: Scope, events: Events) -> Events:
     """The events, less those on several outcomes of a wire that nothing here has."""
     if sum(map(len, events.values())) == len(events):
         return events
@@ -95,7 +102,7 @@ def _both(events: Events, others: Events) -> Events:
     return {**events, **others, **shared}
 
 
-def _is_known_possible(circuit: Circuit, boxes: set[int], events: Events) -> bool:
+def _is_known_possible(circuit: QueryCircuit, boxes: set[int], events: Events) -> bool:
     """Whether these boxes give the events some weight. False if undefined rows leave that open."""
     obstacles = circuit.obstacles(boxes, events)
     if not obstacles:

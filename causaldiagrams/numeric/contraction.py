@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from causaldiagrams.base import limits
-from causaldiagrams.numeric.exact_semirings import exact_system
+from causaldiagrams.numeric.exact_semirings import exact_semiring
+from causaldiagrams.numeric.execution import run
 from causaldiagrams.numeric.plan import Scope
 from causaldiagrams.numeric.planning import plan_sum
 from causaldiagrams.numeric.products import ALL, aligned
-from causaldiagrams.numeric.running import run
 from causaldiagrams.numeric.semirings import DEFINED, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.weights import Array, Weights
 
@@ -43,8 +43,8 @@ def contract(
     labels = dict.fromkeys([*inputs, *outputs, *[wire for factor in factors for wire in factor.wires]])
     number = {label: graph.add_wire(sizes[label]) for label in labels}.__getitem__
     everything = [graph.add_factor(tuple(map(number, wires)), weights) for wires, weights in factors]
-    system = graph.system(exact, WIDE)
-    return graph.value(system, everything, tuple(map(number, inputs)), tuple(map(number, outputs)))
+    semiring = graph.semiring(exact, WIDE)
+    return graph.value(semiring, everything, tuple(map(number, inputs)), tuple(map(number, outputs)))
 
 
 class FactorGraph:
@@ -78,36 +78,36 @@ class FactorGraph:
             self._empty.add(factor)
         return factor
 
-    def system(self, exact: bool, otherwise: Semiring) -> Semiring:
-        return exact_system(self.parameters) if exact or self.parameters else otherwise
+    def semiring(self, exact: bool, otherwise: Semiring) -> Semiring:
+        return exact_semiring(self.parameters) if exact or self.parameters else otherwise
 
-    def value(self, system: Semiring, factors: Sequence[int], inputs: Scope, outputs: Scope) -> Weights:
-        matrix = self.matrix(system, factors, inputs, outputs)
-        ones = np.broadcast_to(system.one(), (len(matrix), 1))
-        weights = system.quotient(matrix, ones, [self.weights[factor] for factor in factors])
+    def value(self, semiring: Semiring, factors: Sequence[int], inputs: Scope, outputs: Scope) -> Weights:
+        matrix = self.matrix(semiring, factors, inputs, outputs)
+        ones = np.broadcast_to(semiring.one(), (len(matrix), 1))
+        weights = semiring.quotient(matrix, ones, [self.weights[factor] for factor in factors])
         if self.partial.isdisjoint(factors):
             return weights
         return weights.except_for(self.matrix(DEFINED, factors, inputs, outputs) == UNDEFINED)
 
     def matrix(
         self,
-        system: Semiring,
+        semiring: Semiring,
         factors: Sequence[int],
         inputs: Scope,
         outputs: Scope,
         events: Events = NO_EVENTS,
     ) -> Array:
-        """The sum of the product of some factors, as a matrix in the numbers of `system`."""
+        """The sum of the product of some factors, as a matrix in the numbers of `semiring`."""
         sizes = self.sizes
         rows, columns = prod(map(sizes.__getitem__, inputs)), prod(map(sizes.__getitem__, outputs))
-        most = limits.EXACT_CELLS if system.dtype.hasobject else limits.TABLE_CELLS
+        most = limits.EXACT_CELLS if semiring.dtype.hasobject else limits.TABLE_CELLS
         limits.require(rows * columns or rows + columns, most, "cells in one table")
         if not rows * columns or (self._empty and not self._empty.isdisjoint(factors)):
-            return np.zeros((rows, columns), system.dtype)
+            return np.zeros((rows, columns), semiring.dtype)
         axes = tuple([wire for wire in inputs + outputs if sizes[wire] != 1])
-        scopes, arrays = self.operands(system, factors, events, axes)
-        plan = plan_sum(scopes, sizes, axes, system.costs)
-        (result,) = run(plan, system, arrays)
+        scopes, arrays = self.operands(semiring, factors, events, axes)
+        plan = plan_sum(scopes, sizes, axes, semiring.costs)
+        (result,) = run(plan, semiring, arrays)
         if result.ndim < len(axes):
             result = self._spread(
                 result, tuple(filter(set().union(*scopes).__contains__, dict.fromkeys(axes))), axes
@@ -115,13 +115,13 @@ class FactorGraph:
         return result.reshape(rows, columns)
 
     def operands(
-        self, system: Semiring, factors: Sequence[int], events: Events, kept: Scope
+        self, semiring: Semiring, factors: Sequence[int], events: Events, kept: Scope
     ) -> tuple[list[Scope], list[Array]]:
         """The arrays of some factors, confined to the events. A wire with one outcome left loses its axis."""
         fixed = {wire: only[0] for wire, only in events.items() if len(only) == 1 and wire not in kept}
-        lifted = self._arrays[system]
+        lifted = self._arrays[semiring]
         scopes = [self.scopes[factor] for factor in factors]
-        arrays = [lifted[factor] if factor in lifted else self.array(system, factor) for factor in factors]
+        arrays = [lifted[factor] if factor in lifted else self.array(semiring, factor) for factor in factors]
         is_unaffected = fixed.keys().isdisjoint
         for at, scope in enumerate(scopes):
             if not is_unaffected(scope):
@@ -137,18 +137,18 @@ class FactorGraph:
                 arrays[at], scopes[at] = arrays[at][tuple(index)], tuple(left)
         for wire, allowed in events.items() if len(fixed) < len(events) else ():
             if not allowed or (wire not in fixed and len(allowed) < self.sizes[wire]):
-                indicator = np.zeros(self.sizes[wire], system.dtype)
-                indicator[list(allowed)] = system.one()
+                indicator = np.zeros(self.sizes[wire], semiring.dtype)
+                indicator[list(allowed)] = semiring.one()
                 scopes.append((wire,) if len(indicator) != 1 else ())
                 arrays.append(indicator.squeeze())
-        return (scopes, arrays) if arrays else ([()], [system.one()])
+        return (scopes, arrays) if arrays else ([()], [semiring.one()])
 
-    def array(self, system: Semiring, factor: int) -> Array:
-        """A factor in the numbers of `system`, with an axis for each wire of its scope."""
-        lifted = self._arrays[system]
+    def array(self, semiring: Semiring, factor: int) -> Array:
+        """A factor in the numbers of `semiring`, with an axis for each wire of its scope."""
+        lifted = self._arrays[semiring]
         if factor not in lifted:
             axes, scope = self._axes[factor], self.scopes[factor]
-            array = system.lift(self.weights[factor]).reshape([self.sizes[wire] for wire in axes])
+            array = semiring.lift(self.weights[factor]).reshape([self.sizes[wire] for wire in axes])
             lifted[factor] = array if axes == scope else array[self._diagonal(scope, axes)]
         return lifted[factor]
 

@@ -1,4 +1,4 @@
-"""Exact number systems. Each array is scaled to integers, or to polynomials over them, so no step divides."""
+"""Exact semirings. Each array is scaled to integers, or to polynomials over them, so no step divides."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from causaldiagrams.base import limits
-from causaldiagrams.numeric import effort, polynomials
+from causaldiagrams.numeric import exact_cost, polynomials
 from causaldiagrams.numeric.plan import Costs
 from causaldiagrams.numeric.products import FEW_PRODUCTS, sum_product
 from causaldiagrams.numeric.scalars import field_of, in_field, ratio
@@ -54,16 +54,16 @@ class _Rationals(Guarded):
     def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
         try:
             lengths = [max(map(int.bit_length, array.flat), default=0) for array in arrays]
-            work = effort.product_work
+            work = exact_cost.product_work
         except TypeError:  # fractions, whose denominators pile up in a sum
-            lengths, work = list(map(_bits_of_sum, arrays)), effort.division_work
-            summand = sum([max(map(effort.bits, array.flat), default=0) for array in arrays])
-            effort.spend(cells * work(sum(lengths), summand))
-        if sum(lengths) > effort.SHORT_BITS:
-            effort.require_bits(sum(lengths))
-            effort.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
+            lengths, work = list(map(_bits_of_sum, arrays)), exact_cost.division_work
+            summand = sum([max(map(exact_cost.bits, array.flat), default=0) for array in arrays])
+            exact_cost.spend(cells * work(sum(lengths), summand))
+        if sum(lengths) > exact_cost.SHORT_BITS:
+            exact_cost.require_bits(sum(lengths))
+            exact_cost.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
 
-    @effort.metered()
+    @exact_cost.metered()
     def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
         times = Counter(weights for weights in lifted if weights in self._scaled)
         scale = self._product(
@@ -74,26 +74,27 @@ class _Rationals(Guarded):
         return Weights.of(cells, matrix.shape[0], matrix.shape[1], ~totals.astype(bool))
 
     def _power(self, base: Any, exponent: int) -> Any:
-        effort.require_bits((base.bit_length() - 1) * exponent)
+        exact_cost.require_bits((base.bit_length() - 1) * exponent)
         return base**exponent
 
     def _product(self, factors: list[Any]) -> Any:
-        effort.require_bits(sum([effort.bits(factor) - 1 for factor in factors]))
+        exact_cost.require_bits(sum([exact_cost.bits(factor) - 1 for factor in factors]))
         return prod(factors)
 
     def _ratio(self, numerator: Any, denominator: Any) -> Any:
         if (
             numerator
-            and (length := max(effort.bits(numerator), effort.bits(denominator))) > effort.SHORT_BITS
+            and (length := max(exact_cost.bits(numerator), exact_cost.bits(denominator)))
+            > exact_cost.SHORT_BITS
         ):
-            effort.spend(effort.division_work(length, length))
+            exact_cost.spend(exact_cost.division_work(length, length))
         return Fraction(numerator, denominator)
 
 
 def _bits_of_sum(array: Array) -> int:
     """About the most that a sum of some of these fractions can have."""
     denominators = {cell.denominator for cell in array.flat}
-    longest = max(map(effort.bits, array.flat), default=0)
+    longest = max(map(exact_cost.bits, array.flat), default=0)
     return longest + min(sum(map(int.bit_length, denominators)), longest * (max(array.shape, default=1) - 1))
 
 
@@ -104,7 +105,7 @@ class _Polynomials(_Rationals):
         super().__init__()
         self._field = field_of(parameters)
 
-    @effort.metered()
+    @exact_cost.metered()
     def _scale(self, cells: list[Any]) -> tuple[list[Any], Any]:
         ratios = [in_field(cell, self._field) for cell in cells]
         denominators = dict.fromkeys(cell.denom for cell in ratios)
@@ -122,9 +123,9 @@ class _Polynomials(_Rationals):
 
     def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
         size, *others = map(_typical_size, arrays)
-        effort.spend(cells * size.terms / 5)
+        exact_cost.spend(cells * size.terms / 5)
         for other in others:
-            effort.spend(cells * polynomials.product_work(size, other, self._field.ngens))
+            exact_cost.spend(cells * polynomials.product_work(size, other, self._field.ngens))
             size = polynomials.Size(size.terms * other.terms, size.bits + other.bits)
 
     def _power(self, base: Any, exponent: int) -> Any:
@@ -144,5 +145,5 @@ def _typical_size(array: Array) -> polynomials.Size:
 
 
 @cache
-def exact_system(parameters: frozenset[str]) -> Semiring:
+def exact_semiring(parameters: frozenset[str]) -> Semiring:
     return _Polynomials(parameters) if parameters else _Rationals()

@@ -14,9 +14,8 @@ from sympy.printing.str import StrPrinter
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.tex import escape_latex
-from causaldiagrams.numeric import effort
-from causaldiagrams.numeric.polynomials import size_of
-from causaldiagrams.numeric.scalars import digits
+from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.polynomials import digits, size_of
 
 _PRINTING_WORK = 100  # for sympy to print one term
 _MOST_TERMS = 400  # that gain from being factored and put in order
@@ -24,7 +23,7 @@ _MOST_BITS = 2_000  # of a coefficient that sympy is sure to be allowed to print
 _MOST_DEGREE = 40  # past this, factoring can take exponential time
 
 
-@effort.displaying()
+@exact_cost.displaying()
 def factored(element: Any) -> Any:
     constant, factors = sympy.Integer(1), []
     for polynomial, sign in (element.numer, 1), (element.denom, -1):
@@ -56,7 +55,7 @@ def _factor(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
     # Measured on random products. Sympy looks for a prime above the coefficients, hence the cube.
     work = 50 * terms * len(used) ** 2 * degree * (1 + length**3 // 64**3)
     is_linear = max(map(sum, rest)) == 1
-    if is_linear or terms > _MOST_TERMS or degree > _MOST_DEGREE or not effort.affords_display(work):
+    if is_linear or terms > _MOST_TERMS or degree > _MOST_DEGREE or not exact_cost.affords_display(work):
         return content, [*parts, (rest, 1)]
     unit, irreducible = rest.set_ring(ring.clone(symbols=tuple(used))).factor_list()
     return content * unit, parts + irreducible
@@ -86,7 +85,9 @@ def _as_text(element: Any, spell: Callable[[str], str]) -> str:
 def _affords_printing(element: Any) -> bool:
     terms = len(element.numer) + len(element.denom)
     length = max(size_of(element.numer).bits, size_of(element.denom).bits)
-    return terms <= _MOST_TERMS and length <= _MOST_BITS and effort.affords_display(terms * _PRINTING_WORK)
+    return (
+        terms <= _MOST_TERMS and length <= _MOST_BITS and exact_cost.affords_display(terms * _PRINTING_WORK)
+    )
 
 
 def _expanded(element: Any, names: list[str], times: str, power: str, over: str) -> str:

@@ -8,28 +8,29 @@ from math import log2
 from typing import NamedTuple
 
 from causaldiagrams.base import limits
-from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY
-from causaldiagrams.numeric.circuit import Circuit
+from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY, QueryCircuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.contraction import Events
 from causaldiagrams.numeric.elimination_order import quick_order
+from causaldiagrams.numeric.execution import run
 from causaldiagrams.numeric.plan import Scope
 from causaldiagrams.numeric.planning import add_marginals, plan_sum
-from causaldiagrams.numeric.running import run
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
 
 
-def all_marginals(circuit: Circuit, events: Events, cut: Collection[int], exact: bool) -> dict[int, Weights]:
+def all_marginals(
+    circuit: QueryCircuit, events: Events, cut: Collection[int], exact: bool
+) -> dict[int, Weights]:
     """The distribution of each wire of the circuit's diagram, but for some that may be undefined."""
-    if not exact and circuit.priors and (found := circuit.priors.marginals(events, cut)):
+    if not exact and circuit.cached_plan and (found := circuit.cached_plan.marginals(events, cut)):
         return found
-    system = circuit.system(exact, WIDE if circuit.unnormalised else FLOATS)
-    marginals = _Marginals(circuit, events, cut, system)
+    semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
+    marginals = _Marginals(circuit, events, cut, semiring)
     for group in marginals.groups():
-        marginals.add_ancestors_of(group, system)
+        marginals.add_ancestors_of(group, semiring)
     return marginals.found if circuit.partial else marginals.found | marginals.certain
 
 
@@ -48,8 +49,10 @@ class _Group(NamedTuple):
 class _Marginals:
     """One pass gives the marginals of some wires and all their ancestors, and leaves the other boxes out."""
 
-    def __init__(self, circuit: Circuit, events: Events, cut: Collection[int], system: Semiring) -> None:
-        self.circuit, self.events, self.cut, self.system = circuit, events, cut, system
+    def __init__(
+        self, circuit: QueryCircuit, events: Events, cut: Collection[int], semiring: Semiring
+    ) -> None:
+        self.circuit, self.events, self.cut, self.semiring = circuit, events, cut, semiring
         self.found: dict[int, Weights] = {}
         self.certain = {
             wire: Weights.from_function(events.get(wire, [0]), circuit.sizes[wire])
@@ -86,12 +89,12 @@ class _Marginals:
     def _boxes(self, wires: Sequence[int]) -> list[int]:
         return sorted(self.circuit.needed_for([*wires, *self.events], self.cut))
 
-    def _operands(self, boxes: Sequence[int], system: Semiring) -> tuple[list[Scope], list[Array]]:
-        return self.circuit.operands(system, self.circuit.factors_of(boxes), self.events, ())
+    def _operands(self, boxes: Sequence[int], semiring: Semiring) -> tuple[list[Scope], list[Array]]:
+        return self.circuit.operands(semiring, self.circuit.factors_of(boxes), self.events, ())
 
     def _group(self, wires: Sequence[int]) -> _Group:
-        scopes, _ = self._operands(self._boxes(wires), self.system)
-        work = quick_order(scopes, self.circuit.sizes).cells * self.system.costs.slowness
+        scopes, _ = self._operands(self._boxes(wires), self.semiring)
+        work = quick_order(scopes, self.circuit.sizes).cells * self.semiring.costs.slowness
         return _Group(wires, work, len(scopes) * CELLS_PER_ARRAY)
 
     def _clear_of_undefined(self, boxes: list[int]) -> list[int]:
@@ -112,18 +115,18 @@ class _Marginals:
                 known.add(diagram.first_output[box])
         return clear if set(clear).issuperset(self._boxes(())) else []
 
-    def add_ancestors_of(self, group: Sequence[int], system: Semiring) -> None:
+    def add_ancestors_of(self, group: Sequence[int], semiring: Semiring) -> None:
         boxes = self._clear_of_undefined(self._boxes(group))
         made = {self.circuit.diagram.first_output[box] for box in boxes}
         wires = sorted(made.difference(self.found, self.certain))
-        scopes, arrays = self._operands(boxes, system)
-        plan = plan_sum(scopes, self.circuit.sizes, (), system.costs)
+        scopes, arrays = self._operands(boxes, semiring)
+        plan = plan_sum(scopes, self.circuit.sizes, (), semiring.costs)
         add_marginals(plan, wires)
-        total, *rows = (result.reshape(1, -1) for result in run(plan, system, arrays))
-        if not system.can_divide_by(total):
+        total, *rows = (result.reshape(1, -1) for result in run(plan, semiring, arrays))
+        if not semiring.can_divide_by(total):
             self.add_ancestors_of(group, WIDE)
-        elif system.quotient(total, total, ()).undefined is not None:
+        elif semiring.quotient(total, total, ()).undefined is not None:
             raise ImpossibleEvidence
         else:
             for wire, row in zip(wires, rows, strict=True):
-                self.found[wire] = system.quotient(row, system.row_sums(row), ())
+                self.found[wire] = semiring.quotient(row, semiring.row_sums(row), ())

@@ -20,7 +20,7 @@ _LETTERS = "".join(sorted(ascii_letters))  # that `einsum` reads
 
 
 class Costs(NamedTuple):
-    """What planning needs to know of a number system."""
+    """What planning needs to know of a number semiring."""
 
     cell_bytes: int
     slowness: int  # beside floating point

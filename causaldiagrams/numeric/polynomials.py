@@ -7,12 +7,13 @@ sympy's heuristic gcd (Char, Geddes and Gonnet, "GCDHEU"), whose integers can gr
 
 from __future__ import annotations
 
+from decimal import Decimal
 from math import comb, gcd, isqrt, prod
 from typing import Any, NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 
 Polynomial: TypeAlias = Any  # sympy has no types
 
@@ -31,21 +32,28 @@ def size_of(polynomial: Polynomial | int) -> Size:
     return Size(len(polynomial), max([number.bit_length() for number in polynomial.values()], default=0))
 
 
+def digits(integer: int) -> str:
+    """An integer in decimal. `str` refuses those of more than a few thousand digits."""
+    return format(Decimal(integer), "f")
+
+
 def product_work(first: Size, second: Size, variables: int) -> float:
     pairs = first.terms * second.terms
     limits.require(pairs, limits.POLYNOMIAL_WORK, "products of terms")
-    effort.require_bits(first.bits + second.bits)
-    return 3 + pairs * (1 + variables / 10 + effort.product_work(first.bits, second.bits))
+    exact_cost.require_bits(first.bits + second.bits)
+    return 3 + pairs * (1 + variables / 10 + exact_cost.product_work(first.bits, second.bits))
 
 
 def times(first: Polynomial, second: Polynomial) -> Polynomial:
-    effort.spend(product_work(size_of(first), size_of(second), first.ring.ngens))
+    exact_cost.spend(product_work(size_of(first), size_of(second), first.ring.ngens))
     return first * second
 
 
 def quotient(multiple: Polynomial, divisor: Polynomial) -> Polynomial:
     size = size_of(multiple)
-    effort.spend(size.terms**2 / 8 + size.terms * len(divisor) * effort.division_work(size.bits, size.bits))
+    exact_cost.spend(
+        size.terms**2 / 8 + size.terms * len(divisor) * exact_cost.division_work(size.bits, size.bits)
+    )
     return multiple.exquo(divisor)
 
 
@@ -53,8 +61,8 @@ def power(base: Polynomial, exponent: int) -> Polynomial:
     """By the multinomial theorem, as sympy has it for few terms, or else by repeated squaring."""
     if len(base) <= 5 and (terms := comb(exponent + len(base) - 1, exponent)) <= limits.POLYNOMIAL_TERMS:
         length = (sum(map(abs, base.values())) - 1).bit_length() * exponent
-        effort.require_bits(length)
-        effort.spend(terms * (5 + effort.division_work(length, length)))
+        exact_cost.require_bits(length)
+        exact_cost.spend(terms * (5 + exact_cost.division_work(length, length)))
         return base**exponent
     result = base.ring.one
     for digit in f"{exponent:b}":
@@ -73,7 +81,9 @@ def cancelled(numerator: Polynomial, denominator: Polynomial) -> tuple[Polynomia
         return ring.one, ring.one
     above, below = size_of(numerator), size_of(denominator)
     length = max(above.bits, below.bits)
-    effort.spend(20 + (above.terms + below.terms) * (2 + ring.ngens + effort.division_work(length, length)))
+    exact_cost.spend(
+        20 + (above.terms + below.terms) * (2 + ring.ngens + exact_cost.division_work(length, length))
+    )
     monomial = tuple(map(min, zip(*numerator, *denominator, strict=True)))
     content = gcd(*denominator.values(), *numerator.values())
     if content != 1 or any(monomial):
@@ -93,7 +103,7 @@ def _are_surely_coprime(first: Polynomial, second: Polynomial) -> bool:
     for variable, degrees in enumerate(zip(first.degrees(), second.degrees(), strict=True)):
         if not all(degrees):
             continue
-        effort.spend(10 + 4 * sum(degrees) + prod(degrees) / 2)
+        exact_cost.spend(10 + 4 * sum(degrees) + prod(degrees) / 2)
         images = [[0] * (degree + 1) for degree in degrees]
         for image, terms in zip(images, values, strict=True):
             for powers, value in terms.items():
@@ -115,7 +125,7 @@ def _without_common_factor(first: Polynomial, second: Polynomial) -> tuple[Polyn
     from sympy.polys.polyerrors import HeuristicGCDFailed
 
     terms = len(first) + len(second)
-    effort.spend(first.ring.ngens * (100 + 15 * terms) + terms**2 / 8)  # it divides to check its guesses
+    exact_cost.spend(first.ring.ngens * (100 + 15 * terms) + terms**2 / 8)  # it divides to check its guesses
     _pay_for_substitution(first, second)
     try:
         _, first, second = first.cofactors(second)
@@ -138,7 +148,9 @@ def _pay_for_substitution(first: Polynomial, second: Polynomial) -> None:
         )
         length += degrees[0] * value.bit_length()
         terms, is_last = len(first) + len(second), len(degrees) == 1
-        effort.spend(terms * effort.product_work(length, length) + 4 * effort.division_work(length, length))
+        exact_cost.spend(
+            terms * exact_cost.product_work(length, length) + 4 * exact_cost.division_work(length, length)
+        )
         if is_last:
             return
         first, second = (part.evaluate(part.ring.gens[0], value) for part in pair)

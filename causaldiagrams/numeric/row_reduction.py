@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.weights import Array
 
 Row: TypeAlias = dict[int, Any]  # the entries that are not zero, by column
@@ -57,8 +57,8 @@ class Echelon:
             return False
         pivot = max(left, key=lambda column: abs(row[column])) if self.tolerance else min(left)
         scale = Fraction(1) / row[pivot]
-        if not self.tolerance and effort.bits(scale) > effort.SHORT_BITS:
-            effort.pay_for_results([scale, *row.values()] * 2)
+        if not self.tolerance and exact_cost.bits(scale) > exact_cost.SHORT_BITS:
+            exact_cost.pay_for_results([scale, *row.values()] * 2)
         row = {column: entry * scale for column, entry in row.items()}
         for other in self.rows.values():
             self._clear(other, pivot, row)
@@ -79,15 +79,15 @@ class Echelon:
 
     def _clear(self, row: Row, pivot: int, pivot_row: Row) -> None:
         if factor := row.get(pivot):
-            if not self.tolerance and effort.bits(factor) > effort.SHORT_BITS:
-                effort.pay_for_results([factor, *pivot_row.values(), *row.values()] * 2)
+            if not self.tolerance and exact_cost.bits(factor) > exact_cost.SHORT_BITS:
+                exact_cost.pay_for_results([factor, *pivot_row.values(), *row.values()] * 2)
             for column, entry in pivot_row.items():
                 row[column] = difference = row.get(column, 0) - factor * entry
                 if not difference or self.tolerance and abs(difference) <= self.tolerance:
                     del row[column]
 
 
-@effort.metered()
+@exact_cost.metered()
 def span(vectors: Iterable[Array], length: int) -> Echelon:
     """The span of exact vectors. Any entries past `length` are right-hand sides."""
     echelon = Echelon(length)

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Collection, Iterable
-from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from math import comb, prod
@@ -19,8 +18,8 @@ from typing import Any, TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
-from causaldiagrams.numeric import effort, polynomials
-from causaldiagrams.numeric.polynomials import Polynomial, times
+from causaldiagrams.numeric import exact_cost, polynomials
+from causaldiagrams.numeric.polynomials import Polynomial, digits, times
 
 
 class RationalFunction:
@@ -38,7 +37,7 @@ class RationalFunction:
     def _apply(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Scalar:
         if not isinstance(left, Exact) or not isinstance(right, Exact):
             return NotImplemented  # type: ignore[no-any-return]
-        with effort.metered():
+        with exact_cost.metered():
             field, first, second = _in_one_field(left, right)
             above, below = second.numer, second.denom
             if operation is operator.truediv:
@@ -111,19 +110,19 @@ def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar)
     """A sum, difference, product or quotient, within the limits on digits and work."""
     if isinstance(left, RationalFunction) or isinstance(right, RationalFunction):
         return operation(left, right)  # type: ignore[no-any-return]
-    effort.pay_for_operation(left, right)
+    exact_cost.pay_for_operation(left, right)
     result: Fraction = operation(left, right)
-    effort.require_bits(effort.bits(result))
+    exact_cost.require_bits(exact_cost.bits(result))
     return result
 
 
 def total(cells: Collection[Scalar]) -> Scalar:
     """Their sum. Many different denominators make it long."""
     denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
-    if 0 not in denominators and sum(map(int.bit_length, denominators)) <= effort.SHORT_BITS:
+    if 0 not in denominators and sum(map(int.bit_length, denominators)) <= exact_cost.SHORT_BITS:
         return sum(cells, Fraction(0))
     result: Scalar = Fraction(0)
-    with effort.metered():
+    with exact_cost.metered():
         for cell in cells:
             result = calculate(operator.add, result, cell)
     return result
@@ -135,7 +134,7 @@ def divide(dividend: Scalar, divisor: Scalar) -> Scalar:
     return calculate(operator.truediv, dividend, divisor)
 
 
-@effort.metered()
+@exact_cost.metered()
 def power(base: Scalar, exponent: Exact) -> Scalar:
     if isinstance(exponent, RationalFunction) or exponent.denominator != 1:
         raise InputError(f"a power must be a whole number, not {show(exponent)}")
@@ -145,7 +144,7 @@ def power(base: Scalar, exponent: Exact) -> Scalar:
         base = divide(Fraction(1), base)
     if isinstance(base, Fraction):
         _require_digits([base.numerator, base.denominator], count)
-        effort.spend(effort.product_work(length := effort.bits(base) * count, length))
+        exact_cost.spend(exact_cost.product_work(length := exact_cost.bits(base) * count, length))
         return base**count
     parts = base.element.numer, base.element.denom
     for polynomial in parts:
@@ -216,11 +215,6 @@ def _fraction(value: int | Fraction, template: str) -> str:
     return template.format("-" * (value < 0), digits(abs(value.numerator)), digits(value.denominator))
 
 
-def digits(integer: int) -> str:
-    """As `str`, which refuses long integers."""
-    return format(Decimal(integer), "f")
-
-
 def field_of(names: Iterable[str]) -> Any:
     """Sympy's field of the rational functions of these parameters."""
     return _field(tuple(sorted(set(names))))
@@ -241,7 +235,7 @@ def in_field(value: Exact, field: Any) -> Any:
     element = value.element
     if element.field is field:
         return element
-    effort.spend(field.ngens * (field.ngens + len(element.numer) + len(element.denom)) / 4)
+    exact_cost.spend(field.ngens * (field.ngens + len(element.numer) + len(element.denom)) / 4)
     return field.raw_new(element.numer.set_ring(field.ring), element.denom.set_ring(field.ring))
 
 

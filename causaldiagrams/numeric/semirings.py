@@ -1,4 +1,4 @@
-"""The number systems over which a plan is run. `exact.py` has the exact ones."""
+"""The semirings over which a plan is run. `exact.py` has the exact ones."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ LEAST_TOTAL = 1e-150  # of products of probabilities, if underflow is to have ch
 
 
 class Semiring:
-    """Plain floating point, and the base of the other systems. In each, an array of zero bytes means 0."""
+    """Plain floating point, and the base of the other semirings. In each, an array of zero bytes means 0."""
 
     costs = Costs(cell_bytes=8, slowness=1, few_products=FEW_PRODUCTS)
     dtype: np.dtype[Any] = np.dtype(float)
@@ -51,7 +51,7 @@ class Semiring:
 
 
 class Guarded(Semiring):
-    """A system that never underflows."""
+    """A semiring that never underflows."""
 
     def can_divide_by(self, totals: Array) -> bool:
         return True

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from causaldiagrams.base import limits
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Exact, RationalFunction, parameters_of, to_float
 
 Array: TypeAlias = NDArray[Any]
@@ -184,7 +184,7 @@ class _Rescaled(Weights):
         for row, is_partial in zip(self._source.exact.tolist(), self.undefined_rows(), strict=True):
             total = 1 if is_partial else scalars.total([*filter(None, row)])
             if total != 1 and isinstance(total, Fraction | int):
-                effort.pay_for_products(len(row), length := effort.bits(total), length)
+                exact_cost.pay_for_products(len(row), length := exact_cost.bits(total), length)
             yield from row if total == 1 else [cell / total for cell in row]
 
     @cached_property

@@ -14,7 +14,7 @@ from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.diagram import Builder, Generator, Kind
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category, Model
-from causaldiagrams.numeric import running
+from causaldiagrams.numeric import execution
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.scalars import parameter
 from tests.models.enumeration import (
@@ -99,7 +99,7 @@ def test_parameters_agree_with_enumeration(seed):
 
 @pytest.mark.parametrize("seed", seeds(20))
 def test_slicing_changes_no_answer(seed, monkeypatch):
-    monkeypatch.setattr(running, "_BRIEF", 0)
+    monkeypatch.setattr(execution, "_BRIEF", 0)
     monkeypatch.setattr(limits, "CONTRACTION_BYTES", 9_000)
     rng = random.Random(seed)
     tables = random_tables(rng, 7)
@@ -136,7 +136,7 @@ def test_a_kept_plan_agrees_with_a_new_one_whatever_was_asked_before(seed):
         assert_close(model.query(target, *conditions).rows, expected[target].rows)
         for name, table in model.marginals(*conditions).items():
             assert_close(table.rows, expected[name].rows)
-    assert model.joint[0].priors
+    assert model.joint[0].cached_plan
 
 
 @pytest.mark.parametrize("seed", seeds(20))

@@ -12,7 +12,7 @@ from causaldiagrams.elaborate.modelling.entries import Defined
 from causaldiagrams.elaborate.modelling.numbers import ARITHMETIC, matrix
 from causaldiagrams.elaborate.modelling.program_reader import input_ports, port_named
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, combination
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import Scalar, divide, parameter, power, show
 from causaldiagrams.syntax import tree as s
 
@@ -20,7 +20,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 _EXAMPLE = "write an affine mean and a standard deviation, as in `normal(2 * X + 1, 0.5)`"
 
 
-@effort.metered()
+@exact_cost.metered()
 def affine_value(defined: Defined, parameters: Collection[str], deviations: list[Scalar]) -> list[Affine]:
     """Each output, in terms of the inputs. `deviations` gains each standard deviation that is written."""
     value, generator = defined.value, defined.generator

@@ -11,7 +11,7 @@ from causaldiagrams.base.errors import InputError, did_you_mean, placed
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.syntax import tree as s
 
@@ -27,7 +27,7 @@ ARITHMETIC: dict[str, Callable[[Scalar, Scalar], Scalar]] = {
 def scalar(expression: s.Term, parameters: Collection[str] = ()) -> Scalar:
     if isinstance(expression, s.Number):
         return expression.value
-    with effort.metered():
+    with exact_cost.metered():
         value: Scalar = trampoline(_scalar(expression, parameters))
     return value
 

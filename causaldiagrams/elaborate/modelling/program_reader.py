@@ -14,7 +14,7 @@ from causaldiagrams.elaborate.modelling.numbers import ARITHMETIC, scalar
 from causaldiagrams.elaborate.modelling.outcomes import Outcomes
 from causaldiagrams.models.outcomes import UNLISTED, as_number, as_quantity, meaning
 from causaldiagrams.models.programs import Part, Program, constant, flip, reading
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import Scalar, show
 from causaldiagrams.syntax import tree as s
 
@@ -83,7 +83,7 @@ class ProgramReader:
         self._whole = cache(lambda port, size: reading(port, range(size)))
         self.strays: list[tuple[s.Name, str]] = []  # outcomes of parents that the output lacks
 
-    @effort.metered()
+    @exact_cost.metered()
     def read(self, expression: s.Expression) -> Program:
         part: Part = trampoline(self._part(expression, self.result))
         if (lowest := min(part.values(), default=0)) < 0:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 
 Number: TypeAlias = Any  # all exact, or else all decimals in a calculation and all floats in its result
 Terms: TypeAlias = Mapping[int, Number]  # the coefficients that are not 0
@@ -42,7 +42,7 @@ def combination(summands: Iterable[tuple[Number, Affine]]) -> Affine:
         for key, coefficient in summand.terms.items():
             terms[key] = plus(terms[key], factor * coefficient) if key in terms else factor * coefficient
         if type(factor) is not Decimal:
-            effort.pay_for_results([variance, *map(terms.get, summand.terms)])
+            exact_cost.pay_for_results([variance, *map(terms.get, summand.terms)])
     return Affine({key: coefficient for key, coefficient in terms.items() if coefficient}, variance)
 
 

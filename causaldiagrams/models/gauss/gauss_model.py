@@ -13,15 +13,15 @@ from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.models import inference
 from causaldiagrams.models.gauss.affine import DIGITS, Affine, is_contradictory
+from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LostPrecision
-from causaldiagrams.models.gauss.network import Network
-from causaldiagrams.models.gauss.term_value import Term, as_value
+from causaldiagrams.models.gauss.term_value import GaussTerm, as_value
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Scalar
 
 
@@ -69,11 +69,11 @@ class GaussModel(Model):
             raise InputError(f"`{name}` is real, so it can only be fixed at one number, as in `{name} = 0`")
         return [self._number(name, item.outcomes[0])]
 
-    @effort.metered()
+    @exact_cost.metered()
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
     ) -> Value:
-        term = Term(diagram, given, self._value)
+        term = GaussTerm(diagram, given, self._value)
         (value,) = self._solved(lambda exactly: [term.value(exactly)], exact or term.has_parameters)
         return term.finished(value)
 
@@ -106,13 +106,13 @@ class GaussModel(Model):
         wanted = diagram.outputs[: len(query.targets)]
 
         def solve(exactly: bool) -> list[Gaussian]:
-            network = Network(
+            conditioned = ConditionedDiagram(
                 diagram, lambda box: () if box in constants else self._value(box), known, wanted, exactly
             )
-            if is_contradictory(network.support):
+            if is_contradictory(conditioned.support):
                 raise inference.impossible(self, query.conditions)
             return [
-                network.distribution(
+                conditioned.distribution(
                     inputs,
                     [diagram.cod[at] for at in group],
                     [diagram.outputs[at] for at in group],
@@ -153,7 +153,7 @@ class GaussModel(Model):
                 raise inference.unfixed(self, mechanism)
         return worlds.diagram, {state: numbers[text] for state, text in worlds.constants.items()}
 
-    @effort.metered()
+    @exact_cost.metered()
     def _solved(self, solve: Callable[[bool], list[Gaussian]], exact: bool) -> list[Gaussian]:
         """Floats are worked out in decimals where those can be trusted, and otherwise exactly."""
         if exact or self.parameters:

@@ -16,7 +16,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.models import grids
 from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, echelon, is_contradictory, reduced
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value
-from causaldiagrams.numeric import effort, scalars
+from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import RationalFunction
 from causaldiagrams.numeric.weights import Array
 
@@ -56,7 +56,7 @@ class Gaussian(Value):
         return self.array[:, 1 + len(self.inputs) :]
 
     @property
-    @effort.displaying()
+    @exact_cost.displaying()
     def array(self) -> Array:
         """A row per output: its mean's constant, a coefficient per input, then a covariance per output."""
         cells: Iterator[Number] = (cell for _, cells in self._grid().lines for cell in cells)
@@ -99,7 +99,7 @@ class Gaussian(Value):
     def _names(self) -> tuple[list[str], list[str]]:
         return [axis.name for axis in self.inputs], [axis.name for axis in self.outputs]
 
-    @effort.metered()
+    @exact_cost.metered()
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Gaussian):
             raise InputError(
@@ -177,7 +177,7 @@ class Gaussian(Value):
             text += sign + (name if name and size == "1" else f"{size} {name}".rstrip())
         return text or "0"
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def as_json(self) -> dict[str, Any]:
         def numbers(cells: Sequence[Number]) -> list[Any]:
             return [scalars.sympy_text(cell) if self.exact else cell for cell in cells]
@@ -202,7 +202,7 @@ class Gaussian(Value):
     def as_html(self) -> str:
         return grids.grid_as_html(self._grid(), self._provisos())
 
-    @effort.displaying()
+    @exact_cost.displaying()
     def __repr__(self) -> str:
         if self.covariances is None:
             return "\n".join([*map(self._show, self.means), *self._provisos()])

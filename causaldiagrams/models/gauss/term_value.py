@@ -16,19 +16,19 @@ from causaldiagrams.models.gauss.affine import (
     echelon,
     is_contradictory,
 )
+from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram, Meaning
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LostPrecision
-from causaldiagrams.models.gauss.network import Meaning, Network
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import RationalFunction, Scalar
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _SINGULAR = 1e-12  # of a variance in floating point, what is left after regression and counts as nothing
 
 
-class Term:
+class GaussTerm:
     """A diagram, made ready to solve.
 
     The box of a given `Gaussian` gains outputs: one for its mean if it is `E(...)`, and one for each
@@ -79,20 +79,20 @@ class Term:
         diagram = self._extended
         known = [(wire, wire) for wire in range(len(diagram.dom))]
         wanted = [*diagram.outputs, *self._conditions, *(wire for _, wire in self._means)]
-        network = Network(
+        conditioned = ConditionedDiagram(
             diagram, lambda box: self._steps.get(box) or self._meaning(box), known, wanted, exact
         )
-        network.support = echelon(map(network.mean, self._conditions))
-        if is_contradictory(network.support) or any(
-            network.covariance(wire, wire) for wire in self._conditions
+        conditioned.support = echelon(map(conditioned.mean, self._conditions))
+        if is_contradictory(conditioned.support) or any(
+            conditioned.covariance(wire, wire) for wire in self._conditions
         ):
             raise Unanswerable(
                 "this term is undefined: it gives a query values outside the support of its evidence"
             )
         if self._means:
             ((name, wire),) = self._means
-            return network.distribution(diagram.dom, [name], [wire], only_means=True)
-        return network.distribution(diagram.dom, self._diagram.cod, diagram.outputs)
+            return conditioned.distribution(diagram.dom, [name], [wire], only_means=True)
+        return conditioned.distribution(diagram.dom, self._diagram.cod, diagram.outputs)
 
     def finished(self, value: Gaussian) -> Value:
         """The value of the wires, times the scalars."""
@@ -132,7 +132,7 @@ def _steps(value: Gaussian) -> list[Affine]:
             if slope := row[later] / row[at]:
                 means[later] = combination([(1, Affine(means[later], 0)), (slope, noise)]).terms
                 left[later] = [own - slope * other for own, other in zip(left[later], row, strict=True)]
-                effort.pay_for_results(left[later])
+                exact_cost.pay_for_results(left[later])
     return steps
 
 

@@ -15,16 +15,16 @@ Monomial: TypeAlias = tuple[tuple[str, int], ...]  # each parameter in it, with 
 Polynomial: TypeAlias = tuple[tuple[Monomial, int], ...]  # each monomial, with its coefficient
 
 
-class Ratio(NamedTuple):
+class SparseRatio(NamedTuple):
     """As a bound on the parameters, it must be positive."""
 
     above: Polynomial
     below: Polynomial
 
     @staticmethod
-    def of(value: Scalar) -> Ratio:
+    def of(value: Scalar) -> SparseRatio:
         if not isinstance(value, RationalFunction):
-            return Ratio((((), value.numerator),), (((), value.denominator),))
+            return SparseRatio((((), value.numerator),), (((), value.denominator),))
         names = value.names
         above, below = (
             tuple(
@@ -33,7 +33,7 @@ class Ratio(NamedTuple):
             )
             for polynomial in (value.element.numer, value.element.denom)
         )
-        return Ratio(above, below)
+        return SparseRatio(above, below)
 
     @property
     def names(self) -> list[str]:
@@ -51,7 +51,7 @@ class Ratio(NamedTuple):
     def is_positive(self, point: Point) -> bool:
         return (self.at(point) or 0) > 0
 
-    def fixed(self, point: Point) -> Ratio:
+    def fixed(self, point: Point) -> SparseRatio:
         """With a value for some of its parameters."""
         above, below = _fixed(self.above, point), _fixed(self.below, point)
         scale = lcm(*(number.denominator for side in (above, below) for number in side.values()))
@@ -59,7 +59,7 @@ class Ratio(NamedTuple):
             tuple((monomial, int(number * scale)) for monomial, number in side.items() if number)
             for side in (above, below)
         )
-        return Ratio(first, second)
+        return SparseRatio(first, second)
 
     def gradient(self, point: Point) -> dict[str, Fraction]:
         """At a point where it is defined and no parameter is 0."""
@@ -73,7 +73,7 @@ class Ratio(NamedTuple):
         return slopes
 
 
-def names_in(ratios: Iterable[Ratio]) -> list[str]:
+def names_in(ratios: Iterable[SparseRatio]) -> list[str]:
     return sorted({name for ratio in ratios for name in ratio.names})
 
 

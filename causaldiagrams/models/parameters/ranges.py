@@ -21,7 +21,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Generator
 from causaldiagrams.models.grids import describe
-from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
+from causaldiagrams.models.parameters.bounds import Point, SparseRatio, names_in
 from causaldiagrams.models.parameters.search import Conflict, inner_point
 from causaldiagrams.models.value import Difference
 from causaldiagrams.numeric.scalars import RationalFunction, Scalar, show
@@ -43,7 +43,7 @@ class Range:
 
     def __init__(self, *models: Mapping[Generator, Sequence[Scalar]]) -> None:
         self._sources = {
-            Ratio.of(value): (generator, value)
+            SparseRatio.of(value): (generator, value)
             for model in models
             for generator, values in model.items()
             for value in values
@@ -60,7 +60,7 @@ class Range:
         return linked
 
     @cached_property
-    def _parts(self) -> dict[str, list[Ratio]]:
+    def _parts(self) -> dict[str, list[SparseRatio]]:
         """The bounds, in parts that share no parameter, each under the name of one."""
         parts = defaultdict(list)
         for bound in self._sources:
@@ -98,7 +98,9 @@ class Range:
 
     def witness(self, left: object, right: object) -> str:
         """For two results that differ, a clause with a valid value at which they do, if either varies."""
-        sides = [Ratio.of(side) for side in (left, right) if isinstance(side, Fraction | RationalFunction)]
+        sides = [
+            SparseRatio.of(side) for side in (left, right) if isinstance(side, Fraction | RationalFunction)
+        ]
         if len(sides) < 2 or not names_in(sides):
             return ""
         centre = dict.fromkeys(names_in(sides), Fraction(1, 2))

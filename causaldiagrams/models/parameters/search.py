@@ -18,9 +18,9 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.models.parameters.bounds import Point, Ratio, names_in
+from causaldiagrams.models.parameters.bounds import Point, SparseRatio, names_in
 
-_Search: TypeAlias = Callable[[Sequence[Ratio], Point, Budget], Point | None]
+_Search: TypeAlias = Callable[[Sequence[SparseRatio], Point, Budget], Point | None]
 
 _NEWTON_STEPS = 40
 _MARGINS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16, 32)]
@@ -29,12 +29,12 @@ _MARGINS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16, 32)]
 class Conflict(Exception):
     """These bounds are nowhere all positive. Unless `is_certain`, the search only gave up on them."""
 
-    def __init__(self, bounds: Sequence[Ratio], is_certain: bool) -> None:
+    def __init__(self, bounds: Sequence[SparseRatio], is_certain: bool) -> None:
         super().__init__()
         self.bounds, self.is_certain = bounds, is_certain
 
 
-def inner_point(bounds: Sequence[Ratio]) -> Point:
+def inner_point(bounds: Sequence[SparseRatio]) -> Point:
     names, budget = names_in(bounds), Budget(limits.RANGE_WORK)
     for guess in _guesses(names):
         if all(bound.is_positive(guess) for bound in bounds):
@@ -55,12 +55,12 @@ def _guesses(names: Sequence[str]) -> Iterator[Point]:
         yield dict.fromkeys(names, Fraction(1, share))
 
 
-def _broken(bounds: Sequence[Ratio], point: Point, budget: Budget) -> list[Ratio]:
+def _broken(bounds: Sequence[SparseRatio], point: Point, budget: Budget) -> list[SparseRatio]:
     budget.spend(sum(bound.size for bound in bounds))
     return [bound for bound in bounds if not bound.is_positive(point)]
 
 
-def _by_newton(bounds: Sequence[Ratio], point: Point, budget: Budget, margin: Fraction) -> Point | None:
+def _by_newton(bounds: Sequence[SparseRatio], point: Point, budget: Budget, margin: Fraction) -> Point | None:
     """Each step is the least that would lift the low bounds to `margin`, if they were linear.
 
     Only the step is rounded, so a range may be narrower than floating point can tell.
@@ -90,9 +90,9 @@ def _by_newton(bounds: Sequence[Ratio], point: Point, budget: Budget, margin: Fr
     return None
 
 
-def _one_at_a_time(bounds: Sequence[Ratio], start: Point, budget: Budget) -> Point | None:
+def _one_at_a_time(bounds: Sequence[SparseRatio], start: Point, budget: Budget) -> Point | None:
     """Each parameter is chosen to suit the bounds in which it is the last one left, and is never revised."""
-    from causaldiagrams.models.parameters.cells import positive_point
+    from causaldiagrams.models.parameters.cylindrical import positive_point
 
     point: dict[str, Fraction] = {}
     left = {bound: set(bound.names) for bound in bounds}
@@ -115,10 +115,10 @@ def _one_at_a_time(bounds: Sequence[Ratio], start: Point, budget: Budget) -> Poi
     return point
 
 
-def _by_cells(bounds: Sequence[Ratio], point: Point, budget: Budget) -> Point:
-    from causaldiagrams.models.parameters.cells import positive_point
+def _by_cells(bounds: Sequence[SparseRatio], point: Point, budget: Budget) -> Point:
+    from causaldiagrams.models.parameters.cylindrical import positive_point
 
-    in_the_way: list[Ratio] = []
+    in_the_way: list[SparseRatio] = []
     with budget.portion(budget.left) as portion:
         while broken := _broken(bounds, point, portion):
             in_the_way.append(min(broken, key=lambda bound: (len(bound.names), bound.size)))

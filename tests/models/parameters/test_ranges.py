@@ -7,8 +7,8 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.models.parameters.bounds import Ratio
-from causaldiagrams.models.parameters.cells import positive_point
+from causaldiagrams.models.parameters.bounds import SparseRatio
+from causaldiagrams.models.parameters.cylindrical import positive_point
 from causaldiagrams.numeric.scalars import RationalFunction, parameter
 from tests.elaborate.checking import check, only_error, verdicts
 from tests.support import seeds
@@ -137,7 +137,7 @@ def test_a_claim_about_all_values_or_about_numbers_is_not_qualified():
 def test_the_cells_miss_no_point_that_a_grid_finds(seed):
     rng, p, q = random.Random(seed), parameter("p"), parameter("q")
     values = [sum(rng.randint(-2, 2) * term for term in (1, p, q, p * q, p * p, q * q)) for _ in range(3)]
-    bounds = [Ratio.of(value) for value in values if isinstance(value, RationalFunction)]
+    bounds = [SparseRatio.of(value) for value in values if isinstance(value, RationalFunction)]
     found = positive_point(bounds, Budget(10**9))
     grid = [{"p": Fraction(a, 3), "q": Fraction(b, 3)} for a, b in product(range(-9, 10), repeat=2)]
     points = [found] if found else grid

@@ -13,7 +13,7 @@ from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, 
 from causaldiagrams.models.gauss.dense import DenseSystem, dense_work
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LinearSystem
-from causaldiagrams.models.gauss.ordering import elimination_order
+from causaldiagrams.models.gauss.minimum_degree import elimination_order
 from causaldiagrams.numeric.scalars import Scalar
 
 # An output of a box, in terms of its inputs and then its earlier outputs, numbered together from 0.
@@ -22,7 +22,7 @@ Meaning = Callable[[Generator], Sequence[Affine]]
 _MINUS_ONE = Fraction(-1)
 
 
-class Network:
+class ConditionedDiagram:
     """A diagram, with a value for some wires: a number, or an input of the result by its position.
 
     Among them are the inputs of the diagram, and the outputs to which `meaning` gives no value. The others

@@ -9,7 +9,7 @@ import sympy
 import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.numeric import effort, polynomials
+from causaldiagrams.numeric import exact_cost, polynomials
 from causaldiagrams.numeric.scalars import latex, parameter, power, show, sympy_text
 
 p, q = parameter("p"), parameter("q")
@@ -58,10 +58,10 @@ def test_growth_meets_a_limit(kind, monkeypatch):
 
 def test_each_calculation_has_its_own_allowance():
     for _ in range(2):
-        with effort.metered():
-            effort.spend(limits.EXACT_WORK)
-            with pytest.raises(LimitError), effort.metered():
-                effort.spend(1)
+        with exact_cost.metered():
+            exact_cost.spend(limits.EXACT_WORK)
+            with pytest.raises(LimitError), exact_cost.metered():
+                exact_cost.spend(1)
 
 
 def test_cancelling_agrees_with_sympy():

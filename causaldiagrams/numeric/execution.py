@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.numeric import effort
+from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.plan import Plan
 from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.semirings import Semiring
@@ -19,40 +19,40 @@ from causaldiagrams.numeric.weights import Array
 _BRIEF = 1_000_000  # work so small that it fits any memory, and is not worth reporting
 
 
-def run(plan: Plan, system: Semiring, arrays: list[Array]) -> list[Array]:
+def run(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
     """The results of a plan."""
-    if not system.dtype.hasobject:
-        return _run(plan, system, arrays)
-    with effort.metered():
-        return _run(plan, system, arrays)
+    if not semiring.dtype.hasobject:
+        return _run(plan, semiring, arrays)
+    with exact_cost.metered():
+        return _run(plan, semiring, arrays)
 
 
-def _run(plan: Plan, system: Semiring, arrays: list[Array]) -> list[Array]:
-    if plan.work * system.costs.slowness > _BRIEF:
+def _run(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
+    if plan.work * semiring.costs.slowness > _BRIEF:
         _fit(plan)
         products = plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
         with progress.stage("summing products", products) as stage:
-            return _run_in_slices(plan, system, arrays, stage)
-    multiply, array_at = system.sum_product, arrays.__getitem__
+            return _run_in_slices(plan, semiring, arrays, stage)
+    multiply, array_at = semiring.sum_product, arrays.__getitem__
     for operands, formula, cells in plan.steps:
         arrays.append(multiply([*map(array_at, operands)], formula, cells))
     return [arrays[slot] for slot in plan.results]
 
 
-def _run_in_slices(plan: Plan, system: Semiring, arrays: list[Array], stage: progress.Stage) -> list[Array]:
+def _run_in_slices(plan: Plan, semiring: Semiring, arrays: list[Array], stage: progress.Stage) -> list[Array]:
     scopes, freed = plan.scopes, plan.last_uses()
-    totals = [np.zeros([plan.sizes[wire] for wire in scopes[slot]], system.dtype) for slot in plan.results]
+    totals = [np.zeros([plan.sizes[wire] for wire in scopes[slot]], semiring.dtype) for slot in plan.results]
     for choice in product(*[range(plan.sizes[wire]) for wire in plan.sliced]):
         parts = {wire: slice(at, at + 1) for wire, at in zip(plan.sliced, choice, strict=True)}
         windows: list[Any] = [(*[parts.get(wire, ALL) for wire in scope], ...) for scope in scopes]
         held = {slot: array[windows[slot]] for slot, array in enumerate(arrays)}
         for slot, (operands, formula, cells) in enumerate(plan.steps, plan.given):
-            held[slot] = system.sum_product([held[at] for at in operands], formula, cells)
+            held[slot] = semiring.sum_product([held[at] for at in operands], formula, cells)
             for at in freed[slot - plan.given]:
                 del held[at]
             stage.reach(stage.done + cells)
         for total, slot in zip(totals, plan.results, strict=True):
-            total[windows[slot]] = system.add(total[windows[slot]], held[slot])
+            total[windows[slot]] = semiring.add(total[windows[slot]], held[slot])
     return totals
 
 

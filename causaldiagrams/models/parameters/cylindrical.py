@@ -12,12 +12,12 @@ from math import ceil, comb, floor, prod
 from sympy import QQ, Poly, Rational, Symbol
 
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.models.parameters.bounds import Point, Polynomial, Ratio, names_in
+from causaldiagrams.models.parameters.bounds import Point, Polynomial, SparseRatio, names_in
 
 _MOST_PARAMETERS = 12
 
 
-def positive_point(bounds: Sequence[Ratio], budget: Budget) -> Point | None:
+def positive_point(bounds: Sequence[SparseRatio], budget: Budget) -> Point | None:
     """A point at which every bound is positive, or None if there is certainly none."""
     names = names_in(bounds)
     if len(names) > _MOST_PARAMETERS:
