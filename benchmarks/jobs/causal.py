@@ -112,7 +112,7 @@ def estimate(rows):
     import numpy as np
 
     from causaldiagrams.data.fitting import fit
-    from causaldiagrams.formats.data import read_data
+    from causaldiagrams.formats.tabular.observations import read_data
 
     names = [f"V{index}" for index in range(30)]
     dag = dag_of([(names[at - 1], names[at]) for at in range(1, 30)], [(names[0], names[-1])])

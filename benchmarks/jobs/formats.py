@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.job import Job
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.formats.data import read_data
 from causaldiagrams.formats.exchange import read, write
+from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.numeric.weights import Weights
 

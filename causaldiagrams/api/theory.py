@@ -142,7 +142,7 @@ class Theory:
 
         from causaldiagrams.data.fitting import fit
         from causaldiagrams.elaborate.modelling.outcomes import labels_of
-        from causaldiagrams.formats.data import read_data
+        from causaldiagrams.formats.tabular.observations import read_data
 
         if missing not in (None, "drop"):
             raise InputError(f'`missing` can only be "drop", not {missing!r}')

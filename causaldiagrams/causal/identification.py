@@ -18,10 +18,10 @@ from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, e
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.effects import Effect, names, summed
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables, Weight, mentioned
 from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless, require_noise, show_set
 from causaldiagrams.causal.query import Query
@@ -272,8 +272,8 @@ class Identification:
             and all(item.variable.world == ((treatment, outcome),) for item in self.query.targets)
         )
 
-    def _derivation(self) -> Derivation:
-        return Derivation(self.dag, self._outcomes | self._evidence, self._treatments, self._edges)
+    def _derivation(self) -> FormulaSearch:
+        return FormulaSearch(self.dag, self._outcomes | self._evidence, self._treatments, self._edges)
 
     @cached_property
     def _adjustment(self) -> Separators:

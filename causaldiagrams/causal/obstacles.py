@@ -10,8 +10,8 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.base.wording import listed, listed_names
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.diagram import Kind
 
 _LARGEST_SET_SHOWN = 24
@@ -38,7 +38,7 @@ def find_hedge(dag: Dag, outcomes: Variables, treatments: Variables) -> Hedge | 
     """A hedge for `P(outcomes | do(treatments))`. There is one exactly if that is not identifiable."""
     if not (treatments and dag.latent):
         return None
-    derivation = Derivation(dag, outcomes, treatments, {})
+    derivation = FormulaSearch(dag, outcomes, treatments, {})
     found = derivation.hedge(derivation.observed)
     if not found:
         return None

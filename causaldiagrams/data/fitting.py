@@ -12,10 +12,10 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import counted, listed, listed_names
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.districts import hidden_causes, visible_parents
+from causaldiagrams.data.district_estimates import hidden_causes, visible_parents
+from causaldiagrams.data.fitted_network import FittedModel
 from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint
-from causaldiagrams.data.network import FittedModel
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator

@@ -15,10 +15,10 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.data import gaps
-from causaldiagrams.data.districts import District, Districts, effect_of
+from causaldiagrams.data.district_estimates import District, Districts, effect_of
 from causaldiagrams.data.estimation import EstimatedModel
+from causaldiagrams.data.fitted_network import FittedModel, fitted_mechanism
 from causaldiagrams.data.joint import DataJoint
-from causaldiagrams.data.network import FittedModel, fitted_mechanism
 from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.models import inference
 from causaldiagrams.models.model import NOTHING_GIVEN, Model

@@ -16,7 +16,7 @@ from causaldiagrams.formats.naming import read_name
 from causaldiagrams.formats.unread import format_of_extension, refuse_unread
 
 if TYPE_CHECKING:
-    from causaldiagrams.formats.network import Draft
+    from causaldiagrams.formats.networks.file_network import NetworkDraft
     from causaldiagrams.models.model import Model
 
 _DAGITTY = (".dagitty", ".dag", ".txt")
@@ -33,10 +33,10 @@ def read(path: str | Path, name: str | None = None) -> Dag | Model:
     name = name or read_name(stem(path))
     try:
         if kind in GRAPHS:
-            from causaldiagrams.formats.graph_reader import read_graph
+            from causaldiagrams.formats.graphs.graph_reader import read_graph
 
             return read_graph(path, name)
-        from causaldiagrams.formats.network_models import model_of
+        from causaldiagrams.formats.networks.conversion import model_of
 
         return model_of(_read_network(path, kind), name)
     except InputError:
@@ -53,11 +53,11 @@ def write(thing: Dag | Model, path: str | Path) -> str:
     if dag.kind == Kind.FREE and kind != ".ctheory":
         raise InputError(f"a `{kind}` file cannot say that the mechanisms of `{dag.name}` are free")
     if kind == ".gml":
-        from causaldiagrams.formats.gml import write_gml
+        from causaldiagrams.formats.graphs.gml import write_gml
 
         return write_gml(dag)
     if kind in GRAPHS:
-        from causaldiagrams.formats.graph_writer import write_dagitty, write_dot
+        from causaldiagrams.formats.graphs.graph_writer import write_dagitty, write_dot
 
         return write_dot(dag) if kind in _DOT else write_dagitty(dag)
     if not isinstance(thing, Dag):
@@ -65,7 +65,7 @@ def write(thing: Dag | Model, path: str | Path) -> str:
     if kind in NETWORKS:
         hint = "a DAG alone can be written as `.dagitty`, `.dot`, `.gml` or `.ctheory`"
         raise InputError(f"a `{kind}` file needs tables, and the DAG `{dag.name}` has none", hint=hint)
-    from causaldiagrams.formats.ctheory import write_dag
+    from causaldiagrams.formats.ctheory_writer import write_dag
 
     return write_dag(dag, dag.name)
 
@@ -100,18 +100,18 @@ def _known_extension(path: str | Path, known: frozenset[str], verb: str) -> str:
     return extension(path)
 
 
-def _read_network(path: str | Path, kind: str) -> Draft:
+def _read_network(path: str | Path, kind: str) -> NetworkDraft:
     if kind == ".bif":
-        from causaldiagrams.formats.bif import read_bif
+        from causaldiagrams.formats.networks.bif import read_bif
 
         return read_bif(path)
     if kind == ".net":
-        from causaldiagrams.formats.hugin import read_hugin
+        from causaldiagrams.formats.networks.hugin import read_hugin
 
         return read_hugin(path)
-    from causaldiagrams.formats import markup, xdsl, xmlbif
+    from causaldiagrams.formats.networks import xdsl, xml_document, xmlbif
 
-    document = markup.Document(path)
+    document = xml_document.Document(path)
     if document.root.tag not in ("bif", "smile"):
         message = f"expected XMLBIF's `<BIF>` or GeNIe's `<smile>`, and found `<{document.root.tag}>`"
         raise InputError(message, document.locate(document.lines[document.root]))
@@ -119,11 +119,10 @@ def _read_network(path: str | Path, kind: str) -> Draft:
 
 
 def _write_model(model: Model, dag: Dag, kind: str) -> str:
-    from causaldiagrams.formats import bif, ctheory, hugin, network_models, xdsl, xmlbif
+    from causaldiagrams.formats.ctheory_writer import write_model
+    from causaldiagrams.formats.networks import bif, conversion, hugin, xdsl, xmlbif
 
     if kind == ".ctheory":
-        return ctheory.write_model(
-            network_models.exact_network(model, dag), dag, model.parameters, model.category
-        )
+        return write_model(conversion.exact_network(model, dag), dag, model.parameters, model.category)
     writers = {".bif": bif.write_bif, ".net": hugin.write_hugin, ".xdsl": xdsl.write_xdsl}
-    return writers.get(kind, xmlbif.write_xmlbif)(network_models.decimal_network(model, dag))
+    return writers.get(kind, xmlbif.write_xmlbif)(conversion.decimal_network(model, dag))

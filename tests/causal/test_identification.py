@@ -9,9 +9,9 @@ import pytest
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.obstacles import comb_obstacle
@@ -100,7 +100,7 @@ def test_the_algebra_is_right_on_whole_graphs_too():
     """Pruning leaves it little to do, so here it gets every variable."""
     for seed in seeds(300):
         dag, targets, do, _ = random_problem(random.Random(seed))
-        derivation = Derivation(dag, frozenset(targets), frozenset(do), {})
+        derivation = FormulaSearch(dag, frozenset(targets), frozenset(do), {})
         if not derivation.hedge(derivation.observed):
             effect = Effect.of(Query(tuple(map(item, targets))))
             formula = Formula(effect, derivation.formula_in(derivation.observed), dag.order)

@@ -12,7 +12,7 @@ from causaldiagrams.causal.conditionals import comb, conditional, mechanism
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.data.fitting import fit
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.formats.data import read_data
+from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.weights import Weights

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.formats.data import read_data
+from causaldiagrams.formats.tabular.observations import read_data
 from tests.support import seeds
 
 CLEAN = "T,Dose,n\nyes,1.5,30\nno,10,0.25\nyes,2,1200\n"

@@ -6,7 +6,7 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.formats.data import read_data
+from causaldiagrams.formats.tabular.observations import read_data
 
 
 @pytest.mark.parametrize(

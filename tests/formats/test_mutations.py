@@ -6,8 +6,8 @@ import re
 import pytest
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.formats.data import read_data
 from causaldiagrams.formats.exchange import read, write
+from causaldiagrams.formats.tabular.observations import read_data
 from tests.formats.samples import GATE
 from tests.formats.test_data import SPELLINGS as SHEETS
 from tests.formats.test_graphs import SPELLINGS as GRAPHS

@@ -12,7 +12,7 @@ from causaldiagrams.elaborate.declared import DeclaredObject
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.elaborate.modelling.probes import choice_of
-from causaldiagrams.formats.data import Data, read_data
+from causaldiagrams.formats.tabular.observations import Data, read_data
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, OBSERVED, marks_of
-from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph
+from causaldiagrams.formats.graphs.attributed_graph import Attribute, AttributedGraph, Attributes, FileEdge
 
 _GAP = r"(?:\s++|#[^\n]*+)*+"
 _KEY = r"[A-Za-z_]\w*+"
@@ -32,7 +32,7 @@ class _List(NamedTuple):
         return self.attributes[key].value if key in self.attributes else None
 
 
-def read_gml(text: str, graph: Graph) -> None:
+def read_gml(text: str, graph: AttributedGraph) -> None:
     body, *others = _parse(text, graph).lists["graph"]
     if others:
         raise graph.error("only a file with a single graph can be read", others[0].offset)
@@ -58,7 +58,7 @@ def read_gml(text: str, graph: Graph) -> None:
             if identifier not in names:
                 raise graph.error(f"no node has the id `{identifier}`", edge.offset)
         graph.edges.append(
-            Edge(names[source], "->", names[target], _ends(edge) | edge.attributes, edge.offset)
+            FileEdge(names[source], "->", names[target], _ends(edge) | edge.attributes, edge.offset)
         )
 
 
@@ -79,7 +79,7 @@ def write_gml(dag: Dag) -> str:
     return "graph [\n" + "".join(f"  {line}\n" for line in lines) + "]\n"
 
 
-def _parse(text: str, graph: Graph) -> _List:
+def _parse(text: str, graph: AttributedGraph) -> _List:
     unclosed = [_List(0, {}, {})]
     for entry in _ENTRY.finditer(text):
         key, value, offset = entry["key"], entry["value"], entry.start("key")
@@ -100,7 +100,7 @@ def _parse(text: str, graph: Graph) -> _List:
     return unclosed[0]
 
 
-def _required(entries: _List, key: str, graph: Graph) -> str:
+def _required(entries: _List, key: str, graph: AttributedGraph) -> str:
     value = entries.get(key)
     if value is None:
         raise graph.error(f"`{key}` is missing here", entries.offset)

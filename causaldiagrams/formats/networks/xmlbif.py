@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement
 
-from causaldiagrams.formats.markup import XML_CHARACTER, Document, serialise, texts, words
 from causaldiagrams.formats.naming import Spelling
-from causaldiagrams.formats.network import Draft, Network
+from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft
+from causaldiagrams.formats.networks.xml_document import XML_CHARACTER, Document, serialise, texts, words
 
 _NAMES = Spelling(
     "XMLBIF",
@@ -15,8 +15,8 @@ _NAMES = Spelling(
 )
 
 
-def read_xmlbif(document: Document) -> Draft:
-    draft = Draft(document.locate)
+def read_xmlbif(document: Document) -> NetworkDraft:
+    draft = NetworkDraft(document.locate)
     root = document.root
     version = root.get("version", "0.3").strip()
     if version.startswith(("0.1", "0.2")):  # these order their tables otherwise
@@ -45,7 +45,7 @@ def read_xmlbif(document: Document) -> Draft:
     return draft
 
 
-def write_xmlbif(network: Network) -> str:
+def write_xmlbif(network: FileNetwork) -> str:
     root = Element("BIF", VERSION="0.3")
     body = SubElement(root, "NETWORK")
     _NAMES.require([network.name, *network.nodes])

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.marks import DETERMINISTIC
-from causaldiagrams.formats.markup import Document, serialise, words
 from causaldiagrams.formats.naming import Spelling
-from causaldiagrams.formats.network import Draft, Network
+from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft
+from causaldiagrams.formats.networks.xml_document import Document, serialise, words
 
 _IDENTIFIERS = Spelling(
     "a GeNIe file",
@@ -25,8 +25,8 @@ _LAST_REVERSED_AGRUM = (3, 3, 1)
 _NODE_SIZE, _NODE_SPACING = (110, 40), (140, 100)
 
 
-def read_xdsl(document: Document) -> Draft:
-    draft = Draft(document.locate)
+def read_xdsl(document: Document) -> NetworkDraft:
+    draft = NetworkDraft(document.locate)
     nodes = []
     for node in document.root.findall("nodes/*"):
         if node.tag in _UTILITIES:
@@ -58,7 +58,7 @@ def read_xdsl(document: Document) -> Draft:
     return draft
 
 
-def write_xdsl(network: Network) -> str:
+def write_xdsl(network: FileNetwork) -> str:
     _IDENTIFIERS.require(network.nodes)
     identifier = network.name if re.fullmatch(_IDENTIFIERS.pattern, network.name) else "Network"
     root = Element("smile", version="1.0", id=identifier, numsamples="10000")
@@ -97,7 +97,7 @@ def _with_last_parent_fastest(numbers: list[str], sizes: list[int]) -> list[str]
     return [number for start in starts for number in numbers[start : start + sizes[0]]]
 
 
-def _parents_first(network: Network) -> list[str]:
+def _parents_first(network: FileNetwork) -> list[str]:
     """SMILE needs parents before their children. An order that has them so is kept."""
     position = {name: number for number, name in enumerate(network.nodes)}
     parents = {name: node.parents for name, node in network.nodes.items()}
@@ -106,7 +106,7 @@ def _parents_first(network: Network) -> list[str]:
     return list(TopologicalSorter(parents).static_order())
 
 
-def _lay_out(genie: Element, network: Network) -> None:
+def _lay_out(genie: Element, network: FileNetwork) -> None:
     """A row for each generation, so that GeNIe does not pile the nodes on one spot."""
     depth: dict[str, int] = {}
     filled: dict[int, int] = {}
@@ -122,7 +122,9 @@ def _lay_out(genie: Element, network: Network) -> None:
         SubElement(node, "position").text = f"{left} {top} {left + _NODE_SIZE[0]} {top + _NODE_SIZE[1]}"
 
 
-def _function(draft: Draft, child: str, parents: tuple[str, ...], results: list[str], line: int) -> list[str]:
+def _function(
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], results: list[str], line: int
+) -> list[str]:
     height, width = draft.cells(parents), draft.sizes[child]
     if len(results) != height:
         raise draft.error(f"`{child}` needs {height:,} resulting states, and has {len(results):,}", line)
@@ -132,7 +134,9 @@ def _function(draft: Draft, child: str, parents: tuple[str, ...], results: list[
     return numbers
 
 
-def _noisy_max(draft: Draft, child: str, parents: tuple[str, ...], node: Element, line: int) -> list[str]:
+def _noisy_max(
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, line: int
+) -> list[str]:
     """The full table, exactly.
 
     Each parent, and the leak, draws an outcome of the child on its own, and the earliest drawn is the result.
@@ -150,7 +154,7 @@ def _noisy_max(draft: Draft, child: str, parents: tuple[str, ...], node: Element
 
 
 def _causes(
-    draft: Draft, child: str, parents: tuple[str, ...], node: Element, line: int
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, line: int
 ) -> list[list[list[Decimal]]]:
     """For each parent a row per outcome, which the file has in order of strength; then the leak's row."""
     sizes, width = [draft.sizes[parent] for parent in parents], draft.sizes[child]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from causaldiagrams.formats.files import read_text
 from causaldiagrams.formats.naming import Spelling
-from causaldiagrams.formats.network import Draft, Network, rows_of
-from causaldiagrams.formats.scanner import Scanner
+from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft, rows_of
+from causaldiagrams.formats.networks.scanner import Scanner
 
 _STRING_OR_COMMENT = re.compile(r'"[^"\n]*+"|(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TEXT = r'(?:[^";{}]++|"[^"]*+")*+'
@@ -43,11 +43,11 @@ class _Table(NamedTuple):
     entries: list[re.Match[str]]
 
 
-def read_bif(path: str | Path) -> Draft:
+def read_bif(path: str | Path) -> NetworkDraft:
     scanner = Scanner(str(path), read_text(path))
     if "//" in scanner.text or "/*" in scanner.text:
         scanner.blank_comments(_STRING_OR_COMMENT)
-    draft = Draft(scanner.locate)
+    draft = NetworkDraft(scanner.locate)
     tables = []
     while (block := scanner.take(_BLOCK)) or not scanner.at_end():
         if not block:
@@ -63,7 +63,7 @@ def read_bif(path: str | Path) -> Draft:
     return draft
 
 
-def write_bif(network: Network) -> str:
+def write_bif(network: FileNetwork) -> str:
     lines = [f"network {_spelt(network.name)} {{", "}"]
     spelt = {name: [_spelt(outcome) for outcome in node.outcomes] for name, node in network.nodes.items()}
     for name, node in network.nodes.items():
@@ -87,7 +87,7 @@ def _spelt(name: str) -> str:
     return name if _BARE.fullmatch(name) else f'"{name}"'
 
 
-def _read_variable(scanner: Scanner, draft: Draft, name: str, position: int) -> None:
+def _read_variable(scanner: Scanner, draft: NetworkDraft, name: str, position: int) -> None:
     declared = scanner.expect(_VARIABLE_BODY, "`type discrete [ N ] { ... };`")
     properties = declared["before"] + scanner.expect(_PROPERTIES_AND_CLOSE, "`property ...;` or `}`")[1]
     size = int(declared["size"])
@@ -116,7 +116,7 @@ def _names(text: str, expected: int) -> list[str]:
     return names
 
 
-def _define(draft: Draft, table: _Table) -> None:
+def _define(draft: NetworkDraft, table: _Table) -> None:
     members = list(map(str.strip, table.family.replace("|", ",").split(",")))
     if not all(map(draft.nodes.__contains__, members)):
         members = _names(table.family, len(table.family))
@@ -134,7 +134,7 @@ def _define(draft: Draft, table: _Table) -> None:
     draft.define(child, parents, by_rows, [whole[0].start()])
 
 
-def _define_by_rows(draft: Draft, child: str, parents: tuple[str, ...], table: _Table) -> None:
+def _define_by_rows(draft: NetworkDraft, child: str, parents: tuple[str, ...], table: _Table) -> None:
     height, width = draft.cells(parents), draft.sizes[child]
     outcomes = [draft.nodes[parent].outcomes for parent in parents]
     # Nearly every file gives every row, spelt like this.
@@ -162,7 +162,7 @@ def _define_by_rows(draft: Draft, child: str, parents: tuple[str, ...], table: _
     draft.define(child, parents, list(chain.from_iterable(in_order)), positions)
 
 
-def _row_number(draft: Draft, parents: tuple[str, ...], text: str, position: int) -> int:
+def _row_number(draft: NetworkDraft, parents: tuple[str, ...], text: str, position: int) -> int:
     labels = _names(text, len(parents))
     if len(parents) == 1 and text.strip() in draft.numbering(parents[0]):
         labels = [text.strip()]

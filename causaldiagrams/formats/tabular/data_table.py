@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.formats import cells
-from causaldiagrams.formats.sheet import ROW_NUMBER_NAMES, Column
+from causaldiagrams.formats.tabular import cells
+from causaldiagrams.formats.tabular.csv_sheet import ROW_NUMBER_NAMES, Column
 
 MISSING = -1
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # as pandas and readr label a column with no name
@@ -24,7 +24,7 @@ _SELECTED = re.compile(r"t(rue)?|y(es)?|1([.,]0+)?")
 _MANY_ROWS = 20  # this many cells that count up from 0 or 1 are row numbers, whatever their header
 
 
-class Table(ABC):
+class DataTable(ABC):
     """Columns by name, and the means to say where a fault in them is. `named` must be among `headers`."""
 
     lines: NDArray[np.int64]

@@ -15,7 +15,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import marked_dag, marks_of
 from causaldiagrams.formats.cycles import placing_cycle
-from causaldiagrams.formats.network import Draft, Network, Node
+from causaldiagrams.formats.networks.file_network import FileNetwork, FileNode, NetworkDraft
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError
 from causaldiagrams.models.model import Category, Model
@@ -27,7 +27,7 @@ _NEARLY_ONE = 0.0009  # well inside what is rescaled on reading
 _EXACT, _DOUBLE = Context(prec=MAX_PREC), Context(prec=17)
 
 
-def model_of(draft: Draft, name: str) -> FiniteModel:
+def model_of(draft: NetworkDraft, name: str) -> FiniteModel:
     dag = _dag_of(draft, name)
     checked: set[str] = set()
     values = {dag.mechanism(variable): _weights_of(draft, variable, checked) for variable in draft.nodes}
@@ -39,19 +39,19 @@ def model_of(draft: Draft, name: str) -> FiniteModel:
         raise error.at(draft.locate(draft.position(error.generator.name, error.row or 0))) from None
 
 
-def decimal_network(model: Model, dag: Dag) -> Network:
+def decimal_network(model: Model, dag: Dag) -> FileNetwork:
     """The model in decimals, from which every reader here gets the same exact numbers."""
     if model.category == Category.REL:
         raise InputError(f"`{model.name}` is a model in Rel, and a network file holds probabilities")
     return _network(model, dag, _decimal_row)
 
 
-def exact_network(model: Model, dag: Dag) -> Network:
+def exact_network(model: Model, dag: Dag) -> FileNetwork:
     """The model with its numbers as `.ctheory` spells them."""
     return _network(model, dag, _exact_row)
 
 
-def _dag_of(draft: Draft, name: str) -> Dag:
+def _dag_of(draft: NetworkDraft, name: str) -> Dag:
     if not draft.nodes:
         what = "only utility nodes" if draft.utilities else "no variables"
         raise InputError(f"this file declares {what}", draft.locate(0))
@@ -64,7 +64,7 @@ def _dag_of(draft: Draft, name: str) -> Dag:
         return marked_dag(name, parents, marks)
 
 
-def _weights_of(draft: Draft, variable: str, checked: set[str]) -> Weights:
+def _weights_of(draft: NetworkDraft, variable: str, checked: set[str]) -> Weights:
     """`checked` holds the numbers that are known to be well spelt; a network repeats the same few."""
     node = draft.nodes[variable]
     numbers, width = node.numbers, len(node.outcomes)
@@ -86,7 +86,7 @@ def _weights_of(draft: Draft, variable: str, checked: set[str]) -> Weights:
     return weights.rescaled()
 
 
-def _unsigned(draft: Draft, variable: str, cell: int) -> str:
+def _unsigned(draft: NetworkDraft, variable: str, cell: int) -> str:
     node = draft.nodes[variable]
     text, row = node.numbers[cell], cell // len(node.outcomes)
     digits = text[1:] if text[0] in "+-" else text
@@ -97,7 +97,7 @@ def _unsigned(draft: Draft, variable: str, cell: int) -> str:
     return digits
 
 
-def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[str]]) -> Network:
+def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[str]]) -> FileNetwork:
     model = model.network
     if not isinstance(model, FiniteModel):
         raise InputError(f"`{model.name}` has no finite table for each mechanism, so it cannot be converted")
@@ -110,8 +110,8 @@ def _network(model: Model, dag: Dag, spell: Callable[[Sequence[Scalar]], list[st
                 f"the table of `{variable}` has an undefined row, which no file can hold", hint=hint
             )
         numbers = _typed_numbers(weights) or [number for row in weights.exact for number in spell(row)]
-        nodes[variable] = Node(tuple(model.outcomes[variable]), marks[variable], parents, numbers)
-    return Network(model.name, nodes)
+        nodes[variable] = FileNode(tuple(model.outcomes[variable]), marks[variable], parents, numbers)
+    return FileNetwork(model.name, nodes)
 
 
 def _typed_numbers(weights: Weights) -> Sequence[str] | None:

@@ -15,7 +15,7 @@ from causaldiagrams.causal.marks import read_mark
 from causaldiagrams.formats.naming import read_name
 
 
-class Node(NamedTuple):
+class FileNode(NamedTuple):
     """`numbers` has a row for each choice of the parents' outcomes, the last parent's running fastest."""
 
     outcomes: tuple[str, ...]
@@ -24,18 +24,18 @@ class Node(NamedTuple):
     numbers: Sequence[str] = ()
 
 
-class Network(NamedTuple):
+class FileNetwork(NamedTuple):
     name: str
-    nodes: dict[str, Node]
+    nodes: dict[str, FileNode]
 
 
-class Draft:
+class NetworkDraft:
     """A network while it is read. A position is whatever `locate` turns into a place for an error."""
 
     def __init__(self, locate: Callable[[int], Place], proportional: bool = False) -> None:
         self.locate = locate
         self.proportional = proportional  # whether rows are weights, to be divided by their sum
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, FileNode] = {}
         self.sizes: dict[str, int] = {}
         self.declared_at: dict[str, int] = {}
         self.defined_at: dict[str, Sequence[int]] = {}  # one position, or one for each row
@@ -78,7 +78,7 @@ class Draft:
             marks = [mark for key, value in properties if (mark := read_mark(key, value))]
         except InputError as error:
             raise error.at(self.locate(position)) from None
-        self.nodes[name] = Node(labels, marks)
+        self.nodes[name] = FileNode(labels, marks)
         self.sizes[name] = len(labels)
         self.declared_at[name] = position
 
@@ -126,7 +126,7 @@ class Draft:
     ) -> None:
         self.require_count(numbers, self.cells([child, *parents]), f"the table of `{child}`", positions[0])
         node = self.nodes[child]
-        self.nodes[child] = Node(node.outcomes, node.marks, parents, numbers)
+        self.nodes[child] = FileNode(node.outcomes, node.marks, parents, numbers)
         self.defined_at[child] = positions
 
     def require_count(self, numbers: Sequence[str], needed: int, what: str, position: int) -> None:
@@ -153,7 +153,7 @@ class Draft:
         return f"the row of `{child}`" + (" for " if parents else "") + ", ".join(reversed(settings))
 
 
-def rows_of(node: Node) -> list[Sequence[str]]:
+def rows_of(node: FileNode) -> list[Sequence[str]]:
     width = len(node.outcomes)
     return [node.numbers[start : start + width] for start in range(0, len(node.numbers), width)]
 

@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.formats import cells
-from causaldiagrams.formats.sheet import Column, Sheet
-from causaldiagrams.formats.table import Table
+from causaldiagrams.formats.tabular import cells
+from causaldiagrams.formats.tabular.csv_sheet import Column, Sheet
+from causaldiagrams.formats.tabular.data_table import DataTable
 
 _TOTALS = re.compile(r"(grand )?total(s|e| général| general)?:?|totaal|sum(me)?|gesamt(ergebnis)?")
 
 
-class CsvTable(Table):
+class CsvTable(DataTable):
     def __init__(
         self, file: str, text: str, named: list[str], every_column: bool, optional: Sequence[str]
     ) -> None:

@@ -19,7 +19,7 @@ from causaldiagrams.causal.projection import Descent, Projection
 _FEW = 12  # with no more variables to spare than this, several choices of them are compared
 
 
-class Derivation:
+class FormulaSearch:
     """`P(outcomes | do(treatments))` with some edges set, in the part of a DAG that can affect it."""
 
     def __init__(self, dag: Dag, outcomes: Variables, treatments: Variables, edges: SetEdges) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from causaldiagrams.formats.files import read_text
 from causaldiagrams.formats.naming import Spelling
-from causaldiagrams.formats.network import Draft, Network, rows_of
-from causaldiagrams.formats.scanner import Scanner
+from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft, rows_of
+from causaldiagrams.formats.networks.scanner import Scanner
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|%[^\n]*', re.DOTALL)
@@ -32,10 +32,10 @@ _NAMES = Spelling(
 )
 
 
-def read_hugin(path: str | Path) -> Draft:
+def read_hugin(path: str | Path) -> NetworkDraft:
     scanner = Scanner(str(path), read_text(path))
     scanner.blank_comments(_STRING_OR_COMMENT)
-    draft = Draft(scanner.locate, proportional=True)
+    draft = NetworkDraft(scanner.locate, proportional=True)
     in_class = scanner.take(_CLASS)
     if scanner.take(_NET):
         _attributes(scanner)
@@ -59,7 +59,7 @@ def read_hugin(path: str | Path) -> Draft:
     return draft
 
 
-def write_hugin(network: Network) -> str:
+def write_hugin(network: FileNetwork) -> str:
     _NAMES.require(network.nodes)
     lines = ["net", "{", "}"]
     for name, node in network.nodes.items():
@@ -94,7 +94,7 @@ def _items(value: str) -> list[str]:
     ]
 
 
-def _declare(draft: Draft, name: str, attributes: dict[str, str], position: int) -> None:
+def _declare(draft: NetworkDraft, name: str, attributes: dict[str, str], position: int) -> None:
     states = _items(attributes.get("states", ""))
     if not any(states):  # a numbered, interval or Boolean node need not label its states
         values = _items(attributes.get("state_values", ""))
@@ -109,7 +109,7 @@ def _declare(draft: Draft, name: str, attributes: dict[str, str], position: int)
     draft.declare(name, states, properties, position)
 
 
-def _define(draft: Draft, family: list[str], attributes: dict[str, str], position: int) -> None:
+def _define(draft: NetworkDraft, family: list[str], attributes: dict[str, str], position: int) -> None:
     child, parents = draft.family(family, position)
     if _items(attributes.get("model_data", "")):
         hint = "switch the node to a manual table in Hugin"

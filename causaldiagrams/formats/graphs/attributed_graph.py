@@ -38,7 +38,7 @@ class Attribute(NamedTuple):
 Attributes = dict[str, Attribute]
 
 
-class Edge(NamedTuple):
+class FileEdge(NamedTuple):
     left: str
     sign: str
     right: str
@@ -46,13 +46,13 @@ class Edge(NamedTuple):
     offset: int
 
 
-class Graph:
+class AttributedGraph:
     """A graph while it is read. An offset counts the characters of its text."""
 
     def __init__(self, locate: Callable[[int], Place]) -> None:
         self.locate = locate
         self.nodes: dict[str, Attributes] = {}
-        self.edges: list[Edge] = []
+        self.edges: list[FileEdge] = []
         self.y_runs_up = False
 
     def error(self, message: str, offset: int, hint: str | None = None) -> InputError:
@@ -114,7 +114,7 @@ class Graph:
             return None
         return (x, 0 - y if self.y_runs_up else y) if math.isfinite(x + y) else None
 
-    def _heads(self, edge: Edge) -> tuple[bool, bool]:
+    def _heads(self, edge: FileEdge) -> tuple[bool, bool]:
         """Whether an arrowhead is drawn at each end. An invisible edge, which steers the layout, has none."""
         at_left, at_right = _HEADS.get(edge.sign, (False, False))
         if given := edge.attributes:
@@ -133,7 +133,7 @@ class Graph:
             )
         return at_left, at_right
 
-    def _check_ends(self, edge: Edge) -> None:
+    def _check_ends(self, edge: FileEdge) -> None:
         for key, (value, offset) in edge.attributes.items():
             if key.lower() in ("dir", *_ENDS) and not key.islower():
                 raise self.error(f"Graphviz ignores `{key}`", offset, f"did you mean `{key.lower()}`?")

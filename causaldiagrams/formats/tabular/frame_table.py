@@ -12,9 +12,9 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.formats import cells
-from causaldiagrams.formats.sheet import Column
-from causaldiagrams.formats.table import Table
+from causaldiagrams.formats.tabular import cells
+from causaldiagrams.formats.tabular.csv_sheet import Column
+from causaldiagrams.formats.tabular.data_table import DataTable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FRAME = "<data frame>"
 
 
-class FrameTable(Table):
+class FrameTable(DataTable):
     """Text stays text, and only what pandas calls missing, or an empty string, is missing."""
 
     def __init__(

@@ -17,8 +17,8 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.formats.files import place_at, read_text
-from causaldiagrams.formats.gml import GML_START, read_gml
-from causaldiagrams.formats.graph import Attribute, Attributes, Edge, Graph
+from causaldiagrams.formats.graphs.attributed_graph import Attribute, AttributedGraph, Attributes, FileEdge
+from causaldiagrams.formats.graphs.gml import GML_START, read_gml
 
 _GAP = r"(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+"
 _HEADER = re.compile(
@@ -31,7 +31,7 @@ _OLD_VARIABLE = re.compile(r"(\S+)\s+([0-9EOAUS]+)(?:\s+@(\S*))?")
 def read_graph(path: str | Path, name: str) -> Dag:
     """Any of the graph languages, whatever the file's extension says."""
     file, text = str(path), read_text(path)
-    graph = Graph(partial(place_at, file, text))
+    graph = AttributedGraph(partial(place_at, file, text))
     with placed(Place(file)):
         if _HEADER.match(text):
             _parse(file, text, "graph", graph)
@@ -68,7 +68,7 @@ _End = list[Token] | _Subgraph  # one end of an edge
 class _Builder(Transformer[Token, Any]):
     """Fills a graph while the text is parsed, since DOT's defaults apply in the order written."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: AttributedGraph) -> None:
         super().__init__()
         self._graph = graph
         self._dot = self._strict = False
@@ -194,7 +194,7 @@ class _Builder(Transformer[Token, Any]):
             if number < len(edges):
                 edges[number] = edges[number]._replace(attributes=edges[number].attributes | given)
             else:
-                edges.append(Edge(first, str(sign), second, attributes, sign.start_pos or 0))
+                edges.append(FileEdge(first, str(sign), second, attributes, sign.start_pos or 0))
 
     def _error(self, message: str, token: Token, hint: str | None = None) -> InputError:
         place = self._graph.locate(token.start_pos or 0)
@@ -212,7 +212,7 @@ def _unquoted(piece: Token) -> str:
     return re.sub(r"(?s)\\.", lambda pair: unescaped.get(pair[0], pair[0]), piece[1:-1])
 
 
-def _parse(file: str, text: str, start: str, graph: Graph) -> None:
+def _parse(file: str, text: str, start: str, graph: AttributedGraph) -> None:
     parser = load_parser("graph", start=["graph", "bare_graph"], transformer=_Builder(graph))
     try:
         parser.parse(text, start=start)
@@ -229,10 +229,10 @@ def _parse(file: str, text: str, start: str, graph: Graph) -> None:
         raise InputError(message, Place(file, error.line, error.column)) from None
 
 
-def _read_old_dagitty(text: str, graph: Graph) -> None:
+def _read_old_dagitty(text: str, graph: AttributedGraph) -> None:
     """A line `NAME ROLE @x,y` for each variable, an empty line, and then lines `PARENT CHILD CHILD ...`."""
     variables_done = False
-    edges: dict[tuple[str, str], Edge] = {}
+    edges: dict[tuple[str, str], FileEdge] = {}
     for found in re.finditer("^.*", text, re.MULTILINE):
         line, offset = found[0].strip(), found.start()
         if not line:
@@ -244,9 +244,9 @@ def _read_old_dagitty(text: str, graph: Graph) -> None:
                     raise graph.error(f"`{name}` is not declared", offset, did_you_mean(name, graph.nodes))
             for child in names[1:]:
                 if (child, names[0]) in edges:  # an arrow each way stands for `<->`
-                    edges[child, names[0]] = Edge(child, "<->", names[0], {}, offset)
+                    edges[child, names[0]] = FileEdge(child, "<->", names[0], {}, offset)
                 else:
-                    edges.setdefault((names[0], child), Edge(names[0], "->", child, {}, offset))
+                    edges.setdefault((names[0], child), FileEdge(names[0], "->", child, {}, offset))
         elif variable := _OLD_VARIABLE.fullmatch(line):
             roles = {role: Attribute(None, offset) for role in variable[2] if role.isalpha()}
             position = {"pos": Attribute(variable[3] or "", offset)}

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.formats.cells import TRUTH_VALUES
-from causaldiagrams.formats.csv_table import CsvTable
 from causaldiagrams.formats.files import read_spreadsheet_text
-from causaldiagrams.formats.frame import FrameTable
-from causaldiagrams.formats.table import MISSING, Table
+from causaldiagrams.formats.tabular.cells import TRUTH_VALUES
+from causaldiagrams.formats.tabular.csv_table import CsvTable
+from causaldiagrams.formats.tabular.data_table import MISSING, DataTable
+from causaldiagrams.formats.tabular.frame_table import FrameTable
 from causaldiagrams.formats.unread import refuse_unread
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def read_data(
     if columns is not None and not columns:
         raise InputError("every variable is latent, so there is nothing to read from data")
     wanted = named if weight is None else [*named, weight]
-    table: Table
+    table: DataTable
     if isinstance(source, str | PathLike):
         file = fspath(source)
         text = read_spreadsheet_text(file) if text is None else text

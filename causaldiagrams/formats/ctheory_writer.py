@@ -9,7 +9,7 @@ from itertools import product
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.formats.network import Network, rows_of
+from causaldiagrams.formats.networks.file_network import FileNetwork, rows_of
 
 
 def write_dag(dag: Dag, name: str) -> str:
@@ -38,7 +38,7 @@ def write_dag(dag: Dag, name: str) -> str:
     return _block(f"{kind}dag {quote(name)}", lines)
 
 
-def write_model(network: Network, dag: Dag, parameters: Sequence[str] = (), category: str = "") -> str:
+def write_model(network: FileNetwork, dag: Dag, parameters: Sequence[str] = (), category: str = "") -> str:
     dag_name = dag.name if dag.name != network.name else f"{dag.name}_dag"
     spelt = {name: [_outcome(outcome) for outcome in node.outcomes] for name, node in network.nodes.items()}
     lines = [f"param {', '.join(map(quote, parameters))}"] if parameters else []

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import listed
-from causaldiagrams.formats.missing import Reading, is_mark, reading
+from causaldiagrams.formats.tabular.missing_values import Reading, is_mark, reading
 
 TRUTH_VALUES = ("false", "true")
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.wording import counted
-from causaldiagrams.formats.cells import clean, fold
+from causaldiagrams.formats.tabular.cells import clean, fold
 
 ROW_NUMBER_NAMES = frozenset(["#", "id", "index", "no", "no.", "obs", "row", "rowid", "rowname", "rownames"])
 

@@ -1,0 +1,1 @@
+"""Files of graphs: dagitty, DOT and GML."""

@@ -1,0 +1,1 @@
+"""Files of Bayesian networks: a DAG with a table for each variable."""

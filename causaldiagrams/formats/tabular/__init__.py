@@ -1,0 +1,1 @@
+"""Tables of data: CSV files and pandas data frames."""
