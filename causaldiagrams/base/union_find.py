@@ -1,6 +1,6 @@
 """Disjoint sets."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -27,3 +27,10 @@ class UnionFind(Generic[T]):
         item, other = self.find(item), self.find(other)
         if item != other:
             self._parent[item] = other
+
+    def groups(self, items: Iterable[T]) -> list[list[T]]:
+        """These items, grouped by their sets, in the order given."""
+        groups: dict[T, list[T]] = {}
+        for item in items:
+            groups.setdefault(self.find(item), []).append(item)
+        return list(groups.values())
