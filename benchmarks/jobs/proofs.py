@@ -3,7 +3,7 @@
 from benchmarks.job import Job
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import assume
+from causaldiagrams.kernel import assume
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.steps import by_rules, by_simp
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.kernel import theorems as kernel
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ def declare_abbreviation(statement: s.TypeAbbreviation, scope: Scope) -> None:
 def declare_generators(statement: s.Generators, scope: Scope) -> None:
     dom, cod = scope.wires(statement.dom), scope.wires(statement.cod)
     for name in statement.names:
-        scope.terms.declare(name, "generator", Generator(name.text, dom, cod, statement.kind))
+        generator = Generator(name.text, dom, cod, statement.kind)
+        scope.terms.declare(name, "generator", generator)
+        scope.signature.declare([generator])
 
 
 def declare_let(statement: s.Let, scope: Scope) -> None:
@@ -52,7 +54,7 @@ def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:
         )
     confounders = [s.Name(name, statement.name.place) for name in dag.confounders]
     declare_variables([*statement.variables, *confounders], scope)
-    scope.objects.declare(statement.name, "DAG", dag)
+    scope.declare_object(statement.name, "DAG", dag)
 
 
 def declare_made(found: Dag | Model, name: s.Name, scope: Scope) -> None:
@@ -60,9 +62,9 @@ def declare_made(found: Dag | Model, name: s.Name, scope: Scope) -> None:
     dag = found if isinstance(found, Dag) else found.dag
     declare_variables([s.Name(variable, name.place) for variable in (dag or found).variables], scope)
     if isinstance(found, Dag):
-        scope.objects.declare(name, "DAG", found)
+        scope.declare_object(name, "DAG", found)
     else:
-        scope.objects.declare(name, "model", Declared(lambda: found, name.place, dag, brings_dag=True))
+        scope.declare_object(name, "model", Declared(lambda: found, name.place, dag, brings_dag=True))
 
 
 def declare_variables(variables: s.Names, scope: Scope) -> None:

@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Diagram
 
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.results import Result
-    from causaldiagrams.kernel.theorems import Theorem
+    from causaldiagrams.kernel import Theorem
 
 T = TypeVar("T")
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
+from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.conditionals import mechanism
@@ -18,7 +19,6 @@ from causaldiagrams.elaborate.results import Remark, Result
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, dags_among
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.kernel import theorems as kernel
 from causaldiagrams.syntax import tree as s
 
 B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedAxiom)
@@ -211,16 +211,23 @@ class Instance:
         """The theory's axioms and theorems, of this instance."""
         for general in self.block.equations:
             name = f"{self.name.text}.{general.name}"
+            sides = self._sides(general)
             theorem = Deferred(
-                partial(self._instantiate, name, general), self.place, [general.theorem, self._proofs]
+                partial(self._instantiate, name, general, sides), self.place, [general.theorem, self._proofs]
             )
-            yield Equation(name, *self._sides(general), theorem)
+            yield Equation(name, *sides, theorem)
 
-    def _instantiate(self, name: str, general: Equation) -> kernel.Theorem | None:
+    def _instantiate(
+        self, name: str, general: Equation, goal: tuple[Diagram, Diagram]
+    ) -> kernel.Theorem | None:
         theorem, proofs = general.theorem.get(), self._proofs.get()
         if not theorem or proofs is None:
             return None
-        return kernel.instantiate(name, theorem, self.substitution, proofs)
+        try:
+            instance = kernel.instantiate(name, theorem, self.substitution, proofs)
+            return self.premises.signature.accept(name, [instance], goal)
+        except kernel.Rejected:  # it needs a mechanism that only a model inside the theory has
+            return None
 
     def result(self) -> Result:
         holds = self._proofs.get() is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from heapq import heappop, heappush
 from itertools import islice
@@ -18,7 +18,6 @@ from causaldiagrams.elaborate.scope import Scope, tagged_dags
 
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.declared import Equation
-    from causaldiagrams.kernel.theorems import Theorem
     from causaldiagrams.models.model import Model
 
 _LONGEST_TERM = 25  # lines
@@ -35,6 +34,7 @@ class Premises:
 
     def __init__(self, scope: Scope, dag: Dag | None = None) -> None:
         self.axioms = scope.axioms.fork()
+        self.signature = scope.signature.fork()
         self.may_lack_axioms = scope.may_lack_axioms
         self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
         self._objects, self._sorts = scope.objects.meanings.fork(), scope.objects.declarations.fork()
@@ -89,26 +89,6 @@ class Premises:
             dag = found if isinstance(found, Dag) else found.dag
             if dag and dag.mechanism(wire).kind is not Kind.FREE:
                 yield dag.mechanism(wire)
-
-    def admit(self, step: Theorem, lemmas: Sequence[Theorem]) -> bool:
-        """Whether a step adds no axiom to its lemmas, and no generator that is not declared.
-
-        An invented state would fill an empty type.
-        """
-        assumed, new = step.beyond(lemmas)
-        assumed = assumed and assumed.difference(*[lemma.axioms for lemma in lemmas])
-        new.difference_update(step.lhs.boxes, step.rhs.boxes)
-        new = new and new.difference(*[side.boxes for lemma in lemmas for side in (lemma.lhs, lemma.rhs)])
-        new = {label for label in new if not self._is_named(label)}
-        new = new and new.difference(self.generators(), *[lemma.generators for lemma in lemmas])
-        return not assumed and not new
-
-    def _is_named(self, label: Generator) -> bool:
-        if label.dag:
-            dags = tagged_dags(self._objects, ("DAG", label.dag))
-            return any(label.name in dag.parents and dag.mechanism(label.name) == label for dag in dags)
-        term = self._terms.get(label.name)
-        return isinstance(term, Generator) and term == label
 
     def show(self, diagram: Diagram) -> str:
         """A term that parses back in this statement."""

@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Diagram
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
-    from causaldiagrams.kernel.theorems import Theorem
+    from causaldiagrams.kernel import Theorem
     from causaldiagrams.models.value import Value
 
 Printed: TypeAlias = "Value | Identification | str"

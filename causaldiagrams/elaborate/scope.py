@@ -13,6 +13,7 @@ from causaldiagrams.base.ledger import Ledger, Tagger
 from causaldiagrams.base.wording import with_article
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type
+from causaldiagrams.kernel import Signature
 from causaldiagrams.syntax.tree import Name, Names
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ class Scope:
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
+        self.signature = Signature()  # the kernel's own record of the generators and axioms
         self.parameters = Ledger[None]()  # of any model
         self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
         self.wires_read = 0  # towards the limit on a whole file
@@ -113,6 +115,15 @@ class Scope:
     def assume(self, axioms: Iterable[Equation]) -> None:
         for axiom in axioms:
             self.axioms.add(axiom.name, axiom)
+            self.signature.add_axiom(axiom.name, axiom.lhs, axiom.rhs)
+
+    def declare_object(self, name: Name, sort: str, meaning: Dag | DeclaredObject) -> None:
+        """The mechanisms of its DAG become generators, unless that DAG is declared already."""
+        dag = meaning if isinstance(meaning, Dag) else meaning.dag
+        known = dag and self.objects.meanings.get(dag.name)
+        self.objects.declare(name, sort, meaning)
+        if dag and dag is not known:
+            self.signature.declare(map(dag.mechanism, dag.variables))
 
     def declare_parameters(self, names: Iterable[str]) -> None:
         for name in names:
@@ -123,12 +134,14 @@ class Scope:
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
         copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
+        copied.signature = self.signature.fork()
         copied.wires_read, copied._adopted = 0, set()
         return copied
 
     def adopt(self, other: Scope) -> None:
         if other in self._adopted:
             return
+        self.signature.include(other.signature)
         self.types.adopt(other.types)
         self.terms.adopt(other.terms)
         self.equations.adopt(other.equations)

@@ -204,7 +204,7 @@ def _about_models(
         declared = declare.declare_model(statement, scope)
         listed = [entry.names for entry in statement.entries if isinstance(entry, s.Parameters)]
         scope.declare_parameters(parameter.text for names in listed for parameter in names)
-    scope.objects.declare(name, sort, declared)
+    scope.declare_object(name, sort, declared)
     return lambda: _check_declared(declared, sort, name.text, place, axioms)
 
 

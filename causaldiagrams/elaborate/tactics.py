@@ -13,7 +13,7 @@ from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Remark, Step
 from causaldiagrams.elaborate.scope import Scope
-from causaldiagrams.kernel.theorems import Theorem, chain
+from causaldiagrams.kernel import Rejected, Theorem
 from causaldiagrams.prover import steps
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.witnesses import with_idle_inputs_filled
@@ -27,7 +27,6 @@ class Attempt(NamedTuple):
     step: Step
     theorem: Theorem | None
     warnings: Sequence[Remark] = ()
-    given: Sequence[Equation] = ()  # what the prover could use
 
 
 class Tactic:
@@ -62,11 +61,11 @@ class Tactic:
             return Attempt(self._hole(step), None)
         attempt = self._search(step, target) if self.how == "auto" else self._rewrite(step, target)
         if attempt.theorem:
-            # The provers are not trusted to have proved what was asked, from what they were given.
-            chain("", [attempt.theorem], (source, target))
-            if not self.premises.admit(attempt.theorem, [*_proved(attempt.given)]):
-                reason = "its proof uses an axiom or a generator that is not declared"
-                return Attempt(step._replace(reason=reason), None)
+            try:
+                accepted = self.premises.signature.accept("", [attempt.theorem], (source, target))
+            except Rejected as fault:
+                return Attempt(step._replace(reason=f"the kernel rejects the proof found: {fault}"), None)
+            attempt = attempt._replace(theorem=accepted)
         unproved = [cited.name for cited, equation in self.cited if not equation.theorem.get()]
         if unproved and not attempt.theorem:
             return Attempt(step._replace(reason=f"it cites `{unproved[0].text}`, which is not proved"), None)
@@ -79,7 +78,8 @@ class Tactic:
         return with_idle_inputs_filled(theorem, source.dom, lambda: self.premises.makers(theorem.lhs.dom))
 
     def _lemmas(self, equations: Sequence[Equation], source: Diagram) -> dict[Theorem, str]:
-        return {self._fitted(theorem, source): name for theorem, name in _proved(equations).items()}
+        proved = {theorem: equation.name for equation in equations if (theorem := equation.theorem.get())}
+        return {self._fitted(theorem, source): name for theorem, name in proved.items()}
 
     def _citations(self, source: Diagram) -> list[tuple[Citation, s.Name]]:
         """Those that are proved. `simp` goes left to right, and a rule either way, unless it has a `-`."""
@@ -102,7 +102,7 @@ class Tactic:
         names = dict(named)
         unneeded = [names[citation] for citation in outcome.unneeded]
         warnings = [_unneeded(name) for name in unneeded]
-        return Attempt(_settled(step, outcome), outcome.theorem, warnings, self.equations())
+        return Attempt(_settled(step, outcome), outcome.theorem, warnings)
 
     def _search(self, step: Step, target: Diagram) -> Attempt:
         from causaldiagrams.prover.auto.portfolio import find_proof
@@ -111,9 +111,8 @@ class Tactic:
         # Most true goals fall to a short search, and most false ones to a small model.
         given = self._nearest(source, target)
         names, proof = ({}, None) if given is None else self._briefly(source, target, given)
-        if given is None or not proof:  # any equation may matter, even one that shares no generator
-            given = self.equations()
-            names, proof = self._briefly(source, target, given)
+        if not proof:  # any equation may matter, even one that shares no generator
+            names, proof = self._briefly(source, target, self.equations())
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
         proof = proof or find_proof(source, target, list(names))
@@ -125,7 +124,7 @@ class Tactic:
             source = diagram
         used = {names[theorem] for _, theorem in proof.steps}
         warnings = [_unneeded(name) for _, name in self._citations(source) if name.text not in used]
-        return Attempt(step._replace(found=found), proof.theorem, warnings, given)
+        return Attempt(step._replace(found=found), proof.theorem, warnings)
 
     def _briefly(
         self, source: Diagram, target: Diagram, equations: Sequence[Equation], percent: float = 1
@@ -175,10 +174,6 @@ def _settled(step: Step, outcome: steps.Outcome) -> Step:
         source_boxes=outcome.source_boxes,
         target_boxes=outcome.target_boxes,
     )
-
-
-def _proved(equations: Sequence[Equation]) -> dict[Theorem, str]:
-    return {theorem: equation.name for equation in equations if (theorem := equation.theorem.get())}
 
 
 def _unneeded(name: s.Name) -> Remark:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from causaldiagrams import kernel
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.elaborate.declarations import equation_reader
@@ -13,7 +14,6 @@ from causaldiagrams.elaborate.premises import Premises, Refutation
 from causaldiagrams.elaborate.results import Remark, Result, Step
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
-from causaldiagrams.kernel import theorems as kernel
 from causaldiagrams.syntax import tree as s
 
 
@@ -45,7 +45,9 @@ class TheoremClaim:
 
     def _prove(self) -> kernel.Theorem | None:
         proved = [attempt.theorem for _, attempt in self._attempts if attempt.theorem]
-        return kernel.chain(self.name, proved) if len(proved) == len(self.tactics) else None
+        if len(proved) < len(self.tactics):
+            return None
+        return self.premises.signature.accept(self.name, proved, (self.equation.lhs, self.equation.rhs))
 
     def result(self) -> Result:
         theorem = self.equation.theorem.get()

@@ -155,11 +155,11 @@ class _Search:
         if not self.width:
             layers.append(_reached(layers[-1], found, position, budget))
             return
-        likeness = Heuristic((self.backwards if forwards else self.forwards)[-1][0].diagram, budget)
-        ratings = {stage: likeness.promise(stage.diagram) for stage in layers[-1]}
+        heuristic = Heuristic((self.backwards if forwards else self.forwards)[-1][0].diagram, budget)
+        ratings = {stage: heuristic.promise(stage.diagram) for stage in layers[-1]}
         likely = nlargest(4 * self.width, found, key=lambda pair: ratings[pair[0]](pair[1]))
         reached = _reached(layers[-1], likely, position, budget)
-        layers.append(nsmallest(self.width, reached, key=lambda stage: likeness.distance(stage.diagram)))
+        layers.append(nsmallest(self.width, reached, key=lambda stage: heuristic.distance(stage.diagram)))
 
 
 def _reached(

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from zlib import crc32
 
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import BOUNDARY, Use
+from causaldiagrams.kernel import BOUNDARY, Use
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Rule
 from causaldiagrams.prover.rewriting import Move

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import BOUNDARY
+from causaldiagrams.kernel import BOUNDARY
 from causaldiagrams.prover.fingerprints import Fingerprints
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.matching import ABSENT, Host, Match, Occurrence, matches, occurrence
@@ -131,7 +131,9 @@ class _Walk:
         for index, (here, there) in enumerate(self.given):
             if ABSENT in (here, there):
                 continue
-            is_at_hand = here == there < len(self.source.dom) or self._producers((here, there)) in self.pairs
+            is_at_hand = (
+                here == there < len(self.source.diagram.dom) or self._producers((here, there)) in self.pairs
+            )
             if not is_at_hand:
                 self.outputs[here, there] = index
         if self._pair_wires(zip(self.source.inputs[BOUNDARY], self.target.inputs[BOUNDARY], strict=True)):
@@ -217,18 +219,18 @@ class _Walk:
     def _context(self, declared: Declared) -> Diagram | None:
         """The paired boxes around a hole, with whatever feeds the rule in only one of the diagrams."""
         source, target = self.source, self.target
-        lost = target.above([there for here, there in self.inputs if here == ABSENT != there])
+        lost = target.graph.above([there for here, there in self.inputs if here == ABSENT != there])
         partners = [self.in_source[box] for box in lost if box in self.in_source]
         if ABSENT in partners:
             return None
         feeding = [here for here, _ in self.inputs if here != ABSENT]
-        before = source.above(feeding + [source.outputs[box].start for box in partners])
+        before = source.graph.above(feeding + [source.outputs[box].start for box in partners])
         if any(self.in_target.get(box) == ABSENT for box in before):
             return None
         after = self._pairs_below_the_hole(before)
         before.update([pair[0] for pair in self.pairs if pair not in after])
 
-        builder = Builder(source.dom)
+        builder = Builder(source.diagram.dom)
         from_source = _copy(builder, source, before, {})
         shared = {box: source.outputs[self.in_source[box]] for box in lost if box in self.in_source}
         from_target = _copy(

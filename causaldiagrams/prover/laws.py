@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.kernel.theorems import BOUNDARY, Delete, Edit, Share, Theorem, Use, certify, chain
+from causaldiagrams.kernel import BOUNDARY, Delete, Edit, Share, Theorem, Use, certify, chain
 
 
 class Edited(NamedTuple):

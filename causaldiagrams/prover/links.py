@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from causaldiagrams.diagram import Builder, Diagram
-from causaldiagrams.kernel.theorems import BOUNDARY, Rewrite, Theorem, Use
+from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use
 from causaldiagrams.prover.laws import Edited, conclude, normalising, restate, unedited
 from causaldiagrams.prover.rewrite_rules import Rule
 from causaldiagrams.prover.rewriting import Move

@@ -13,18 +13,21 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import BOUNDARY, Graph, Use
+from causaldiagrams.kernel import BOUNDARY, EditableGraph, Use
 from causaldiagrams.prover.rewrite_rules import Side
 
 ABSENT = -2
 
 
-class Host(Graph):
+class Host:
     """The normal form of a diagram, indexed for matching."""
 
     def __init__(self, diagram: Diagram) -> None:
         self.diagram = diagram.normal
-        super().__init__(self.diagram)
+        self.graph = graph = EditableGraph(self.diagram)
+        # The graph's own tables, which an edit changes in place. The matcher only reads them.
+        self.labels, self.inputs, self.outputs = graph.labels, graph.inputs, graph.outputs
+        self.producer, self.uses = graph.producer, graph.uses
         self.by_label: dict[Generator, dict[int, None]] = {}
         for box, label in self.labels.items():
             self.by_label.setdefault(label, {})[box] = None
@@ -247,11 +250,11 @@ def _upstream(side: Side, host: Host, match: Match, budget: Budget) -> set[int]:
     unsafe = [w for index, w in enumerate(match.wires[: side.arity]) if w != ABSENT and not safe >> index & 1]
     if not starts:
         return set()
-    near = host.above(unsafe, min([host.level[box] for box in starts]))
+    near = host.graph.above(unsafe, min([host.graph.level[box] for box in starts]))
     budget.spend(len(near) // 2)
     if near.isdisjoint(starts):
         return set()
-    before = host.above(unsafe)
+    before = host.graph.above(unsafe)
     budget.spend(len(before))
     return before
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import BOUNDARY, Theorem
+from causaldiagrams.kernel import BOUNDARY, Theorem
 from causaldiagrams.prover.laws import restate
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Builder, Diagram
-from causaldiagrams.kernel.theorems import BOUNDARY, Use
+from causaldiagrams.kernel import BOUNDARY, Use
 from causaldiagrams.prover.matching import ABSENT, Fault, Host, Match, Occurrence, matches, occurrence
 from causaldiagrams.prover.rewrite_rules import Rule
 

@@ -10,7 +10,7 @@ from itertools import chain
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Builder, Diagram, Generator
-from causaldiagrams.kernel.theorems import Use
+from causaldiagrams.kernel import Use
 from causaldiagrams.prover.matching import ABSENT, Match, Occurrence, matches, might_fit, occurrence
 from causaldiagrams.prover.rewrite_rules import Rule, Side
 from causaldiagrams.prover.workspace import Workspace
@@ -130,11 +130,11 @@ class Simplifier:
         return match
 
     def _wires_of(self, wire_type: str, first: Sequence[int]) -> Iterator[int]:
-        types = self.space.types
+        types = self.space.graph.types
         return (wire for wire in chain(first, types) if types.get(wire) == wire_type)
 
     def _is_upstream(self, wire: int, found: Occurrence) -> bool:
-        above = self.space.above([wire])
+        above = self.space.graph.above([wire])
         self._budget.spend(1 + len(above))
         users = [user for uses in found.uses.values() for user, _ in uses]
         return above.isdisjoint(found.match.boxes) and above.isdisjoint(users)

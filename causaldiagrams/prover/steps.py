@@ -9,7 +9,7 @@ from typing import NamedTuple
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.kernel.theorems import Theorem, chain
+from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.cited import find_path
 from causaldiagrams.prover.laws import conclude, equate, restate
 from causaldiagrams.prover.matching import Fault, Host

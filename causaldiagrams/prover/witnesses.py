@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from causaldiagrams.diagram import Builder, Generator, Kind, Type
-from causaldiagrams.kernel.theorems import Theorem, chain
+from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.rewrite_rules import rules_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import BOUNDARY, Add, Delete, Edit, Rewrite, Share, Use
+from causaldiagrams.kernel import BOUNDARY, Add, Delete, Edit, Rewrite, Share, Use
 from causaldiagrams.prover.laws import Edited, unedited
 from causaldiagrams.prover.matching import ABSENT, Host, Match
 from causaldiagrams.prover.rewrite_rules import Rule, Side
@@ -27,7 +27,7 @@ class Workspace(Host):
         """The boxes, each after those that feed it."""
         if not self.log:
             return list(self.labels)
-        arity = len(self.dom)
+        arity = len(self.graph.dom)
         waiting = {box: len([wire for wire in self.inputs[box] if wire >= arity]) for box in self.labels}
         order = [box for box, count in waiting.items() if not count]
         for box in order:
@@ -43,7 +43,7 @@ class Workspace(Host):
         """The log so far, and the diagram that it leaves."""
         if not self.log:
             return unedited(self.diagram)
-        builder, order = Builder(self.dom), self.in_order()
+        builder, order = Builder(self.graph.dom), self.in_order()
         wires = {wire: wire for wire in builder.inputs}
         for box in order:
             outputs = builder.add(self.labels[box], [wires[wire] for wire in self.inputs[box]])
@@ -58,9 +58,9 @@ class Workspace(Host):
         boxes = match.boxes
         if kept or ABSENT in boxes or len(set(boxes)) < len(boxes):
             boxes = self._spell_out(rule.old, match, kept, takers)
-        first = self.next_box
+        first = self.graph.next_box
         self._edit(Rewrite(rule.theorem, rule.forwards, boxes, inputs, takers), boxes)
-        made = range(first, self.next_box)
+        made = range(first, self.graph.next_box)
         freed = [
             self.producer[w] for w, count in zip(inputs, counts, strict=True) if len(self.uses[w]) < count
         ]
@@ -82,15 +82,15 @@ class Workspace(Host):
     def _edit(self, edit: Edit, removed: Iterable[int] = ()) -> None:
         for box in removed:
             del self.by_label[self.labels[box]][box]
-        first = self.next_box
-        self.apply(edit)
+        first = self.graph.next_box
+        self.graph.apply(edit)
         self.log.append(edit)
-        for box in range(first, self.next_box):
+        for box in range(first, self.graph.next_box):
             self.by_label.setdefault(self.labels[box], {})[box] = None
 
     def _added(self, label: Generator, inputs: Sequence[int]) -> int:
         self._edit(Add(label, tuple(inputs)))
-        return self.next_box - 1
+        return self.graph.next_box - 1
 
     def _spell_out(
         self, side: Side, match: Match, kept: set[int], takers: Sequence[Sequence[Use]]

@@ -8,8 +8,8 @@ import tracemalloc
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams import kernel
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.kernel import theorems as kernel
 from tests.elaborate.checking import check
 
 START = "type X  gen h, f0 : X -> X  theorem t0 : f0 = f0\n"

@@ -1,8 +1,8 @@
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams import kernel
 from causaldiagrams.base import limits
-from causaldiagrams.kernel import theorems as kernel
 from causaldiagrams.prover import steps
 from tests.elaborate.checking import check, only_error, verdicts
 
@@ -194,8 +194,8 @@ def test_a_prover_that_assumes_its_goal_is_not_believed(monkeypatch):
 
 def test_a_prover_that_proves_something_else_is_not_believed(monkeypatch):
     monkeypatch.setattr(steps, "by_rules", lambda source, *_: steps.by_laws(source, source))
-    with pytest.raises(kernel.Rejected):
-        check(MONOID + "theorem t : f = g by assoc")
+    result = check(MONOID + "theorem t : f = g by assoc")["t"]
+    assert result.verdict == "refuted" and "the kernel rejects" in result.explanation
 
 
 @pytest.mark.parametrize("by", ["a", "a, a", "simp(a)", "auto"])

@@ -3,7 +3,7 @@
 import pytest
 
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import (
+from causaldiagrams.kernel import (
     Add,
     Delete,
     Rejected,

@@ -9,7 +9,7 @@ import pytest
 
 from causaldiagrams.base import limits
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import (
+from causaldiagrams.kernel import (
     BOUNDARY,
     Add,
     Delete,
@@ -130,7 +130,7 @@ def test_levels_never_fall_along_a_path(monkeypatch):
         simplifier = Simplifier(in_random_context(rng, signature, sides)[0], cite("rule", *sides).rules[:1])
         with suppress(Endless):
             simplifier.run()
-        graph = simplifier.space
+        graph = simplifier.space.graph
         for box in graph.labels:
             assert all(graph.level[graph.producer[wire]] <= graph.level[box] for wire in graph.inputs[box])
 

@@ -1,7 +1,7 @@
 """Short names for the diagrams that the proof tests write."""
 
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import assume
+from causaldiagrams.kernel import assume
 from causaldiagrams.prover.rewrite_rules import Citation
 
 ID, COPY, DISCARD, SWAP = (

@@ -10,7 +10,7 @@ import networkx as nx
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.kernel.theorems import Graph, Rejected, Rewrite, assume
+from causaldiagrams.kernel import EditableGraph, Rejected, Rewrite, assume
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewriting import moves
 from causaldiagrams.prover.steps import by_rules, by_simp, simp_gives
@@ -97,7 +97,7 @@ def test_the_kernel_accepts_a_match_exactly_if_no_path_joins_its_parts():
         for pair in product(
             *[[b for b, label in enumerate(diagram.boxes) if label == x] for x in signature[:2]]
         ):
-            graph, accepted = Graph(diagram), False
+            graph, accepted = EditableGraph(diagram), False
             uses = [sorted(graph.uses[diagram.first_output[box]]) for box in pair]
             with suppress(Rejected):
                 graph.apply(Rewrite(axiom, True, pair, [diagram.box_inputs[box][0] for box in pair], uses))

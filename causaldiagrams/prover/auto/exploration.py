@@ -8,13 +8,15 @@ from itertools import count
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.prover.auto.guides import Guide, Scales
+from causaldiagrams.prover.auto.guides import Guide, Weighting
 from causaldiagrams.prover.auto.paths import Node, Search, neighbours
 
 
-def explore(source: Diagram, target: Diagram, guide: type[Guide], scales: Scales, budget: Budget) -> Search:
-    forwards = _Front(source, guide(scales, target, budget), budget)
-    backwards = _Front(target, guide(scales, source, budget), budget)
+def explore(
+    source: Diagram, target: Diagram, guide: type[Guide], weighting: Weighting, budget: Budget
+) -> Search:
+    forwards = _Front(source, guide(weighting, target, budget), budget)
+    backwards = _Front(target, guide(weighting, source, budget), budget)
     while forwards.queue or backwards.queue:
         yield
         for front, opposite in (forwards, backwards), (backwards, forwards):

@@ -18,7 +18,7 @@ _STEP = 0.5  # of each step from the start
 _HEAVIEST = 1000
 
 
-class Scales:
+class Weighting:
     """Weighs diagrams and rules. A defined box outweighs its definition, so unfolding it leads downhill."""
 
     def __init__(self, source: Diagram, target: Diagram, equations: Sequence[tuple[Rule, Rule]]) -> None:
@@ -64,27 +64,27 @@ class Tier(NamedTuple):
 class Guide:
     """Light diagrams near the start come first, so the search passes through larger ones only as it must."""
 
-    def __init__(self, scales: Scales, far_end: Diagram, budget: Budget) -> None:
-        self.scales = scales
+    def __init__(self, weighting: Weighting, far_end: Diagram, budget: Budget) -> None:
+        self.weighting = weighting
         by_delay = defaultdict(list)
-        for rule, index in scales.rules:
+        for rule, index in weighting.rules:
             if (delay := self.delay(rule)) is not None:
                 by_delay[delay].append((rule, index))
         self.tiers = [Tier(delay, by_delay[delay]) for delay in sorted(by_delay)]
 
     def delay(self, rule: Rule) -> float | None:
         """How long a rule waits, or None if it is never tried."""
-        return max(0, round(self.scales.growth[rule]))
+        return max(0, round(self.weighting.growth[rule]))
 
     def score(self, node: Node) -> float:
-        return self.scales.weight(node.diagram) + _STEP * node.depth
+        return self.weighting.weight(node.diagram) + _STEP * node.depth
 
 
 class Downhill(Guide):
     """Depth first, using each equation only from its heavier side or else as written, as `simp` would."""
 
     def delay(self, rule: Rule) -> float | None:
-        growth = self.scales.growth[rule]
+        growth = self.weighting.growth[rule]
         return 0 if growth < 0 or (growth == 0 and rule.forwards) else None
 
     def score(self, node: Node) -> float:
@@ -94,12 +94,12 @@ class Downhill(Guide):
 class Towards(Guide):
     """Diagrams that look most like the far end come first. This suits large ones, with many rules to try."""
 
-    def __init__(self, scales: Scales, far_end: Diagram, budget: Budget) -> None:
-        super().__init__(scales, far_end, budget)
-        self.likeness = Heuristic(far_end, budget)
+    def __init__(self, weighting: Weighting, far_end: Diagram, budget: Budget) -> None:
+        super().__init__(weighting, far_end, budget)
+        self.heuristic = Heuristic(far_end, budget)
 
     def delay(self, rule: Rule) -> float | None:
         return 0 if rule.old.diagram.boxes else 1
 
     def score(self, node: Node) -> float:
-        return self.likeness.distance(node.diagram) + _STEP * node.depth
+        return self.heuristic.distance(node.diagram) + _STEP * node.depth

@@ -10,10 +10,10 @@ from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.kernel.theorems import Theorem, chain
+from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.auto.completion import NoProof, complete
 from causaldiagrams.prover.auto.exploration import explore
-from causaldiagrams.prover.auto.guides import Downhill, Guide, Scales, Towards
+from causaldiagrams.prover.auto.guides import Downhill, Guide, Towards, Weighting
 from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder
 from causaldiagrams.prover.auto.paths import Route, Search
 from causaldiagrams.prover.auto.shortening import shortened
@@ -60,19 +60,19 @@ def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> 
 
 def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budget: Budget) -> Proof | None:
     start, end = source.normal, target.normal
-    scales = Scales(start, end, [rules_of(known) for known in equations])
+    weighting = Weighting(start, end, [rules_of(known) for known in equations])
     sides = [(known.lhs.normal, known.rhs.normal) for known in equations]
     searches: list[tuple[Callable[[Budget], Search], int]] = [
-        (partial(explore, start, end, Guide, scales), 8),
-        (partial(explore, start, end, Downhill, scales), 3),
-        (partial(explore, start, end, Towards, scales), 3),
+        (partial(explore, start, end, Guide, weighting), 8),
+        (partial(explore, start, end, Downhill, weighting), 3),
+        (partial(explore, start, end, Towards, weighting), 3),
         (partial(complete, start, end, sides, KnuthBendixOrder), 6),
         (partial(complete, start, end, sides, PathOrder), 6),
     ]
     for route in _in_turns(searches, budget):
         if len(route) > _SHORT:
             work = min(_SHORTENING * len(route), limits.SEARCH_WORK // 8)
-            route = shortened(start, route, scales, Budget(work))
+            route = shortened(start, route, weighting, Budget(work))
         steps = [(diagram, equations[index]) for diagram, index in route]
         labels = [label for both in [(start, end), *sides] for side in both for label in side.boxes]
         if proof := _certified(source, target, steps, labels):

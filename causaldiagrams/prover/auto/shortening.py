@@ -6,14 +6,14 @@ from collections.abc import Hashable
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.prover.auto.guides import Scales
+from causaldiagrams.prover.auto.guides import Weighting
 from causaldiagrams.prover.auto.paths import Node, Route, Rules, neighbours
 
 
-def shortened(source: Diagram, route: Route, scales: Scales, budget: Budget) -> Route:
+def shortened(source: Diagram, route: Route, weighting: Weighting, budget: Budget) -> Route:
     """A route with no loops, and with the shortcuts that the work is enough to find."""
-    not_growing = [(rule, index) for rule, index in scales.rules if scales.growth[rule] <= 0]
-    growing = [(rule, index) for rule, index in scales.rules if scales.growth[rule] > 0]
+    not_growing = [(rule, index) for rule, index in weighting.rules if weighting.growth[rule] <= 0]
+    growing = [(rule, index) for rule, index in weighting.rules if weighting.growth[rule] > 0]
     surroundings = _Map(source, route)
     route = surroundings.shortest()
     while budget.left > 0:

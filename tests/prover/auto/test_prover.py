@@ -9,7 +9,7 @@ import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.kernel.theorems import assume
+from causaldiagrams.kernel import assume
 from causaldiagrams.prover.auto.paths import neighbours
 from causaldiagrams.prover.auto.portfolio import find_proof
 from causaldiagrams.prover.countermodels.finder import find_countermodel
@@ -34,12 +34,22 @@ def each_alone(text):
 
 
 @pytest.mark.parametrize("file", ["algebra.ctheory", "monoidal.ctheory"])
-def test_standard_lemmas_and_non_lemmas(file, monkeypatch):
+def test_each_standard_lemma_is_found_without_the_others(file, monkeypatch):
     monkeypatch.setattr(limits, "COUNTERMODEL_WORK", limits.COUNTERMODEL_WORK // 20)
     results = each_alone((HERE / file).read_text())
     assert len(results) > 30
     expected = {result.name: "proved" if "true_" in result.name else "refuted" for result in results}
     assert {result.name: result.verdict for result in results} == expected
+
+
+@pytest.mark.parametrize("file", ["algebra.ctheory", "monoidal.ctheory"])
+def test_standard_lemmas_and_non_lemmas(file):
+    """As the files are written, each theorem is a lemma for those after it."""
+    results = cd.load(HERE / file).check().results
+    assert len(results) > 30
+    expected = {r.name: "refuted" if r.statement.startswith("refute") else "proved" for r in results}
+    assert {result.name: result.verdict for result in results} == expected
+    assert {*expected.values()} == {"proved", "refuted"}
 
 
 @pytest.mark.parametrize(("equation", "most_steps"), GROUP_LEMMAS)

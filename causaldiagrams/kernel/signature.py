@@ -1,0 +1,117 @@
+"""The generators and axioms in force, and the check that a proof needs no others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias, final
+
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.kernel.rules import chain
+from causaldiagrams.kernel.theorems import (
+    Assumption,
+    Equation,
+    Rejected,
+    Shape,
+    SharedSet,
+    Theorem,
+    facts_of,
+)
+
+_Key: TypeAlias = Generator | str  # an axiom is found by its name
+_Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Generator]
+
+
+class _Entry(NamedTuple):
+    """One declaration. A signature that has it has all those before it too."""
+
+    position: int  # counted from the start of the outermost signature
+    key: _Key
+    sides: Equation | None = None
+
+
+@final
+class Signature:
+    """Generators and axioms, in order of declaration. It only grows, so a fork shares it without copying."""
+
+    __slots__ = ("_inherited", "_latest", "_own", "_size")
+
+    def __init__(self) -> None:
+        self._own: dict[_Key, _Entry] = {}
+        self._inherited: tuple[tuple[dict[_Key, _Entry], int], ...] = ()  # each with the size at the fork
+        self._size = 0
+        # For each set that has passed, the latest entry that it needs. So no lemma is looked into twice.
+        self._latest: dict[_Needs, _Entry | None] = {}
+
+    def declare(self, generators: Iterable[Generator]) -> None:
+        for generator in generators:
+            self._add(generator, None)
+
+    def add_axiom(self, name: str, lhs: Diagram, rhs: Diagram) -> None:
+        """Put `assume(name, lhs, rhs)` in force. A name that is here already keeps its equation."""
+        self._add(name, (lhs, rhs))
+
+    def include(self, other: Signature) -> None:
+        """Declare all that `other` has."""
+        for entries, size in (*other._inherited, (other._own, other._size)):
+            for entry in [entry for entry in entries.values() if entry.position < size]:
+                self._add(entry.key, entry.sides)
+
+    def fork(self) -> Signature:
+        """What is here now, in constant time. Neither sees what the other gains later."""
+        forked = Signature()
+        forked._inherited = (*self._inherited, (self._own, self._size)) if self._own else self._inherited
+        forked._size, forked._latest = self._size, self._latest
+        return forked
+
+    def accept(self, name: str, steps: Sequence[Theorem], goal: Equation) -> Theorem:
+        """The goal as a theorem, if the steps lead from one side to the other and need only what is here.
+
+        Generators are checked as well as axioms, since an invented state would fill an empty type.
+        """
+        theorem = chain(name, steps, goal)
+        facts = facts_of(theorem)
+        assert facts.assumptions  # a chain is never an axiom
+        self._require_all(facts.assumptions)
+        self._require_all(facts.generators)
+        return theorem
+
+    def _add(self, key: _Key, sides: Equation | None) -> None:
+        if not self._find(key):
+            self._own[key] = _Entry(self._size, key, sides)
+            self._size += 1
+
+    def _find(self, key: _Key) -> _Entry | None:
+        for entries, size in self._inherited:
+            if (entry := entries.get(key)) and entry.position < size:
+                return entry
+        return self._own.get(key)
+
+    def _has_passed(self, needs: _Needs) -> bool:
+        if needs not in self._latest:
+            return False
+        entry = self._latest[needs]
+        return entry is None or self._find(entry.key) is entry
+
+    def _require_all(self, needs: _Needs) -> None:
+        """Check a set after the sets within it."""
+        stack = [needs]
+        while stack:
+            top = stack.pop()
+            if self._has_passed(top):
+                continue
+            if waiting := [x for x in top.parts if isinstance(x, SharedSet) and not self._has_passed(x)]:
+                stack += top, *waiting
+            else:
+                entries = [self._latest[x] if isinstance(x, SharedSet) else self._entry(x) for x in top.parts]
+                self._latest[top] = max(filter(None, entries), key=lambda e: e.position, default=None)
+
+    def _entry(self, need: Assumption | Generator) -> _Entry:
+        """The declaration that puts an assumption or a generator in force."""
+        if not isinstance(need, Theorem):
+            if entry := self._find(need):
+                return entry
+            raise Rejected(f"the generator `{need.name}` is not declared")
+        entry = self._find(need.name)
+        if entry and entry.sides and tuple(map(Shape.of, entry.sides)) == facts_of(need).shapes:
+            return entry
+        raise Rejected(f"the axiom `{need.name}` is not in force")
