@@ -19,7 +19,7 @@ def read_name(text: str) -> str:
     return normalize("NFC", text)
 
 
-class Spelling(NamedTuple):
+class NameRule(NamedTuple):
     """The names that a format can hold."""
 
     format: str

@@ -17,7 +17,7 @@ from causaldiagrams.causal.marks import (
     marked_dag,
     read_mark,
 )
-from causaldiagrams.formats.cycles import placing_cycle
+from causaldiagrams.formats.locator import Locator
 from causaldiagrams.formats.naming import read_name
 
 _HEADS = {"->": (False, True), "<-": (True, False), "<->": (True, True)}  # at the left end, and at the right
@@ -46,23 +46,17 @@ class FileEdge(NamedTuple):
     offset: int
 
 
-class AttributedGraph:
+class AttributedGraph(Locator):
     """A graph while it is read. An offset counts the characters of its text."""
 
     def __init__(self, locate: Callable[[int], Place]) -> None:
-        self.locate = locate
+        super().__init__(locate)
         self.nodes: dict[str, Attributes] = {}
         self.edges: list[FileEdge] = []
         self.y_runs_up = False
 
-    def error(self, message: str, offset: int, hint: str | None = None) -> InputError:
-        return InputError(message, self.locate(offset), hint)
-
     def name(self, text: str, offset: int) -> str:
-        try:
-            return read_name(text)
-        except InputError as error:
-            raise error.at(self.locate(offset)) from None
+        return self.call_at(offset, read_name, text)
 
     def refuse_marks(self, attributes: Attributes, owner: str) -> None:
         """A mark on anything but a variable would have no effect."""
@@ -86,7 +80,7 @@ class AttributedGraph:
         for parent, child in arrows:
             parents[child].append(parent)
         marks = {variable: self._marks(variable) for variable in self.nodes}
-        with placing_cycle(parents, lambda *arrow: arrows[arrow], self.locate):
+        with self.placing_cycle(parents, lambda *arrow: arrows[arrow]):
             dag = marked_dag(name, parents, marks, confounded)
         dag.positions = {
             variable: position
@@ -96,12 +90,8 @@ class AttributedGraph:
         return dag
 
     def _marks(self, variable: str) -> list[str]:
-        given, marks = self.nodes[variable], []
-        for key, (value, offset) in given.items():
-            try:
-                marks.append(read_mark(key, value))
-            except InputError as error:
-                raise error.at(self.locate(offset)) from None
+        given = self.nodes[variable]
+        marks = [self.call_at(offset, read_mark, key, value) for key, (value, offset) in given.items()]
         is_told = OBSERVED in given and given[OBSERVED].value != ""
         if DOWHY_LATENT in (variable, _text(given, "label")) and not is_told:
             marks.append(LATENT)

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import DOWHY_LATENT, LATENT, OBSERVED, marks_of
-from causaldiagrams.formats.naming import Spelling
+from causaldiagrams.formats.naming import NameRule
 
 _QUOTABLE = r'(?:[^\\]|\\(?!"|\Z))+'
 _RULE = "a backslash cannot end a name or come before a double quote"
 
 
 def write_dagitty(dag: Dag) -> str:
-    Spelling("dagitty", _QUOTABLE, _RULE).require(dag.variables)
+    NameRule("dagitty", _QUOTABLE, _RULE).require(dag.variables)
     spelt = {name: name if _is_bare_in_dagitty(name) else _quoted(name) for name in dag.variables}
     lines = []
     for name, attributes in _declared(dag):
@@ -28,7 +28,7 @@ def write_dagitty(dag: Dag) -> str:
 
 
 def write_dot(dag: Dag) -> str:
-    Spelling("DOT", _QUOTABLE, _RULE).require([dag.name, *dag.variables])
+    NameRule("DOT", _QUOTABLE, _RULE).require([dag.name, *dag.variables])
     lines = []
     for name, marks in _declared(dag):
         attributes = [f"{mark}=true" for mark in marks] + ["style=dashed"] * (LATENT in marks)

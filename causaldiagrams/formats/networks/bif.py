@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from causaldiagrams.formats.files import read_text
-from causaldiagrams.formats.naming import Spelling
+from causaldiagrams.formats.naming import NameRule
 from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft, rows_of
 from causaldiagrams.formats.networks.scanner import Scanner
 
@@ -34,7 +34,7 @@ _ENTRY = re.compile(
 _INTERVAL = r"[(\[][^\s,()\[\]]*+, ?[^\s,()\[\]]*+[)\]]"
 _NAME = re.compile(rf'"([^"]*)"|({_INTERVAL}|[^\s,|"]+)')
 _BARE = re.compile(r'(?!.*//|.*/\*)[^\s,|";{}()\[\]]+')
-_NAMES = Spelling("BIF", r'[^"]+', "it has no way to write a double quote")
+_NAMES = NameRule("BIF", r'[^"]+', "it has no way to write a double quote")
 
 
 class _Table(NamedTuple):

@@ -1,4 +1,4 @@
-"""From the numbers that a file holds to a model, and back."""
+"""Converting a file's network, whose numbers are text, to a finite model, and back."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import marked_dag, marks_of
-from causaldiagrams.formats.cycles import placing_cycle
 from causaldiagrams.formats.networks.file_network import FileNetwork, FileNode, NetworkDraft
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError
@@ -60,7 +59,7 @@ def _dag_of(draft: NetworkDraft, name: str) -> Dag:
             raise draft.error(f"`{variable}` has no table", position)
     parents = {variable: node.parents for variable, node in draft.nodes.items()}
     marks = {variable: node.marks for variable, node in draft.nodes.items()}
-    with placing_cycle(parents, lambda _, child: draft.position(child, 0), draft.locate):
+    with draft.placing_cycle(parents, lambda _, child: draft.position(child, 0)):
         return marked_dag(name, parents, marks)
 
 

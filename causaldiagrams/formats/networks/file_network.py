@@ -12,6 +12,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.marks import read_mark
+from causaldiagrams.formats.locator import Locator
 from causaldiagrams.formats.naming import read_name
 
 
@@ -29,11 +30,11 @@ class FileNetwork(NamedTuple):
     nodes: dict[str, FileNode]
 
 
-class NetworkDraft:
-    """A network while it is read. A position is whatever `locate` turns into a place for an error."""
+class NetworkDraft(Locator):
+    """A network while it is read. It checks each declaration and table as it comes."""
 
     def __init__(self, locate: Callable[[int], Place], proportional: bool = False) -> None:
-        self.locate = locate
+        super().__init__(locate)
         self.proportional = proportional  # whether rows are weights, to be divided by their sum
         self.nodes: dict[str, FileNode] = {}
         self.sizes: dict[str, int] = {}
@@ -43,18 +44,12 @@ class NetworkDraft:
         self._cell_count = 0
         self._numberings: dict[str, dict[str, int]] = {}
 
-    def error(self, message: str, position: int, hint: str | None = None) -> InputError:
-        return InputError(message, self.locate(position), hint)
-
     def unsupported(self, name: str, kind: str, position: int) -> InputError:
         article = "an" if kind.startswith(("a", "e", "i", "o")) else "a"
         return self.error(f"`{name}` is {article} {kind} node; only discrete chance nodes are read", position)
 
     def names(self, texts: Iterable[str], position: int) -> tuple[str, ...]:
-        try:
-            return tuple(map(read_name, texts))
-        except InputError as error:
-            raise error.at(self.locate(position)) from None
+        return self.call_at(position, lambda: tuple(map(read_name, texts)))
 
     def leave_out_utility(self, name: str, position: int) -> None:
         self.utilities.update(self.names([name], position))
@@ -74,10 +69,7 @@ class NetworkDraft:
         if len(set(labels)) < len(labels):
             raise self.error(f"`{name}` has the outcome `{_repeated(labels)}` twice", position)
         self.require(len(labels), limits.OUTCOMES, f"outcomes of `{name}`", position)
-        try:
-            marks = [mark for key, value in properties if (mark := read_mark(key, value))]
-        except InputError as error:
-            raise error.at(self.locate(position)) from None
+        marks = [mark for key, value in properties if (mark := self.call_at(position, read_mark, key, value))]
         self.nodes[name] = FileNode(labels, marks)
         self.sizes[name] = len(labels)
         self.declared_at[name] = position
@@ -134,10 +126,7 @@ class NetworkDraft:
             raise self.error(f"{what} needs {counted(needed, 'number')}, and has {len(numbers):,}", position)
 
     def require(self, amount: int, limit: int, what: str, position: int) -> None:
-        try:
-            limits.require(amount, limit, what)
-        except InputError as error:
-            raise error.at(self.locate(position)) from None
+        self.call_at(position, limits.require, amount, limit, what)
 
     def position(self, variable: str, row: int) -> int:
         positions = self.defined_at[variable]

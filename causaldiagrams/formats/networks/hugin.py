@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from causaldiagrams.formats.files import read_text
-from causaldiagrams.formats.naming import Spelling
+from causaldiagrams.formats.naming import NameRule
 from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft, rows_of
 from causaldiagrams.formats.networks.scanner import Scanner
 
@@ -27,7 +27,7 @@ _CLOSE = re.compile(r"\s*+\}")
 _ITEM = re.compile(rf'{_STRING}|[^\s(),"]+', re.DOTALL)
 _BRACKETS_AS_SPACES = str.maketrans("(),", "   ")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
-_NAMES = Spelling(
+_NAMES = NameRule(
     "a Hugin file", r"[A-Za-z_][A-Za-z0-9_]*", "its nodes' names are ASCII letters, digits and `_`"
 )
 

@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.marks import DETERMINISTIC
-from causaldiagrams.formats.naming import Spelling
+from causaldiagrams.formats.naming import NameRule
 from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft
 from causaldiagrams.formats.networks.xml_document import Document, serialise, words
 
-_IDENTIFIERS = Spelling(
+_IDENTIFIERS = NameRule(
     "a GeNIe file",
     r"(?=\S+\Z)[A-Za-z\x80-\ufffd\U00010000-\U0010ffff][\w\x80-\ufffd\U00010000-\U0010ffff]*",
     "its identifiers are a letter, then letters, digits and `_`; XMLBIF holds any name",

@@ -1,14 +1,14 @@
-"""XMLBIF 0.3."""
+"""XMLBIF 0.3, the XML form of the Interchange Format for Bayesian Networks."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement
 
-from causaldiagrams.formats.naming import Spelling
+from causaldiagrams.formats.naming import NameRule
 from causaldiagrams.formats.networks.file_network import FileNetwork, NetworkDraft
 from causaldiagrams.formats.networks.xml_document import XML_CHARACTER, Document, serialise, texts, words
 
-_NAMES = Spelling(
+_NAMES = NameRule(
     "XMLBIF",
     rf"(?!\s){XML_CHARACTER}+(?<!\s)",
     "its names have no control characters, nor spaces at their ends",

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import listed
-from causaldiagrams.formats.tabular.missing_values import Reading, is_mark, reading
+from causaldiagrams.formats.tabular.missing_values import CellMeaning, may_be_missing, meaning_of
 
 TRUTH_VALUES = ("false", "true")
 
@@ -79,12 +79,12 @@ def numbers(texts: Iterable[str], usual: str) -> dict[str, Decimal]:
 def seen_outcomes(texts: Sequence[str], usual: str) -> tuple[tuple[str, ...], dict[str, str]]:
     """The sorted outcomes that a column's texts spell, and the outcome of each. Earlier spellings win."""
     values = numbers(texts, usual)
-    readings = _readings(texts, values)
-    for text in readings:
-        if readings[text] is Reading.DOUBTFUL:
+    meanings = _meanings(texts, values)
+    for text in meanings:
+        if meanings[text] is CellMeaning.DOUBTFUL:
             hint = "list the outcomes in braces after the file's name: with it if it is one, or else without"
             raise CellError(text, f"`{text}` may be an outcome or a missing value", hint)
-    present = [text for text in texts if readings.get(text) is not Reading.MISSING]
+    present = [text for text in texts if meanings.get(text) is not CellMeaning.MISSING]
     outcome_of = {text: plain(value) for text, value in values.items()}
     if len(values) <= _FEW_NUMBERS:
         _require_same_decimals(values)
@@ -109,11 +109,11 @@ def listed_outcomes(texts: Sequence[str], outcomes: Sequence[str], usual: str) -
     listed_values = numbers((outcome for outcome in outcomes if "," not in outcome), ".")
     values = numbers((text for text in texts if text not in exact), usual)
     spelt = set(map(fold, outcomes))
-    readings = _readings([*outcomes, *(text for text in texts if is_mark(text))], listed_values)
+    meanings = _meanings([*outcomes, *(text for text in texts if may_be_missing(text))], listed_values)
     present = [
         text
         for text in texts
-        if readings.get(text, Reading.OUTCOME) is Reading.OUTCOME or fold(text) in spelt
+        if meanings.get(text, CellMeaning.OUTCOME) is CellMeaning.OUTCOME or fold(text) in spelt
     ]
     return _matches(present, values, outcomes, listed_values)
 
@@ -132,16 +132,16 @@ def weight_ratios(texts: Sequence[str], usual: str) -> dict[str, tuple[int, int]
                 raise CellError(text, f"the weight `{text}` is negative")
         elif len(text) <= limits.DIGITS and (fraction := re.fullmatch(r"([0-9]+)/([1-9][0-9]*)", text)):
             ratios[text] = int(fraction[1]), int(fraction[2])
-        elif not is_mark(text):
+        elif not may_be_missing(text):
             raise CellError(text, f"`{text}` is not a count or a probability")
     return ratios
 
 
-def _readings(texts: Sequence[str], values: Mapping[str, Decimal]) -> dict[str, Reading]:
+def _meanings(texts: Sequence[str], values: Mapping[str, Decimal]) -> dict[str, CellMeaning]:
     """What each text of a column means that could mark a missing value."""
-    marks = dict.fromkeys(text for text in texts if text not in values and is_mark(text))
+    marks = dict.fromkeys(text for text in texts if text not in values and may_be_missing(text))
     words = {text for text in texts if text not in values and text not in marks}
-    return {mark: reading(mark, words, values.values()) for mark in marks}
+    return {mark: meaning_of(mark, words, values.values()) for mark in marks}
 
 
 def _matches(

@@ -1,4 +1,4 @@
-"""Finding the table in a CSV file, and reading its columns."""
+"""Finding the separator and the header of a CSV file, and reading its columns as text."""
 
 from __future__ import annotations
 

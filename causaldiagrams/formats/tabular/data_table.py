@@ -7,7 +7,6 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +16,7 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.formats.tabular import cells
 from causaldiagrams.formats.tabular.csv_sheet import ROW_NUMBER_NAMES, Column
+from causaldiagrams.numeric.weights import Array
 
 MISSING = -1
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # as pandas and readr label a column with no name
@@ -83,7 +83,7 @@ class DataTable(ABC):
         recoded = [number[outcome_of[text]] if text in outcome_of else MISSING for text in texts]
         return labels, np.array(recoded, np.int32)[column.codes]
 
-    def weights(self, name: str) -> tuple[NDArray[Any], int]:
+    def weights(self, name: str) -> tuple[Array, int]:
         """The numerator of each row's weight, and their common denominator."""
         texts = self._texts(name)
         try:
@@ -99,7 +99,7 @@ class DataTable(ABC):
         fits = max(numerators) * len(self.lines) < 2**63
         return np.array(numerators, np.int64 if fits else object)[self.columns[name].codes], denominator
 
-    def complete_rows(self, coded: Mapping[str, NDArray[Any]], drop_missing: bool) -> NDArray[np.bool_]:
+    def complete_rows(self, coded: Mapping[str, Array], drop_missing: bool) -> NDArray[np.bool_]:
         complete = np.ones(len(self.lines), bool)
         for codes in coded.values():
             complete &= codes != MISSING

@@ -21,22 +21,22 @@ _ANSWERS = frozenset(["true", "false", "yes", "no"])
 _PLACES = frozenset(["EU", "EMEA", "APAC", "ZA"])  # beside these, `NA` may be North America or Namibia
 
 
-class Reading(Enum):
+class CellMeaning(Enum):
     OUTCOME = auto()
     MISSING = auto()
     DOUBTFUL = auto()
 
 
-def is_mark(text: str) -> bool:
+def may_be_missing(text: str) -> bool:
     """Whether the text is a missing value in some column."""
     return any(marks.fullmatch(text) for marks in (_ALWAYS, _LIKELY, _WORDS, _NOTHING))
 
 
-def reading(mark: str, words: Collection[str], numbers: Collection[Decimal]) -> Reading:
+def meaning_of(mark: str, words: Collection[str], numbers: Collection[Decimal]) -> CellMeaning:
     """What a mark means in a column whose other cells are these words and numbers."""
     if _ALWAYS.fullmatch(mark):
-        return Reading.DOUBTFUL if mark == "NA" and not _PLACES.isdisjoint(words) else Reading.MISSING
+        return CellMeaning.DOUBTFUL if mark == "NA" and not _PLACES.isdisjoint(words) else CellMeaning.MISSING
     if not (words or numbers) or any(word.lower() not in _ANSWERS for word in words):
-        return Reading.DOUBTFUL if _LIKELY.fullmatch(mark) else Reading.OUTCOME
+        return CellMeaning.DOUBTFUL if _LIKELY.fullmatch(mark) else CellMeaning.OUTCOME
     may_be_zero = _NOTHING.fullmatch(mark) and min(numbers, default=0) == 1
-    return Reading.DOUBTFUL if may_be_zero and all(n == int(n) for n in numbers) else Reading.MISSING
+    return CellMeaning.DOUBTFUL if may_be_zero and all(n == int(n) for n in numbers) else CellMeaning.MISSING
