@@ -1,4 +1,4 @@
-"""Theorem 1 in exact arithmetic: the mechanisms, one after another, from the frequencies of branches."""
+"""Exact tomography (Theorem 1): the mechanisms, one after another, from the frequencies of branches."""
 
 from __future__ import annotations
 

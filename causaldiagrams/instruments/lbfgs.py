@@ -1,4 +1,5 @@
-"""Climbing a likelihood over stochastic matrices, by limited-memory BFGS.
+"""Maximises a likelihood over stochastic matrices by L-BFGS (Liu and Nocedal, "On the limited memory BFGS
+method for large scale optimization").
 
 A row is the squares of a vector, normalised: there is then no constraint, and a cell can still reach 0.
 """
@@ -17,8 +18,8 @@ from causaldiagrams.instruments.likelihood import Likelihood
 from causaldiagrams.numeric.weights import Array
 
 _MEMORY = 40
-_FLAT = 1e-10  # a slope that counts as none, in the metric of the expected counts
-_LEVEL = 1e-6  # a slope that is too slight to report
+_GRADIENT_TOLERANCE = 1e-10  # a gradient that ends the search, in the metric of the expected counts
+_CONVERGED = 1e-6  # a gradient too slight to report
 _FEWEST_STEPS = 100
 _OVERHEAD = 20_000  # of a step, for each locus, in multiplications
 _NOISE = 1e-14  # in a mean log-likelihood, relative to its size
@@ -26,7 +27,7 @@ _NOISE = 1e-14  # in a mean log-likelihood, relative to its size
 
 class Optimum(NamedTuple):
     mechanisms: Mechanisms
-    height: float
+    log_likelihood: float
     converged: bool
     work: int
 
@@ -43,7 +44,7 @@ class _Point:
             self.mechanisms[locus] = parts[locus] ** 2 / lengths[locus]
             start += parts[locus].size
         with np.errstate(all="ignore"):  # a step may be too long, and is then shortened
-            self.height, slopes = likelihood.log(self.mechanisms, weights)
+            self.log_likelihood, slopes = likelihood.log(self.mechanisms, weights)
             gradients, curvatures = [], []
             for locus, slope in slopes.items():
                 visits = (slope * self.mechanisms[locus]).sum(axis=1, keepdims=True)
@@ -53,56 +54,63 @@ class _Point:
         self.curvature = np.concatenate(curvatures)  # what it would be if every value were seen
 
     @property
-    def steepness(self) -> float:
+    def gradient_norm(self) -> float:
         return float(np.sqrt(self.gradient**2 @ (1 / self.curvature)))
 
 
-def climb(likelihood: Likelihood, weights: Array, start: Mechanisms) -> Optimum:
-    """The summit above `start`, whose cells are positive and whose rows need not be normalised."""
+def maximise(likelihood: Likelihood, weights: Array, start: Mechanisms) -> Optimum:
+    """A local maximum of the likelihood, from a `start` whose cells are positive and may have any sum."""
     point = _Point(
         likelihood, weights, np.sqrt(np.concatenate([matrix.ravel() for matrix in start.values()]))
     )
     history: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     step_work = likelihood.work + _MEMORY * len(point.roots) + _OVERHEAD * len(start)
     steps = 0
-    while point.steepness > _FLAT and steps < max(_FEWEST_STEPS, limits.FIT_WORK // step_work):
+    while point.gradient_norm > _GRADIENT_TOLERANCE and steps < max(
+        _FEWEST_STEPS, limits.FIT_WORK // step_work
+    ):
         steps += 1
         progress.tick()
-        higher = _step(likelihood, weights, point, _direction(point, history))
-        if higher is None:
+        better = _line_search(likelihood, weights, point, _direction(point, history))
+        if better is None:
             break
-        moved, turned = higher.roots - point.roots, point.gradient - higher.gradient
-        if (bend := moved @ turned) > 0:
-            history.append((moved, turned, bend))
+        step, change = better.roots - point.roots, point.gradient - better.gradient
+        if (product := step @ change) > 0:
+            history.append((step, change, product))
         else:
             history.clear()
-        point = higher
-    return Optimum(point.mechanisms, point.height, point.steepness < _LEVEL, steps * step_work)
+        point = better
+    return Optimum(
+        point.mechanisms, point.log_likelihood, point.gradient_norm < _CONVERGED, steps * step_work
+    )
 
 
 def _direction(point: _Point, history: Sequence[tuple[Array, Array, float]]) -> Array:
+    """The two-loop recursion. `history` has each step, the change in the gradient, and their product."""
     direction = point.gradient.copy()
     shares = []
-    for moved, turned, bend in reversed(history):
-        shares.append(moved @ direction / bend)
-        direction -= shares[-1] * turned
+    for step, change, product in reversed(history):
+        shares.append(step @ direction / product)
+        direction -= shares[-1] * change
     direction /= point.curvature
     if history:
-        _, turned, bend = history[-1]
-        direction *= bend / (turned**2 @ (1 / point.curvature))
-    for (moved, turned, bend), share in zip(history, reversed(shares), strict=True):
-        direction += (share - turned @ direction / bend) * moved
+        _, change, product = history[-1]
+        direction *= product / (change**2 @ (1 / point.curvature))
+    for (step, change, product), share in zip(history, reversed(shares), strict=True):
+        direction += (share - change @ direction / product) * step
     return direction
 
 
-def _step(likelihood: Likelihood, weights: Array, point: _Point, direction: Array) -> _Point | None:
-    """A point along `direction` that is high enough and, if one is near, where the slope has eased."""
+def _line_search(likelihood: Likelihood, weights: Array, point: _Point, direction: Array) -> _Point | None:
+    """A point along `direction` that meets Armijo's condition and, if one is near, Wolfe's too."""
     slope = point.gradient @ direction
     length = min(1, 0.5 / abs(direction).max())
     found = None
     for _ in range(30):
         trial = _Point(likelihood, weights, point.roots + length * direction)
-        if trial.height >= point.height + 1e-4 * length * slope - _NOISE * abs(point.height):
+        if trial.log_likelihood >= point.log_likelihood + 1e-4 * length * slope - _NOISE * abs(
+            point.log_likelihood
+        ):
             found = trial
             if trial.gradient @ direction <= 0.95 * slope or length * abs(direction).max() > 0.1:
                 break

@@ -8,7 +8,7 @@ import numpy as np
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms
-from causaldiagrams.instruments.lbfgs import Optimum, climb
+from causaldiagrams.instruments.lbfgs import Optimum, maximise
 from causaldiagrams.instruments.likelihood import Likelihood
 from causaldiagrams.instruments.process_tomography import Cells, Recovered, Trials, contexts
 from causaldiagrams.numeric.row_reduction import Echelon, sparse
@@ -26,7 +26,7 @@ class Fit(NamedTuple):
 
 @progress.stage("fitting")
 def fit(district: District) -> Fit:
-    """The highest of several climbs, of which the first starts from a least-squares inversion."""
+    """The best of several runs of L-BFGS, of which the first starts from a least-squares inversion."""
     weights = _shares(district.runs.weights, district.runs.weights.sum())
     likelihood = Likelihood(district.loci, district.runs.branches, len(weights))
     frequencies = _shares(*district.frequencies())
@@ -35,12 +35,12 @@ def fit(district: District) -> Fit:
     if np.allclose(likelihood.floats(start)[:, 0], frequencies, rtol=_ROUNDING, atol=0):
         best = Optimum(start, ceiling, converged=True, work=0)
     else:
-        best = _highest(likelihood, weights, start, ceiling)
+        best = _best_optimum(likelihood, weights, start, ceiling)
     slopes = likelihood.log(best.mechanisms, weights)[1]
     pinned = {locus: _pinned(best.mechanisms[locus], slopes[locus]) for locus in district.loci}
     mechanisms = {locus: _normalised(best.mechanisms[locus] * ~pinned[locus]) for locus in district.loci}
     undefined = _undefined(district, mechanisms, pinned)
-    return Fit(Recovered(mechanisms, undefined), ceiling - best.height < _ROUNDING, best.converged)
+    return Fit(Recovered(mechanisms, undefined), ceiling - best.log_likelihood < _ROUNDING, best.converged)
 
 
 def _shares(weights: Array, totals: Array) -> Array:
@@ -53,23 +53,23 @@ def _normalised(matrix: Array) -> Array:
     return normalised
 
 
-def _highest(likelihood: Likelihood, weights: Array, start: Mechanisms, ceiling: float) -> Optimum:
-    """With one mechanism the likelihood is concave. With more, it may have several summits."""
-    best = climb(likelihood, weights, {locus: matrix + 0.01 for locus, matrix in start.items()})
+def _best_optimum(likelihood: Likelihood, weights: Array, start: Mechanisms, ceiling: float) -> Optimum:
+    """With one mechanism the likelihood is concave. With more, it may have several local maxima."""
+    best = maximise(likelihood, weights, {locus: matrix + 0.01 for locus, matrix in start.items()})
     random = np.random.default_rng(0)
     work = best.work
     for _ in range(_RESTARTS if len(start) > 1 else 0):
-        if ceiling - best.height < _ROUNDING or work > limits.FIT_WORK // 4:
+        if ceiling - best.log_likelihood < _ROUNDING or work > limits.FIT_WORK // 4:
             break
-        other = climb(likelihood, weights, {locus: random.uniform(0.1, 1, locus.shape) for locus in start})
+        other = maximise(likelihood, weights, {locus: random.uniform(0.1, 1, locus.shape) for locus in start})
         work += other.work
-        if other.height > best.height + 1e-12:
+        if other.log_likelihood > best.log_likelihood + 1e-12:
             best = other
     return best
 
 
 def _least_squares(district: District) -> Mechanisms:
-    """A consistent estimate, so that with enough data the climb starts beside the highest summit."""
+    """A consistent estimate, so that with enough data the search starts beside the global maximum."""
     found: Mechanisms = {}
     for locus in district.loci:
         trials = Trials(district.ancestral(locus))

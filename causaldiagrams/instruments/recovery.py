@@ -193,7 +193,7 @@ def _recover_district(district: District) -> Recovered | Fit:
     # What is open may have been filled in badly. What is fixed stands, unless the fit gains by moving it.
     if fitted.is_perfect or _agree_where_fixed(inverted, fitted.recovered.mechanisms):
         return inverted
-    # A climb can stop at an edge where cells only seem fixed, so what the instruments leave open stays open.
+    # L-BFGS can stop at an edge where cells only seem fixed, so what the instruments leave open stays open.
     mechanisms, undefined = fitted.recovered
     still_open = {locus: mask | inverted.undefined[locus] for locus, mask in undefined.items()}
     return fitted._replace(recovered=Recovered(mechanisms, still_open))

@@ -1,1 +1,1 @@
-"""The one contraction engine: from a diagram to a circuit, a plan, and numbers in some semiring."""
+"""Exact scalars, row reduction, and the contraction engine: from a diagram to a plan, run over a semiring."""

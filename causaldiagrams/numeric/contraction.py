@@ -1,4 +1,4 @@
-"""Summing a product of tables over the wires that they share."""
+"""Contraction of a factor graph: the product of some tables, summed over the wires that they share."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from sympy.printing.str import StrPrinter
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.tex import escape_latex
 from causaldiagrams.numeric import exact_cost
-from causaldiagrams.numeric.polynomials import digits, size_of
+from causaldiagrams.numeric.polynomials import FieldElement, Polynomial, digits, size_of
 
 _PRINTING_WORK = 100  # for sympy to print one term
 _MOST_TERMS = 400  # that gain from being factored and put in order
@@ -24,7 +24,7 @@ _MOST_DEGREE = 40  # past this, factoring can take exponential time
 
 
 @exact_cost.displaying()
-def factored(element: Any) -> Any:
+def factored(element: FieldElement) -> sympy.Expr:
     constant, factors = sympy.Integer(1), []
     for polynomial, sign in (element.numer, 1), (element.denom, -1):
         content, parts = _factor(polynomial)
@@ -38,12 +38,12 @@ def factored(element: Any) -> Any:
     return sympy.Mul(constant, *sympy.Mul.make_args(sympy.Mul(*factors)), evaluate=False)
 
 
-def _is_negative_near_zero(polynomial: Any) -> bool:
+def _is_negative_near_zero(polynomial: Polynomial) -> bool:
     lowest = min(map(sum, polynomial))
     return all(coefficient < 0 for powers, coefficient in polynomial.items() if sum(powers) == lowest)
 
 
-def _factor(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
+def _factor(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
     ring = polynomial.ring
     lowest = polynomial.tail_degrees()
     content, rest = polynomial.quo_term((lowest, ring.domain.one)).primitive()
@@ -75,14 +75,14 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return self._spell(symbol.name)
 
 
-def _as_text(element: Any, spell: Callable[[str], str]) -> str:
+def _as_text(element: FieldElement, spell: Callable[[str], str]) -> str:
     if _affords_printing(element):
         return str(_Printer(spell).doprint(factored(element)))
     names = [spell(symbol.name) for symbol in element.field.symbols]
     return _expanded(element, names, "*", "{}**{}", "({})/({})")
 
 
-def _affords_printing(element: Any) -> bool:
+def _affords_printing(element: FieldElement) -> bool:
     terms = len(element.numer) + len(element.denom)
     length = max(size_of(element.numer).bits, size_of(element.denom).bits)
     return (
@@ -90,7 +90,7 @@ def _affords_printing(element: Any) -> bool:
     )
 
 
-def _expanded(element: Any, names: list[str], times: str, power: str, over: str) -> str:
+def _expanded(element: FieldElement, names: list[str], times: str, power: str, over: str) -> str:
     """Term by term, which is many times faster than sympy prints."""
 
     def term(powers: tuple[int, ...], number: int) -> str:
@@ -100,7 +100,7 @@ def _expanded(element: Any, names: list[str], times: str, power: str, over: str)
         coefficient = [] if factors and abs(number) == 1 else [digits(abs(int(number)))]
         return ("- " if number < 0 else "+ ") + times.join(coefficient + factors)
 
-    def total(polynomial: Any) -> str:
+    def total(polynomial: Polynomial) -> str:
         text = " ".join(starmap(term, polynomial.terms()))
         return text[2:] if text[0] == "+" else f"-{text[2:]}"
 
@@ -108,13 +108,13 @@ def _expanded(element: Any, names: list[str], times: str, power: str, over: str)
     return above if below == "1" else over.format(above, below)
 
 
-def as_ctheory(element: Any) -> str:
+def as_ctheory(element: FieldElement) -> str:
     # A star inside a name is set aside as a line break, which no name holds.
     text = _as_text(element, lambda name: quote(name).replace("*", "\n"))
     return text.replace("**", "^").replace("\n", "*")
 
 
-def as_python(element: Any) -> str:
+def as_python(element: FieldElement) -> str:
     def spell(name: str) -> str:
         is_plain = name.isascii() and name.isidentifier() and name not in _reserved()
         return name if is_plain else f"Symbol({name!r})"
@@ -131,7 +131,7 @@ def _reserved() -> frozenset[str]:
     return frozenset([*sympy.__all__, *dir(builtins), *keyword.kwlist])
 
 
-def as_latex(element: Any) -> str:
+def as_latex(element: FieldElement) -> str:
     symbols = element.field.symbols
     names = {
         symbol: rf"\textit{{{escape_latex(symbol.name)}}}"

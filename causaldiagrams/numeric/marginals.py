@@ -1,4 +1,4 @@
-"""Every variable's distribution at once."""
+"""Every wire's marginal at once, by a forward and a backward pass over each group of ancestors."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ _LETTERS = "".join(sorted(ascii_letters))  # that `einsum` reads
 
 
 class Costs(NamedTuple):
-    """What planning needs to know of a number semiring."""
+    """What planning needs to know of a semiring."""
 
     cell_bytes: int
     slowness: int  # beside floating point

@@ -1,4 +1,4 @@
-"""Making the plan for one sum, or for all its marginals."""
+"""Plans one sum by bucket elimination (Dechter, "Bucket elimination"), and its marginals by a pass back."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def plan_in_order(
 
 
 def _eliminate(plan: Plan, summed: int, budget: int) -> bool:
-    """Sum out the first wires in order (Dechter, "Bucket elimination"), unless that spans too many cells."""
+    """Sum out the first wires in order, unless that spans too many cells."""
     wires, size_of = "".join(plan.sizes), plan.sizes.__getitem__
     order, outputs = wires[:summed], wires[summed:]
     last: _Bucket = ([], set(), [])

@@ -15,7 +15,10 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.numeric import exact_cost
 
-Polynomial: TypeAlias = Any  # sympy has no types
+# Sympy has no types.
+Polynomial: TypeAlias = Any
+Field: TypeAlias = Any  # of the rational functions of some symbols, over the integers
+FieldElement: TypeAlias = Any
 
 _PRIME = 2**61 - 1
 _FEW_BITS = 20_000  # in an integer whose exact length is not worth finding out

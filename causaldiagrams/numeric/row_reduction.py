@@ -1,13 +1,14 @@
-"""Linear algebra on arrays of exact numbers (dtype object)."""
+"""Sparse Gauss-Jordan elimination, and the ranks and inverses of exact arrays (dtype object)."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.weights import Array
@@ -15,7 +16,7 @@ from causaldiagrams.numeric.weights import Array
 Row: TypeAlias = dict[int, Any]  # the entries that are not zero, by column
 
 
-def fractions(numbers: Any) -> Array:
+def fractions(numbers: ArrayLike) -> Array:
     """The same numbers, each as a `Fraction`."""
     return np.asarray(np.frompyfunc(Fraction, 1, 1)(np.asarray(numbers, object)), object)
 
@@ -34,32 +35,41 @@ def sparse(vector: Array) -> Row:
 class Echelon:
     """Sparse equations in `unknowns` unknowns, kept in reduced form. Later columns are right-hand sides.
 
-    Arithmetic is exact unless there is a `tolerance`, below which an entry counts as zero.
+    Arithmetic is exact unless there is a `tolerance`, below which an entry counts as zero. The pivot of a row
+    is then its largest entry, and otherwise the column that `choose_pivot` takes.
     """
 
-    def __init__(self, unknowns: int, tolerance: float = 0) -> None:
-        self.unknowns = unknowns
-        self.tolerance = tolerance
+    def __init__(
+        self, unknowns: int, tolerance: float = 0, choose_pivot: Callable[[list[int]], int] = min
+    ) -> None:
+        self.unknowns, self.tolerance, self._choose_pivot = unknowns, tolerance, choose_pivot
         self.rows: dict[int, Row] = {}  # by pivot
 
     @property
     def full(self) -> bool:
         return len(self.rows) == self.unknowns
 
-    def add(self, equation: Row) -> bool:
-        """Add an equation, unless its left-hand side follows from those so far. Says whether it did."""
+    def remainder(self, equation: Mapping[int, Any]) -> Row:
+        """The equation less the multiples of the rows that clear its entries at their pivots."""
         row = dict(equation)
         for column in equation:
             if column in self.rows:
                 self._clear(row, column, self.rows[column])
-        left = [column for column in row if column < self.unknowns and abs(row[column]) > self.tolerance]
+        return row
+
+    def add(self, equation: Mapping[int, Any]) -> bool:
+        """Add an equation, unless its left-hand side follows from those so far. Says whether it did."""
+        row, tolerance = self.remainder(equation), self.tolerance
+        left = [
+            at for at in row if at < self.unknowns and (abs(row[at]) > tolerance if tolerance else row[at])
+        ]
         if not left:
             return False
-        pivot = max(left, key=lambda column: abs(row[column])) if self.tolerance else min(left)
-        scale = Fraction(1) / row[pivot]
-        if not self.tolerance and exact_cost.bits(scale) > exact_cost.SHORT_BITS:
-            exact_cost.pay_for_results([scale, *row.values()] * 2)
-        row = {column: entry * scale for column, entry in row.items()}
+        pivot = max(left, key=lambda column: abs(row[column])) if tolerance else self._choose_pivot(left)
+        lead = Fraction(1) * row[pivot]  # so that integers divide exactly
+        if _is_long(lead):
+            exact_cost.pay_for_results([lead, *row.values()] * 2)
+        row = {column: entry / lead for column, entry in row.items()}
         for other in self.rows.values():
             self._clear(other, pivot, row)
         self.rows[pivot] = row
@@ -79,12 +89,16 @@ class Echelon:
 
     def _clear(self, row: Row, pivot: int, pivot_row: Row) -> None:
         if factor := row.get(pivot):
-            if not self.tolerance and exact_cost.bits(factor) > exact_cost.SHORT_BITS:
+            if _is_long(factor):
                 exact_cost.pay_for_results([factor, *pivot_row.values(), *row.values()] * 2)
             for column, entry in pivot_row.items():
                 row[column] = difference = row.get(column, 0) - factor * entry
                 if not difference or self.tolerance and abs(difference) <= self.tolerance:
                     del row[column]
+
+
+def _is_long(entry: object) -> bool:
+    return isinstance(entry, int | Fraction) and exact_cost.bits(entry) > exact_cost.SHORT_BITS
 
 
 @exact_cost.metered()

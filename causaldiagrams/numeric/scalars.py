@@ -14,12 +14,15 @@ from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 from functools import cache
 from math import comb, prod
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.numeric import exact_cost, polynomials
-from causaldiagrams.numeric.polynomials import Polynomial, digits, times
+from causaldiagrams.numeric.polynomials import Field, FieldElement, Polynomial, digits, times
+
+if TYPE_CHECKING:
+    import sympy
 
 
 class RationalFunction:
@@ -27,12 +30,12 @@ class RationalFunction:
 
     __slots__ = ("element",)
 
-    def __init__(self, element: Any) -> None:
-        self.element = element  # of one of sympy's fields of fractions over the integers
+    def __init__(self, element: FieldElement) -> None:
+        self.element = element
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(symbol.name for symbol in self.element.field.symbols)
+        return _names_of(self.element.field)
 
     def _apply(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Scalar:
         if not isinstance(left, Exact) or not isinstance(right, Exact):
@@ -117,7 +120,7 @@ def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar)
 
 
 def total(cells: Collection[Scalar]) -> Scalar:
-    """Their sum. Many different denominators make it long."""
+    """The sum of the cells, which is metered if their denominators could make it long."""
     denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
     if 0 not in denominators and sum(map(int.bit_length, denominators)) <= exact_cost.SHORT_BITS:
         return sum(cells, Fraction(0))
@@ -173,7 +176,7 @@ def too_large_for_floats() -> LimitError:
     return LimitError("a number here is too large for floating point", hint="ask for exact values")
 
 
-def to_sympy(value: Exact) -> Any:
+def to_sympy(value: Exact) -> sympy.Expr:
     import sympy
 
     if not isinstance(value, RationalFunction):
@@ -215,20 +218,25 @@ def _fraction(value: int | Fraction, template: str) -> str:
     return template.format("-" * (value < 0), digits(abs(value.numerator)), digits(value.denominator))
 
 
-def field_of(names: Iterable[str]) -> Any:
+def field_of(names: Iterable[str]) -> Field:
     """Sympy's field of the rational functions of these parameters."""
     return _field(tuple(sorted(set(names))))
 
 
 @cache
-def _field(names: tuple[str, ...]) -> Any:
+def _field(names: tuple[str, ...]) -> Field:
     from sympy import ZZ, Symbol
     from sympy.polys.fields import FracField
 
     return FracField([Symbol(name) for name in names], ZZ)
 
 
-def in_field(value: Exact, field: Any) -> Any:
+@cache
+def _names_of(field: Field) -> tuple[str, ...]:
+    return tuple(symbol.name for symbol in field.symbols)
+
+
+def in_field(value: Exact, field: Field) -> FieldElement:
     """`value` as an element of `field`, which has every parameter on which it depends."""
     if not isinstance(value, RationalFunction):
         return field.raw_new(field.ring(value.numerator), field.ring(value.denominator))
@@ -236,20 +244,27 @@ def in_field(value: Exact, field: Any) -> Any:
     if element.field is field:
         return element
     exact_cost.spend(field.ngens * (field.ngens + len(element.numer) + len(element.denom)) / 4)
-    return field.raw_new(element.numer.set_ring(field.ring), element.denom.set_ring(field.ring))
+    # Sympy's `set_ring` does this in time quadratic in the parameters. Place -1 holds a power of 0.
+    place_of = {name: place for place, name in enumerate(value.names)}
+    places = [place_of.get(name, -1) for name in _names_of(field)]
+    numerator, denominator = (
+        {tuple(map((*powers, 0).__getitem__, places)): number for powers, number in polynomial.items()}
+        for polynomial in (element.numer, element.denom)
+    )
+    return field.raw_new(field.ring.zero.new(numerator), field.ring.zero.new(denominator))
 
 
-def _in_one_field(left: Exact, right: Exact) -> tuple[Any, Any, Any]:
+def _in_one_field(left: Exact, right: Exact) -> tuple[Field, FieldElement, FieldElement]:
     field = field_of(name for x in (left, right) if isinstance(x, RationalFunction) for name in x.names)
     return field, in_field(left, field), in_field(right, field)
 
 
-def ratio(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
-    """Of two polynomials in the ring of `field`."""
+def ratio(field: Field, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+    """The ratio of two polynomials in the ring of `field`, in lowest terms."""
     return _in_lowest_terms(field, *polynomials.cancelled(numerator, denominator))
 
 
-def _in_lowest_terms(field: Any, numerator: Polynomial, denominator: Polynomial) -> Scalar:
+def _in_lowest_terms(field: Field, numerator: Polynomial, denominator: Polynomial) -> Scalar:
     if numerator.is_ground and denominator.is_ground:
         return Fraction(int(numerator.LC), int(denominator.LC))
     limits.require(max(len(numerator), len(denominator)), limits.POLYNOMIAL_TERMS, "terms in one polynomial")

@@ -1,4 +1,4 @@
-"""The semirings over which a plan is run. `exact.py` has the exact ones."""
+"""The semirings over which a plan is run. `exact_semirings.py` has the exact ones."""
 
 from __future__ import annotations
 

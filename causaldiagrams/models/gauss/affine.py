@@ -6,11 +6,13 @@ range. Decimals of `DIGITS` digits cost little more in Python, and do not grow a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
 from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.row_reduction import Echelon
 
 Number: TypeAlias = Any  # all exact, or else all decimals in a calculation and all floats in its result
 Terms: TypeAlias = Mapping[int, Number]  # the coefficients that are not 0
@@ -46,25 +48,14 @@ def combination(summands: Iterable[tuple[Number, Affine]]) -> Affine:
     return Affine({key: coefficient for key, coefficient in terms.items() if coefficient}, variance)
 
 
-def reduced(terms: Terms, conditions: Sequence[Terms]) -> Terms:
-    """What `terms` comes to where the `conditions`, in echelon form, are 0."""
+def row_reduced(conditions: Iterable[Terms]) -> Echelon:
+    """The equations that set each of `conditions` to 0, solved for the latest variables."""
+    echelon = Echelon(sys.maxsize, choose_pivot=max)
     for condition in conditions:
-        if (lead := max(condition)) in terms:
-            rest = combination([(1, Affine(terms, 0)), (-terms[lead], Affine(condition, 0))]).terms
-            terms = {key: coefficient for key, coefficient in rest.items() if key != lead}
-    return terms
-
-
-def echelon(conditions: Iterable[Terms]) -> list[Terms]:
-    """As few conditions as are 0 at the same points. There is no such point if one of them is a constant."""
-    kept: list[Terms] = []
-    for condition in conditions:
-        if terms := reduced(condition, kept):
-            lead = terms[max(terms)]
-            kept.append({key: coefficient / lead for key, coefficient in terms.items()})
-    return kept
+        echelon.add(condition)
+    return echelon
 
 
 def is_contradictory(conditions: Iterable[Terms]) -> bool:
-    """Whether conditions in echelon form are nowhere all 0."""
+    """Whether row-reduced conditions are nowhere all 0, because one of them is a constant."""
     return any(max(terms) == CONSTANT for terms in conditions)

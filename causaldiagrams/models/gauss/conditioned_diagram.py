@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, echelon, plus
+from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, plus, row_reduced
 from causaldiagrams.models.gauss.dense import DenseSystem, dense_work
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LinearSystem
@@ -54,7 +54,11 @@ class ConditionedDiagram:
                 terms = self._on(wires, {**affine.terms, port: _MINUS_ONE})
                 equations.append(Affine(terms, self._number(affine.variance)))
         self._system = _solved(equations, set(wanted), exact)
-        self.support = echelon(map(_by_input, self._system.support))
+        self.restrict_to(map(_by_input, self._system.support))
+
+    def restrict_to(self, conditions: Iterable[Terms]) -> None:
+        """Make the `support` those inputs at which every condition is 0."""
+        self.support = list(row_reduced(conditions).rows.values())
 
     def distribution(
         self, inputs: Sequence[str], outputs: Sequence[str], wires: Sequence[int], only_means: bool = False
@@ -91,7 +95,7 @@ class ConditionedDiagram:
 
 
 def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> LinearSystem | DenseSystem:
-    """By whichever method is quicker."""
+    """The equations, solved by sparse elimination or by a dense inverse, whichever is quicker."""
     order = None
     if not exact and (work := dense_work(equations)) is not None:
         order = elimination_order(equations, wanted, work) if work > 0 else None

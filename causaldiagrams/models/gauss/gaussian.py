@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import isinf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.tex import escape_latex
 from causaldiagrams.base.wording import counted
 from causaldiagrams.models import grids
-from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, echelon, is_contradictory, reduced
+from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, is_contradictory, row_reduced
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value
 from causaldiagrams.numeric import exact_cost, scalars
+from causaldiagrams.numeric.row_reduction import Echelon
 from causaldiagrams.numeric.scalars import RationalFunction
 from causaldiagrams.numeric.weights import Array
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Gaussian(Value):
@@ -63,7 +67,7 @@ class Gaussian(Value):
         flat = np.fromiter(map(scalars.to_sympy, cells), object) if self.exact else np.fromiter(cells, float)
         return flat.reshape(len(self.outputs), len(self._header()) - 1)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
         return pandas.DataFrame(self.array, [axis.name for axis in self.outputs], self._header()[1:])
@@ -108,8 +112,8 @@ class Gaussian(Value):
         if len(self._header()) != len(other._header()) or len(self.outputs) != len(other.outputs):
             return Difference("the left and the right have different numbers of wires")
         support = [*self.support, *other.support]
-        conditions = echelon(support)
-        if is_contradictory(conditions):
+        conditions = row_reduced(support)
+        if is_contradictory(conditions.rows.values()):
             return Difference("the two sides are nowhere both defined", undefined=True)
         doubt = f"a side is {self._proviso(support)}" if support else ""
         pairs = zip(self._numbers(conditions), other._numbers(conditions), strict=True)
@@ -124,11 +128,11 @@ class Gaussian(Value):
                 doubt = doubt or f"{sides}; {DEPENDS_ON_PARAMETERS}"
         return Difference(doubt, undefined=True) if doubt else None
 
-    def _numbers(self, conditions: Sequence[Terms]) -> Iterator[tuple[str, Number]]:
+    def _numbers(self, conditions: Echelon) -> Iterator[tuple[str, Number]]:
         """Every number that fixes this value where the `conditions` are 0, with its name."""
         names = [axis.name for axis in self.outputs]
         for name, mean in zip(names, self.means, strict=True):
-            constant, *factors = self._dense(reduced(mean, conditions))
+            constant, *factors = self._dense(conditions.remainder(mean))
             yield f"the {'constant in the ' if self.inputs else ''}mean of {name}", constant
             for axis, factor in zip(self.inputs, factors, strict=True):
                 yield f"the coefficient of {axis.name} in the mean of {name}", factor

@@ -1,4 +1,4 @@
-"""An order in which to eliminate unknowns from sparse equations, whose cost is known before any is."""
+"""An approximate minimum-degree order for sparse elimination, whose cost is known before any arithmetic."""
 
 from __future__ import annotations
 

@@ -7,15 +7,7 @@ from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.diagram import Builder, Diagram, Generator
-from causaldiagrams.models.gauss.affine import (
-    CONSTANT,
-    Affine,
-    Number,
-    Terms,
-    combination,
-    echelon,
-    is_contradictory,
-)
+from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, is_contradictory
 from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram, Meaning
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LostPrecision
@@ -82,7 +74,7 @@ class GaussTerm:
         conditioned = ConditionedDiagram(
             diagram, lambda box: self._steps.get(box) or self._meaning(box), known, wanted, exact
         )
-        conditioned.support = echelon(map(conditioned.mean, self._conditions))
+        conditioned.restrict_to(map(conditioned.mean, self._conditions))
         if is_contradictory(conditioned.support) or any(
             conditioned.covariance(wire, wire) for wire in self._conditions
         ):

@@ -16,7 +16,7 @@ Polynomial: TypeAlias = tuple[tuple[Monomial, int], ...]  # each monomial, with 
 
 
 class SparseRatio(NamedTuple):
-    """As a bound on the parameters, it must be positive."""
+    """A ratio of two polynomials. As a bound on the parameters, it must be positive."""
 
     above: Polynomial
     below: Polynomial
@@ -52,7 +52,7 @@ class SparseRatio(NamedTuple):
         return (self.at(point) or 0) > 0
 
     def fixed(self, point: Point) -> SparseRatio:
-        """With a value for some of its parameters."""
+        """The ratio with the values of `point` put for some of its parameters."""
         above, below = _fixed(self.above, point), _fixed(self.below, point)
         scale = lcm(*(number.denominator for side in (above, below) for number in side.values()))
         first, second = (
@@ -62,7 +62,7 @@ class SparseRatio(NamedTuple):
         return SparseRatio(first, second)
 
     def gradient(self, point: Point) -> dict[str, Fraction]:
-        """At a point where it is defined and no parameter is 0."""
+        """The partial derivatives, at a point where it is defined and no parameter is 0."""
         above, below = _value(self.above, point), _value(self.below, point)
         slopes = dict.fromkeys(self.names, Fraction(0))
         for polynomial, factor in (self.above, 1 / below), (self.below, -above / below**2):

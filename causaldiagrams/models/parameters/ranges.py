@@ -49,7 +49,7 @@ class Range:
             for value in values
             if isinstance(value, RationalFunction)
         }
-        self._points: dict[str, Point] = {}
+        self._searched: dict[str, Point | Conflict] = {}
 
     @cached_property
     def _linked(self) -> UnionFind[str]:
@@ -68,33 +68,38 @@ class Range:
         return dict(parts)
 
     def require_open(self) -> None:
+        """Refuse a range that certainly has no open part. One on which the search gave up passes."""
         for part in self._parts:
-            self._inner_point(part)
+            if isinstance(found := self._search(part), Conflict) and found.is_certain:
+                generators = [self._sources[bound][0] for bound in reversed(found.bounds)]
+                hint = "a weight or a deviation cannot be negative; where one can only be 0, write 0"
+                raise NoRange(self._describe(found), generators, hint)
 
-    def _inner_point(self, part: str) -> Point:
-        if part not in self._points:
-            try:
-                self._points[part] = inner_point(self._parts[part])
-            except Conflict as conflict:
-                raise self._no_range(conflict) from None
-        return self._points[part]
+    def valid_point(self, parts: Iterable[str] | None = None) -> Point:
+        """A value inside the range, for a claim that is undecided without one."""
+        point: dict[str, Fraction] = {}
+        for part in self._parts if parts is None else parts:
+            if isinstance(found := self._search(part), Conflict):
+                raise Unanswerable("in these models together, " * found.is_certain + self._describe(found))
+            point.update(found)
+        return point
 
-    def _no_range(self, conflict: Conflict) -> NoRange:
-        generators = [self._sources[bound][0] for bound in reversed(conflict.bounds)]
+    def _search(self, part: str) -> Point | Conflict:
+        if part not in self._searched:
+            self._searched[part] = inner_point(self._parts[part])
+        return self._searched[part]
+
+    def _describe(self, conflict: Conflict) -> str:
         shown = [f"`{show(self._sources[bound][1])}`" for bound in conflict.bounds[-_MOST_SHOWN:]]
         others = len(conflict.bounds) - len(shown)
         what = " and ".join(shown) + (f" and {others:,} more" if others else "")
         what += " positive together" if shown[1:] else " positive"
         if conflict.is_certain:
-            message = f"the parameters have no open range of valid values: no value makes {what}"
-            hint = "a weight or a deviation cannot be negative; where one can only be 0, write 0"
-        else:
-            message = (
-                f"no valid value of the parameters was found: none that was tried makes {what}; "
-                f"the limit is {limits.RANGE_WORK:,} units of work"
-            )
-            hint = "give each free weight a parameter of its own"
-        return NoRange(message, generators, hint)
+            return f"the parameters have no open range of valid values: no value makes {what}"
+        return (
+            f"no valid value of the parameters was found: none that was tried makes {what}; "
+            f"the limit is {limits.RANGE_WORK:,} units of work"
+        )
 
     def witness(self, left: object, right: object) -> str:
         """For two results that differ, a clause with a valid value at which they do, if either varies."""
@@ -105,11 +110,7 @@ class Range:
             return ""
         centre = dict.fromkeys(names_in(sides), Fraction(1, 2))
         parts = sorted(self._parts.keys() & set(map(self._linked.find, centre)))
-        try:
-            for part in parts:
-                centre.update(self._inner_point(part))
-        except NoRange as error:
-            raise Unanswerable(f"in these models together, {error.message}") from None
+        centre.update(self.valid_point(parts))
         bounds = [bound for part in parts for bound in self._parts[part]]
         for point, decimals in _points_near(centre):
             if all(point.values()) and all(bound.is_positive(point) for bound in bounds):

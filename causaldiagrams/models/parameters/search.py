@@ -12,7 +12,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,15 +26,14 @@ _NEWTON_STEPS = 40
 _MARGINS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16, 32)]
 
 
-class Conflict(Exception):
+class Conflict(NamedTuple):
     """These bounds are nowhere all positive. Unless `is_certain`, the search only gave up on them."""
 
-    def __init__(self, bounds: Sequence[SparseRatio], is_certain: bool) -> None:
-        super().__init__()
-        self.bounds, self.is_certain = bounds, is_certain
+    bounds: Sequence[SparseRatio]
+    is_certain: bool
 
 
-def inner_point(bounds: Sequence[SparseRatio]) -> Point:
+def inner_point(bounds: Sequence[SparseRatio]) -> Point | Conflict:
     names, budget = names_in(bounds), Budget(limits.RANGE_WORK)
     for guess in _guesses(names):
         if all(bound.is_positive(guess) for bound in bounds):
@@ -92,7 +91,7 @@ def _by_newton(bounds: Sequence[SparseRatio], point: Point, budget: Budget, marg
 
 def _one_at_a_time(bounds: Sequence[SparseRatio], start: Point, budget: Budget) -> Point | None:
     """Each parameter is chosen to suit the bounds in which it is the last one left, and is never revised."""
-    from causaldiagrams.models.parameters.cylindrical import positive_point
+    from causaldiagrams.models.parameters.cylindrical import positive_point  # loads sympy
 
     point: dict[str, Fraction] = {}
     left = {bound: set(bound.names) for bound in bounds}
@@ -115,8 +114,8 @@ def _one_at_a_time(bounds: Sequence[SparseRatio], start: Point, budget: Budget) 
     return point
 
 
-def _by_cells(bounds: Sequence[SparseRatio], point: Point, budget: Budget) -> Point:
-    from causaldiagrams.models.parameters.cylindrical import positive_point
+def _by_cells(bounds: Sequence[SparseRatio], point: Point, budget: Budget) -> Point | Conflict:
+    from causaldiagrams.models.parameters.cylindrical import positive_point  # loads sympy
 
     in_the_way: list[SparseRatio] = []
     with budget.portion(budget.left) as portion:
@@ -124,7 +123,7 @@ def _by_cells(bounds: Sequence[SparseRatio], point: Point, budget: Budget) -> Po
             in_the_way.append(min(broken, key=lambda bound: (len(bound.names), bound.size)))
             found = positive_point(in_the_way, portion)
             if found is None:
-                raise Conflict(in_the_way, is_certain=True)
+                return Conflict(in_the_way, is_certain=True)
             point = {**point, **found}
         return point
-    raise Conflict(in_the_way or bounds, is_certain=False)
+    return Conflict(in_the_way or bounds, is_certain=False)
