@@ -63,7 +63,7 @@ COMPLETENESS_WORK = 4_000_000  # exact products for each sort of certificate tha
 # Effort. Past these, the work goes on in another way.
 CONTRACTION_BYTES = 2**30  # bytes held at once by one evaluation; a larger one is done in slices
 INVERSION_WORK = 1_000_000_000  # operations to invert one mechanism exactly; then it is fitted
-FIT_WORK = 500_000_000  # products in one climb of a likelihood; then the fit says that it is approximate
+FIT_WORK = 500_000_000  # products in one maximisation of a likelihood; then the fit is approximate
 FACTORING_WORK = 1_000_000  # units of work to factor the cells of one table; then they print expanded
 SEPARATOR_WORK = 1_000_000  # steps to list adjustment sets; then the list says that there are more
 PRUNING_WORK = 2_000_000  # steps to leave variables out of one formula; then it stays longer

@@ -42,6 +42,7 @@ def almost_everywhere(finding: Finding, model: Model) -> Finding:
     """For a claim that holds because formulas differ: at special values of the parameters they may agree."""
     if not finding or not model.parameters:
         return finding
+    model.range.valid_point()  # "almost all" says nothing unless some values are valid
     return Qualified(True, f"for almost all values of the parameters, {finding.reason}")
 
 

@@ -75,6 +75,30 @@ def test_a_narrow_or_distant_range_is_found_and_holds_the_witness(chances):
         assert 0 < sympy.sympify(chance, rational=True).subs(point) < 1
 
 
+UNSETTLED = """dag G { A -> B; C }
+model M of G { param p, q  [A] = flip(p^1000 - 2)  [B | A] = A  [C] = flip(q) }
+"""
+
+
+def test_a_range_neither_found_nor_ruled_out_leaves_undecided_only_what_needs_a_value():
+    expected = {
+        "P(B = true) = P(A = true)": "holds",
+        "independent(A ; C)": "holds",
+        "markov(G)": "holds",
+        "not causes(B ; A)": "holds",
+        "P(C = true) = 0": "fails",
+        "P(A = true) = 0": "undecided",
+        "P(A = true) != 0": "undecided",
+        "independent(A ; B)": "undecided",
+        "causes(A ; B)": "undecided",
+        "minimal(G)": "undecided",
+        "faithful(G)": "undecided",
+    }
+    results = check(UNSETTLED + "".join(f"assert {claim}\n" for claim in expected)).results
+    assert dict(zip(expected, [result.verdict for result in results], strict=True)) == expected
+    assert all("no valid value" in each.explanation for each in results if each.verdict == "undecided")
+
+
 def test_hundreds_of_linked_parameters():
     names = [f"p{at}" for at in range(200)]
     steps = [f"{later} - {earlier} - 3" for earlier, later in zip(names, names[1:], strict=False)]
