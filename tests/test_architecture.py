@@ -84,7 +84,7 @@ def test_a_public_class_name_says_which_class_it_is():
     names = Counter(
         node.name
         for module in FILES
-        if package_of(module) != "api" and module != "syntax.tree"
+        if package_of(module) != "api" and not module.startswith("syntax.tree.")
         for node in nodes_of(module)
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
     )

@@ -2,14 +2,12 @@
 
 import re
 
-# Word characters, and the marks and joiners that many scripts need; `grammar/ctheory.lark` has the same.
-_LETTER = (
-    r"[\w'\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0711-\u167f"
-    r"\u1700-\u1dff\u200c\u200d\u20d0-\u20f0\u3099\u309a\ua800-\uabff\ufe00-\ufe0f\U00010a00-\U00011fff\U0001e000-\U0001e94a]"
-)
-PLAIN_NAME = re.compile(rf"[^\W\d]{_LETTER}*(?:\.{_LETTER}+)*")
+from causaldiagrams.base.grammars import pattern_of
 
-# Words that mean something of their own somewhere, and so are always safe only inside backticks.
+PLAIN_NAME = re.compile(pattern_of("_PLAIN_NAME"))
+
+# The words that are printed in backticks, since they may be keywords where a name could stand. A new keyword
+# is special only where no name could stand, so it does not join these.
 KEYWORDS = frozenset(
     """_ and assert auto axiom by comb copy dag deterministic diagram discard do else eval free gen id
     identify if import in instrument latent let model morphism not or param probe refute return simp

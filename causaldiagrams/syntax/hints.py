@@ -7,7 +7,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from causaldiagrams.base.names import KEYWORDS, PLAIN_NAME
-from causaldiagrams.syntax.keywords import CALLED_WORDS, STATEMENT_WORDS
+from causaldiagrams.syntax.claims import RELATION_WORDS
+from causaldiagrams.syntax.keywords import CALLED_WORDS, KIND_WORDS, STATEMENT_WORDS
 
 NO_SEMICOLON = "a statement does not end in `;`"
 
@@ -36,7 +37,7 @@ _HABITS = (
     ("", r"\A\s*\^(%|--)|(\A|\s)\^(//|/\*)|\s/\^[/*]", "a comment starts with `#`"),
     (
         "THEN",
-        r"\b(separated|adjusts|independent|causes)\s*\([^;)]+\^[|)⊥⫫]",
+        rf"\b({'|'.join(RELATION_WORDS)})\s*\([^;)]+\^[|)⊥⫫]",
         "`;` parts the two sides: `(X, W ; Y | Z)`",
     ),
     ("", r"\bdo\s*\([^()=]*\)\s*\^=", "the outcome goes inside: `do(X = x)`"),
@@ -143,7 +144,7 @@ def _for_word(fault: Fault) -> str | None:
     rest, following = (row[0].split(), fault.after[row.end() :]) if row else ([found], "")
     if first and any(f"{' '.join([first, *rest[:count]])}`" in fault.text for count in (1, 2, 3)):
         return _SPACED
-    may_open = not first or first in ("free", "stochastic", "deterministic")
+    may_open = not first or first in KIND_WORDS
     words = [word for word in fault.literals if word.isalpha() and (may_open or word not in STATEMENT_WORDS)]
     if near := _misspelt(found, words):
         return near

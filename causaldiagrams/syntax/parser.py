@@ -16,15 +16,15 @@ from lark.utils import TextSlice
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Place
 from causaldiagrams.base.grammars import load_parser
-from causaldiagrams.base.names import PLAIN_NAME
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.builder import SyntaxBuilder
-from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+from causaldiagrams.syntax.claims import CLAIM_SHAPES
+from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS
+from causaldiagrams.syntax.lexer import VERBATIM, tokens
 from causaldiagrams.syntax.reading import READING, Reading
-from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of
+from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of, read_tokens
 
-_VERBATIM = r'#[^\n]*|`[^`\n]*`|"[^"\n]*"'
 _LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
 
 
@@ -47,10 +47,23 @@ def _refuse(token: Token) -> Token:
     raise LimitError(f"this file has more words and signs than the limit of {limits.SOURCE_TOKENS:,}")
 
 
+def _claim_word(token: Token) -> Token:
+    """Tell the parser which arguments follow. A word that is no claim's is an ordinary name."""
+    shape = CLAIM_SHAPES.get(token)
+    token.type = shape.value if shape else "NAME"
+    return token
+
+
 @cache
 def _parser() -> Lark:
     starts = ["file", "term", "equation", "sides", "conditions"]
-    return load_parser("ctheory", start=starts, transformer=SyntaxBuilder(), postlex=WholeWords())
+    return load_parser(
+        "ctheory",
+        start=starts,
+        transformer=SyntaxBuilder(),
+        postlex=WholeWords(),
+        lexer_callbacks={"CLAIM": _claim_word},
+    )
 
 
 def tidy(text: str) -> str:
@@ -58,7 +71,7 @@ def tidy(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text
-    sign = f"{_VERBATIM}|[{''.join(_LOOKALIKES)}]"
+    sign = f"{VERBATIM}|[{''.join(_LOOKALIKES)}]"
     return re.sub(sign, lambda found: _LOOKALIKES.get(found[0], found[0]), unicodedata.normalize("NFC", text))
 
 
@@ -87,7 +100,7 @@ def _parse_fragment(text: str, file: str, start: str) -> Any:
     try:
         fragment = _parser().parse(text, start=start)
     except UnexpectedInput as error:
-        raise explain(error, text, file) from None
+        raise explain(error, text, file, _parser().parse_interactive(text, start)) from None
     if reading.fault:
         raise reading.fault
     return fragment
@@ -126,12 +139,13 @@ def _recover(error: UnexpectedInput, text: str, end: int, reading: Reading) -> l
         resume = offset
     if resume <= offset and resume < end:
         return [(resume, end), (start, resume)]  # it ran on into the next one: read each alone
-    reading.statements.append((first, explain(error, text, reading.file)))
+    again = _parser().parse_interactive(TextSlice(text, start, end), "file")
+    reading.statements.append((first, explain(error, text, reading.file, again)))
     return [(resume, end)] if resume < end else []
 
 
 def _next_statement(text: str, start: int, end: int, column: int) -> int:
-    marks = re.compile(rf"{_VERBATIM}|[{{}}]|\n(?P<indent>[^\S\n]*)(?:{'|'.join(STATEMENT_WORDS)})\s")
+    marks = re.compile(rf"{VERBATIM}|[{{}}]|\n(?P<indent>[^\S\n]*)(?:{'|'.join(STATEMENT_WORDS)})\s")
     depth = 0
     for mark in marks.finditer(text, start + 1, end):
         depth += {"{": 1, "}": -1}.get(mark[0], 0)
@@ -159,9 +173,8 @@ def _assemble(text: str, file: str, found: list[tuple[Token, s.Statement | Input
 
 def _unreadable(source: str) -> s.Unreadable:
     """Guess what a bad statement meant to declare, so that its users are not blamed as well."""
-    words = re.findall(rf"{_VERBATIM}|{PLAIN_NAME.pattern}|[:={{]", source)
-    words = [word.strip("`") for word in words if word[0] != "#"]
-    if words and words[0] in ("free", "stochastic", "deterministic"):
+    words = [token.name for token in tokens(source, Place("")) if token.is_word or token.text in ":={"]
+    if words and words[0] in KIND_WORDS:
         del words[0]
     keyword, *names = words or [""]
     if keyword != "dag":
@@ -169,6 +182,18 @@ def _unreadable(source: str) -> s.Unreadable:
     return s.Unreadable(keyword if keyword in STATEMENT_WORDS else "", names)
 
 
+def keyword_offsets(statement: str) -> set[int]:
+    """Where the parser takes a word of a statement for a keyword, up to its first syntax error."""
+    offsets: set[int] = set()
+    for token in read_tokens(_parser().parse_interactive(statement, "file")):
+        start = token.start_pos or 0
+        if token.type.endswith("IDENTITIES"):
+            offsets.update(start + found.start() for found in re.finditer(r"(?<![\w(])id", token))
+        elif token.type != "NAME" and token.isidentifier():
+            offsets.add(start)
+    return offsets
+
+
 def summary(source: str) -> str:
     """A statement on one line, without its comments."""
-    return " ".join(re.sub(_VERBATIM, lambda found: "" if found[0][0] == "#" else found[0], source).split())
+    return " ".join(re.sub(VERBATIM, lambda found: "" if found[0][0] == "#" else found[0], source).split())

@@ -1,28 +1,30 @@
-"""Syntax errors in words."""
+"""Words for a syntax error: all that could have stood at its place, what was found, and a hint."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from lark import UnexpectedCharacters, UnexpectedInput
+from lark import Token, UnexpectedInput, UnexpectedToken
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.syntax.hints import NO_SEMICOLON, Fault, hint_for
-from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
-_ARROWS = {"_TO": "`->`", "ARROW": "an arrow"}
 _SPELLINGS = {
-    **_ARROWS,
+    "_TO": "`->`",
+    "ARROW": "an arrow",
     "NAME": "a name",
     "NUMBER": "a number",
     "STRING": "a path in double quotes",
     "_TIMES": "`*`",
     "BARS": "`||`",
-    "ORDER": "`<`",
+    "ORDER": "an inequality",
     "NOT_EQUAL": "`!=`",
     "MINUS": "`-`",
-    "_DO": "`do(...)`",
     "$END": "the end",
     "PLAIN_ROW": "`[`",
     "PLAIN_LABELLED_ROW": "a name",
@@ -31,7 +33,7 @@ _SPELLINGS = {
 }
 # Where the first terminal is acceptable, the phrase stands for it and for the others.
 _PHRASES = (
-    ("RELATION", "a claim", ("PROPERTY", "TERM_PROPERTY", "NOT", "STRUCTURAL")),
+    ("RELATION", "a claim", ("PROPERTY", "CLAIM", "NOT", "STRUCTURAL")),
     (
         "STRUCTURAL",
         "a term",
@@ -44,20 +46,33 @@ _PHRASES = (
 )
 
 
-def offset_of(error: Any, end: int) -> int:
-    if isinstance(error, UnexpectedCharacters):
-        return error.pos_in_stream or 0
-    return end if error.token.type == "$END" else int(error.token.start_pos)
+def offset_of(error: UnexpectedInput, end: int) -> int:
+    is_at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+    return end if is_at_end else error.pos_in_stream or 0
 
 
-def could_end(error: Any) -> bool:
+def could_end(error: UnexpectedInput) -> bool:
     """Whether what was read before the error is a whole statement."""
     return "$END" in error.interactive_parser.accepts()
 
 
-def explain(error: UnexpectedInput, text: str, file: str) -> InputError:
-    token = getattr(error, "token", None)
-    parser: Any = error.interactive_parser
+def read_tokens(parser: InteractiveParser) -> Iterator[Token]:
+    """Each token just before the parser takes it, up to the first syntax error. No syntax is built."""
+    parser.parser_state.parse_conf.callbacks = {}
+    with suppress(UnexpectedInput):
+        yield from parser.iter_parse()
+
+
+def explain(error: UnexpectedInput, text: str, file: str, parser: InteractiveParser) -> InputError:
+    """`parser` is a fresh one for the same text.
+
+    An LALR parser may close rules before it notices a wrong token, and so forget how they could have gone on.
+    The fresh one is stopped just short of that token.
+    """
+    token, offset = getattr(error, "token", None), offset_of(error, len(text))
+    for read in read_tokens(parser):
+        if read.start_pos == offset:
+            break
     accepted = parser.accepts()
     expected = _expected(accepted, parser)
     if token is not None and token.type == "$END":
@@ -65,7 +80,6 @@ def explain(error: UnexpectedInput, text: str, file: str) -> InputError:
         after_semicolon = token.end_pos and text[token.end_pos - 1] == ";"
         hint = NO_SEMICOLON if after_semicolon and "STRUCTURAL" in accepted else None
         return InputError(f"this is unfinished: expected {expected}", place, hint)
-    offset = offset_of(error, len(text))
     found = _piece_at(text, offset)
     place = Place(file, error.line, error.column, len(found))
     literals = [literal for terminal in sorted(accepted) if (literal := _literal(terminal, parser))]
@@ -85,7 +99,7 @@ def _literal(terminal: str, parser: Any) -> str:
     return known.pattern.value if known and known.pattern.type == "str" else ""
 
 
-def _expected(accepted: set[str], parser: Any) -> str:
+def _expected(accepted: set[str], parser: InteractiveParser) -> str:
     remaining, options = set(accepted), []
     for terminal, phrase, covered in _PHRASES:
         if terminal in accepted:
@@ -98,5 +112,7 @@ def _expected(accepted: set[str], parser: Any) -> str:
             options.append(_SPELLINGS[terminal])
         elif literal := _literal(terminal, parser):
             options.append(f"`{literal}`")
+        else:
+            options += [f"`{word}(...)`" for word in words_in(terminal)]
     *others, last = sorted(set(options))
     return f"{', '.join(others)} or {last}" if others else last

@@ -60,7 +60,8 @@ class _Reader:
         try:
             statements: list[Any] = _parser().parse(text).children
         except UnexpectedInput as error:
-            self.fail(_unread(error, module) or explain(error, text, module.file), Place(module.file))
+            again = _parser().parse_interactive(text)
+            self.fail(_unread(error, module) or explain(error, text, module.file, again), Place(module.file))
             return
         self.terms.typed |= any(any(gen.find_data("wire")) for gen in statements if gen.data == "gen")
         self.reading.append(os.path.realpath(module.file))

@@ -1,0 +1,22 @@
+"""The word of each claim that `assert` takes, and the shape of its arguments.
+
+A word is special only straight after `assert` or `assert not`, and before `(`, where no name could stand.
+"""
+
+from enum import Enum
+
+
+class Shape(Enum):
+    """Each value is the terminal of the grammar that opens such a claim."""
+
+    RELATION = "RELATION"  # word(X, W ; Y | Z)
+    NAMES = "PROPERTY"  # word(A, B)
+    TERM = "CLAIM"  # word(f ; g)
+
+
+CLAIM_SHAPES = {
+    **dict.fromkeys(("separated", "adjusts", "independent", "causes"), Shape.RELATION),
+    **dict.fromkeys(("markov", "minimal", "faithful", "complete", "coarse", "embedding"), Shape.NAMES),
+    **dict.fromkeys(("inferential", "identifiable"), Shape.TERM),
+}
+RELATION_WORDS = tuple(word for word, shape in CLAIM_SHAPES.items() if shape is Shape.RELATION)

@@ -1,0 +1,55 @@
+"""The syntax of `assert`, `eval` and `identify`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from causaldiagrams.causal.query import Item
+from causaldiagrams.syntax.tree.term_nodes import (
+    Name,
+    Names,
+    Term,
+)
+
+
+class Comparison(NamedTuple):
+    left: Term
+    operator: str  # = != < <= > >=
+    right: Term
+
+
+class Relation(NamedTuple):
+    """`predicate(left ; right | given)`."""
+
+    predicate: Name
+    left: Names
+    right: Names
+    given: Sequence[Item]
+
+
+class PropertyOfNames(NamedTuple):
+    predicate: Name
+    names: Names
+
+
+class PropertyOfTerm(NamedTuple):
+    predicate: Name
+    term: Term
+
+
+class Assertion(NamedTuple):
+    negated: bool
+    claim: Comparison | Relation | PropertyOfNames | PropertyOfTerm
+    tolerance: Term | None
+    within: Name | None
+
+
+class Evaluate(NamedTuple):
+    term: Term
+    within: Name | None
+
+
+class Identify(NamedTuple):
+    term: Term
+    within: Name | None

@@ -1,0 +1,59 @@
+"""The syntax of the statements that declare types, generators, DAGs, definitions, imports and theories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.diagram import Kind
+from causaldiagrams.syntax.tree.term_nodes import (
+    Name,
+    Names,
+    Term,
+)
+
+
+class Types(NamedTuple):
+    names: Names
+
+
+class TypeAbbreviation(NamedTuple):
+    name: Name
+    wires: Names
+
+
+class Generators(NamedTuple):
+    kind: Kind
+    names: Names
+    dom: Names
+    cod: Names
+
+
+class DagDeclaration(NamedTuple):
+    kind: Kind
+    name: Name
+    variables: Names  # each at its first mention
+    edges: Sequence[tuple[str, str]]
+    confounded: Sequence[tuple[str, str]]
+    latent: Sequence[str]
+    deterministic: Sequence[str]
+    selected: Sequence[str]
+
+
+class Let(NamedTuple):
+    name: Name
+    term: Term
+
+
+class Import(NamedTuple):
+    path: Name
+    alias: Name | None
+
+
+class OpenTheory(NamedTuple):
+    name: Name
+
+
+class CloseTheory(NamedTuple):
+    place: Place

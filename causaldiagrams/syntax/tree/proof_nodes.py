@@ -1,0 +1,86 @@
+"""The syntax of axioms, theorems, their tactics, and `use`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.base.names import quote
+from causaldiagrams.syntax.tree.declaration_nodes import (
+    TypeAbbreviation,
+)
+from causaldiagrams.syntax.tree.term_nodes import (
+    Name,
+    Term,
+)
+
+
+class Cited(NamedTuple):
+    name: Name
+    backwards: bool
+
+
+class Tactic(NamedTuple):
+    """`how` is "rules", "simp" or "auto"; bare `auto` cites nothing."""
+
+    how: str
+    cited: Sequence[Cited]
+    place: Place  # of `by`
+    end: Place  # of its last token
+
+    def __str__(self) -> str:
+        listed = ", ".join("-" * backwards + quote(name.text) for name, backwards in self.cited)
+        if self.how == "rules":
+            return listed
+        return f"{self.how}({listed})" if listed or self.how == "simp" else self.how
+
+
+class Step(NamedTuple):
+    term: Term | None  # None for a hole
+    tactic: Tactic | None
+    place: Place  # of `=`
+    hole: Place | None = None
+
+
+class Axiom(NamedTuple):
+    name: Name
+    dag: Name | None
+    lhs: Term
+    rhs: Term
+
+
+class Refute(NamedTuple):
+    name: Name
+    dag: Name | None
+    lhs: Term
+    rhs: Term
+
+
+class Theorem(NamedTuple):
+    name: Name
+    dag: Name | None
+    first: Term
+    steps: Sequence[Step]
+
+
+class BoundGenerator(NamedTuple):
+    name: Name
+    term: Term
+    tactic: Tactic | None
+
+
+class BoundDag(NamedTuple):
+    name: Name
+    dag: Name
+
+
+class DischargedAxiom(NamedTuple):
+    name: Name
+    tactic: Tactic | None
+
+
+class Use(NamedTuple):
+    theory: Name
+    alias: Name | None
+    bindings: Sequence[TypeAbbreviation | BoundDag | BoundGenerator | DischargedAxiom]

@@ -1,0 +1,76 @@
+"""Any statement, and where it stands in its file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.syntax.tree.claim_nodes import (
+    Assertion,
+    Evaluate,
+    Identify,
+)
+from causaldiagrams.syntax.tree.declaration_nodes import (
+    CloseTheory,
+    DagDeclaration,
+    Generators,
+    Import,
+    Let,
+    OpenTheory,
+    TypeAbbreviation,
+    Types,
+)
+from causaldiagrams.syntax.tree.model_nodes import (
+    ChangedModel,
+    DataModel,
+    InstrumentDeclaration,
+    ModelDeclaration,
+    MorphismDeclaration,
+)
+from causaldiagrams.syntax.tree.proof_nodes import (
+    Axiom,
+    Refute,
+    Theorem,
+    Use,
+)
+
+
+class Unreadable(NamedTuple):
+    """A statement with a syntax error, and the names that it seems to declare."""
+
+    keyword: str
+    names: Sequence[str]
+
+
+Statement: TypeAlias = (
+    Types
+    | TypeAbbreviation
+    | Generators
+    | DagDeclaration
+    | Let
+    | Import
+    | OpenTheory
+    | CloseTheory
+    | Axiom
+    | Refute
+    | Theorem
+    | Use
+    | Assertion
+    | Evaluate
+    | Identify
+    | ModelDeclaration
+    | ChangedModel
+    | DataModel
+    | InstrumentDeclaration
+    | MorphismDeclaration
+    | Unreadable
+)
+
+
+class Located(NamedTuple):
+    """A statement, the place of its first word, and its text up to the next statement."""
+
+    statement: Statement
+    place: Place
+    text: str

@@ -1,0 +1,177 @@
+"""The syntax of names, numbers, expressions and terms."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from causaldiagrams.base.errors import Place
+from causaldiagrams.causal.query import Query
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+
+class Name(NamedTuple):
+    """A name without its backticks, or an outcome as typed (`-1`, `0.50`)."""
+
+    text: str
+    place: Place
+
+    @property
+    def quoted(self) -> bool:
+        return self.place.length > len(self.text)
+
+
+Names: TypeAlias = Sequence[Name]  # also a type: `()` is no names
+
+
+def beside_its_file(path: Name) -> str:
+    """A path in a statement is relative to the file that has the statement."""
+    if "\0" in path.text:
+        return repr(path.text)
+    return os.path.join(os.path.dirname(path.place.file), path.text)
+
+
+class Number(NamedTuple):
+    text: str
+    place: Place
+
+    @property
+    def value(self) -> Fraction:
+        from causaldiagrams.syntax.numerals import exact_value
+
+        return exact_value(self.text, self.place)
+
+
+class Operation(NamedTuple):
+    """`+ - * / ^`, with one operand for a sign. In a model, also `and or not == != if flip normal`."""
+
+    operator: str
+    operands: Sequence[Term]
+    place: Place
+
+
+Expression: TypeAlias = Name | Number | Operation
+
+
+# Terms
+
+STRUCTURAL = ("id", "copy", "discard", "swap")
+
+
+class Composition(NamedTuple):
+    """`f ; g` and `g ∘ f`, with the parts in the order in which they happen."""
+
+    parts: Sequence[Term]
+    joints: Sequence[Place]
+    place: Place
+
+
+class Tensor(NamedTuple):
+    parts: list[Term]
+    place: Place
+
+
+class Structural(NamedTuple):
+    """`id`, `copy`, `discard` or `swap`. With no `types`, it acts on single wires."""
+
+    word: str
+    types: Sequence[Names]
+    place: Place
+
+
+class Permutation(NamedTuple):
+    """Output `i` is input `sources[i]`."""
+
+    sources: Sequence[int]
+    place: Place
+
+
+class Bracket(NamedTuple):
+    """`[targets | given]` or `[targets || given]`; with no `bar`, a prior."""
+
+    dag: Name | None
+    targets: Names
+    bar: str
+    given: Names
+    place: Place
+
+
+class Comb(NamedTuple):
+    dag: Name
+    place: Place
+
+
+class Call(NamedTuple):
+    callee: Term
+    arguments: Sequence[Name | Call]
+    place: Place
+
+
+class WireLine(NamedTuple):
+    names: Names
+    values: Sequence[Name | Call]
+
+
+class NamedWires(NamedTuple):
+    inputs: Sequence[tuple[Name, Names]]
+    lines: Sequence[WireLine]
+    returned: Sequence[Name | Call]
+    place: Place
+
+
+class QueryTerm(NamedTuple):
+    """`P(...)` or `E(...)`."""
+
+    query: Query
+    place: Place
+
+
+class Choice(NamedTuple):
+    """What is put at a locus: `how` is "instrument" (of that name), "observe", or "do" (that outcome)."""
+
+    how: str
+    name: Name
+
+
+class Locus(NamedTuple):
+    variable: Name
+    choices: Sequence[Choice]
+
+
+class Probe(NamedTuple):
+    loci: Sequence[Locus]
+    place: Place
+
+
+class InModel(NamedTuple):
+    term: Term
+    model: Name
+    place: Place
+
+
+class Weights(NamedTuple):
+    """`[a, b]`, or `[[a, b], [c, d]]`, whose items are themselves `Weights`."""
+
+    items: Sequence[Term]
+    place: Place
+
+
+Term: TypeAlias = (
+    Name
+    | Number
+    | Operation
+    | Composition
+    | Tensor
+    | Structural
+    | Permutation
+    | Bracket
+    | Comb
+    | NamedWires
+    | QueryTerm
+    | Probe
+    | InModel
+    | Weights
+)
