@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Generator, Kind
-
-if TYPE_CHECKING:
-    from os import PathLike
-
-    from pandas import DataFrame
-
-    from causaldiagrams.causal.digraphs import DiGraph
-    from causaldiagrams.causal.identification import Identification
-    from causaldiagrams.causal.separators import Independence
-    from causaldiagrams.models.model import Model
-    from causaldiagrams.render.figure import Figure
 
 Names: TypeAlias = str | Iterable[str]  # one variable or several
 
@@ -41,7 +31,6 @@ class Dag:
     """An immutable causal DAG.
 
     `parents` has a key for every variable, in order of first mention, and gives the ports of its mechanism.
-    It may also be a `networkx.DiGraph`, whose nodes' attributes are read as marks.
     Each pair in `confounded` adds a latent parent, after the other parents.
     Every record of a sample has each `selected` variable true.
     """
@@ -55,26 +44,13 @@ class Dag:
     def __init__(
         self,
         name: str,
-        parents: Mapping[str, Sequence[str]] | DiGraph,
+        parents: Mapping[str, Sequence[str]],
         latent: Names = (),
         confounded: Iterable[tuple[str, str]] = (),
         kind: Kind = Kind.STOCHASTIC,
         deterministic: Names = (),
         selected: Names = (),
     ) -> None:
-        if not isinstance(parents, Mapping):
-            from causaldiagrams.causal import digraphs, marks
-
-            parents, pairs, marked = digraphs.read_digraph(parents)
-            confounded = [*confounded, *pairs]
-            latent = [*as_list(latent), *marked[marks.LATENT]]
-            deterministic = [*as_list(deterministic), *marked[marks.DETERMINISTIC]]
-            selected = [*as_list(selected), *marked[marks.SELECTED]]
-            self.exposures, self.outcomes = marked[marks.EXPOSURE], marked[marks.OUTCOME]
-            self.adjusted = marked[marks.ADJUSTED]
-        if isinstance(next(iter(parents.values()), None), Mapping):
-            hint = "give the graph itself, or a list of parents for each variable"
-            raise InputError("this looks like a graph's adjacency, which may list children", hint=hint)
         self.name = name
         self.kind = kind
         self.parents = {
@@ -129,8 +105,6 @@ class Dag:
 
     def without_edges(self, edges: Iterable[tuple[str, str]]) -> Dag:
         """This DAG less some edges, each a parent and its child."""
-        from copy import copy
-
         gone = set(edges)
         dag = copy(self)
         dag.parents, dag.children = dict(self.parents), dict(self.children)
@@ -141,65 +115,6 @@ class Dag:
                 parent for parent in self.parents[child] if (parent, child) not in gone
             )
         return dag
-
-    def separated(self, left: Names, right: Names, given: Names = ()) -> bool:
-        """Whether `given` d-separates `left` from `right`."""
-        from causaldiagrams.causal.separation import open_path
-
-        return open_path(self, self._listed(left), self._listed(right), self._listed(given)) is None
-
-    def independencies(self) -> Iterator[Independence]:
-        """For each pair of observed variables that others can separate, a minimal set that does."""
-        from causaldiagrams.causal.separators import independencies
-
-        return independencies(self)
-
-    def adjusts(self, treatments: Names, outcomes: Names, given: Names = ()) -> bool:
-        """Whether adjusting for `given` gives the effect of `treatments` on `outcomes`."""
-        from causaldiagrams.causal.adjustment import adjustment_flaw
-
-        return not adjustment_flaw(
-            self, self._listed(treatments), self._listed(outcomes), self._listed(given)
-        )
-
-    def adjustment_sets(self, treatments: Names, outcomes: Names) -> list[tuple[str, ...]]:
-        """The minimal observed sets that adjust, smallest first: all of them, unless there are very many."""
-        from causaldiagrams.causal.adjustment import adjustment_sets
-
-        return adjustment_sets(self, self._listed(treatments), self._listed(outcomes)).sets
-
-    def identify(self, targets: Names, do: Names = (), given: Names = ()) -> Identification:
-        """`P(targets | do(do), given)` as a formula over the observed distribution, or why there is none."""
-        from causaldiagrams.causal.identification import identify
-        from causaldiagrams.causal.query import Query, as_wires
-
-        outcomes = as_wires(self._listed(targets))
-        conditions = as_wires(self._listed(do), intervened=True) + as_wires(self._listed(given))
-        return identify(self, Query(outcomes, conditions))
-
-    def fit(
-        self,
-        data: str | PathLike[str] | DataFrame,
-        weight: str | None = None,
-        smoothing: float = 0,
-        missing: Literal["drop"] | None = None,
-        outcomes: Mapping[str, Sequence[object]] | None = None,
-        fitted: bool = False,
-    ) -> Model:
-        """A sample read through this DAG, as by `Theory.fit`."""
-        from causaldiagrams.api.theory import loads
-
-        return loads("").fit(data, self, weight, smoothing, missing, outcomes, fitted)
-
-    def draw(self, direction: str | None = None) -> Figure:
-        from causaldiagrams.render.dags import draw_dag
-
-        return draw_dag(self, direction)
-
-    def _repr_svg_(self) -> str | None:
-        from causaldiagrams.render.figure import notebook_svg
-
-        return notebook_svg(self.draw)
 
     def __repr__(self) -> str:
         return f"<Dag {self.name}: {counted(len(self.variables), 'variable')}>"

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Query, Variable, as_wires
+from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.models.claims.methods import Claims
-from causaldiagrams.models.distributions import Marginals
-from causaldiagrams.models.outcomes import UNLISTED, find_outcome, spell
+from causaldiagrams.models.outcomes import UNLISTED, find_outcome
 from causaldiagrams.models.value import Axis, Value
 
 if TYPE_CHECKING:
     from causaldiagrams.models.parameters.ranges import Range
     from causaldiagrams.numeric.scalars import Scalar
-
-# One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
-Variables: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
 
 V = TypeVar("V")
 
@@ -39,7 +33,7 @@ class Category(StrEnum):
     GAUSS = "Gauss"
 
 
-class Model(Claims, ABC):
+class Model(ABC):
     """An interpretation of types and generators. `notes` are remarks for its user."""
 
     def __init__(
@@ -74,26 +68,6 @@ class Model(Claims, ABC):
         return {
             name: self.answer(Query(as_wires([name]), tuple(conditions)), exact) for name in self.variables
         }
-
-    def query(
-        self,
-        targets: Variables,
-        given: Variables = None,
-        do: Variables = None,
-        exact: bool = False,
-        mean: bool = False,
-    ) -> Value:
-        """`P(targets | given, do(...))`, or with `mean`, `E(...)`.
-
-        Each argument is a name, a list of names, or a dictionary that gives each name an outcome, a set of
-        outcomes, or None. A name with no outcome is an axis of the result.
-        """
-        conditions = self._items(given) + self._items(do, intervened=True)
-        return self.answer(Query(self._items(targets), conditions, mean), exact)
-
-    def marginals(self, given: Variables = None, do: Variables = None, exact: bool = False) -> Marginals:
-        """The distribution of every variable, sharing the work. The arguments are those of `query`."""
-        return Marginals(self.answer_each(self._items(given) + self._items(do, intervened=True), exact))
 
     @property
     def variables(self) -> Sequence[str]:
@@ -153,38 +127,8 @@ class Model(Claims, ABC):
         listed = {self.outcome(wire, text) for text in item.outcomes}
         return sorted(set(range(len(self.outcomes_of(wire)))) - listed if item.negated else listed)
 
-    def _items(self, variables: Variables, intervened: bool = False) -> tuple[Item, ...]:
-        if variables is None:
-            return ()
-        if isinstance(variables, str):
-            return (_item(variables, None, intervened),)
-        if hasattr(variables, "items"):
-            return tuple([self._setting(name, value, intervened) for name, value in variables.items()])
-        if not isinstance(variables, Iterable):
-            raise InputError(
-                f"expected a variable's name, a list of names or a dictionary, not {variables!r}"
-            )
-        names = sorted(variables, key=str) if isinstance(variables, set | frozenset) else variables
-        return tuple([self._setting(name, None, intervened) for name in names])
-
-    def _setting(self, name: object, value: object, intervened: bool) -> Item:
-        if not isinstance(name, str):
-            raise InputError(f"expected a variable's name, not {name!r}")
-        if isinstance(value, str):
-            return _item(name, (value,), intervened)
-        if value is None:
-            return _item(name, None, intervened)
-        values = value if isinstance(value, Collection) and getattr(value, "ndim", True) else [value]
-        known = self.outcomes.get(name, ())
-        return _item(name, tuple(sorted(spell(each, known) for each in values)), intervened)
-
     def __repr__(self) -> str:
         return f"<Model {self.name}{f' of {self.dag.name}' if self.dag else ''}>"
-
-
-@lru_cache(maxsize=4096)
-def _item(name: str, outcomes: tuple[str, ...] | None, intervened: bool) -> Item:
-    return Item(Variable(unicodedata.normalize("NFC", name)), outcomes, False, intervened)
 
 
 def carried_over(values: Mapping[Generator, V], old: Dag | None, new: Dag | None) -> dict[Generator, V]:

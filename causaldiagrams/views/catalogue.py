@@ -11,6 +11,7 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.names import quote, unquote
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.separators import independencies
 from causaldiagrams.diagram import Diagram, Generator, Kind, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Equation
@@ -138,7 +139,7 @@ def _structure(dag: Dag) -> Iterator[str]:
     for variable in dag.variables:
         mark = "  latent" * (variable in dag.latent) + "  selected" * (variable in dag.selected)
         yield f"  {_mechanism(dag, variable)}{mark}"
-    implied = iter(dag.independencies())
+    implied = independencies(dag)
     listed = [f"  {independence}" for independence in islice(implied, limits.LISTED_INDEPENDENCIES)]
     yield "testable independencies:" if listed else "no testable independencies"
     yield from listed

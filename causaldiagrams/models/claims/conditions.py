@@ -16,6 +16,7 @@ from causaldiagrams.causal import constraints
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
 from causaldiagrams.causal.separation import open_path, requisite
+from causaldiagrams.causal.separators import independencies
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
@@ -128,7 +129,7 @@ class _Fit:
         )
         plain.tester = tester
         if not dag.selected and all(
-            dag.separated(variable, past - blanket, blanket)
+            open_path(dag, [variable], dag.in_order(past - blanket), dag.in_order(blanket)) is None
             for variable, past, blanket in plain._local_conditions(plain.dag)
         ):
             return True  # its independencies have just been tested
@@ -136,7 +137,7 @@ class _Fit:
 
     def _beyond_independencies(self) -> Finding:
         dag, tested = self.dag, []
-        for left, right, held in dag.independencies() if dag.selected else ():
+        for left, right, held in independencies(dag) if dag.selected else ():
             given = [name for name in held if name not in dag.selected]
             if witness := self._dependence([left], [right], given):
                 return Finding(

@@ -15,7 +15,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, as_wires, show_item
 from causaldiagrams.causal.selection import require_testable
-from causaldiagrams.causal.separation import requisite
+from causaldiagrams.causal.separation import open_path, requisite
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims import joints
 from causaldiagrams.models.claims.examination import Examination, too_large, undecided_if_unanswerable
@@ -70,7 +70,7 @@ class Tester(Examination):
         """Whether the model's own DAG implies the independence."""
         if not self.dag or not self._fix_outcomes(events):
             return False
-        return self.dag.separated(left, right, [*given, *(item.variable.name for item in events)])
+        return open_path(self.dag, left, right, [*given, *(item.variable.name for item in events)]) is None
 
     def dependence(
         self, left: Names, right: Names, given: Names, events: tuple[Item, ...] = ()

@@ -1,0 +1,89 @@
+"""The diagram that users hold: composed with operators, printed as a term and drawn in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from causaldiagrams import diagram as plain
+from causaldiagrams.api.notebook import notebook_svg
+from causaldiagrams.diagram import Generator, Type, show_type
+from causaldiagrams.diagram.composite import compose, tensor
+from causaldiagrams.diagram.printing import show
+
+
+class Diagram:
+    """An immutable string diagram. `>>` composes, `@` tensors, and `==` and `hash` are modulo the laws.
+
+    A type is a list of wires, or the name of one. `core` is the hypergraph.
+    """
+
+    def __init__(self, core: plain.Diagram) -> None:
+        self._core = core
+
+    @staticmethod
+    def of(generator: Generator) -> Diagram:
+        """The diagram of one box."""
+        return Diagram(plain.Diagram.of(generator))
+
+    @staticmethod
+    def identity(wires: Iterable[str] = ()) -> Diagram:
+        return Diagram(plain.Diagram.identity(wires))
+
+    @staticmethod
+    def copy(wires: Iterable[str]) -> Diagram:
+        return Diagram(plain.Diagram.copy(wires))
+
+    @staticmethod
+    def discard(wires: Iterable[str]) -> Diagram:
+        return Diagram(plain.Diagram.discard(wires))
+
+    @staticmethod
+    def swap(left: Sequence[str], right: Sequence[str]) -> Diagram:
+        return Diagram(plain.Diagram.swap(left, right))
+
+    @property
+    def core(self) -> plain.Diagram:
+        return self._core
+
+    @property
+    def dom(self) -> Type:
+        return self._core.dom
+
+    @property
+    def cod(self) -> Type:
+        return self._core.cod
+
+    @property
+    def normal(self) -> Diagram:
+        """The normal form. Two diagrams are equal by the laws exactly if these are identical."""
+        return Diagram(self._core.normal)
+
+    def __eq__(self, other: object) -> bool:
+        return self._core == (other._core if isinstance(other, Diagram) else other)
+
+    def __hash__(self) -> int:
+        return hash(self._core)
+
+    def __rshift__(self, other: Diagram) -> Diagram:
+        return Diagram(compose(self._core, other._core)) if isinstance(other, Diagram) else NotImplemented
+
+    def __matmul__(self, other: Diagram) -> Diagram:
+        return Diagram(tensor(self._core, other._core)) if isinstance(other, Diagram) else NotImplemented
+
+    def __str__(self) -> str:
+        return show(self._core)
+
+    def __repr__(self) -> str:
+        return f"<Diagram {self} : {show_type(self.dom)} -> {show_type(self.cod)}>"
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """Boxes and wires are read from the hypergraph."""
+            return getattr(object.__getattribute__(self, "_core"), name)
+
+    def _repr_svg_(self) -> str | None:
+        from causaldiagrams.render.diagrams import draw_diagram
+
+        return notebook_svg(lambda: draw_diagram(self._core))

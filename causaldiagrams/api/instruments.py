@@ -1,0 +1,25 @@
+"""Probing a model with instruments, and recovering one from what they report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from causaldiagrams.api.dag import Dag
+from causaldiagrams.api.model import Model
+from causaldiagrams.instruments import probing, recovery
+from causaldiagrams.instruments.instrument import Choice
+from causaldiagrams.instruments.reports import Loci, Outcomes, Reports
+from causaldiagrams.models.value import Value
+
+
+def probe(model: Model, loci: Mapping[str, Choice], exact: bool = False) -> Value:
+    """The joint distribution of the branches that these choices realise in `model`."""
+    return probing.probe(model.core, loci, exact)
+
+
+def recover(name: str, dag: Dag, loci: Loci, data: Reports, outcomes: Outcomes | None = None) -> Model:
+    """The model of `dag` that the branches in `data` point to, when `loci` has the choices at each locus.
+
+    `data` is the value of a probe, or a weight for each tuple of branches.
+    """
+    return Model.holding(recovery.recover(name, dag.core, loci, data, outcomes))

@@ -1,0 +1,159 @@
+"""The model that users hold: queries and claims whose arguments are plain Python values."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakValueDictionary
+
+from causaldiagrams.api.dag import Dag
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.causal import dag as plain_dag
+from causaldiagrams.causal.dag import Names, as_list
+from causaldiagrams.causal.query import Item, Query, Variable
+from causaldiagrams.models import model as plain
+from causaldiagrams.models.distributions import Marginals
+from causaldiagrams.models.finding import Finding
+from causaldiagrams.models.outcomes import spell
+from causaldiagrams.models.value import Value
+
+# One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
+Variables: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
+
+_HELD: WeakValueDictionary[plain.Model, Model] = WeakValueDictionary()
+
+
+class Model:
+    """A model from a file, from data or from `recover`. `core` does the arithmetic.
+
+    Each claim gives a `Finding`, which is true if the claim holds, and says why.
+    """
+
+    def __init__(self, core: plain.Model) -> None:
+        self.core = core
+        self.name = core.name
+        self.dag = Dag.holding(core.dag) if core.dag else None
+        self.variables = core.variables
+        self.outcomes = core.outcomes
+        self.parameters = core.parameters
+
+    @staticmethod
+    def holding(core: plain.Model) -> Model:
+        """The same model always gives the same object."""
+        return _HELD.get(core) or _HELD.setdefault(core, Model(core))
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """Remarks on how the model was made, such as the rows that a fit left out."""
+        return self.core.notes
+
+    def query(
+        self,
+        targets: Variables,
+        given: Variables = None,
+        do: Variables = None,
+        exact: bool = False,
+        mean: bool = False,
+    ) -> Value:
+        """`P(targets | given, do(...))`, or with `mean`, `E(...)`.
+
+        Each argument is a name, a list of names, or a dictionary that gives each name an outcome, a set of
+        outcomes, or None. A name with no outcome is an axis of the result.
+        """
+        conditions = self._items(given) + self._items(do, intervened=True)
+        return self.core.answer(Query(self._items(targets), conditions, mean), exact)
+
+    def marginals(self, given: Variables = None, do: Variables = None, exact: bool = False) -> Marginals:
+        """The distribution of every variable, sharing the work. The arguments are those of `query`."""
+        return Marginals(self.core.answer_each(self._items(given) + self._items(do, intervened=True), exact))
+
+    def independent(self, left: Names, right: Names, given: Variables = None, within: float = 0) -> Finding:
+        """Whether `left` and `right` are conditionally independent."""
+        from causaldiagrams.models.claims.independence import independent
+
+        return independent(self.core, _listed(left), _listed(right), self._items(given), _exactly(within))
+
+    def causes(self, left: Names, right: Names, given: Variables = None) -> Finding:
+        """Whether setting `left` can change the distribution of `right`, with `given` held somehow."""
+        from causaldiagrams.models.claims.causation import causes
+
+        return causes(self.core, _listed(left), _listed(right), self._items(given))
+
+    def markov(self, dag: Dag | None = None, within: float = 0) -> Finding:
+        """Whether every independence that the DAG, by default the model's own, implies holds."""
+        from causaldiagrams.models.claims.conditions import markov
+
+        return markov(self.core, self._dag_or_own(dag), _exactly(within))
+
+    def minimal(self, dag: Dag | None = None, within: float = 0) -> Finding:
+        """Whether the distribution is Markov for the DAG, and for none with fewer of its edges."""
+        from causaldiagrams.models.claims.conditions import minimal
+
+        return minimal(self.core, self._dag_or_own(dag), _exactly(within))
+
+    def faithful(self, dag: Dag | None = None, within: float = 0) -> Finding:
+        """Whether the independencies that hold are exactly those that the DAG implies."""
+        from causaldiagrams.models.claims.conditions import faithful
+
+        return faithful(self.core, self._dag_or_own(dag), _exactly(within))
+
+    def __repr__(self) -> str:
+        return repr(self.core)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """What only some kinds of model have is read from `core`."""
+            return getattr(object.__getattribute__(self, "core"), name)
+
+    def _dag_or_own(self, dag: Dag | None) -> plain_dag.Dag:
+        if dag is None and self.dag is None:
+            raise InputError(f"`{self.name}` has no DAG of its own, so give one")
+        if not isinstance(chosen := dag or self.dag, plain_dag.Dag):
+            raise InputError(f"expected a DAG, not {dag!r}")
+        return Dag.holding(chosen).core
+
+    def _items(self, variables: Variables, intervened: bool = False) -> tuple[Item, ...]:
+        if variables is None:
+            return ()
+        if isinstance(variables, str):
+            return (_item(variables, None, intervened),)
+        if hasattr(variables, "items"):
+            return tuple([self._setting(name, value, intervened) for name, value in variables.items()])
+        if not isinstance(variables, Iterable):
+            raise InputError(
+                f"expected a variable's name, a list of names or a dictionary, not {variables!r}"
+            )
+        names = sorted(variables, key=str) if isinstance(variables, set | frozenset) else variables
+        return tuple([self._setting(name, None, intervened) for name in names])
+
+    def _setting(self, name: object, value: object, intervened: bool) -> Item:
+        if not isinstance(name, str):
+            raise InputError(f"expected a variable's name, not {name!r}")
+        if isinstance(value, str):
+            return _item(name, (value,), intervened)
+        if value is None:
+            return _item(name, None, intervened)
+        values = value if isinstance(value, Collection) and getattr(value, "ndim", True) else [value]
+        known = self.outcomes.get(name, ())
+        return _item(name, tuple(sorted(spell(each, known) for each in values)), intervened)
+
+
+@lru_cache(maxsize=4096)
+def _item(name: str, outcomes: tuple[str, ...] | None, intervened: bool) -> Item:
+    return Item(Variable(unicodedata.normalize("NFC", name)), outcomes, False, intervened)
+
+
+def _listed(names: Names) -> list[str]:
+    return sorted(as_list(names)) if isinstance(names, Set) else as_list(names)
+
+
+def _exactly(tolerance: float) -> Fraction:
+    """A float means the decimal that it prints as."""
+    try:
+        return Fraction(str(tolerance))
+    except ValueError:
+        raise InputError(f"a tolerance is a number, not {tolerance!r}") from None
