@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from causaldiagrams.base.errors import LimitError as LimitError
     from causaldiagrams.base.errors import NotIdentifiable as NotIdentifiable
     from causaldiagrams.base.errors import Unanswerable as Unanswerable
-    from causaldiagrams.causal.dag import Dag as Dag
-    from causaldiagrams.diagram import Diagram as Diagram
+    from causaldiagrams.api.dag import Dag as Dag
+    from causaldiagrams.api.diagram import Diagram as Diagram
     from causaldiagrams.diagram import Generator as Generator
     from causaldiagrams.diagram import Kind as Kind
     from causaldiagrams.instruments.completeness import complete as complete
@@ -30,23 +30,23 @@ if TYPE_CHECKING:
     from causaldiagrams.instruments.instrument import Do as Do
     from causaldiagrams.instruments.instrument import Instrument as Instrument
     from causaldiagrams.instruments.instrument import Then as Then
-    from causaldiagrams.instruments.probing import probe as probe
-    from causaldiagrams.instruments.recovery import recover as recover
-    from causaldiagrams.models.model import Model as Model
+    from causaldiagrams.api.instruments import probe as probe
+    from causaldiagrams.api.instruments import recover as recover
+    from causaldiagrams.api.model import Model as Model
     from causaldiagrams.models.table import Table as Table
 
 # Each is imported on first use, so that checking proofs never loads numpy.
 _EXPORTS = {
-    "causal.dag": ["Dag"],
-    "diagram": ["Diagram", "Generator", "Kind"],
+    "api.dag": ["Dag"],
+    "api.diagram": ["Diagram"],
+    "diagram": ["Generator", "Kind"],
     "base.errors": ["InputError", "LimitError", "NotIdentifiable", "Unanswerable"],
     "api.results": ["Report", "Result"],
     "api.theory": ["Theory", "load", "loads"],
     "instruments.completeness": ["complete"],
     "instruments.instrument": ["OBSERVE", "Do", "Instrument", "Then"],
-    "instruments.probing": ["probe"],
-    "instruments.recovery": ["recover"],
-    "models.model": ["Model"],
+    "api.instruments": ["probe", "recover"],
+    "api.model": ["Model"],
     "models.table": ["Table"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
