@@ -12,6 +12,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from causaldiagrams.api.dag import Dag as Dag
+    from causaldiagrams.api.diagram import Diagram as Diagram
+    from causaldiagrams.api.instruments import probe as probe
+    from causaldiagrams.api.instruments import recover as recover
+    from causaldiagrams.api.model import Model as Model
     from causaldiagrams.api.results import Report as Report
     from causaldiagrams.api.results import Result as Result
     from causaldiagrams.api.theory import Theory as Theory
@@ -21,8 +26,6 @@ if TYPE_CHECKING:
     from causaldiagrams.base.errors import LimitError as LimitError
     from causaldiagrams.base.errors import NotIdentifiable as NotIdentifiable
     from causaldiagrams.base.errors import Unanswerable as Unanswerable
-    from causaldiagrams.api.dag import Dag as Dag
-    from causaldiagrams.api.diagram import Diagram as Diagram
     from causaldiagrams.diagram import Generator as Generator
     from causaldiagrams.diagram import Kind as Kind
     from causaldiagrams.instruments.completeness import complete as complete
@@ -30,9 +33,6 @@ if TYPE_CHECKING:
     from causaldiagrams.instruments.instrument import Do as Do
     from causaldiagrams.instruments.instrument import Instrument as Instrument
     from causaldiagrams.instruments.instrument import Then as Then
-    from causaldiagrams.api.instruments import probe as probe
-    from causaldiagrams.api.instruments import recover as recover
-    from causaldiagrams.api.model import Model as Model
     from causaldiagrams.models.table import Table as Table
 
 # Each is imported on first use, so that checking proofs never loads numpy.

@@ -29,7 +29,7 @@ class Dag(plain.Dag):
     """An immutable causal DAG.
 
     `parents` lists the parents of every variable, or is a `networkx.DiGraph` whose nodes' attributes are read
-    as marks. Each pair in `confounded` is a `<->`. Every record of a sample has each `selected` variable true.
+    as marks. Each pair in `confounded` is a `<->`. Every record sampled has each `selected` variable true.
     """
 
     _original: plain.Dag | None = None

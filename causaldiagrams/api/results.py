@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.scope import Scope
@@ -20,7 +21,6 @@ class Result(plain.Result):
         return "\n".join(filter(None, [f"{self.verdict}: {self.statement}", self.explanation]))
 
     def _repr_svg_(self) -> str | None:
-        from causaldiagrams.render.figure import notebook_svg
         from causaldiagrams.views.pictures import Illustrator
 
         return notebook_svg(lambda: Illustrator(Scope()).result(self)) if self.steps else None

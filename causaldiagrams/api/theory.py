@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from causaldiagrams.api.dag import Dag
+from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.api.results import Report, Result
 from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import quote, unquote
-from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
@@ -22,11 +23,14 @@ from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import parse_conditions, parse_equation, parse_sides, parse_term, tidy
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from causaldiagrams.api.model import Model
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
-    from causaldiagrams.models.model import Model
     from causaldiagrams.models.morphism import Morphism
+    from causaldiagrams.models.value import Value
     from causaldiagrams.render.figure import Figure
 
 ARGUMENT = "<argument>"  # the file of a place in text that is passed to a method or a command
@@ -96,12 +100,12 @@ class Theory:
         """The diagram of a term. Bracket terms are those of `dag`."""
         term, (within, scope) = parse_term(self._argument(text), ARGUMENT), self._context(dag)
         with placed(term.place):
-            return equation_reader(within, scope).diagram(term)
+            return Diagram(equation_reader(within, scope).diagram(term))
 
     def normalise(self, text: str | Diagram, dag: Within = None) -> str:
         """The normal form of a term, as a term. Equal terms give the same text."""
         diagram = text if isinstance(text, Diagram) else self.term(text, dag)
-        return Premises(self._context(dag)[1]).show(diagram.normal)
+        return Premises(self._context(dag)[1]).show(diagram.core.normal)
 
     def prove(self, equation: str, dag: Within = None) -> Result:
         """Search for a proof of `"a = b"`, or a countermodel. The `explanation` has it as text."""
@@ -110,13 +114,13 @@ class Theory:
         with placed(lhs.place):
             return Result(*Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved())
 
-    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Any:
+    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Value:
         """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`."""
         from causaldiagrams.elaborate.given_diagrams import value_of_diagram
         from causaldiagrams.elaborate.questions import valuation
 
         if isinstance(text, Diagram):
-            return value_of_diagram(text, *self._context(model), exact)
+            return value_of_diagram(text.core, *self._context(model), exact)
         return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model))(exact)
 
     def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
@@ -125,11 +129,11 @@ class Theory:
 
         conditions = parse_conditions(self._argument(evidence), ARGUMENT) if _text(evidence).strip() else []
         chosen = self._model(model, [item.variable.name for item in conditions])
-        return Marginals(chosen.answer_each(conditions, exact))
+        return Marginals(chosen.core.answer_each(conditions, exact))
 
     def fit(
         self,
-        data: Any,
+        data: str | os.PathLike[str] | DataFrame,
         dag: Within = None,
         weight: str | None = None,
         smoothing: float = 0,
@@ -138,8 +142,7 @@ class Theory:
         fitted: bool = False,
     ) -> Model:
         """As `model Data of DAG from ...`, for the path of a CSV file or a pandas `DataFrame`."""
-        from fractions import Fraction
-
+        from causaldiagrams.api.model import Model
         from causaldiagrams.data.fitting import fit
         from causaldiagrams.elaborate.modelling.outcomes import labels_of
         from causaldiagrams.formats.tabular.observations import read_data
@@ -148,7 +151,7 @@ class Theory:
             raise InputError(f'`missing` can only be "drop", not {missing!r}')
         if not 0 <= smoothing < float("inf"):
             raise InputError(f"`smoothing` is a count of 0 or more, not {smoothing}")
-        graph = self.dag(dag) if dag or any(self.scope.dags()) else None
+        graph = self.dag(dag).core if dag or any(self.scope.dags()) else None
         listed = {
             name: labels_of([s.Name(str(label), NOWHERE) for label in labels])
             for name, labels in (outcomes or {}).items()
@@ -159,7 +162,7 @@ class Theory:
             self.inputs.append(os.fspath(data))
         columns, selected = (graph.observed, graph.selected) if graph else (None, ())
         rows = read_data(data, columns, listed, weight, bool(missing), selected=selected)
-        return fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed)
+        return Model.holding(fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed))
 
     def marked_effect(self, dag: Within = None) -> str:
         """The query for the effect of the exposures on the outcomes that a dagitty file marks."""
@@ -191,7 +194,7 @@ class Theory:
         if what is None:
             return illustrator.only()
         if isinstance(what, Diagram):
-            return illustrator.diagram(what)
+            return illustrator.diagram(what.core)
         text = self._argument(what)
         return illustrator.named(text) or illustrator.terms(parse_sides(text, ARGUMENT), within)
 
@@ -201,14 +204,14 @@ class Theory:
     def dag(self, name: Within = None) -> Dag:
         within, scope = self._context(name)
         if within:
-            return scope.dag(within)
+            return Dag.holding(scope.dag(within))
         dags = list(scope.dags())
         if not dags:
             raise InputError("no DAG is declared")
         if len(dags) > 1:
             listed = ", ".join(dag.name for dag in dags)
             raise InputError(f"several DAGs could be meant: {listed}", hint=say_which(dags[0].name))
-        return dags[0]
+        return Dag.holding(dags[0])
 
     def instrument(self, name: str) -> Instrument:
         instrument: Instrument = self._declared(name, "instrument")
@@ -224,11 +227,11 @@ class Theory:
     def _context(self, name: Within) -> tuple[s.Name | None, Scope]:
         """The name of a model or a DAG, and its scope. `T` and `T.M` lead inside the block `theory T`."""
         if name is not None and not isinstance(name, str):
-            if not hasattr(name, "variables"):
+            if not (hasattr(name, "core") and hasattr(name, "variables")):
                 raise InputError(f"expected a model, a DAG or the name of one, not {type(name).__name__}")
             scope = self.scope.copy()
             given = s.Name(scope.objects.unused_name(name.name), NOWHERE)
-            declare_made(name, given, scope)
+            declare_made(name.core, given, scope)
             return given, scope
         scope, text = self.scope, unquote(tidy(name or ""))
         while text:
@@ -245,9 +248,10 @@ class Theory:
         return scope.declared(within or s.Name(name, NOWHERE), sort).get()
 
     def _model(self, name: Within, variables: list[str]) -> Model:
+        from causaldiagrams.api.model import Model
         from causaldiagrams.elaborate.questions import Candidates
 
-        return Candidates(*self._context(name)).with_variables(variables)
+        return Model.holding(Candidates(*self._context(name)).with_variables(variables))
 
     def _argument(self, text: str) -> str:
         """Keep the text, so that an error in it can be shown with a caret."""
