@@ -68,7 +68,7 @@ def small_problems(count):
 
 
 def dag_of(directed, confounded=()):
-    from causaldiagrams.causal.dag import Dag
+    from causaldiagrams import Dag
 
     parents = {name: [] for edge in directed for name in edge}
     for parent, child in directed:
@@ -111,9 +111,6 @@ def estimate(rows):
     """From a file of 30 columns to a front-door estimate."""
     import numpy as np
 
-    from causaldiagrams.data.fitting import fit
-    from causaldiagrams.formats.tabular.observations import read_data
-
     names = [f"V{index}" for index in range(30)]
     dag = dag_of([(names[at - 1], names[at]) for at in range(1, 30)], [(names[0], names[-1])])
     cells = np.full((rows, 60), ord(","), np.uint8)
@@ -123,7 +120,7 @@ def estimate(rows):
     Path(folder.name, "data.csv").write_bytes(",".join(names).encode() + b"\n" + cells.tobytes())
 
     def work():
-        model = fit("M", dag, read_data(Path(folder.name, "data.csv"), names))
+        model = dag.fit(Path(folder.name, "data.csv"))
         return model.query(names[-1], do=names[0]).rows
 
     return work

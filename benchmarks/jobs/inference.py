@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import causaldiagrams as cd
 from benchmarks import bnlearn
 from benchmarks.job import Job
 from causaldiagrams.causal.dag import Dag
@@ -162,7 +163,7 @@ def _hidden_chain(length):
     dag = Dag("Chain", parents | {f"O{at}": [f"X{at}"] for at in range(length)})
     start, step = Weights.from_digits([".5", ".5"], 1, 2), Weights.from_digits([".9", ".1", ".2", ".8"], 2, 2)
     values = {dag.mechanism(name): step if dag.parents[name] else start for name in dag.variables}
-    model = FiniteModel("Chain", dag, dict.fromkeys(dag.variables, ("0", "1")), values)
+    model = cd.Model(FiniteModel("Chain", dag, dict.fromkeys(dag.variables, ("0", "1")), values))
     return lambda: model.query("X0", given={f"O{at}": at % 2 for at in range(length)}).array
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams import Dag
 from tests.support import CASES
 
 PROBLEMS = json.loads((CASES / "identification.json").read_text(encoding="utf-8"))

@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from causaldiagrams import Dag
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.formula_search import FormulaSearch

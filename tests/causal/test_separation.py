@@ -4,8 +4,8 @@ from itertools import combinations, pairwise
 import networkx as nx
 import pytest
 
+from causaldiagrams import Dag
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separation import open_path
 from tests.causal.graphs import as_networkx, dag_of, disjoint_sets, random_dag, subsets
 from tests.support import seeds

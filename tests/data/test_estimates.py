@@ -13,10 +13,9 @@ import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError, NotIdentifiable
 from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.data import estimation
-from causaldiagrams.data.fitting import fit
 from causaldiagrams.diagram import Diagram
 from tests.causal.graphs import dag_of, random_dag
-from tests.data.test_fitting import data_of
+from tests.data.test_fitting import data_of, fit
 from tests.support import seeds
 
 LINKED = "A,B,X,Y,n\n" + "".join(

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, NotIdentifiable, Unanswerable
 from causaldiagrams.causal.conditionals import comb, conditional, mechanism
 from causaldiagrams.causal.query import Item, Query, Variable
-from causaldiagrams.data.fitting import fit
+from causaldiagrams.data import fitting
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.models.finite import FiniteModel
@@ -20,6 +21,10 @@ from tests.causal.graphs import PROBLEMS, dag_of, dag_of_problem, random_dag
 from tests.support import CASES, seeds
 
 FRONT_DOOR = dag_of("S->T T->C S<->C")
+
+
+def fit(*arguments, **options):
+    return cd.Model(fitting.fit(*arguments, **options))
 
 
 def data_of(names, rows, weights=None, size=2):
@@ -41,7 +46,9 @@ def hidden_and_fitted(dag, rng, size=2, least=1):
         counts = np.array([[rng.randint(least, 3) for _ in range(size)] for _ in range(size ** len(parents))])
         counts[counts.sum(axis=1) == 0, 0] = 1
         values[dag.mechanism(name)] = Weights.from_ratios(counts, counts.sum(axis=1, keepdims=True))
-    hidden = FiniteModel("M", dag, dict.fromkeys(dag.variables, tuple(map(str, range(size)))), values)
+    hidden = cd.Model(
+        FiniteModel("M", dag, dict.fromkeys(dag.variables, tuple(map(str, range(size)))), values)
+    )
     (joint,) = hidden.query(dag.observed, exact=True).rows
     scale = np.lcm.reduce(np.array([chance.denominator for chance in joint], object))
     rows = list(product(range(size), repeat=len(dag.observed)))
@@ -143,7 +150,7 @@ def test_an_unseen_row_is_undefined_unless_smoothed():
     assert fit("M", dag, data).query("Y", exact=True).rows == [[third, 2 * third]]
     smoothed = fit("M", dag, data, Fraction(1, 2))
     assert smoothed.query("Y", do="X", exact=True).rows == [[0.375, 0.625], [0.5, 0.5]]
-    assert smoothed.observed.query("X", exact=True).rows == [[1, 0]]
+    assert cd.Model(smoothed.observed).query("X", exact=True).rows == [[1, 0]]
 
 
 def test_a_deterministic_mechanism_must_be_a_function_and_is_not_smoothed():

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from causaldiagrams import Dag, Model
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.instruments.instrument import OBSERVE, Do, Instrument, Then
 from causaldiagrams.instruments.probing import probe
 from causaldiagrams.instruments.recovery import recover
@@ -255,13 +255,13 @@ def test_claims_of_independence_test_the_runs_and_not_the_fit(last):
     for second_row, is_markov in (half, True), (third, False):
         truth = model_of(TWO, {"X": [third], "Y": [half, second_row]})
         learnt = recover("L", apart, loci, probe(truth, loci | {"X": passing}, exact=True))
-        assert learnt.markov().holds is is_markov
-        assert learnt.independent("X", "Y").holds is is_markov
-        assert learnt.independent("X", "Y", within=0.04)
+        assert Model(learnt).markov().holds is is_markov
+        assert Model(learnt).independent("X", "Y").holds is is_markov
+        assert Model(learnt).independent("X", "Y", within=0.04)
 
 
 def test_runs_at_many_loci_that_the_fit_does_not_give_decide_no_claim():
     names = [f"V{number}" for number in range(9)]
     dag = Dag("Apart", dict.fromkeys(names, ()))
     learnt = recover("L", dag, dict.fromkeys(names, GENTLE), {("a",) * 9: 1, ("b",) * 9: 1})
-    assert learnt.markov().holds is None
+    assert Model(learnt).markov().holds is None

@@ -6,6 +6,7 @@ from math import prod
 
 import numpy as np
 
+import causaldiagrams as cd
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.diagram import Kind
@@ -18,7 +19,7 @@ def model_of(tables, outcomes=None, kind=Kind.STOCHASTIC, **options):
     dag = Dag("G", {name: parents for name, (parents, _) in tables.items()}, kind=kind)
     numbered = {name: [str(at) for at in range(len(rows[0]))] for name, (_, rows) in tables.items()}
     values = {dag.mechanism(name): weights_of(rows) for name, (_, rows) in tables.items()}
-    return FiniteModel("M", dag, numbered | (outcomes or {}), values, **options)
+    return cd.Model(FiniteModel("M", dag, numbered | (outcomes or {}), values, **options))
 
 
 def weights_of(rows, columns=None):

@@ -5,6 +5,7 @@ from math import prod
 
 import pytest
 
+import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator
@@ -90,5 +91,5 @@ def test_given_boxes_may_bring_their_own_types():
 def test_a_changed_model_keeps_its_other_mechanisms():
     model = model_of({"A": ([], [[0.25, 0.75]]), "B": ([], [[1, 0]])})
     dag = Dag("H", {"A": [], "B": ["A"]})
-    changed = model.changed("N", dag, {dag.mechanism("B"): Weights.from_function([1, 0], 2)})
+    changed = cd.Model(model.changed("N", dag, {dag.mechanism("B"): Weights.from_function([1, 0], 2)}))
     assert changed.query("B").rows == [[0.75, 0.25]] and model.query("B").rows == [[1, 0]]

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 import pytest
 
+import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.causal.dag import Dag
@@ -283,7 +284,7 @@ def test_a_mechanism_that_is_a_diagram_is_never_a_table():
         values[gate] = weights_of([[1, 0], [0.5, 0.5], [0, 1], [0, 1]])
         (so_far,) = builder.add(gate, [so_far, at])
     values[dag.mechanism("Y")] = builder.finish([so_far])
-    model = FiniteModel("M", dag, dict.fromkeys(dag.variables, ("0", "1")), values)
+    model = cd.Model(FiniteModel("M", dag, dict.fromkeys(dag.variables, ("0", "1")), values))
     assert model.query({"Y": 0}, exact=True).scalar == Fraction(99, 100) * Fraction(199, 200) ** 299
     assert not model.is_function(dag.mechanism("Y"))
 

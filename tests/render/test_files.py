@@ -10,8 +10,8 @@ from xml.etree.ElementTree import fromstring
 import pygraphviz
 import pytest
 
+from causaldiagrams import Dag
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.diagrams import Step, draw_diagram, draw_equation, draw_proof

@@ -10,10 +10,9 @@ from math import prod
 import networkx
 import pytest
 
-from causaldiagrams import load, loads
+from causaldiagrams import Dag, load, loads
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.models.claims import independence
 from tests.support import seeds
 
