@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from causaldiagrams.models.grids import csv_cell, csv_text
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric import exact_cost
@@ -36,8 +37,6 @@ class Marginals(dict[str, Value]):
     @exact_cost.displaying()
     def as_csv(self) -> str:
         """One long table where each variable has just a distribution, and otherwise a table for each."""
-        from causaldiagrams.models.grids import csv_cell, csv_text
-
         tables = {
             name: value for name, value in self.items() if isinstance(value, Table) and not value.inputs
         }

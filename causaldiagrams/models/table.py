@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Context
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
+from causaldiagrams.models import grids
+from causaldiagrams.models.grids import Cell, Grid, describe
 from causaldiagrams.models.outcomes import find_outcome, meaning, spell
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, show_position
 from causaldiagrams.numeric import exact_cost, scalars
-from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar
+from causaldiagrams.numeric.scalars import Exact, RationalFunction
 from causaldiagrams.numeric.weights import Array, Weights
 
-Cell: TypeAlias = Scalar | float | None  # None is undefined
 Operand: TypeAlias = "Table | Exact | float"
 
 _NUMPY_AXES = 64
+_MOST_COLUMNS = 8  # past this, a table has a line for each cell
+_MOST_LINES = 2_000  # shown to people; JSON and CSV have every cell
 
 
 class Table(Value):
@@ -180,8 +185,6 @@ class Table(Value):
         return abs(gaps) > tolerance, varies
 
     def _contrast(self, other: Table, row: int, column: int) -> str:
-        from causaldiagrams.models.grids import describe
-
         start = f"on {show_position(self.inputs, row)}, " if self.inputs else ""
         images = self._image(row), other._image(row)
         if self.outputs and images[0] is not None and images[1] is not None:
@@ -251,30 +254,68 @@ class Table(Value):
             self.array.reshape(self.weights.shape), index(self.inputs), index(self.outputs)
         )
 
+    @exact_cost.displaying()
     def as_json(self) -> dict[str, Any]:
-        from causaldiagrams.models.grids import as_json
-
-        return as_json(self)
+        rows: list[Any] = self.rows
+        if self.exact:
+            rows = [[None if cell is None else scalars.sympy_text(cell) for cell in row] for row in rows]
+        return {
+            "inputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in self.inputs],
+            "outputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in self.outputs],
+            "rows": rows,
+            **({"reasons": list(self.reasons)} if self.reasons else {}),
+        }
 
     def as_csv(self) -> str:
-        from causaldiagrams.models.grids import as_csv
-
-        return as_csv(self)
+        """A line for each cell, with a column for each wire."""
+        return grids.grid_as_csv(self._grid(by_cell=True))
 
     def as_latex(self) -> str:
-        from causaldiagrams.models.grids import as_latex
-
-        return as_latex(self)
+        if not self.inputs and not self.outputs:
+            return grids.latex_cell(self.scalar)
+        return grids.grid_as_latex(self._grid())
 
     def as_html(self) -> str:
-        from causaldiagrams.models.grids import as_html
+        grid = self._grid(_MOST_LINES)
+        return grids.grid_as_html(grid, self._notes(grid.omitted))
 
-        return as_html(self)
-
+    @exact_cost.displaying()
     def __repr__(self) -> str:
-        from causaldiagrams.models.grids import as_text
+        if self.inputs or self.outputs:
+            grid = self._grid(_MOST_LINES)
+            return grids.grid_as_text(grid, self._notes(grid.omitted))
+        if self.scalar == 0 and self.weights.support.item():  # too small for floating point
+            value = self.weights.exact.item()
+            return f"{Context(prec=6).divide(value.numerator, value.denominator):e}"
+        return "\n".join(self._notes()) or grids.show_cell(self.scalar)
 
-        return as_text(self)
+    def _grid(self, most_lines: int | None = None, by_cell: bool = False) -> Grid:
+        """A line for each row where there are inputs and few columns, and otherwise a line for each cell."""
+        count, columns = self.weights.shape
+        rows: Iterable[list[Cell]] = self.corner(most_lines)
+        if self.inputs and self.outputs and columns <= _MOST_COLUMNS and not by_cell:
+            axes, titles = self.inputs, [show_position(self.outputs, at) for at in range(columns)]
+        else:
+            title = "probability" if not by_cell and self.outputs and _sums_to_one(self.weights) else "value"
+            axes, titles, count = self.inputs + self.outputs, [title], count * columns
+            rows = ([cell] for row in rows for cell in row)
+        labels = map(list, product(*[axis.outcomes for axis in axes]))
+        lines = list(islice(zip(labels, rows, strict=True), most_lines))
+        return Grid([axis.name for axis in axes] + titles, lines, count - len(lines))
+
+    def _notes(self, omitted: int = 0) -> list[str]:
+        notes = [f"... and {omitted:,} more lines, which JSON and CSV give"] if omitted else []
+        return [*notes, f"{grids.UNDEFINED}: " + "\n  ".join(self.reasons)] if self.reasons else notes
+
+
+def _sums_to_one(weights: Weights) -> bool:
+    """Whether each row that is defined does."""
+    try:
+        totals = (weights.exact if weights.parameters else weights.floats).sum(axis=1)
+    except LimitError:
+        return False
+    totals = totals[~weights.undefined_rows()]
+    return all(totals == 1 if weights.parameters else abs(totals - 1) < 1e-9)
 
 
 def _places(wanted: Axis, axis: Axis) -> list[int] | None:

@@ -3,8 +3,7 @@
 from fractions import Fraction
 from math import log10
 
-from causaldiagrams.models.grids import describe
-from causaldiagrams.models.table import Cell
+from causaldiagrams.models.grids import Cell, describe
 
 
 def show_number(number: Cell) -> str:
