@@ -155,13 +155,13 @@ def _condition(statement: s.Assertion, scope: Scope) -> Test:
 
 def _of_a_morphism(statement: s.Assertion, scope: Scope) -> Test:
     word, name = _of_one_name(statement)
-    morphism = scope.declared(name, "morphism")
+    morphism = scope.morphism(name)
     return lambda: morphism.get().coarse() if word == "coarse" else morphism.get().embedding()
 
 
 def _complete(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.PropertyOfNames)
-    instruments = [scope.declared(name, "instrument") for name in statement.claim.names]
+    instruments = [scope.instrument(name) for name in statement.claim.names]
 
     def test() -> Finding:
         from causaldiagrams.instruments.completeness import complete

@@ -10,6 +10,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.syntax import tree as s
 
@@ -19,23 +20,23 @@ if TYPE_CHECKING:
 
 def declare_types(statement: s.Types, scope: Scope) -> None:
     for name in statement.names:
-        scope.types.declare(name, "type", (name.text,))
+        scope.types.declare(name, Sort.TYPE, (name.text,))
 
 
 def declare_abbreviation(statement: s.TypeAbbreviation, scope: Scope) -> None:
-    scope.types.declare(statement.name, "type abbreviation", scope.wires(statement.wires))
+    scope.types.declare(statement.name, Sort.ABBREVIATION, scope.wires(statement.wires))
 
 
 def declare_generators(statement: s.Generators, scope: Scope) -> None:
     dom, cod = scope.wires(statement.dom), scope.wires(statement.cod)
     for name in statement.names:
         generator = Generator(name.text, dom, cod, statement.kind)
-        scope.terms.declare(name, "generator", generator)
+        scope.terms.declare(name, Sort.GENERATOR, generator)
         scope.signature.declare([generator])
 
 
 def declare_let(statement: s.Let, scope: Scope) -> None:
-    scope.terms.declare(statement.name, "`let`", TermReader(scope, with_values=True).diagram(statement.term))
+    scope.terms.declare(statement.name, Sort.LET, TermReader(scope, with_values=True).diagram(statement.term))
 
 
 def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:
@@ -54,7 +55,7 @@ def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:
         )
     confounders = [s.Name(name, statement.name.place) for name in dag.confounders]
     declare_variables([*statement.variables, *confounders], scope)
-    scope.declare_object(statement.name, "DAG", dag)
+    scope.declare_object(statement.name, Sort.DAG, dag)
 
 
 def declare_made(found: Dag | Model, name: s.Name, scope: Scope) -> None:
@@ -62,9 +63,9 @@ def declare_made(found: Dag | Model, name: s.Name, scope: Scope) -> None:
     dag = found if isinstance(found, Dag) else found.dag
     declare_variables([s.Name(variable, name.place) for variable in (dag or found).variables], scope)
     if isinstance(found, Dag):
-        scope.declare_object(name, "DAG", found)
+        scope.declare_object(name, Sort.DAG, found)
     else:
-        scope.declare_object(name, "model", Declared(lambda: found, name.place, dag, brings_dag=True))
+        scope.declare_object(name, Sort.MODEL, Declared(lambda: found, name.place, dag, brings_dag=True))
 
 
 def declare_variables(variables: s.Names, scope: Scope) -> None:
@@ -72,7 +73,7 @@ def declare_variables(variables: s.Names, scope: Scope) -> None:
     for variable in variables:
         wires = scope.types.meanings.get(variable.text)
         if wires is None:
-            scope.types.declare(variable, "variable", (variable.text,))
+            scope.types.declare(variable, Sort.VARIABLE, (variable.text,))
         elif wires != (variable.text,):
             message = f"`{variable.text}` abbreviates `{show_type(wires)}`, so it cannot be a variable"
             raise InputError(message, variable.place)
@@ -82,7 +83,7 @@ def declare_axiom(statement: s.Axiom, scope: Scope) -> None:
     name = statement.name
     lhs, rhs = equation_reader(statement.dag, scope).equal_sides([statement.lhs, statement.rhs])
     axiom = Equation(name.text, lhs, rhs, Deferred(lambda: kernel.assume(name.text, lhs, rhs), name.place))
-    scope.equations.declare(name, "axiom", axiom)
+    scope.equations.declare(name, Sort.AXIOM, axiom)
     scope.assume([axiom])
 
 

@@ -55,7 +55,7 @@ def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bo
     """From `exact` to the term's value. With None, it is exact if that is cheap and makes short fractions."""
     is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
     if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
-        morphism = scope.declared(term, "morphism")
+        morphism = scope.morphism(term)
         return lambda _: morphism.get().factorisation()
     with placed(term.place):
         candidates = Candidates(within, scope)

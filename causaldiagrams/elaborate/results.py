@@ -12,9 +12,10 @@ from causaldiagrams.diagram import Diagram
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.kernel import Theorem
+    from causaldiagrams.models.morphism import Factorisation
     from causaldiagrams.models.value import Value
 
-Printed: TypeAlias = "Value | Identification | str"
+Printed: TypeAlias = "Value | Identification | Factorisation | str"
 
 
 class Verdict(StrEnum):
@@ -96,12 +97,15 @@ class Output(NamedTuple):
     value: Printed
 
 
+Run: TypeAlias = Callable[[], Iterable[Result | Output]]
+
+
 class Task(NamedTuple):
     """The work that one statement asks for. `run` may raise an `InputError`."""
 
     place: Place
     text: str
-    run: Callable[[], Iterable[Result | Output]]
+    run: Run
 
 
 class Report:

@@ -1,11 +1,11 @@
-"""What the names of a file stand for."""
+"""The symbol table: what each name of a file stands for, and which axioms are in force."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
 from itertools import count, islice
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
@@ -13,13 +13,20 @@ from causaldiagrams.base.ledger import Ledger, Tagger
 from causaldiagrams.base.wording import with_article
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type
+from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.sorts import Sort, Space
 from causaldiagrams.kernel import Signature
 from causaldiagrams.syntax.tree import Name, Names
 
 if TYPE_CHECKING:
-    from causaldiagrams.elaborate.declared import DeclaredObject, Equation
+    from causaldiagrams.instruments.instrument import Instrument
+    from causaldiagrams.models.model import Model
+    from causaldiagrams.models.morphism import Morphism
 
 T = TypeVar("T")
+Object: TypeAlias = (
+    "Dag | Declared[Model] | Declared[Instrument] | Declared[Morphism] | Declared[TheoryBlock]"
+)
 
 _SUGGESTED_FROM = 2_000  # the latest names, among which a near one is looked for
 
@@ -29,9 +36,9 @@ class DependsOnError(InputError):
 
 
 class Declaration(NamedTuple):
-    """Where a name was declared, and as what sort of thing: "type", "generator", "DAG" and so on."""
+    """Where a name was declared, and as what sort of thing."""
 
-    sort: str
+    sort: Sort
     place: Place
 
 
@@ -44,7 +51,7 @@ class Namespace(Generic[T]):
         self.declarations = Ledger[Declaration](lambda _, declaration: [declaration.sort])
         self.broken = Ledger[None]()  # names whose declarations have errors
 
-    def declare(self, name: Name, sort: str, meaning: T) -> None:
+    def declare(self, name: Name, sort: Sort, meaning: T) -> None:
         self.require_new(name)
         self.meanings.add(name.text, meaning)
         self.declarations.add(name.text, Declaration(sort, name.place))
@@ -81,7 +88,7 @@ class Namespace(Generic[T]):
         """Take in an imported file's names. Those that came by another route already are the same."""
         for text, declaration in other.declarations.items():
             earlier = self.declarations.get(text)
-            is_shared = earlier and "variable" in (earlier.sort, declaration.sort)
+            is_shared = earlier and Sort.VARIABLE in (earlier.sort, declaration.sort)
             if earlier != declaration and not (is_shared and self.meanings[text] == other.meanings[text]):
                 self.declare(Name(text, declaration.place), declaration.sort, other.meanings[text])
         self.mark_broken(other.broken)
@@ -104,7 +111,7 @@ class Scope:
         self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
         self.terms = Namespace[Generator | Diagram]("generator or `let`", _term_tags)
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
-        self.objects: Namespace[Dag | DeclaredObject] = Namespace("DAG or model", _object_tags)
+        self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
         self.signature = Signature()  # the kernel's own record of the generators and axioms
         self.parameters = Ledger[None]()  # of any model
@@ -112,12 +119,21 @@ class Scope:
         self.wires_read = 0  # towards the limit on a whole file
         self._adopted: set[Scope] = set()
 
+    def namespace(self, space: Space) -> Namespace[Any]:
+        spaces: dict[Space, Namespace[Any]] = {
+            Space.OBJECTS: self.objects,
+            Space.EQUATIONS: self.equations,
+            Space.TERMS: self.terms,
+            Space.TYPES: self.types,
+        }
+        return spaces[space]
+
     def assume(self, axioms: Iterable[Equation]) -> None:
         for axiom in axioms:
             self.axioms.add(axiom.name, axiom)
             self.signature.add_axiom(axiom.name, axiom.lhs, axiom.rhs)
 
-    def declare_object(self, name: Name, sort: str, meaning: Dag | DeclaredObject) -> None:
+    def declare_object(self, name: Name, sort: Sort, meaning: Object) -> None:
         """The mechanisms of its DAG become generators, unless that DAG is declared already."""
         dag = meaning if isinstance(meaning, Dag) else meaning.dag
         known = dag and self.objects.meanings.get(dag.name)
@@ -162,7 +178,7 @@ class Scope:
         """The types that are no abbreviations."""
         return self.types.meanings.tagged(True)
 
-    def find(self, name: Name, *sorts: str) -> Dag | DeclaredObject:
+    def find(self, name: Name, *sorts: Sort) -> Object:
         """The DAG, model, instrument, morphism or theory of that name, if it is of one of these sorts."""
         wanted = " or ".join(sorts)
         if name.text not in self.objects.meanings:
@@ -175,19 +191,28 @@ class Scope:
 
     def dag(self, name: Name) -> Dag:
         """The DAG of that name. A model's name also stands for its DAG."""
-        found = self.find(name, "DAG", "model")
+        found = self.find(name, Sort.DAG, Sort.MODEL)
         dag = found if isinstance(found, Dag) else found.dag
         if dag is None:
             raise InputError(f"the model `{name.text}` has no DAG", name.place)
         return dag
 
-    def declared(self, name: Name, sort: str) -> DeclaredObject:
+    def declared(self, name: Name, sort: Sort) -> Declared[Any]:
         found = self.find(name, sort)
         assert not isinstance(found, Dag)
         return found
 
-    def model(self, name: Name) -> DeclaredObject:
-        return self.declared(name, "model")
+    def model(self, name: Name) -> Declared[Model]:
+        return cast("Declared[Model]", self.find(name, Sort.MODEL))
+
+    def instrument(self, name: Name) -> Declared[Instrument]:
+        return cast("Declared[Instrument]", self.find(name, Sort.INSTRUMENT))
+
+    def morphism(self, name: Name) -> Declared[Morphism]:
+        return cast("Declared[Morphism]", self.find(name, Sort.MORPHISM))
+
+    def theory(self, name: Name) -> TheoryBlock:
+        return cast("Declared[TheoryBlock]", self.find(name, Sort.THEORY)).get()
 
     def only_dag(self, variables: Names) -> Dag:
         """The one DAG that has all these variables."""
@@ -208,31 +233,51 @@ class Scope:
         """All the DAGs, or those that have a variable."""
         return tagged_dags(self.objects.meanings, variable)
 
-    def models(self) -> dict[str, DeclaredObject]:
-        found = {name: self.objects.meanings[name] for name in self.objects.declarations.tagged("model")}
-        return {name: model for name, model in found.items() if not isinstance(model, Dag)}
+    def models(self) -> dict[str, Declared[Model]]:
+        names = self.objects.declarations.tagged(Sort.MODEL)
+        return {name: cast("Declared[Model]", self.objects.meanings[name]) for name in names}
+
+
+class TheoryBlock:
+    """What a `theory` declares between its braces."""
+
+    def __init__(self, inner: Scope, outer: Scope) -> None:
+        self.scope = inner
+        self.types = [name for name, wires in inner.types.meanings.own().items() if wires == (name,)]
+        self.generators = {
+            name: term for name, term in inner.terms.meanings.own().items() if isinstance(term, Generator)
+        }
+        self.dags = list(dags_among(inner.objects.meanings.own().values()))
+        self.axioms = inner.axioms.own()
+        self.equations = [
+            equation
+            for name, equation in inner.equations.meanings.own().items()
+            if inner.equations.declarations[name].sort is not Sort.REFUTE
+        ]
+        has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
+        self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
 
 
 def _term_tags(_: str, term: Generator | Diagram) -> Iterable[Hashable]:
-    """The types that it fills: those that cannot be empty unless one of its inputs is."""
+    """The types that a total generator inhabits: they cannot be empty unless one of its inputs is."""
     is_total = isinstance(term, Generator) and term.kind is not Kind.FREE
     return set(term.cod).difference(term.dom) if is_total else ()
 
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
-    """Its generators, or None if it has none."""
+    """An equation is found under each of its generators, or under None if it has none."""
     return [*equation.lhs.boxes, *equation.rhs.boxes] or [None]
 
 
-def _object_tags(_: str, found: Dag | DeclaredObject) -> Iterator[Hashable]:
-    """Those of `tagged_dags`, and `("mechanism", variable)` for each mechanism of its DAG."""
+def _object_tags(_: str, found: Object) -> Iterator[Hashable]:
+    """The tags of `tagged_dags`, and `("mechanism", variable)` for each mechanism of its DAG."""
     for dag in dags_among([found]):
         yield from (None, ("DAG", dag.name), *dag.parents)
     if its_dag := found if isinstance(found, Dag) else found.dag:
         yield from (("mechanism", variable) for variable in its_dag.variables)
 
 
-def tagged_dags(objects: Ledger[Dag | DeclaredObject], tag: str | tuple[str, str] | None) -> Iterator[Dag]:
+def tagged_dags(objects: Ledger[Object], tag: str | tuple[str, str] | None) -> Iterator[Dag]:
     """The DAGs that have a variable, those of a name `("DAG", name)`, or for None all."""
     return dags_among(map(objects.__getitem__, objects.tagged(tag)))
 
@@ -241,7 +286,7 @@ def say_which(name: str) -> str:
     return f"say which: `in {name}` in a file, `--in {name}` in a command"
 
 
-def dags_among(objects: Iterable[Dag | DeclaredObject]) -> Iterator[Dag]:
+def dags_among(objects: Iterable[Object]) -> Iterator[Dag]:
     """The DAGs declared as such or imported with a network."""
     for found in objects:
         if isinstance(found, Dag):

@@ -13,7 +13,15 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Structure, Type
 from causaldiagrams.diagram.composite import Composite
 from causaldiagrams.elaborate import value_boxes as values
-from causaldiagrams.elaborate.draft import Draft, Feed, Open, WireType, resolved, show_wires, unify
+from causaldiagrams.elaborate.partial_diagram import (
+    PartialDiagram,
+    TypeVariable,
+    WireSupply,
+    WireType,
+    resolved,
+    show_wires,
+    unify,
+)
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
 
@@ -29,42 +37,42 @@ class TermReader:
         self.with_values = with_values
 
     def diagram(self, term: s.Term, wanted: tuple[Type, Type] | None = None) -> Diagram:
-        draft = trampoline(self._draft(term))
-        if wanted and not (_unify_all(draft.dom(), wanted[0]) and _unify_all(draft.cod(), wanted[1])):
+        partial = trampoline(self._read(term))
+        if wanted and not (_unify_all(partial.dom(), wanted[0]) and _unify_all(partial.cod(), wanted[1])):
             expected = f"{show_wires(wanted[0])} -> {show_wires(wanted[1])}"
             raise InputError(
-                f"expected a term of type `{expected}`, but this is `{draft.show_type()}`", term.place
+                f"expected a term of type `{expected}`, but this is `{partial.show_type()}`", term.place
             )
-        return self._finish(draft)
+        return self._finish(partial)
 
     def equal_sides(self, terms: Sequence[s.Term]) -> list[Diagram]:
         """Terms that must all have one type."""
-        first, *others = drafts = [trampoline(self._draft(term)) for term in terms]
-        for term, draft in zip(terms[1:], others, strict=True):
-            if not (_unify_all(first.dom(), draft.dom()) and _unify_all(first.cod(), draft.cod())):
+        first, *others = partials = [trampoline(self._read(term)) for term in terms]
+        for term, partial in zip(terms[1:], others, strict=True):
+            if not (_unify_all(first.dom(), partial.dom()) and _unify_all(first.cod(), partial.cod())):
                 raise InputError(
-                    f"the sides have different types: this is `{draft.show_type()}`, "
+                    f"the sides have different types: this is `{partial.show_type()}`, "
                     f"but the first is `{first.show_type()}`",
                     term.place,
                 )
-        sides = [self._finish(draft) for draft in drafts]
+        sides = [self._finish(partial) for partial in partials]
         self.scope.wires_read += sum(side.size[1] for side in sides)  # unlike a `let`, these are expanded
         return sides
 
-    def _draft(self, term: s.Term) -> Recursive[Draft]:
-        draft = Draft()
-        yield self._parts([term], Feed(draft, draft.inputs), draft.outputs)
-        return draft
+    def _read(self, term: s.Term) -> Recursive[PartialDiagram]:
+        partial = PartialDiagram()
+        yield self._parts([term], WireSupply(partial, partial.inputs), partial.outputs)
+        return partial
 
-    def _finish(self, draft: Draft) -> Diagram:
-        dom, cod = (tuple([self._settled(t) for t in side]) for side in (draft.dom(), draft.cod()))
-        self.scope.wires_read += len(draft.types)
-        make = values.ValueDiagram if draft.has_values else Composite
-        return make(dom, cod, draft.calls, draft.inputs, draft.outputs, len(draft.types))
+    def _finish(self, partial: PartialDiagram) -> Diagram:
+        dom, cod = (tuple([self._inferred(t) for t in side]) for side in (partial.dom(), partial.cod()))
+        self.scope.wires_read += len(partial.types)
+        make = values.ValueDiagram if partial.has_values else Composite
+        return make(dom, cod, partial.calls, partial.inputs, partial.outputs, len(partial.types))
 
-    def _settled(self, wire_type: WireType) -> str:
+    def _inferred(self, wire_type: WireType) -> str:
         known = resolved(wire_type)
-        if not isinstance(known, Open):
+        if not isinstance(known, TypeVariable):
             return known
         types = list(islice(self.scope.wire_types(), 2))
         if len(types) != 1:
@@ -74,49 +82,49 @@ class TermReader:
         known.known = types[0]
         return types[0]
 
-    def _parts(self, terms: Iterable[s.Term], feed: Feed, outputs: list[int]) -> Recursive[None]:
-        """Set `terms` side by side: each takes its inputs from `feed`, and appends to `outputs`."""
-        draft = feed.draft
+    def _parts(self, terms: Iterable[s.Term], supply: WireSupply, outputs: list[int]) -> Recursive[None]:
+        """Set `terms` side by side: each takes its inputs from `supply`, and appends to `outputs`."""
+        partial = supply.partial
         for term in terms:
             if isinstance(term, s.Structural):
-                outputs += self._structural(term, feed)
+                outputs += self._structural(term, supply)
             elif isinstance(term, s.Name):
-                outputs += draft.add(self._named(term, draft), feed)
+                outputs += partial.add(self._named(term, partial), supply)
             elif isinstance(term, s.Tensor):
-                yield self._parts(term.parts, feed, outputs)
+                yield self._parts(term.parts, supply, outputs)
             elif isinstance(term, s.Composition):
-                yield self._composition(term, feed, outputs)
+                yield self._composition(term, supply, outputs)
             elif isinstance(term, s.NamedWires):
-                yield self._named_wires(term, feed, outputs)
+                yield self._named_wires(term, supply, outputs)
             elif isinstance(term, s.Permutation):
-                wires = feed.take_any(len(term.sources), term.place)
+                wires = supply.take_any(len(term.sources), term.place)
                 outputs += [wires[source] for source in term.sources]
             elif isinstance(term, s.Comb):
-                outputs += draft.add(conditionals.comb(self.scope.dag(term.dag)), feed)
+                outputs += partial.add(conditionals.comb(self.scope.dag(term.dag)), supply)
             elif isinstance(term, s.Bracket):
-                outputs += draft.add(self._bracket(term), feed)
+                outputs += partial.add(self._bracket(term), supply)
             else:
-                outputs += draft.add((yield self._value(term)), feed)
-                draft.has_values = True
+                outputs += partial.add((yield self._value(term)), supply)
+                partial.has_values = True
 
-    def _composition(self, term: s.Composition, feed: Feed, outputs: list[int]) -> Recursive[None]:
+    def _composition(self, term: s.Composition, supply: WireSupply, outputs: list[int]) -> Recursive[None]:
         last = len(term.joints)
         for index, part in enumerate(term.parts):
             given = outputs if index == last else []
-            yield self._parts(part.parts if isinstance(part, s.Tensor) else [part], feed, given)
-            if index and not feed.fits():
+            yield self._parts(part.parts if isinstance(part, s.Tensor) else [part], supply, given)
+            if index and not supply.fits():
                 before, after = (
                     _describe(term.parts[index - 1], "the first part"),
                     _describe(part, "the next"),
                 )
                 raise InputError(
-                    f"these do not compose: {before} gives `{feed.show_offered()}`, "
-                    f"but {after} takes `{feed.show_wanted()}`",
+                    f"these do not compose: {before} gives `{supply.show_offered()}`, "
+                    f"but {after} takes `{supply.show_wanted()}`",
                     term.joints[index - 1],
                 )
-            feed = Feed(feed.draft, given)
+            supply = WireSupply(supply.partial, given)
 
-    def _named(self, name: s.Name, draft: Draft) -> Generator | Diagram:
+    def _named(self, name: s.Name, partial: PartialDiagram) -> Generator | Diagram:
         meaning = self.scope.terms.meanings.get(name.text)
         if meaning is None:
             if name.text not in self.scope.parameters:
@@ -125,7 +133,7 @@ class TermReader:
         if isinstance(meaning, values.ValueDiagram | values.ValueBox):
             if not self.with_values:
                 raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
-            draft.has_values = True
+            partial.has_values = True
         return meaning
 
     def _unknown(self, name: s.Name) -> InputError:
@@ -137,14 +145,14 @@ class TermReader:
         error.hint = error.hint or did_you_mean(name.text, s.STRUCTURAL)
         return error
 
-    def _structural(self, term: s.Structural, feed: Feed) -> Sequence[int]:
-        word, draft = term.word, feed.draft
+    def _structural(self, term: s.Structural, supply: WireSupply) -> Sequence[int]:
+        word, partial = term.word, supply.partial
         if not term.types:
             if word == "id":
-                return feed.take_any(1, term.place)
-            groups = [feed.take_any(1, term.place) for _ in range(2 if word == "swap" else 1)]
+                return supply.take_any(1, term.place)
+            groups = [supply.take_any(1, term.place) for _ in range(2 if word == "swap" else 1)]
         elif len(term.types) == (2 if word == "swap" else 1):
-            groups = [feed.take(self.scope.wires(names)) for names in term.types]
+            groups = [supply.take(self.scope.wires(names)) for names in term.types]
         else:
             usage = "two types, as in `swap(X, Y)`" if word == "swap" else f"one type, as in `{word}(X * Y)`"
             raise InputError(f"`{word}` takes {usage}", term.place)
@@ -153,11 +161,11 @@ class TermReader:
         if word == "swap":
             left, right = groups
             return (
-                draft.add_structure(Structure.SWAP, left + right)
+                partial.add_structure(Structure.SWAP, left + right)
                 if len(left) == len(right) == 1
                 else right + left
             )
-        ends = [draft.add_structure(Structure[word.upper()], [wire]) for wire in groups[0]]
+        ends = [partial.add_structure(Structure[word.upper()], [wire]) for wire in groups[0]]
         return [wire for side in zip(*ends, strict=True) for wire in side]
 
     def _bracket(self, term: s.Bracket) -> Diagram:
@@ -179,7 +187,7 @@ class TermReader:
             mechanism.written = Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given)))
         return mechanism
 
-    def _named_wires(self, term: s.NamedWires, feed: Feed, outputs: list[int]) -> Recursive[None]:
+    def _named_wires(self, term: s.NamedWires, supply: WireSupply, outputs: list[int]) -> Recursive[None]:
         wires: dict[str, list[int]] = {}
 
         def bind(name: s.Name, meaning: list[int]) -> None:
@@ -189,11 +197,11 @@ class TermReader:
                 wires[name.text] = meaning
 
         for name, wire_types in term.inputs:
-            bind(name, feed.take(self.scope.wires(wire_types)))
+            bind(name, supply.take(self.scope.wires(wire_types)))
         for names, sources in term.lines:
-            given = yield self._wires(sources, wires, feed.draft)
+            given = yield self._wires(sources, wires, supply.partial)
             if len(given) != len(names):
-                shown = show_wires(feed.draft.types[wire] for wire in given)
+                shown = show_wires(supply.partial.types[wire] for wire in given)
                 raise InputError(
                     f"this gives {counted(len(given), 'wire')} (`{shown}`), "
                     f"but has {counted(len(names), 'name')} for them",
@@ -202,20 +210,20 @@ class TermReader:
                 )
             for name, wire in zip(names, given, strict=True):
                 bind(name, [wire])
-        outputs += yield self._wires(term.returned, wires, feed.draft)
+        outputs += yield self._wires(term.returned, wires, supply.partial)
 
     def _wires(
-        self, sources: Sequence[s.Name | s.Call], wires: dict[str, list[int]], draft: Draft
+        self, sources: Sequence[s.Name | s.Call], wires: dict[str, list[int]], partial: PartialDiagram
     ) -> Recursive[list[int]]:
         given: list[int] = []
         for source in sources:
             if isinstance(source, s.Call):
-                feed = Feed(draft, (yield self._wires(source.arguments, wires, draft)))
-                yield self._parts([source.callee], feed, given)
-                if not feed.fits():
+                supply = WireSupply(partial, (yield self._wires(source.arguments, wires, partial)))
+                yield self._parts([source.callee], supply, given)
+                if not supply.fits():
                     raise InputError(
-                        f"{_describe(source.callee, 'this')} takes `{feed.show_wanted()}`, "
-                        f"but is given `{feed.show_offered()}`",
+                        f"{_describe(source.callee, 'this')} takes `{supply.show_wanted()}`, "
+                        f"but is given `{supply.show_offered()}`",
                         source.place,
                     )
             elif source.text in wires:
@@ -246,17 +254,15 @@ class TermReader:
             return values.probe_box(term, self.scope)
         if isinstance(term, s.InModel):
             model = self.scope.model(term.model)
-            inner = self._finish(
-                (yield TermReader(self.scope, model.dag, with_values=True)._draft(term.term))
-            )
+            inner = self._finish((yield TermReader(self.scope, model.dag, with_values=True)._read(term.term)))
             return values.value_box(values.Elsewhere(inner, model), inner.dom, inner.cod)
         operands = []
         for operand in term.operands:
-            draft = yield self._draft(operand)
-            if draft.dom() or draft.cod():
-                message = f"`{term.operator}` takes scalars, `() -> ()`, but this is `{draft.show_type()}`"
+            partial = yield self._read(operand)
+            if partial.dom() or partial.cod():
+                message = f"`{term.operator}` takes scalars, `() -> ()`, but this is `{partial.show_type()}`"
                 raise InputError(message, operand.place, "fix each variable's outcome, as in `P(Y = yes)`")
-            operands.append(self._finish(draft))
+            operands.append(self._finish(partial))
         return values.value_box(values.Arithmetic(term, operands))
 
 

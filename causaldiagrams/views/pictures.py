@@ -138,9 +138,7 @@ class Illustrator:
         loci = {}
         for variable, (choice, *_) in probe.loci:
             names = [choice.name] if choice.how == "instrument" else []
-            loci[variable.text] = choice_of(
-                choice, {n.text: self.scope.declared(n, "instrument") for n in names}
-            )
+            loci[variable.text] = choice_of(choice, {n.text: self.scope.instrument(n) for n in names})
         return self.diagram(probe_diagram(dag, loci))
 
 

@@ -1,4 +1,7 @@
-"""A diagram under construction, some of whose wires' types are still to be inferred."""
+"""A diagram under construction, some of whose wires' types are still to be inferred.
+
+Types are inferred by first-order unification, in its simplest case: a wire's type is a name or a variable.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from causaldiagrams.diagram import Diagram, Generator, Structure, show_type
 from causaldiagrams.diagram.composite import Call
 
 
-class Open:
+class TypeVariable:
     """The unknown type of the wire on which a bare `id`, `copy`, `discard` or `swap` acts."""
 
     __slots__ = ("known", "place")
@@ -21,22 +24,23 @@ class Open:
         self.known: WireType | None = None
 
 
-WireType: TypeAlias = str | Open
+WireType: TypeAlias = str | TypeVariable
 
 
 def resolved(wire_type: WireType) -> WireType:
-    while isinstance(wire_type, Open) and wire_type.known is not None:
+    while isinstance(wire_type, TypeVariable) and wire_type.known is not None:
         wire_type = wire_type.known
     return wire_type
 
 
 def unify(first: WireType, second: WireType) -> bool:
+    """Make two types equal by binding a variable. False if they are different names."""
     first, second = resolved(first), resolved(second)
     if first == second:
         return True
-    if isinstance(second, Open):
+    if isinstance(second, TypeVariable):
         second.known = first
-    elif isinstance(first, Open):
+    elif isinstance(first, TypeVariable):
         first.known = second
     else:
         return False
@@ -47,7 +51,9 @@ def show_wires(types: Iterable[WireType]) -> str:
     return show_type(tuple(known if isinstance(known := resolved(t), str) else "_" for t in types))
 
 
-class Draft:
+class PartialDiagram:
+    """The parts added so far, and the type of each wire. Wires are numbered in the order of their making."""
+
     def __init__(self) -> None:
         self.types: list[WireType] = []
         self.calls: list[Call] = []
@@ -64,8 +70,8 @@ class Draft:
     def show_type(self) -> str:
         return f"{show_wires(self.dom())} -> {show_wires(self.cod())}"
 
-    def add(self, part: Generator | Diagram, feed: Feed) -> range:
-        inputs = feed.take(part.dom)
+    def add(self, part: Generator | Diagram, supply: WireSupply) -> range:
+        inputs = supply.take(part.dom)
         first = len(self.types)
         self.calls.append((part, inputs, first))
         self.types += part.cod
@@ -80,17 +86,17 @@ class Draft:
         return range(first, len(self.types))
 
 
-class Feed:
+class WireSupply:
     """The wires on offer to a term, which takes them from the left.
 
-    Taking more than there are makes new ones. For the outermost feed these are the diagram's inputs; for any
-    other they are an error, which is reported once the term has shown all that it wants.
+    Taking more than there are makes new ones. For the outermost supply these are the diagram's inputs. For
+    any other they are an error, which is reported once the term has shown all that it wants.
     """
 
-    __slots__ = ("draft", "offered", "taken", "wires", "wrong")
+    __slots__ = ("partial", "offered", "taken", "wires", "wrong")
 
-    def __init__(self, draft: Draft, wires: list[int]) -> None:
-        self.draft = draft
+    def __init__(self, partial: PartialDiagram, wires: list[int]) -> None:
+        self.partial = partial
         self.wires = wires
         self.offered = len(wires)
         self.taken = 0
@@ -101,7 +107,7 @@ class Feed:
         if end > len(self.wires):
             self._extend(wanted[len(self.wires) - start :])
         self.taken = end
-        wires, types = self.wires[start:end], self.draft.types
+        wires, types = self.wires[start:end], self.partial.types
         for position, wire in enumerate(wires):
             if types[wire] != wanted[position] and not unify(types[wire], wanted[position]):
                 self.wrong[start + position] = wanted[position]
@@ -111,21 +117,22 @@ class Feed:
         start = self.taken
         self.taken += count
         if self.taken > len(self.wires):
-            self._extend([Open(place) for _ in range(self.taken - len(self.wires))])
+            self._extend([TypeVariable(place) for _ in range(self.taken - len(self.wires))])
         return self.wires[start : self.taken]
 
     def fits(self) -> bool:
+        """Whether the term took exactly the wires on offer, each with the type that it wanted."""
         return self.taken == self.offered and not self.wrong
 
     def show_offered(self) -> str:
-        return show_wires(self.draft.types[wire] for wire in self.wires[: self.offered])
+        return show_wires(self.partial.types[wire] for wire in self.wires[: self.offered])
 
     def show_wanted(self) -> str:
-        types = self.draft.types
+        types = self.partial.types
         return show_wires(self.wrong.get(i) or types[wire] for i, wire in enumerate(self.wires[: self.taken]))
 
     def _extend(self, wire_types: Sequence[WireType]) -> None:
-        types = self.draft.types
+        types = self.partial.types
         limits.require(len(types) + len(wire_types), limits.WIRES, "ends of wires in one diagram")
         self.wires += range(len(types), len(types) + len(wire_types))
         types += wire_types

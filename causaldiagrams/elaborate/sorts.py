@@ -1,0 +1,79 @@
+"""The sorts of thing that a name can stand for, and what each statement declares."""
+
+from __future__ import annotations
+
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from causaldiagrams.syntax import tree as s
+
+
+class Sort(StrEnum):
+    """Each value is what messages call a thing of that sort."""
+
+    TYPE = "type"
+    ABBREVIATION = "type abbreviation"
+    VARIABLE = "variable"
+    GENERATOR = "generator"
+    LET = "`let`"
+    AXIOM = "axiom"
+    THEOREM = "theorem"
+    REFUTE = "`refute`"
+    DAG = "DAG"
+    MODEL = "model"
+    INSTRUMENT = "instrument"
+    MORPHISM = "morphism"
+    THEORY = "theory"
+
+
+class Space(Enum):
+    """The name spaces. A name may be declared once in each."""
+
+    OBJECTS = auto()
+    EQUATIONS = auto()
+    TERMS = auto()
+    TYPES = auto()
+
+
+class Declares(NamedTuple):
+    """What the statements of one keyword declare, and so what is missing after one that has an error."""
+
+    statements: tuple[type, ...] = ()
+    spaces: tuple[Space, ...] = ()
+    any_name: bool = False  # the names are not written in the statement
+    bears_on_refutation: bool = False  # it may add an axiom, or a box that keeps a type from being empty
+
+
+DECLARES = {
+    "type": Declares((s.Types, s.TypeAbbreviation), (Space.TYPES,)),
+    "gen": Declares((s.Generators,), (Space.TERMS,), bears_on_refutation=True),
+    "let": Declares((s.Let,), (Space.TERMS,)),
+    "dag": Declares((s.DagDeclaration,), (Space.TYPES, Space.OBJECTS), bears_on_refutation=True),
+    "axiom": Declares((s.Axiom,), (Space.EQUATIONS,), bears_on_refutation=True),
+    "theorem": Declares((s.Theorem,), (Space.EQUATIONS,)),
+    "refute": Declares((s.Refute,), (Space.EQUATIONS,)),
+    "use": Declares((s.Use,), (Space.EQUATIONS,), any_name=True),
+    "theory": Declares((s.OpenTheory,), (Space.OBJECTS,)),
+    "model": Declares((s.ModelDeclaration, s.ChangedModel, s.DataModel), (Space.OBJECTS,)),
+    "instrument": Declares((s.InstrumentDeclaration,), (Space.OBJECTS,)),
+    "morphism": Declares((s.MorphismDeclaration,), (Space.OBJECTS,)),
+    "import": Declares((s.Import,), tuple(Space), any_name=True, bears_on_refutation=True),
+    "": Declares((), tuple(Space)),  # a statement whose keyword cannot be read
+}
+
+
+def declares(statement: s.Statement) -> Declares:
+    if isinstance(statement, s.Unreadable):  # an axiom may lie in the text that was skipped
+        return DECLARES.get(statement.keyword, Declares())._replace(bears_on_refutation=True)
+    return next((row for row in DECLARES.values() if isinstance(statement, row.statements)), Declares())
+
+
+def names_declared(statement: s.Statement) -> list[str]:
+    match statement:
+        case s.Unreadable():
+            return list(statement.names)
+        case s.Types() | s.Generators():
+            return [name.text for name in statement.names]
+        case s.DagDeclaration():
+            return [name.text for name in (statement.name, *statement.variables)]
+    return [name.text for name in statement[:1] if isinstance(name, s.Name)]
