@@ -138,7 +138,7 @@ def _about_equations(
 
 
 def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, text: str, scope: Scope) -> Run:
-    from causaldiagrams.elaborate.assertions import assertion
+    from causaldiagrams.elaborate.claims.assertion import assertion
     from causaldiagrams.elaborate.questions import identification, valuation
 
     if isinstance(statement, s.Assertion):
