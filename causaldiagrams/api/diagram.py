@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams import diagram as plain
 from causaldiagrams.api.notebook import notebook_svg
-from causaldiagrams.diagram import Generator, Type, show_type
-from causaldiagrams.diagram.composite import compose, tensor
+from causaldiagrams.diagram import Generator, Type, compose, show_type, tensor
 from causaldiagrams.diagram.printing import show
 
 

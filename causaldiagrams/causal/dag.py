@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.wording import counted
-from causaldiagrams.diagram import Generator, Kind
+from causaldiagrams.diagram import Kind, Mechanism
 
 Names: TypeAlias = str | Iterable[str]  # one variable or several
 
@@ -72,9 +72,9 @@ class Dag:
         self.children = self._children()
         self.order = self._topological_order()
 
-    def mechanism(self, variable: str) -> Generator:
+    def mechanism(self, variable: str) -> Mechanism:
         kind = Kind.DETERMINISTIC if variable in self.deterministic else self.kind
-        return Generator(variable, self.parents[variable], (variable,), kind, self.name)
+        return Mechanism(variable, self.parents[variable], kind, self.name)
 
     def require(self, variables: Iterable[str]) -> None:
         """Raise an error for the first of these names that is no variable here."""

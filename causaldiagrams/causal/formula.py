@@ -23,7 +23,7 @@ from causaldiagrams.causal.factors import (
     mentioned,
 )
 from causaldiagrams.causal.notation import LATEX, TEXT, Style, Writer
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Generator, Kind, Label
 
 
 class Formula:
@@ -101,7 +101,7 @@ class Formula:
         free = mentioned(self.factors) | self.effect.intervened | self.effect.given
         return Writer(style, self.ordered, self._rank).write(self.factors, free, self.effect.fixed)
 
-    def _label(self, factor: Factor) -> Generator:
+    def _label(self, factor: Factor) -> Label:
         text = Writer(TEXT, self.ordered, self._rank).write((factor,), factor.free, {})
         dom, cod = self.ordered(factor.free - factor.head), self.ordered(factor.head)
         return Generator(

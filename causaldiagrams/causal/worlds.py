@@ -15,7 +15,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Variable
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local
 
 World: TypeAlias = dict[str, int]  # the wire of each variable that has one so far
 
@@ -24,9 +24,9 @@ class Worlds(NamedTuple):
     """`diagram` has an input for each `do` with no value, and an output for each item of the query."""
 
     diagram: Diagram
-    constants: Mapping[Generator, str]  # the outcome that each of these states picks
+    constants: Mapping[Label, str]  # the outcome that each of these states picks
 
-    def repeated(self) -> list[Generator]:
+    def repeated(self) -> list[Label]:
         """The mechanisms that are needed in more than one world."""
         return [generator for generator, count in Counter(self.diagram.boxes).items() if count > 1]
 
@@ -60,10 +60,10 @@ class _Maker:
     def __init__(self, dag: Dag, builder: Builder, canonical: Callable[[str, str], str]) -> None:
         self.dag, self.builder, self.canonical = dag, builder, canonical
         self.settings: World = {}
-        self.constants: dict[Generator, str] = {}
+        self.constants: dict[Label, str] = {}
         self.known: dict[int, int] = {}  # the constant that each of some wires is given to equal
         self._worlds: dict[frozenset[tuple[str, int]], World] = {}
-        self._outputs: dict[tuple[Generator, tuple[int, ...]], int] = {}
+        self._outputs: dict[tuple[Label, tuple[int, ...]], int] = {}
 
     def wire(self, variable: Variable) -> Recursive[int]:
         self.dag.require([variable.name, *[name for name, _ in variable.world]])
@@ -86,7 +86,7 @@ class _Maker:
 
     def constant(self, name: str, outcome: str) -> int:
         outcome = self.canonical(name, outcome)
-        generator = Generator(f"{name} = {outcome}", (), (name,), Kind.DETERMINISTIC)
+        generator = Local(f"{name} = {outcome}", (), (name,), Kind.DETERMINISTIC, ("outcome", outcome))
         self.constants[generator] = outcome
         return self._output(generator, ())
 
@@ -99,7 +99,7 @@ class _Maker:
             world[name] = self._output(self.dag.mechanism(name), tuple(inputs))
         return world[name]
 
-    def _output(self, generator: Generator, inputs: tuple[int, ...]) -> int:
+    def _output(self, generator: Label, inputs: tuple[int, ...]) -> int:
         if (generator, inputs) not in self._outputs:
             limits.require(len(self._outputs) + 1, limits.BOXES, "boxes in one diagram")
             (self._outputs[generator, inputs],) = self.builder.add(generator, inputs)

@@ -22,7 +22,7 @@ from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.query import Query, as_wires
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
 from causaldiagrams.models.table import Table
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Weights
@@ -63,23 +63,23 @@ class Districts:
         self._tables: dict[tuple[District, bool], Table] = {}
         self._coherent: set[District] = set()
 
-    def without_latents(self, term: Diagram, exact: bool) -> tuple[Diagram, dict[Generator, Table]]:
+    def without_latents(self, term: Diagram, exact: bool) -> tuple[Diagram, dict[Label, Table]]:
         """The same map with no latent wire, and the values of its new boxes."""
         dag, diagram = self.dag, term.normal
         _require_hidden_latents(dag, diagram)
         builder = Builder(diagram.dom)
         image = dict(enumerate(builder.inputs))
-        values: dict[Generator, Table] = {}
+        values: dict[Label, Table] = {}
 
         def add(table: Table, name: str, wires: Iterable[int]) -> range:
             dom, cod = (tuple(axis.name for axis in axes) for axes in (table.inputs, table.outputs))
-            label = Generator(name, dom, cod, Kind.FREE, f"{dag.name}\n")  # which no user's generator has
+            label = Local(name, dom, cod, Kind.FREE, ("estimate", dag.name))
             values[label] = table
             return builder.add(label, [image[wire] for wire in wires])
 
         district_at = dict(_districts_in(dag, diagram))
         for box, (label, wires) in enumerate(zip(diagram.boxes, diagram.box_inputs, strict=True)):
-            if label.dag != dag.name:
+            if dag_of(label) != dag.name:
                 outputs = builder.add(label, [image[wire] for wire in wires])
             elif label.name in dag.latent:
                 continue
@@ -182,7 +182,7 @@ def _districts_in(dag: Dag, diagram: Diagram) -> Iterator[tuple[int, tuple[Distr
                 linked.union(box, diagram.producer[wire])
     groups: dict[int, list[int]] = {}
     for box, label in enumerate(diagram.boxes):
-        if label.dag == dag.name:
+        if dag_of(label) == dag.name:
             groups.setdefault(linked.find(box), []).append(box)
     for boxes in groups.values():
         wire_of: dict[str, int] = {}
@@ -204,7 +204,7 @@ def _is_causal_conditional(dag: Dag, diagram: Diagram) -> bool:
 
 
 def _require_hidden_latents(dag: Dag, diagram: Diagram) -> None:
-    others = [label for label in diagram.boxes if label.dag != dag.name]
+    others = [label for label in diagram.boxes if dag_of(label) != dag.name]
     for wire in (*diagram.dom, *diagram.cod, *[wire for label in others for wire in label.dom + label.cod]):
         if wire in dag.latent:
             raise NotIdentifiable(f"`{wire}` is latent, so no data tells its outcomes apart")

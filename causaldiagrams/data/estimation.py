@@ -30,7 +30,7 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.data import gaps
 from causaldiagrams.data.sample import Sample
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models import inference
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import NOTHING_GIVEN, Model
@@ -64,7 +64,7 @@ class EstimatedModel(Model):
         return tuple(self.outcomes)
 
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Table:
         return FiniteModel(self.name, None, self.outcomes, {}).evaluate(diagram, exact, given)
 

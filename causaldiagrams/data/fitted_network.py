@@ -10,7 +10,7 @@ from causaldiagrams.causal.effects import names
 from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.data import gaps
 from causaldiagrams.data.sample import Sample
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import NOTHING_GIVEN
 from causaldiagrams.models.table import Table
@@ -18,9 +18,7 @@ from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.weights import Weights
 
 
-def fitted_mechanism(
-    sample: Sample, mechanism: Generator, given: Sequence[str], smoothing: Fraction
-) -> Weights:
+def fitted_mechanism(sample: Sample, mechanism: Label, given: Sequence[str], smoothing: Fraction) -> Weights:
     """`given` has its parents, in any order. A function is not smoothed, for it would no longer be one."""
     added = Fraction(0) if mechanism.kind is Kind.DETERMINISTIC else smoothing
     return sample.frequencies(mechanism.cod, given, {}, added)
@@ -38,7 +36,7 @@ class FittedModel(FiniteModel):
         self.sample = sample
 
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Table:
         table = super().evaluate(diagram, exact, given)
         return self._explained(table, (box.name for box in diagram.boxes if box in self.values))

@@ -19,7 +19,7 @@ from causaldiagrams.data.district_estimates import District, Districts, effect_o
 from causaldiagrams.data.estimation import EstimatedModel
 from causaldiagrams.data.fitted_network import FittedModel, fitted_mechanism
 from causaldiagrams.data.joint import DataJoint
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models import inference
 from causaldiagrams.models.model import NOTHING_GIVEN, Model
 from causaldiagrams.models.table import Table
@@ -74,7 +74,7 @@ class IdentifiedModel(EstimatedModel):
         return found
 
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Table:
         visible, estimates = self._districts.without_latents(diagram, exact)
         table = super().evaluate(visible, exact, {**given, **estimates})

@@ -1,6 +1,33 @@
 """String diagrams as hypergraphs, and their normal form."""
 
-from causaldiagrams.diagram.hypergraph import Builder, Diagram
-from causaldiagrams.diagram.labels import Generator, Kind, Structure, Type, show_type
+from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, compose, tensor
+from causaldiagrams.diagram.labels import (
+    Generator,
+    Kind,
+    Label,
+    Local,
+    Mechanism,
+    StructuralMap,
+    Structure,
+    Type,
+    dag_of,
+    show_type,
+)
 
-__all__ = ["Builder", "Diagram", "Generator", "Kind", "Structure", "Type", "show_type"]
+__all__ = [
+    "Builder",
+    "Composite",
+    "Diagram",
+    "Generator",
+    "Kind",
+    "Label",
+    "Local",
+    "Mechanism",
+    "StructuralMap",
+    "Structure",
+    "Type",
+    "dag_of",
+    "show_type",
+    "compose",
+    "tensor",
+]

@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
-from causaldiagrams.diagram.hypergraph import Diagram
+from causaldiagrams.diagram.hypergraph import Hypergraph
 
 _MOST_ABREAST = 8  # past this many wires, rows of `id` are harder to read than names
 _MOST_TO_COMPACT = 12  # layers
@@ -24,7 +24,7 @@ class _Cell(NamedTuple):
 _Layer = list[_Cell]
 
 
-def in_layers(diagram: Diagram, box_names: Sequence[str]) -> str | None:
+def in_layers(diagram: Hypergraph, box_names: Sequence[str]) -> str | None:
     """None if the diagram is too wide, or its wires would cross other than by one first swap."""
     return _Peeler(diagram, box_names).term()
 
@@ -32,7 +32,7 @@ def in_layers(diagram: Diagram, box_names: Sequence[str]) -> str | None:
 class _Peeler:
     """Takes layers off, from the outputs back."""
 
-    def __init__(self, diagram: Diagram, box_names: Sequence[str]) -> None:
+    def __init__(self, diagram: Hypergraph, box_names: Sequence[str]) -> None:
         self.diagram, self.box_names = diagram, box_names
         self.consumed = set(chain(*diagram.box_inputs))
         self.uses = Counter(chain(diagram.outputs, *diagram.box_inputs))

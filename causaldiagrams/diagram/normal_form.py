@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from causaldiagrams.diagram.hypergraph import Builder, Diagram
-from causaldiagrams.diagram.labels import Generator, Kind
+from causaldiagrams.diagram.hypergraph import Hypergraph, HypergraphBuilder
+from causaldiagrams.diagram.labels import Kind, Label
 from causaldiagrams.diagram.numbering import canonical_order
 
 _UNPLACED = -1
 
 
-def normalise(diagram: Diagram) -> tuple[Diagram, Sequence[int]]:
+def normalise(diagram: Hypergraph) -> tuple[Hypergraph, Sequence[int]]:
     """The normal form, and the box of it that each box of `diagram` becomes (-1 if deleted).
 
     Walking back from the outputs and from the free boxes reaches exactly the boxes that the laws keep.
@@ -21,17 +21,16 @@ def normalise(diagram: Diagram) -> tuple[Diagram, Sequence[int]]:
     walk.place_ancestors(merged.producer[wire] for wire in merged.outputs)
     if _UNPLACED in walk.box_image and (closed := _closed_boxes(merged, walk.box_image)):
         walk.place_ancestors(_in_canonical_order(merged, closed, walk.wire_image))
-    normal = walk.builder.finish([walk.wire_image[wire] for wire in merged.outputs])
-    normal.is_normal = True
-    return normal, [walk.box_image[box] for box in merged_box]
+    normal = walk.builder.hypergraph([walk.wire_image[wire] for wire in merged.outputs])
+    return normal, tuple([walk.box_image[box] for box in merged_box])
 
 
-def _merge_deterministic(diagram: Diagram) -> tuple[Diagram, Sequence[int]]:
+def _merge_deterministic(diagram: Hypergraph) -> tuple[Hypergraph, Sequence[int]]:
     if Kind.DETERMINISTIC not in [label.kind for label in diagram.boxes]:
         return diagram, range(len(diagram.boxes))
-    builder = Builder(diagram.dom)
+    builder = HypergraphBuilder(diagram.dom)
     wires = list(builder.inputs)
-    seen: dict[tuple[Generator, tuple[int, ...]], int] = {}
+    seen: dict[tuple[Label, tuple[int, ...]], int] = {}
     box_image = []
     for label, old_inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
         inputs = tuple([wires[wire] for wire in old_inputs])
@@ -43,15 +42,15 @@ def _merge_deterministic(diagram: Diagram) -> tuple[Diagram, Sequence[int]]:
         first = builder.first_output[box]
         wires += range(first, first + len(label.cod))
         box_image.append(box)
-    return builder.finish([wires[wire] for wire in diagram.outputs]), box_image
+    return builder.hypergraph([wires[wire] for wire in diagram.outputs]), box_image
 
 
 class _Walk:
     """Copies boxes into a new diagram, each after the producers of its inputs in port order."""
 
-    def __init__(self, diagram: Diagram) -> None:
+    def __init__(self, diagram: Hypergraph) -> None:
         self.diagram = diagram
-        self.builder = Builder(diagram.dom)
+        self.builder = HypergraphBuilder(diagram.dom)
         self.box_image = [_UNPLACED] * len(diagram.boxes)
         self.wire_image = [*self.builder.inputs, *[_UNPLACED] * (len(diagram.producer) - len(diagram.dom))]
 
@@ -74,7 +73,7 @@ class _Walk:
             wire_image[first : first + len(outputs)] = outputs
 
 
-def _closed_boxes(diagram: Diagram, box_image: Sequence[int]) -> list[int]:
+def _closed_boxes(diagram: Hypergraph, box_image: Sequence[int]) -> list[int]:
     """The boxes that reach no output but stay, being free or feeding a box that is."""
     needed: set[int] = set()
     closed = []
@@ -85,7 +84,7 @@ def _closed_boxes(diagram: Diagram, box_image: Sequence[int]) -> list[int]:
     return closed
 
 
-def _in_canonical_order(diagram: Diagram, closed: list[int], wire_image: Sequence[int]) -> list[int]:
+def _in_canonical_order(diagram: Hypergraph, closed: list[int], wire_image: Sequence[int]) -> list[int]:
     """Order the closed boxes as a graph whose colours say what each takes from the numbered part."""
     colours = {
         box: (diagram.boxes[box], tuple([wire_image[wire] for wire in diagram.box_inputs[box]]))

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from itertools import chain
 
 from causaldiagrams.base.names import quote
-from causaldiagrams.diagram.hypergraph import Diagram
-from causaldiagrams.diagram.labels import Generator, Structure
+from causaldiagrams.diagram.hypergraph import Hypergraph
+from causaldiagrams.diagram.labels import Label, Mechanism, StructuralMap
 from causaldiagrams.diagram.layers import in_layers
 
 _LINE_WIDTH = 100
 _LONGEST_ARGUMENT = 40
 
 
-def show(diagram: Diagram, implicit_dag: str = "") -> str:
+def show(diagram: Hypergraph, implicit_dag: str = "") -> str:
     """In layers or with named wires, whichever is shorter. Mechanisms of `implicit_dag` go unqualified."""
     labels = {label: show_label(label, implicit_dag) for label in set(diagram.boxes)}
     names = [labels[label] for label in diagram.boxes]
@@ -24,16 +24,16 @@ def show(diagram: Diagram, implicit_dag: str = "") -> str:
     return layered if layered and len(layered) <= len(named) else named
 
 
-def show_label(label: Generator, implicit_dag: str = "") -> str:
-    if structure := Structure.of(label):
-        return structure.name.lower()
-    if not label.dag:
+def show_label(label: Label, implicit_dag: str = "") -> str:
+    if isinstance(label, StructuralMap):
+        return label.name
+    if not isinstance(label, Mechanism):
         return quote(label.name)
     parents = " | " + ", ".join(map(quote, label.dom)) if label.dom else ""
     return f"{'' if label.dag == implicit_dag else quote(label.dag)}[{quote(label.name)}{parents}]"
 
 
-def _with_named_wires(diagram: Diagram, box_names: Sequence[str]) -> str:
+def _with_named_wires(diagram: Hypergraph, box_names: Sequence[str]) -> str:
     uses, fresh = Counter(chain(diagram.outputs, *diagram.box_inputs)), _WireNames()
     text = [fresh.name(wire_type) for wire_type in diagram.dom]
     header = ", ".join(f"{name} : {quote(wire)}" for name, wire in zip(text, diagram.dom, strict=True))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.diagram import Generator
+from causaldiagrams.diagram import Label
 from causaldiagrams.prover.countermodels.evaluator import Equation, Sizes, count_outcomes
 from causaldiagrams.prover.countermodels.model_text import in_words
 from causaldiagrams.prover.countermodels.problem import leaves_room_for
@@ -23,7 +23,7 @@ def first_refuting(
     goal: Equation,
     axioms: Sequence[Equation],
     models: Iterable[Model],
-    in_scope: Sequence[Generator],
+    in_scope: Sequence[Label],
     budget: Budget,
 ) -> tuple[str, str] | None:
     """The entry that differs, and the model's name, in the first model of the axioms to break the goal."""

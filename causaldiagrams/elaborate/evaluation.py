@@ -17,10 +17,20 @@ from typing import Any, NamedTuple
 from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.query import Item
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.elaborate.declared import DeclaredObject
 from causaldiagrams.elaborate.scope import say_which
-from causaldiagrams.elaborate.value_boxes import Arithmetic, Elsewhere, Meaning, Probing, ValueBox, only_box
+from causaldiagrams.elaborate.value_boxes import (
+    Arithmetic,
+    Meaning,
+    Numeral,
+    Parameter,
+    Probing,
+    QueryValue,
+    TermInModel,
+    ValueBox,
+    only_box,
+)
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
@@ -75,8 +85,8 @@ def _has_parameters(diagram: Diagram, model: Model | None) -> bool:
 
 def models_used(diagrams: Sequence[Diagram], model: Model | None) -> list[Model]:
     """`model`, and those that the terms name with `in`."""
-    meanings = [box.meaning for box in _boxes(diagrams, elsewhere=True) if isinstance(box, ValueBox)]
-    models = [model, *(meaning.model.get() for meaning in meanings if isinstance(meaning, Elsewhere))]
+    meanings = [box.meaning for box in _boxes(diagrams, in_other_models=True) if isinstance(box, ValueBox)]
+    models = [model, *(meaning.model.get() for meaning in meanings if isinstance(meaning, TermInModel))]
     return [used for used in dict.fromkeys(models) if used]
 
 
@@ -84,17 +94,17 @@ class _Evaluation:
     """Works out each box once, however often a `let` repeats it."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Generator, Model | None, bool], Estimate] = {}
+        self._known: dict[tuple[Label, Model | None, bool], Estimate] = {}
 
     def estimate(self, diagram: Diagram, model: Model | None, exact: bool) -> Recursive[Estimate]:
-        given: dict[Generator, Value] = {}
-        losses: dict[Generator, float] = {}
+        given: dict[Label, Value] = {}
+        losses: dict[Label, float] = {}
         for box in diagram.boxes:
             if isinstance(box, ValueBox) and box not in given:
                 if (box, model, exact) not in self._known:
                     self._known[box, model, exact] = yield self._value_of(box.meaning, model, exact)
                 given[box], losses[box] = self._known[box, model, exact]
-                if model is None and isinstance(box.meaning, Elsewhere):
+                if model is None and isinstance(box.meaning, TermInModel):
                     model = box.meaning.model.get()
         loss = max(1, sum(losses.get(box, 0) for box in diagram.boxes))
         if (only := only_box(diagram)) and only in given:
@@ -117,17 +127,17 @@ class _Evaluation:
         return Estimate(value.in_floats())
 
     def _value_of(self, meaning: Meaning, model: Model | None, exact: bool) -> Recursive[Estimate]:
-        if isinstance(meaning, s.Number):
-            return Estimate(Table.of_scalar(meaning.value, exact))
-        if isinstance(meaning, Elsewhere):
+        if isinstance(meaning, Numeral):
+            return Estimate(Table.of_scalar(s.Number(meaning.text, meaning.place).value, exact))
+        if isinstance(meaning, TermInModel):
             return (yield self.estimate(meaning.diagram, meaning.model.get(), exact))  # type: ignore[no-any-return]
         if isinstance(meaning, Arithmetic):
             return (yield self._arithmetic(meaning, model, exact))  # type: ignore[no-any-return]
         assert model
-        with placed(meaning.syntax.place if isinstance(meaning, Probing) else meaning.place):
+        with placed(meaning.place):
             value = _ask(meaning, model, exact)
         if (
-            isinstance(meaning, s.QueryTerm)
+            isinstance(meaning, QueryValue)
             and meaning.query.mean
             and isinstance(value, Table)
             and not value.exact
@@ -136,7 +146,7 @@ class _Evaluation:
         return Estimate(value)
 
     def _arithmetic(self, meaning: Arithmetic, model: Model | None, exact: bool) -> Recursive[Estimate]:
-        sign = meaning.syntax.operator
+        sign = meaning.operator
         operands = [Estimate(Table.of_scalar(0))] if len(meaning.operands) == 1 else []
         for operand in meaning.operands:
             is_exponent = sign == "^" and bool(operands)  # whether it is whole is no matter for rounding
@@ -145,7 +155,7 @@ class _Evaluation:
                 found = yield self.without_loss(operand, model)
             operands.append(found)
         (left, left_loss), (right, right_loss) = operands
-        with placed(meaning.syntax.place):
+        with placed(meaning.place):
             result = _OPERATIONS[sign](left, right)
         if result.exact:
             return Estimate(result)
@@ -187,8 +197,8 @@ def _ratio(above: Fraction, below: Fraction) -> float:
     return 0 if not top else top / bottom if top < bottom * 10**100 else inf
 
 
-def _ask(meaning: s.QueryTerm | Probing | s.Name, model: Model, exact: bool) -> Value:
-    if isinstance(meaning, s.QueryTerm):
+def _ask(meaning: QueryValue | Probing | Parameter, model: Model, exact: bool) -> Value:
+    if isinstance(meaning, QueryValue):
         return model.answer(meaning.query, exact)
     if isinstance(meaning, Probing):
         from causaldiagrams.instruments.probing import probe
@@ -204,8 +214,8 @@ def choose_model(diagrams: Sequence[Diagram], models: Mapping[str, DeclaredObjec
     """The only model in which these terms have a value, or None if they need no model."""
     boxes = [
         box
-        for box in _boxes(diagrams, elsewhere=False)
-        if not (isinstance(box, ValueBox) and isinstance(box.meaning, Arithmetic | s.Number | Elsewhere))
+        for box in _boxes(diagrams, in_other_models=False)
+        if not (isinstance(box, ValueBox) and isinstance(box.meaning, Arithmetic | Numeral | TermInModel))
     ]
     if not boxes and all(diagram.boxes or not diagram.dom for diagram in diagrams):
         return None
@@ -226,8 +236,8 @@ def only_model(models: Mapping[str, DeclaredObject], fits: Callable[[Model], boo
     return model
 
 
-def _boxes(diagrams: Sequence[Diagram], elsewhere: bool) -> Iterator[Generator]:
-    """Also those inside arithmetic, and if `elsewhere`, inside terms of other models."""
+def _boxes(diagrams: Sequence[Diagram], in_other_models: bool) -> Iterator[Label]:
+    """Also those inside arithmetic, and if `in_other_models`, inside terms of other models."""
     pending, seen = list(diagrams), set()
     while pending:
         for box in pending.pop().boxes:
@@ -238,17 +248,17 @@ def _boxes(diagrams: Sequence[Diagram], elsewhere: bool) -> Iterator[Generator]:
             meaning = box.meaning if isinstance(box, ValueBox) else None
             if isinstance(meaning, Arithmetic):
                 pending += meaning.operands
-            elif isinstance(meaning, Elsewhere) and elsewhere:
+            elif isinstance(meaning, TermInModel) and in_other_models:
                 pending.append(meaning.diagram)
 
 
-def _knows(model: Model, box: Generator) -> bool:
+def _knows(model: Model, box: Label) -> bool:
     meaning = box.meaning if isinstance(box, ValueBox) else None
-    if isinstance(meaning, s.QueryTerm):
+    if isinstance(meaning, QueryValue):
         items = meaning.query.targets + meaning.query.conditions
         return {item.variable.name for item in items} <= set(model.variables)
     if isinstance(meaning, Probing):
-        return {locus.variable.text for locus in meaning.syntax.loci} <= set(model.variables)
-    if isinstance(meaning, s.Name):
+        return set(meaning.loci) <= set(model.variables)
+    if isinstance(meaning, Parameter):
         return meaning.text in model.parameters
     return model.interprets(Diagram.of(box))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import NOWHERE, InputError
-from causaldiagrams.diagram import Builder, Diagram, Generator, show_type
+from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_type
 from causaldiagrams.elaborate.evaluation import evaluate
 from causaldiagrams.elaborate.questions import Candidates
 from causaldiagrams.elaborate.scope import Scope
@@ -23,9 +23,9 @@ def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exac
     return evaluate(declared, Candidates(within, scope).for_terms([declared]), exact)
 
 
-def _declared(box: Generator, scope: Scope) -> Generator:
+def _declared(box: Label, scope: Scope) -> Label:
     """The generator that the box stands for. It must obey every law that the box does."""
-    if box.dag:
+    if isinstance(box, Mechanism):
         return box
     generator = scope.terms.meanings.get(box.name)
     if not isinstance(generator, Generator):
@@ -35,5 +35,5 @@ def _declared(box: Generator, scope: Scope) -> Generator:
     return generator
 
 
-def _show(box: Generator) -> str:
+def _show(box: Label) -> str:
     return f"a {box.kind.name.lower()} `{show_type(box.dom)} -> {show_type(box.cod)}`"

@@ -11,7 +11,7 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag, confounder_name
-from causaldiagrams.diagram import Diagram, Generator, Type, show_type
+from causaldiagrams.diagram import Diagram, Generator, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises
@@ -115,7 +115,7 @@ class Instance:
             raise self._unlisted(f"a type `{name}`", f"type {quote(name)} = ...")
         return self.scope.types.meanings[name]
 
-    def _terms(self, listed: dict[str, s.BoundGenerator]) -> Iterator[tuple[Generator, Diagram]]:
+    def _terms(self, listed: dict[str, s.BoundGenerator]) -> Iterator[tuple[Label, Diagram]]:
         for name, label in self.block.generators.items():
             binding = listed.get(name)
             if not binding and name not in self.scope.terms.meanings:
@@ -134,7 +134,7 @@ class Instance:
             raise self._unlisted(f"a DAG `{dag.name}`", f"dag {quote(dag.name)} = ...")
         return here
 
-    def _mechanisms(self, listed: dict[str, s.BoundDag]) -> Iterator[tuple[Generator, Diagram]]:
+    def _mechanisms(self, listed: dict[str, s.BoundDag]) -> Iterator[tuple[Label, Diagram]]:
         """A variable stands for the one that its type stands for, which must have the matching parents."""
         for dag in self.block.dags:
             here = self._dag(dag, listed)
@@ -157,10 +157,10 @@ class Instance:
         message = f"`{name.text}` cannot stand for the DAG `{dag.name}` of `{self.theory.text}`: {cause}"
         return InputError(message, name.place, hint)
 
-    def _type_of(self, label: Generator) -> tuple[Type, Type]:
+    def _type_of(self, label: Label) -> tuple[Type, Type]:
         return self.substitution.wires(label.dom), self.substitution.wires(label.cod)
 
-    def _bound(self, label: Generator, term: Diagram, binding: s.BoundGenerator | None) -> Diagram:
+    def _bound(self, label: Label, term: Diagram, binding: s.BoundGenerator | None) -> Diagram:
         dom, cod = self._type_of(label)
         if (term.dom, term.cod) != (dom, cod):
             raise InputError(

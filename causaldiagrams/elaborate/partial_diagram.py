@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
-from causaldiagrams.diagram import Diagram, Generator, Structure, show_type
-from causaldiagrams.diagram.composite import Call
+from causaldiagrams.diagram import Diagram, Label, Structure, show_type
+from causaldiagrams.diagram.diagram import Call
 
 
 class TypeVariable:
@@ -70,7 +70,7 @@ class PartialDiagram:
     def show_type(self) -> str:
         return f"{show_wires(self.dom())} -> {show_wires(self.cod())}"
 
-    def add(self, part: Generator | Diagram, supply: WireSupply) -> range:
+    def add(self, part: Label | Diagram, supply: WireSupply) -> range:
         inputs = supply.take(part.dom)
         first = len(self.types)
         self.calls.append((part, inputs, first))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Generator, Kind, Label, Mechanism
 from causaldiagrams.diagram.printing import show
 from causaldiagrams.elaborate.scope import Scope, tagged_dags
 
@@ -61,17 +61,17 @@ class Premises:
                     heappush(queue, (equations.count(label), label))
         return equations.in_order(found)
 
-    def generators(self) -> list[Generator]:
+    def generators(self) -> list[Label]:
         dags = dict.fromkeys(
             found if isinstance(found, Dag) else found.dag for found in self._objects.values()
         )
         mechanisms = [dag.mechanism(variable) for dag in dags if dag for variable in dag.variables]
-        return [term for term in self._terms.values() if isinstance(term, Generator)] + mechanisms
+        return [*(term for term in self._terms.values() if isinstance(term, Generator)), *mechanisms]
 
-    def makers(self, types: Iterable[str]) -> list[Generator]:
+    def makers(self, types: Iterable[str]) -> list[Label]:
         """Enough of the generators to tell when any of these types cannot be empty, and to fill it."""
         wanted = list(dict.fromkeys(types))
-        seen, found = set(wanted), dict[Generator, None]()
+        seen, found = set(wanted), dict[Label, None]()
         for wire in wanted:
             for label in self._makers_of(wire):
                 found[label] = None
@@ -81,7 +81,7 @@ class Premises:
                     break
         return list(found)
 
-    def _makers_of(self, wire: str) -> Iterator[Generator]:
+    def _makers_of(self, wire: str) -> Iterator[Label]:
         for name in self._terms.tagged(wire):
             if isinstance(term := self._terms[name], Generator):
                 yield term
@@ -122,7 +122,7 @@ class Premises:
         from causaldiagrams.prover.countermodels.model_text import show_model
 
         axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
-        used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if box.dag}
+        used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if isinstance(box, Mechanism)}
         dag = next(tagged_dags(self._objects, ("DAG", used.pop())), None) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
         models = list(self._models())

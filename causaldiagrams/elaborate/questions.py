@@ -14,7 +14,7 @@ from causaldiagrams.diagram import Diagram
 from causaldiagrams.elaborate.declared import DeclaredObject
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope
 from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.elaborate.value_boxes import ValueBox, only_box
+from causaldiagrams.elaborate.value_boxes import QueryValue, ValueBox, only_box
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
@@ -109,6 +109,6 @@ def _query(term: s.Term, scope: Scope) -> Query:
         targets, given = ([name.text for name in names] for names in (term.targets, term.given))
         return Query(as_wires(targets), as_wires(given, intervened=True))
     box = only_box(TermReader(scope, with_values=True).diagram(term)) if isinstance(term, s.Name) else None
-    if isinstance(box, ValueBox) and isinstance(box.meaning, s.QueryTerm):
+    if isinstance(box, ValueBox) and isinstance(box.meaning, QueryValue):
         return box.meaning.query
     raise InputError("expected one query, such as `P(Y | do(X))`", term.place)

@@ -10,8 +10,7 @@ from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal import conditionals
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Structure, Type
-from causaldiagrams.diagram.composite import Composite
+from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.elaborate import value_boxes as values
 from causaldiagrams.elaborate.partial_diagram import (
     PartialDiagram,
@@ -124,12 +123,12 @@ class TermReader:
                 )
             supply = WireSupply(supply.partial, given)
 
-    def _named(self, name: s.Name, partial: PartialDiagram) -> Generator | Diagram:
-        meaning = self.scope.terms.meanings.get(name.text)
+    def _named(self, name: s.Name, partial: PartialDiagram) -> Label | Diagram:
+        meaning: Label | Diagram | None = self.scope.terms.meanings.get(name.text)
         if meaning is None:
             if name.text not in self.scope.parameters:
                 raise self._unknown(name)
-            meaning = values.value_box(name)
+            meaning = values.parameter_box(name)
         if isinstance(meaning, values.ValueDiagram | values.ValueBox):
             if not self.with_values:
                 raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
@@ -184,7 +183,7 @@ class TermReader:
                 raise InputError("a mechanism has one variable before `|`", hint=hint)
             mechanism = conditionals.mechanism(dag, targets[0], given)
         if tuple(given) != dag.parents[targets[0]]:  # drawn with its ports as listed, and no crossing
-            mechanism.written = Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given)))
+            return Diagram(mechanism, written=Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given))))
         return mechanism
 
     def _named_wires(self, term: s.NamedWires, supply: WireSupply, outputs: list[int]) -> Recursive[None]:
@@ -240,14 +239,14 @@ class TermReader:
 
     def _value(
         self, term: s.Number | s.Operation | s.QueryTerm | s.Probe | s.InModel | s.Weights
-    ) -> Recursive[Generator]:
+    ) -> Recursive[Label]:
         if isinstance(term, s.Weights):
             raise InputError("a matrix can stand only as one whole side of an `assert`", term.place)
         if not self.with_values:
             what = "a query" if isinstance(term, s.QueryTerm | s.Probe) else "this"
             raise InputError(f"{what} {_NO_VALUES}", term.place)
         if isinstance(term, s.Number):
-            return values.value_box(term)
+            return values.number_box(term)
         if isinstance(term, s.QueryTerm):
             return values.query_box(term)
         if isinstance(term, s.Probe):
@@ -255,7 +254,7 @@ class TermReader:
         if isinstance(term, s.InModel):
             model = self.scope.model(term.model)
             inner = self._finish((yield TermReader(self.scope, model.dag, with_values=True)._read(term.term)))
-            return values.value_box(values.Elsewhere(inner, model), inner.dom, inner.cod)
+            return values.ValueBox("in", inner.dom, inner.cod, values.TermInModel(term.place, inner, model))
         operands = []
         for operand in term.operands:
             partial = yield self._read(operand)
@@ -263,7 +262,8 @@ class TermReader:
                 message = f"`{term.operator}` takes scalars, `() -> ()`, but this is `{partial.show_type()}`"
                 raise InputError(message, operand.place, "fix each variable's outcome, as in `P(Y = yes)`")
             operands.append(self._finish(partial))
-        return values.value_box(values.Arithmetic(term, operands))
+        arithmetic = values.Arithmetic(term.place, term.operator, tuple(operands))
+        return values.ValueBox(term.operator, (), (), arithmetic)
 
 
 def _unify_all(first: Sequence[WireType], second: Sequence[WireType]) -> bool:

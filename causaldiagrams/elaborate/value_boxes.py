@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import count
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self, TypeAlias
 
+from causaldiagrams.base.errors import Place
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.diagram import Diagram, Generator, Kind, Type
-from causaldiagrams.diagram.composite import Composite
+from causaldiagrams.diagram import Composite, Diagram, Kind, Label, Type
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
@@ -18,72 +18,88 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
 
 
-class Arithmetic(NamedTuple):
-    syntax: s.Operation
-    operands: Sequence[Diagram]
+@dataclass(frozen=True, eq=False)
+class _Typed:
+    """Where a value was typed: for errors, and to order those that are spelt alike but differ."""
+
+    place: Place = field(compare=False)
+
+    def __lt__(self, other: _Typed) -> bool:
+        return (self.place.line, self.place.column) < (other.place.line, other.place.column)
 
 
-class Elsewhere(NamedTuple):
+@dataclass(frozen=True)
+class Numeral(_Typed):
+    text: str
+
+
+@dataclass(frozen=True)
+class Parameter(_Typed):
+    text: str
+
+
+@dataclass(frozen=True)
+class QueryValue(_Typed):
+    query: Query
+
+
+# Each of the next three equals only itself, since to compare what they hold would recurse on their depth.
+
+
+@dataclass(frozen=True, eq=False)
+class Arithmetic(_Typed):
+    operator: str
+    operands: tuple[Diagram, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class TermInModel(_Typed):
     """`(TERM in MODEL)`."""
 
     diagram: Diagram
     model: DeclaredObject
 
 
-class Probing(NamedTuple):
-    syntax: s.Probe
+@dataclass(frozen=True, eq=False)
+class Probing(_Typed):
+    loci: tuple[str, ...]
     choices: Callable[[Model], dict[str, Choice]]
 
 
-Meaning: TypeAlias = (
-    s.Number | s.Name | s.QueryTerm | Probing | Arithmetic | Elsewhere
-)  # a name is a parameter
+Meaning: TypeAlias = Numeral | Parameter | QueryValue | Arithmetic | TermInModel | Probing
 
 
-class ValueBox(Generator):
-    """Its name is only for show: a generator, a number and a parameter may all be spelt alike."""
+class ValueBox(Label):
+    """Its sort is that of its meaning, for a number, a parameter and a query may all be spelt alike."""
 
+    __slots__ = ()
     meaning: Meaning
-    identity: tuple[type, Query | str]  # shared only by boxes that mean the same
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, ValueBox) and self.identity == other.identity
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self.identity)
+    def __new__(cls, name: str, dom: Type, cod: Type, meaning: Meaning) -> Self:
+        return cls._make((name, dom, cod, Kind.FREE, type(meaning).__name__, meaning))
 
 
 class ValueDiagram(Composite):
     """A diagram with a `ValueBox` in it."""
 
 
-_serial = count(1)
+def number_box(number: s.Number) -> ValueBox:
+    return ValueBox(number.text, (), (), Numeral(number.place, number.text))
 
 
-def value_box(meaning: Meaning, dom: Type = (), cod: Type = ()) -> ValueBox:
-    if isinstance(meaning, s.Number | s.Name):
-        name = meaning.text
-    elif isinstance(meaning, s.QueryTerm):
-        from causaldiagrams.causal.notation import TEXT, show_query
-
-        name = show_query(meaning.query, TEXT)
-    else:
-        name = f"value {next(_serial)}"
-    box = ValueBox(name, dom, cod, Kind.FREE)
-    box.meaning = meaning
-    box.identity = type(meaning), meaning.query if isinstance(meaning, s.QueryTerm) else name
-    return box
+def parameter_box(name: s.Name) -> ValueBox:
+    return ValueBox(name.text, (), (), Parameter(name.place, name.text))
 
 
 def query_box(asked: s.QueryTerm) -> ValueBox:
+    from causaldiagrams.causal.notation import TEXT, show_query
+
     def wires(items: Sequence[Item]) -> Type:
         return tuple(item.variable.name for item in items if item.outcomes is None)
 
     query = asked.query
-    return value_box(asked, wires(query.conditions), () if query.mean else wires(query.targets))
+    dom, cod = wires(query.conditions), () if query.mean else wires(query.targets)
+    return ValueBox(show_query(query, TEXT), dom, cod, QueryValue(asked.place, query))
 
 
 def probe_box(probe: s.Probe, scope: Scope) -> ValueBox:
@@ -96,10 +112,11 @@ def probe_box(probe: s.Probe, scope: Scope) -> ValueBox:
         for choice in locus.choices[:1]
         if choice.how != "do"
     ]
-    return value_box(Probing(probe, declare_loci(probe.loci, scope)), (), tuple(wires))
+    loci = tuple(locus.variable.text for locus in probe.loci)
+    return ValueBox("probe", (), tuple(wires), Probing(probe.place, loci, declare_loci(probe.loci, scope)))
 
 
-def only_box(diagram: Diagram) -> Generator | None:
+def only_box(diagram: Diagram) -> Label | None:
     """The box that `diagram` consists of, if it is no more than that."""
     if len(diagram.boxes) == 1 and diagram == Diagram.of(diagram.boxes[0]):
         return diagram.boxes[0]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local
 from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
@@ -62,12 +62,14 @@ def require_loci(dag: Dag, choices: Iterable[tuple[str, object]]) -> None:
             raise InputError(f"`{locus}` is latent in `{dag.name}`, so it has no locus to probe")
 
 
-def _box(locus: str, choice: Instrument | Do) -> Generator:
+def _box(locus: str, choice: Instrument | Do) -> Label:
     """An instrument is one stochastic box, whose outputs are the branch and any value that leaves."""
     if isinstance(choice, Do):
-        return Generator(f"do({choice.outcome})", (), (locus,), Kind.DETERMINISTIC)
+        return Local(f"do({choice.outcome})", (), (locus,), Kind.DETERMINISTIC, ("intervention",))
     onward = (locus,) if choice.leaving > 1 else ()
-    return Generator(choice.name, (locus,), (f"{locus} : {choice.name}", *onward), Kind.STOCHASTIC)
+    return Local(
+        choice.name, (locus,), (f"{locus} : {choice.name}", *onward), Kind.STOCHASTIC, ("instrument",)
+    )
 
 
 def _table(model: Model, dag: Dag, locus: str, choice: Instrument | Do) -> Table:

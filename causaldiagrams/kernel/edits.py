@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias, final
 
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.kernel.theorems import Rejected, Shape, Theorem, facts_of, require
 
 BOUNDARY = -1  # as a box: it produces the diagram's inputs and uses its outputs
@@ -22,7 +22,7 @@ Use: TypeAlias = tuple[int, int]  # a box, and one of its input ports
 class Add(NamedTuple):
     """Add a box that is not free, and leave its outputs unused."""
 
-    label: Generator
+    label: Label
     inputs: Sequence[int]
 
 
@@ -59,7 +59,7 @@ class EditableGraph:
 
     def __init__(self, diagram: Diagram | Shape) -> None:
         self.dom = diagram.dom
-        self.labels: dict[int, Generator] = {}
+        self.labels: dict[int, Label] = {}
         self.inputs: dict[int, list[int]] = {}
         self.outputs = {BOUNDARY: range(len(self.dom))}
         self.types = dict(enumerate(self.dom))
@@ -97,7 +97,7 @@ class EditableGraph:
                 stack += self.inputs[box]
         return found
 
-    def _add(self, label: Generator, inputs: Sequence[int]) -> range:
+    def _add(self, label: Label, inputs: Sequence[int]) -> range:
         box, first, types, uses = self.next_box, self.next_wire, self.types, self.uses
         require(tuple([types[wire] for wire in inputs]) == label.dom, "a box is given the wrong types")
         for port, wire in enumerate(inputs):

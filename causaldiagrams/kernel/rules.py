@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base import limits
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind, Type
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Type
 from causaldiagrams.kernel.edits import Add, Edit, Rewrite, check_isomorphism, replay
 from causaldiagrams.kernel.theorems import Equation, Shape, Theorem, facts_of, new_theorem, require
 
@@ -48,14 +48,14 @@ class Substitution(NamedTuple):
     """Several wires, or none, for a type, and a diagram for a generator. What is not listed stays."""
 
     types: Mapping[str, Type]
-    generators: Mapping[Generator, Diagram]
+    generators: Mapping[Label, Diagram]
 
     def wires(self, wires: Type) -> Type:
         if not self.types:
             return tuple(wires)
         return tuple([new for old in wires for new in self.types.get(old, (old,))])
 
-    def term(self, label: Generator) -> Diagram:
+    def term(self, label: Label) -> Diagram:
         term = self.generators[label] if label in self.generators else Diagram.of(label)
         typed = (term.dom, term.cod) == (self.wires(label.dom), self.wires(label.cod))
         require(typed, f"`{label.name}` needs a term of its new type")

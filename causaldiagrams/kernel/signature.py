@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias, final
 
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel.rules import chain
 from causaldiagrams.kernel.theorems import (
     Assumption,
@@ -17,8 +17,8 @@ from causaldiagrams.kernel.theorems import (
     facts_of,
 )
 
-_Key: TypeAlias = Generator | str  # an axiom is found by its name
-_Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Generator]
+_Key: TypeAlias = Label | str  # an axiom is found by its name
+_Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Label]
 
 
 class _Entry(NamedTuple):
@@ -42,7 +42,7 @@ class Signature:
         # For each set that has passed, the latest entry that it needs. So no lemma is looked into twice.
         self._latest: dict[_Needs, _Entry | None] = {}
 
-    def declare(self, generators: Iterable[Generator]) -> None:
+    def declare(self, generators: Iterable[Label]) -> None:
         for generator in generators:
             self._add(generator, None)
 
@@ -105,7 +105,7 @@ class Signature:
                 entries = [self._latest[x] if isinstance(x, SharedSet) else self._entry(x) for x in top.parts]
                 self._latest[top] = max(filter(None, entries), key=lambda e: e.position, default=None)
 
-    def _entry(self, need: Assumption | Generator) -> _Entry:
+    def _entry(self, need: Assumption | Label) -> _Entry:
         """The declaration that puts an assumption or a generator in force."""
         if not isinstance(need, Theorem):
             if entry := self._find(need):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, NoReturn, TypeAlias, TypeVar, final
 from weakref import WeakKeyDictionary
 
-from causaldiagrams.diagram import Diagram, Generator, Type
+from causaldiagrams.diagram import Diagram, Label, Type
 
 Equation: TypeAlias = tuple[Diagram, Diagram]
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     """A diagram's boxes and wires, copied so that nobody can change them."""
 
     dom: Type
-    boxes: tuple[Generator, ...]
+    boxes: tuple[Label, ...]
     box_inputs: tuple[tuple[int, ...], ...]
     outputs: tuple[int, ...]
 
@@ -72,7 +72,7 @@ class Facts(NamedTuple):
     sides: Equation
     shapes: tuple[Shape, ...]
     assumptions: SharedSet[Assumption] | None  # None for an axiom, which rests on itself
-    generators: SharedSet[Generator]
+    generators: SharedSet[Label]
 
 
 @final
@@ -106,7 +106,7 @@ class Theorem:
         return (self,) if axioms is None else axioms.items()
 
     @property
-    def generators(self) -> frozenset[Generator]:
+    def generators(self) -> frozenset[Label]:
         """All that the proof uses. It holds only where these exist: one may be a type's only source."""
         return frozenset(facts_of(self).generators.items())
 
@@ -133,12 +133,12 @@ def new_theorem(
     sides: Equation,
     shapes: tuple[Shape, ...],
     lemmas: Iterable[Theorem] | None,
-    labels: Iterable[Generator] = (),
+    labels: Iterable[Label] = (),
 ) -> Theorem:
     """Record a theorem that a rule has checked. With None for `lemmas`, it is an axiom."""
     cited = {lemma: facts_of(lemma) for lemma in lemmas or ()}
     assumptions = SharedSet.of([facts.assumptions or lemma for lemma, facts in cited.items()])
-    generators = SharedSet[Generator].of([*set(labels), *[facts.generators for facts in cited.values()]])
+    generators = SharedSet[Label].of([*set(labels), *[facts.generators for facts in cited.values()]])
     theorem = object.__new__(Theorem)
     _PROVED[theorem] = Facts(name, sides, shapes, None if lemmas is None else assumptions, generators)
     return theorem

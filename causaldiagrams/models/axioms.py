@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Set
 
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
@@ -34,7 +34,7 @@ def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -
     return Finding(True, f"it satisfies {', '.join(held)}") if held else None
 
 
-def with_values(model: Model) -> Set[Generator]:
+def with_values(model: Model) -> Set[Label]:
     """The generators that have values. For a sample, these are the mechanisms of its network."""
     if isinstance(model, FiniteModel | GaussModel):
         return model.values.keys()

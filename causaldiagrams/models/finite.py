@@ -10,7 +10,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Mechanism
 from causaldiagrams.models import inference
 from causaldiagrams.models.kinds import KindError, checked, kind_in, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
@@ -32,13 +32,13 @@ class FiniteModel(Model):
         name: str,
         dag: Dag | None,
         outcomes: Mapping[str, Sequence[str]],
-        values: Mapping[Generator, Weights | Diagram],
+        values: Mapping[Label, Weights | Diagram],
         category: Category = Category.MATRICES,
         parameters: Iterable[str] = (),
     ) -> None:
         super().__init__(name, dag, outcomes, category, parameters)
         self.values = dict(values)
-        self._meanings: dict[Generator, Meaning] = {}
+        self._meanings: dict[Label, Meaning] = {}
         for generator, value in values.items():
             if isinstance(value, Weights):
                 self.values[generator] = checked(generator, value, self.outcomes, category)
@@ -48,7 +48,7 @@ class FiniteModel(Model):
         for mechanism in map(dag.mechanism, dag.variables) if dag else ():
             self._value(mechanism)
 
-    def _check_diagram(self, generator: Generator) -> None:
+    def _check_diagram(self, generator: Label) -> None:
         kind = kind_in(self.category, generator)
         if kind is not Kind.FREE and not self._meaning(generator).is_normalised:
             table = checked(generator, self.weights(generator), self.outcomes, self.category)
@@ -61,7 +61,7 @@ class FiniteModel(Model):
         self,
         name: str,
         dag: Dag | None,
-        values: Mapping[Generator, Weights | Diagram],
+        values: Mapping[Label, Weights | Diagram],
         outcomes: Mapping[str, Sequence[str]] = MappingProxyType({}),
         parameters: Iterable[str] = (),
     ) -> FiniteModel:
@@ -75,12 +75,12 @@ class FiniteModel(Model):
     def interprets(self, diagram: Diagram) -> bool:
         return self.values.keys() >= set(diagram.boxes) and self.outcomes.keys() >= set(diagram.wire_types)
 
-    def weights(self, generator: Generator) -> Weights:
+    def weights(self, generator: Label) -> Weights:
         """The whole table of a generator. That of a diagram is worked out exactly."""
         value = self._value(generator)
         return value if isinstance(value, Weights) else self.evaluate(value, exact=True).weights
 
-    def is_function(self, generator: Generator) -> bool:
+    def is_function(self, generator: Label) -> bool:
         value, is_normalised = self._meaning(generator)
         if not is_normalised:
             return False
@@ -97,7 +97,7 @@ class FiniteModel(Model):
         return bool(together.sum() == together.trace())
 
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Table:
         normal = diagram.normal
         tables = {box: _as_table(value) for box, value in given.items()}
@@ -114,7 +114,7 @@ class FiniteModel(Model):
         inputs, outputs = ([Axis(wire, outcomes(wire)) for wire in side] for side in (normal.dom, normal.cod))
         return Table(inputs, outputs, weights, exact)
 
-    def _outcomes_with(self, tables: Mapping[Generator, Table]) -> Callable[[str], tuple[str, ...]]:
+    def _outcomes_with(self, tables: Mapping[Label, Table]) -> Callable[[str], tuple[str, ...]]:
         """The outcomes of each type, where the given tables may bring types of their own."""
         brought: dict[str, tuple[str, ...]] = {}
         for box, table in tables.items():
@@ -168,7 +168,7 @@ class FiniteModel(Model):
     def circuit(
         self,
         diagram: Diagram,
-        extra: Mapping[Generator, Meaning] = MappingProxyType({}),
+        extra: Mapping[Label, Meaning] = MappingProxyType({}),
         outcomes: Callable[[str], Sequence[str]] | None = None,
     ) -> QueryCircuit:
         outcomes = outcomes or self.outcomes_of
@@ -179,13 +179,13 @@ class FiniteModel(Model):
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "joint"}
 
-    def _value(self, generator: Generator) -> Weights | Diagram:
+    def _value(self, generator: Label) -> Weights | Diagram:
         if generator not in self.values:
-            of_dag = f" of `{generator.dag}`" if generator.dag else ""
+            of_dag = f" of `{generator.dag}`" if isinstance(generator, Mechanism) else ""
             raise InputError(f"`{self.name}` gives no value to {show_generator(generator)}{of_dag}")
         return self.values[generator]
 
-    def _meaning(self, generator: Generator) -> Meaning:
+    def _meaning(self, generator: Label) -> Meaning:
         if generator not in self._meanings:
             value = self._value(generator)
             if isinstance(value, Diagram):

@@ -9,7 +9,7 @@ from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, Query, show_item
 from causaldiagrams.causal.worlds import parallel_worlds
-from causaldiagrams.diagram import Generator
+from causaldiagrams.diagram import Label
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.outcomes import as_quantity
@@ -129,7 +129,7 @@ def _counterfactual_circuit(model: FiniteModel, query: Query) -> QueryCircuit:
     return model.circuit(worlds.diagram, constants)
 
 
-def unfixed(model: Model, mechanism: Generator) -> Unanswerable:
+def unfixed(model: Model, mechanism: Label) -> Unanswerable:
     return Unanswerable(
         f"`{model.name}` does not fix this counterfactual: {show_generator(mechanism)} "
         "is needed in two worlds, and is not a function",

@@ -11,7 +11,7 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted
-from causaldiagrams.diagram import Generator, Kind
+from causaldiagrams.diagram import Kind, Label, Mechanism
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.models.model import Category
 from causaldiagrams.models.value import Axis, show_position
@@ -30,25 +30,25 @@ _LEAST_KIND = {Category.STOCH: Kind.STOCHASTIC, Category.SET: Kind.DETERMINISTIC
 class KindError(InputError):
     """A generator's value is not of its kind. `row` is the first row at fault, if a row is."""
 
-    def __init__(self, message: str, generator: Generator, row: int | None = None) -> None:
+    def __init__(self, message: str, generator: Label, row: int | None = None) -> None:
         super().__init__(message)
         self.generator, self.row = generator, row
 
 
-def kind_in(category: Category, generator: Generator) -> Kind:
+def kind_in(category: Category, generator: Label) -> Kind:
     """The laws that the generator's value must obey."""
     return max(generator.kind, _LEAST_KIND.get(category, Kind.FREE))
 
 
-def show_generator(generator: Generator) -> str:
+def show_generator(generator: Label) -> str:
     """Its name for a message. A long list of parents is left out."""
-    if generator.dag and len(generator.dom) > _MOST_PARENTS:
+    if isinstance(generator, Mechanism) and len(generator.dom) > _MOST_PARENTS:
         return f"`[{quote(generator.name)} | ...]`"
-    return f"`{show_label(generator, generator.dag) if generator.dag else generator.name}`"
+    return f"`{show_label(generator, generator.dag) if isinstance(generator, Mechanism) else generator.name}`"
 
 
 def checked(
-    generator: Generator, weights: Weights, outcomes: Mapping[str, tuple[str, ...]], category: Category
+    generator: Label, weights: Weights, outcomes: Mapping[str, tuple[str, ...]], category: Category
 ) -> Weights:
     """`weights`, with its rows rescaled if they must sum to 1."""
     check = _Check(generator, weights, outcomes)
@@ -65,9 +65,7 @@ def checked(
 
 
 class _Check:
-    def __init__(
-        self, generator: Generator, weights: Weights, outcomes: Mapping[str, tuple[str, ...]]
-    ) -> None:
+    def __init__(self, generator: Label, weights: Weights, outcomes: Mapping[str, tuple[str, ...]]) -> None:
         self.generator, self.weights, self.outcomes = generator, weights, outcomes
 
     def shape(self) -> None:

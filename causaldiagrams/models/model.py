@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models.outcomes import UNLISTED, find_outcome
 from causaldiagrams.models.value import Axis, Value
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 V = TypeVar("V")
 
-NOTHING_GIVEN: Mapping[Generator, Value] = MappingProxyType({})
+NOTHING_GIVEN: Mapping[Label, Value] = MappingProxyType({})
 
 
 class Category(StrEnum):
@@ -49,13 +49,13 @@ class Model(ABC):
         self.outcomes = {wire: tuple(labels) for wire, labels in outcomes.items()}
         self.category = category
         self.parameters = tuple(parameters)
-        self.bounded: Mapping[Generator, Sequence[Scalar]] = {}  # what must not be negative in each value
+        self.bounded: Mapping[Label, Sequence[Scalar]] = {}  # what must not be negative in each value
         self.notes: list[str] = []
         self._positions: dict[str, dict[str, int]] = {}
 
     @abstractmethod
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Value:
         """The value of a diagram. `given` holds the values of boxes that are worked out elsewhere."""
 
@@ -131,7 +131,7 @@ class Model(ABC):
         return f"<Model {self.name}{f' of {self.dag.name}' if self.dag else ''}>"
 
 
-def carried_over(values: Mapping[Generator, V], old: Dag | None, new: Dag | None) -> dict[Generator, V]:
+def carried_over(values: Mapping[Label, V], old: Dag | None, new: Dag | None) -> dict[Label, V]:
     """`values`, with each mechanism of `old` made that of `new`, or left out if its parents have changed."""
     kept = dict(values)
     if old and new:

@@ -14,7 +14,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Type
+from causaldiagrams.diagram import Diagram, Label, Local, Type, dag_of
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
@@ -130,7 +130,7 @@ class Morphism:
                 doubt = doubt or f"{square} cannot be checked: {difference.message}"
         return Finding(None, doubt) if doubt else Finding(True)
 
-    def _square(self, generator: Generator) -> Difference | None:
+    def _square(self, generator: Label) -> Difference | None:
         try:
             own, other = self.source.weights(generator), self._counterpart(generator)
             rows, columns = (
@@ -145,7 +145,7 @@ class Morphism:
         difference = Table(*axes, pushed, exact=True).difference(Table(*axes, pulled, exact=True))
         return difference and Range(self.source.bounded, self.target.bounded).located(difference)
 
-    def _counterpart(self, generator: Generator) -> Weights:
+    def _counterpart(self, generator: Label) -> Weights:
         return self.target.evaluate(self._counterparts[generator], exact=True).weights
 
     def _positions(self, wires: Type, images: Mapping[str, Sequence[int]]) -> Array:
@@ -167,12 +167,12 @@ class Factorisation(NamedTuple):
         lines = []
         for generator in self.image.values:
             table = self.image.evaluate(Diagram.of(generator), exact=True)
-            lines += [show_label(generator, generator.dag), indent(str(table), "  ")]
+            lines += [show_label(generator, dag_of(generator)), indent(str(table), "  ")]
         model = indent("\n".join(lines), "  ")
         return f"coarse graining {self.coarse}\nmodel {self.image.name}\n{model}\nembedding {self.embedding}"
 
 
-def _counterparts(source: FiniteModel, target: FiniteModel) -> dict[Generator, Diagram]:
+def _counterparts(source: FiniteModel, target: FiniteModel) -> dict[Label, Diagram]:
     """What each generator of `source` is in `target`. Two DAGs that differ only in name are one theory."""
     found = {}
     for generator in source.values:
@@ -181,19 +181,19 @@ def _counterparts(source: FiniteModel, target: FiniteModel) -> dict[Generator, D
         elif (
             source.dag
             and target.dag
-            and generator.dag == source.dag.name
+            and dag_of(generator) == source.dag.name
             and _is_family(generator, target.dag)
         ):
             found[generator] = mechanism(target.dag, generator.name, generator.dom)
-        elif not is_inner(generator.name):
+        elif not isinstance(generator, Local):
             raise InputError(
                 f"`{source.name}` has {show_generator(generator)}, and `{target.name}` has not",
                 hint="a morphism joins two models of one theory",
             )
-    return {generator: diagram for generator, diagram in found.items() if not is_inner(generator.name)}
+    return {generator: diagram for generator, diagram in found.items() if not isinstance(generator, Local)}
 
 
-def _is_family(generator: Generator, dag: Dag) -> bool:
+def _is_family(generator: Label, dag: Dag) -> bool:
     return generator.name in dag.parents and set(dag.parents[generator.name]) == set(generator.dom)
 
 

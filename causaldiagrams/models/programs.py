@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from causaldiagrams.base import limits
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
 from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Weights
@@ -58,12 +58,12 @@ class Program:
     """
 
     def __init__(
-        self, model: str, generator: Generator, outcomes: Mapping[str, Sequence[str]], possibilities: bool
+        self, model: str, generator: Label, outcomes: Mapping[str, Sequence[str]], possibilities: bool
     ) -> None:
-        self.values: dict[Generator, Weights | Diagram] = {}
+        self.values: dict[Label, Weights | Diagram] = {}
         self.outcomes: dict[str, tuple[str, ...]] = {}
         self._generator = generator
-        self._prefix = f"{generator.name}\n{generator.dag}\n{model}\n"  # no typed name holds a line break
+        self._owner = "program", model, dag_of(generator), generator.name
         self._possibilities = possibilities
         self._builder = Builder(generator.dom)
         self._sizes = [len(outcomes[wire]) for wire in generator.dom]
@@ -120,7 +120,7 @@ class Program:
             return constant(values[0])
         if len(values) >= len(part.rows):
             return part
-        wire_type = f"{self._prefix}{len(self._builder.boxes)}"
+        wire_type = "\n".join([*self._owner, str(len(self._builder.boxes))])  # no typed name has two lines
         self.outcomes[wire_type] = tuple(map(str, values))
         return reading(self._box(part, values, wire_type), values)
 
@@ -128,7 +128,7 @@ class Program:
         builder = self._builder
         kind = Kind.DETERMINISTIC if _is_function(part.rows) else Kind.STOCHASTIC
         dom = tuple(builder.wire_types[wire] for wire in part.wires)
-        box = Generator(f"{self._prefix}{len(builder.boxes)}", dom, (wire_type,), kind)
+        box = Local(str(len(builder.boxes)), dom, (wire_type,), kind, self._owner)
         self.values[box] = self._weights(part.rows, values)
         self._sizes.append(len(values))
         return builder.add(box, part.wires)[0]
@@ -147,7 +147,7 @@ class Program:
 
 
 def is_inner(name: str) -> bool:
-    """Whether a generator or a type of this name is a private part of some program."""
+    """Whether a type of this name is a private part of some program."""
     return "\n" in name
 
 

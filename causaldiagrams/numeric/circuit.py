@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.numeric.contraction import Events, FactorGraph
 from causaldiagrams.numeric.products import ALL, FEW_CELLS
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE
@@ -28,7 +28,7 @@ class Circuit(FactorGraph):
     """The diagram's wires keep their numbers. A box whose value is a diagram has several factors."""
 
     def __init__(
-        self, diagram: Diagram, size_of: Callable[[str], int], meaning_of: Callable[[Generator], Meaning]
+        self, diagram: Diagram, size_of: Callable[[str], int], meaning_of: Callable[[Label], Meaning]
     ) -> None:
         super().__init__()
         self.diagram = diagram

@@ -11,7 +11,7 @@ from itertools import product
 from typing import TypeAlias, TypeVar
 
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.prover.fingerprints import Fingerprints, is_invisible
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.prover.joint import find_jointly
@@ -38,7 +38,7 @@ class _Stage:
         return Fingerprints(self.diagram, self.counted)
 
     @cached_property
-    def free_labels(self) -> Counter[Generator]:
+    def free_labels(self) -> Counter[Label]:
         return Counter([label for label in self.diagram.boxes if label.kind is Kind.FREE])
 
     def then(self, position: int, move: Move, budget: Budget) -> _Stage:

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from typing import TypeAlias
 from zlib import crc32
 
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.kernel import BOUNDARY, Use
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Rule
@@ -35,7 +35,7 @@ def _boundary(port: int) -> Pair:
 
 
 @lru_cache(maxsize=4096)
-def _coefficients(label: Generator) -> tuple[list[Triangle], list[Pair], Pair]:
+def _coefficients(label: Label) -> tuple[list[Triangle], list[Pair], Pair]:
     """A matrix for each input, a constant for each output, and the weight of the box itself."""
     seed = crc32(ascii(label).encode()) << 24
     numbers = map(_scrambled, range(seed, seed + 2**24))

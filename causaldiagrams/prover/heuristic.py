@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.prover.matching import ABSENT
 from causaldiagrams.prover.rewriting import Move
 
@@ -22,7 +22,7 @@ class Heuristic:
 
     def __init__(self, aim: Diagram, budget: Budget) -> None:
         self.budget = budget
-        self._numbers: dict[Generator, int] = {}
+        self._numbers: dict[Label, int] = {}
         self._wanted = Counter(chain(*self._features(aim)[0]))
 
     def distance(self, diagram: Diagram) -> int:

@@ -13,7 +13,7 @@ from itertools import chain, product
 from typing import TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label
 from causaldiagrams.kernel import BOUNDARY
 from causaldiagrams.prover.fingerprints import Fingerprints
 from causaldiagrams.prover.links import InContext
@@ -212,7 +212,7 @@ class _Walk:
             elif not (self._pair_boxes(closed[position], candidate, pending) and self._pair_wires(pending)):
                 position = None
 
-    def _looks(self, end: int, box: int) -> tuple[Generator, tuple[object, ...]]:
+    def _looks(self, end: int, box: int) -> tuple[Label, tuple[object, ...]]:
         host = (self.source, self.target)[end]
         return host.labels[box], tuple([self.values[end][wire] for wire in host.inputs[box]])
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.kernel import BOUNDARY, EditableGraph, Use
 from causaldiagrams.prover.rewrite_rules import Side
 
@@ -28,7 +28,7 @@ class Host:
         # The graph's own tables, which an edit changes in place. The matcher only reads them.
         self.labels, self.inputs, self.outputs = graph.labels, graph.inputs, graph.outputs
         self.producer, self.uses = graph.producer, graph.uses
-        self.by_label: dict[Generator, dict[int, None]] = {}
+        self.by_label: dict[Label, dict[int, None]] = {}
         for box, label in self.labels.items():
             self.by_label.setdefault(label, {})[box] = None
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label, Local
 from causaldiagrams.kernel import BOUNDARY, Theorem
 from causaldiagrams.prover.laws import restate
 
@@ -37,10 +37,10 @@ class Side:
         self._roots: dict[int | None, list[int]] = {}
 
     @cached_property
-    def inner_uses(self) -> dict[int, set[tuple[Generator | None, int]]]:
+    def inner_uses(self) -> dict[int, set[tuple[Label | None, int]]]:
         """For each box that is matched only with one of its uses, their labels and ports."""
         diagram = self.diagram
-        uses: dict[int, set[tuple[Generator | None, int]]] = {}
+        uses: dict[int, set[tuple[Label | None, int]]] = {}
         for label, ports in zip(diagram.boxes, diagram.box_inputs, strict=True):
             for port, wire in enumerate(ports):
                 uses.setdefault(diagram.producer[wire], set()).add((label, port))
@@ -110,7 +110,7 @@ class Rule:
     @cached_property
     def hole(self) -> Diagram:
         """One box of the rule's type, to mark its place in a context."""
-        return Diagram.of(Generator("", self.old.diagram.dom, self.old.diagram.cod))
+        return Diagram.of(Local("", self.old.diagram.dom, self.old.diagram.cod, Kind.FREE, ("hole",)))
 
     @cached_property
     def reverse(self) -> Rule:

@@ -9,7 +9,7 @@ from itertools import chain
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.diagram import Builder, Diagram, Generator
+from causaldiagrams.diagram import Builder, Diagram, Label
 from causaldiagrams.kernel import Use
 from causaldiagrams.prover.matching import ABSENT, Match, Occurrence, matches, might_fit, occurrence
 from causaldiagrams.prover.rewrite_rules import Rule, Side
@@ -27,7 +27,7 @@ class Simplifier:
         self.space, self.rules = Workspace(diagram), rules
         self.history: list[int] = []  # the position of the rule, for each rewrite
         self.matched: set[int] = set()
-        self._seeds: list[dict[Generator, list[int]]] = [{} for _ in rules]  # each rule's boxes, by label
+        self._seeds: list[dict[Label, list[int]]] = [{} for _ in rules]  # each rule's boxes, by label
         for seeds, rule in zip(self._seeds, rules, strict=True):
             for box, label in reversed([*enumerate(rule.old.diagram.boxes)]):
                 seeds.setdefault(label, []).append(box)

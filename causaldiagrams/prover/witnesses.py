@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from causaldiagrams.diagram import Builder, Generator, Kind, Type
+from causaldiagrams.diagram import Builder, Kind, Label, Type
 from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.rewrite_rules import rules_of
 
-Declared: TypeAlias = Callable[[], list[Generator]]  # lists the generators in scope, which are seldom needed
+Declared: TypeAlias = Callable[[], list[Label]]  # lists the generators in scope, which are seldom needed
 
 
-def witnesses(builder: Builder, labels: Iterable[Generator]) -> dict[str, int]:
+def witnesses(builder: Builder, labels: Iterable[Label]) -> dict[str, int]:
     """A wire of each type that the builder has, or can make from those `labels` that the laws delete."""
     wires = {wire_type: wire for wire, wire_type in enumerate(builder.wire_types)}
-    waiting: dict[str, list[Generator]] = {}
+    waiting: dict[str, list[Label]] = {}
     ready = [label for label in labels if label.kind is not Kind.FREE]
     for label in ready:
         if lacking := [wire_type for wire_type in label.dom if wire_type not in wires]:

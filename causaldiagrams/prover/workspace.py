@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label
 from causaldiagrams.kernel import BOUNDARY, Add, Delete, Edit, Rewrite, Share, Use
 from causaldiagrams.prover.laws import Edited, unedited
 from causaldiagrams.prover.matching import ABSENT, Host, Match
@@ -20,7 +20,7 @@ class Workspace(Host):
         super().__init__(diagram)
         self.log: list[Edit] = []
         self.dirty: list[int] = []  # boxes near which a rule may newly match; the outermost last
-        self._terms: dict[tuple[Generator, tuple[int, ...]], int] = {}  # entries may be out of date
+        self._terms: dict[tuple[Label, tuple[int, ...]], int] = {}  # entries may be out of date
         self._merge(list(self.labels))
 
     def in_order(self) -> list[int]:
@@ -88,7 +88,7 @@ class Workspace(Host):
         for box in range(first, self.graph.next_box):
             self.by_label.setdefault(self.labels[box], {})[box] = None
 
-    def _added(self, label: Generator, inputs: Sequence[int]) -> int:
+    def _added(self, label: Label, inputs: Sequence[int]) -> int:
         self._edit(Add(label, tuple(inputs)))
         return self.graph.next_box - 1
 

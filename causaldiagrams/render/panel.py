@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label, Mechanism
 
 # Where on the page the directions across the wires and along them point.
 AXES: dict[str, tuple[complex, complex]] = {
@@ -32,18 +32,18 @@ class Captions:
     """What the boxes of one figure say. Mechanisms name their DAG only where there are several."""
 
     def __init__(self, diagrams: Sequence[Diagram]) -> None:
-        mechanisms = {box for diagram in diagrams for box in diagram.boxes if box.dag}
+        mechanisms = {box for diagram in diagrams for box in diagram.boxes if isinstance(box, Mechanism)}
         self._name_dags = len({box.dag for box in mechanisms}) > 1
         self.list_parents = all(len(_with_parents(box)) <= _LONGEST_MECHANISM for box in mechanisms)
 
-    def of(self, box: Generator) -> str:
-        if not box.dag:
+    def of(self, box: Label) -> str:
+        if not isinstance(box, Mechanism):
             return box.name
         text = (_with_parents(box) if self.list_parents else box.name).replace("<->", "↔")
         return f"{box.dag}[{text}]" if self._name_dags else text
 
 
-def _with_parents(box: Generator) -> str:
+def _with_parents(box: Label) -> str:
     return f"{box.name} | {', '.join(box.dom)}" if box.dom else box.name
 
 

@@ -13,7 +13,7 @@ from causaldiagrams.elaborate.questions import dag_for, identification
 from causaldiagrams.elaborate.results import Result, Step
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.elaborate.value_boxes import ValueBox, ValueDiagram
+from causaldiagrams.elaborate.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.figure import Figure
@@ -118,7 +118,7 @@ class Illustrator:
 
     def _shown(self, diagram: Diagram) -> Diagram:
         for box in diagram.boxes if isinstance(diagram, ValueDiagram) else ():
-            if isinstance(box, ValueBox) and not isinstance(box.meaning, s.QueryTerm | s.Number | s.Name):
+            if isinstance(box, ValueBox) and not isinstance(box.meaning, QueryValue | Numeral | Parameter):
                 raise InputError(
                     "this is a value and not a diagram", hint="`ctheory eval -o` draws its table"
                 )

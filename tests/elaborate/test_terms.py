@@ -1,7 +1,7 @@
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.diagram import Structure
+from causaldiagrams.diagram import StructuralMap, Structure
 from tests.elaborate.checking import only_error, verdicts
 
 BASE = """type X, Y  type XY = X * Y
@@ -89,7 +89,7 @@ def test_a_name_is_declared_once_in_each_of_four_spaces():
 
 def test_a_term_keeps_its_structural_maps_for_drawing():
     written = THEORY.term("copy ; copy * discard ; f * id ; swap").written
-    assert [Structure.of(box) for box in written.boxes] == [
+    assert [box.structure if isinstance(box, StructuralMap) else None for box in written.boxes] == [
         *(Structure.COPY, Structure.COPY, Structure.DISCARD, None, Structure.SWAP)
     ]
 

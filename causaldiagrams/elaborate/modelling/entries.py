@@ -8,7 +8,7 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Generator, Type
+from causaldiagrams.diagram import Generator, Label, Mechanism, Type
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
 
@@ -16,7 +16,7 @@ from causaldiagrams.syntax import tree as s
 class Defined(NamedTuple):
     """A generator and its value. `ports` gives, for each input as written, its port."""
 
-    generator: Generator
+    generator: Label
     ports: Sequence[int]
     value: s.Weights | s.Rows | s.Expression
     place: Place
@@ -27,7 +27,11 @@ class Defined(NamedTuple):
 
     @property
     def title(self) -> str:
-        return head(self.generator.name, self.inputs) if self.generator.dag else quote(self.generator.name)
+        return (
+            head(self.generator.name, self.inputs)
+            if isinstance(self.generator, Mechanism)
+            else quote(self.generator.name)
+        )
 
 
 class Listed(NamedTuple):
@@ -41,7 +45,7 @@ class Entries:
     def __init__(self, entries: Sequence[s.Entry], scope: Scope, dag: Dag | None) -> None:
         self.listed: dict[str, Listed] = {}
         self.parameters: dict[str, s.Name] = {}
-        self.defined: dict[Generator, Defined] = {}
+        self.defined: dict[Label, Defined] = {}
         self.dags: dict[str, Dag] = {}  # those with a mechanism here
         for entry in entries:
             if isinstance(entry, s.Outcomes):
@@ -128,7 +132,7 @@ def single_type(name: s.Name, scope: Scope) -> str:
     return wires[0]
 
 
-def _generator(name: s.Name, scope: Scope, dag: Dag | None) -> Generator:
+def _generator(name: s.Name, scope: Scope, dag: Dag | None) -> Label:
     if name.text not in scope.terms.meanings:
         error = scope.terms.unknown(name, "generator")
         if dag and name.text in dag.parents:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from causaldiagrams.base.errors import InputError, did_you_mean, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
+from causaldiagrams.diagram import Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined
 from causaldiagrams.elaborate.modelling.numbers import ARITHMETIC, matrix
 from causaldiagrams.elaborate.modelling.program_reader import input_ports, port_named
@@ -24,7 +25,7 @@ _EXAMPLE = "write an affine mean and a standard deviation, as in `normal(2 * X +
 def affine_value(defined: Defined, parameters: Collection[str], deviations: list[Scalar]) -> list[Affine]:
     """Each output, in terms of the inputs. `deviations` gains each standard deviation that is written."""
     value, generator = defined.value, defined.generator
-    if isinstance(value, s.Rows) or (isinstance(value, s.Weights) and generator.dag):
+    if isinstance(value, s.Rows) or (isinstance(value, s.Weights) and isinstance(generator, Mechanism)):
         raise InputError("a real variable has no table of outcomes", value.place, _EXAMPLE)
     if not isinstance(value, s.Weights):
         return [trampoline(_Reader(defined, parameters, deviations).affine(value))]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label, Local, Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined, Entries
 from causaldiagrams.elaborate.modelling.linear import affine_value
 from causaldiagrams.elaborate.modelling.numbers import weight
@@ -20,7 +20,6 @@ from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Category, Model, carried_over
 from causaldiagrams.models.outcomes import UNLISTED
 from causaldiagrams.models.parameters.ranges import NoRange
-from causaldiagrams.models.programs import is_inner
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
@@ -51,12 +50,12 @@ def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> 
     return _with_range(model, _kept_bounds(base, dag) | reader.bounded, entries)
 
 
-def _kept_bounds(base: FiniteModel | GaussModel, dag: Dag | None) -> dict[Generator, Sequence[Scalar]]:
+def _kept_bounds(base: FiniteModel | GaussModel, dag: Dag | None) -> dict[Label, Sequence[Scalar]]:
     bounded = {generator: base.bounded.get(generator, ()) for generator in base.values}
     return carried_over(bounded, base.dag, dag)
 
 
-def _with_range(model: Model, bounded: Mapping[Generator, Sequence[Scalar]], entries: Entries) -> Model:
+def _with_range(model: Model, bounded: Mapping[Label, Sequence[Scalar]], entries: Entries) -> Model:
     """The model, once its parameters are seen to have an open range."""
     if model.parameters:
         model.bounded = bounded
@@ -75,10 +74,14 @@ def _parameters(base: Model, entries: Entries) -> list[str]:
 def _require_users_replaced(base: FiniteModel, entries: Entries, labels: Mapping[str, Sequence[str]]) -> None:
     """A value that is kept would be misread if the outcomes of one of its types changed."""
     altered = {wire for wire in entries.listed if labels[wire] != base.outcomes.get(wire, labels[wire])}
-    replaced = {(generator.name, bool(generator.dag)) for generator in entries.defined}
+    replaced = {(generator.name, isinstance(generator, Mechanism)) for generator in entries.defined}
     for generator in base.values if altered else ():
         wires = [wire for wire in generator.dom + generator.cod if wire in altered]
-        if wires and not is_inner(generator.name) and (generator.name, bool(generator.dag)) not in replaced:
+        if (
+            wires
+            and not isinstance(generator, Local)
+            and (generator.name, isinstance(generator, Mechanism)) not in replaced
+        ):
             raise InputError(
                 f"`{wires[0]}` has other outcomes in `{base.name}`, which {show_generator(generator)} uses",
                 entries.listed[wires[0]].name.place,
@@ -90,7 +93,7 @@ def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entrie
     for listed in entries.listed.values():
         raise InputError("in Gauss every type is the real line, and lists no outcomes", listed.name.place)
     parameters = _parameters(base, entries)
-    deviations: dict[Generator, list[Scalar]] = {generator: [] for generator in entries.defined}
+    deviations: dict[Label, list[Scalar]] = {generator: [] for generator in entries.defined}
     values = {
         generator: affine_value(defined, parameters, deviations[generator])
         for generator, defined in entries.defined.items()
@@ -122,9 +125,9 @@ class _FiniteReader:
             for wire in generator.dom + generator.cod:
                 self.labels.setdefault(wire, UNLISTED)
         self.outcomes = Outcomes(self.labels)
-        self.values: dict[Generator, Weights | Diagram] = {}
-        self.bounded: dict[Generator, Sequence[Scalar]] = {}
-        self.tables: dict[Generator, Typed] = {}
+        self.values: dict[Label, Weights | Diagram] = {}
+        self.bounded: dict[Label, Sequence[Scalar]] = {}
+        self.tables: dict[Label, Typed] = {}
         for defined in entries.defined.values():
             with placed(defined.place):
                 self._read(defined)

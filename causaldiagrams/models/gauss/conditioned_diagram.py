@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, plus, row_reduced
 from causaldiagrams.models.gauss.dense import DenseSystem, dense_work
 from causaldiagrams.models.gauss.gaussian import Gaussian
@@ -17,7 +17,7 @@ from causaldiagrams.models.gauss.minimum_degree import elimination_order
 from causaldiagrams.numeric.scalars import Scalar
 
 # An output of a box, in terms of its inputs and then its earlier outputs, numbered together from 0.
-Meaning = Callable[[Generator], Sequence[Affine]]
+Meaning = Callable[[Label], Sequence[Affine]]
 
 _MINUS_ONE = Fraction(-1)
 

@@ -10,7 +10,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.causal.worlds import parallel_worlds
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models import inference
 from causaldiagrams.models.gauss.affine import DIGITS, Affine, is_contradictory
 from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram
@@ -32,7 +32,7 @@ class GaussModel(Model):
         self,
         name: str,
         dag: Dag | None,
-        values: Mapping[Generator, Sequence[Affine]],
+        values: Mapping[Label, Sequence[Affine]],
         parameters: Iterable[str] = (),
     ) -> None:
         super().__init__(name, dag, {}, Category.GAUSS, parameters)
@@ -45,7 +45,7 @@ class GaussModel(Model):
         self,
         name: str,
         dag: Dag | None,
-        values: Mapping[Generator, Sequence[Affine]],
+        values: Mapping[Label, Sequence[Affine]],
         parameters: Iterable[str],
     ) -> GaussModel:
         """This model with more or other values. A mechanism of `dag` that is not given one keeps its own."""
@@ -54,7 +54,7 @@ class GaussModel(Model):
     def interprets(self, diagram: Diagram) -> bool:
         return self.values.keys() >= set(diagram.boxes)
 
-    def is_function(self, generator: Generator) -> bool:
+    def is_function(self, generator: Label) -> bool:
         return not any(output.variance for output in self._value(generator))
 
     def outcomes_of(self, wire: str) -> tuple[str, ...]:
@@ -71,7 +71,7 @@ class GaussModel(Model):
 
     @exact_cost.metered()
     def evaluate(
-        self, diagram: Diagram, exact: bool = False, given: Mapping[Generator, Value] = NOTHING_GIVEN
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Value:
         term = GaussTerm(diagram, given, self._value)
         (value,) = self._solved(lambda exactly: [term.value(exactly)], exact or term.has_parameters)
@@ -123,7 +123,7 @@ class GaussModel(Model):
 
         return self._solved(solve, exact)
 
-    def _worlds(self, query: Query) -> tuple[Diagram, dict[Generator, Scalar]]:
+    def _worlds(self, query: Query) -> tuple[Diagram, dict[Label, Scalar]]:
         """The diagram of a query, and the number of each state in it that sets a variable."""
         dag, items = self.require_dag(), query.targets + query.conditions
         dag.require(item.variable.name for item in items)
@@ -171,7 +171,7 @@ class GaussModel(Model):
             raise InputError(f"`{name}` is real, and `{text}` is not a number")
         return number
 
-    def _value(self, generator: Generator) -> Sequence[Affine]:
+    def _value(self, generator: Label) -> Sequence[Affine]:
         if generator not in self.values:
             raise InputError(f"`{self.name}` gives no value to {show_generator(generator)}")
         return self.values[generator]

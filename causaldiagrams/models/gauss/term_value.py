@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, Unanswerable
-from causaldiagrams.diagram import Builder, Diagram, Generator
+from causaldiagrams.diagram import Builder, Diagram, Label
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, combination, is_contradictory
 from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram, Meaning
 from causaldiagrams.models.gauss.gaussian import Gaussian
@@ -27,9 +27,9 @@ class GaussTerm:
     condition of its support, which must then come to 0.
     """
 
-    def __init__(self, diagram: Diagram, given: Mapping[Generator, Value], meaning: Meaning) -> None:
+    def __init__(self, diagram: Diagram, given: Mapping[Label, Value], meaning: Meaning) -> None:
         self._diagram, self._meaning = diagram.normal, meaning
-        self._steps: dict[Generator, list[Affine]] = {}
+        self._steps: dict[Label, list[Affine]] = {}
         self._factor: Table | None = None
         self._means: list[tuple[str, int]] = []
         self._conditions: list[int] = []
@@ -47,7 +47,7 @@ class GaussTerm:
         if self._means and (self._means[1:] or diagram.cod):
             raise InputError("in Gauss, a mean that has inputs cannot stand beside another value")
 
-    def _add_given(self, builder: Builder, box: Generator, value: Value, inputs: list[int]) -> Sequence[int]:
+    def _add_given(self, builder: Builder, box: Label, value: Value, inputs: list[int]) -> Sequence[int]:
         if isinstance(value, Table) and not box.dom and not box.cod:
             self._factor = value if self._factor is None else self._factor * value
             self.has_parameters |= bool(value.weights.parameters)
@@ -57,7 +57,7 @@ class GaussTerm:
         steps = _steps(value) + [Affine(_exactly(terms), _ZERO) for terms in value.support]
         numbers = (number for terms, variance in steps for number in (*terms.values(), variance))
         self.has_parameters |= any(isinstance(number, RationalFunction) for number in numbers)
-        extended = Generator(box.name, box.dom, ("",) * len(steps))
+        extended = box._replace(cod=("",) * len(steps))
         self._steps[extended] = steps
         outputs = builder.add(extended, inputs)
         self._conditions += outputs[len(value.outputs) :]

@@ -19,7 +19,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.diagram import Generator
+from causaldiagrams.diagram import Label
 from causaldiagrams.models.grids import describe
 from causaldiagrams.models.parameters.bounds import Point, SparseRatio, names_in
 from causaldiagrams.models.parameters.search import Conflict, inner_point
@@ -33,7 +33,7 @@ _TRIES = 4  # points with one number of decimals
 class NoRange(InputError):
     """No open range of values makes the tables valid. Those of `generators` are at fault."""
 
-    def __init__(self, message: str, generators: Sequence[Generator], hint: str) -> None:
+    def __init__(self, message: str, generators: Sequence[Label], hint: str) -> None:
         super().__init__(message, hint=hint)
         self.generators = generators
 
@@ -41,7 +41,7 @@ class NoRange(InputError):
 class Range:
     """Where no weight, chance or standard deviation is negative. Each model lists these by generator."""
 
-    def __init__(self, *models: Mapping[Generator, Sequence[Scalar]]) -> None:
+    def __init__(self, *models: Mapping[Label, Sequence[Scalar]]) -> None:
         self._sources = {
             SparseRatio.of(value): (generator, value)
             for model in models

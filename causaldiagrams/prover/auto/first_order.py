@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TypeAlias
 
-from causaldiagrams.diagram import Generator, Type
+from causaldiagrams.diagram import Label, Type
 
 DEEPEST = 128
 _LARGEST = 2_000
@@ -27,7 +27,7 @@ class Symbol:
 
     __slots__ = ("_terms", "cod", "dom", "generator", "port")
 
-    def __init__(self, dom: Type, cod: str, generator: Generator | None = None, port: int = 0) -> None:
+    def __init__(self, dom: Type, cod: str, generator: Label | None = None, port: int = 0) -> None:
         self.dom, self.cod, self.generator, self.port = dom, cod, generator, port
         self._terms: dict[tuple[Term, ...], Term] = {}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.prover.auto.paths import Node, Rules
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.prover.rewrite_rules import Rule
@@ -22,9 +22,9 @@ class Weighting:
     """Weighs diagrams and rules. A defined box outweighs its definition, so unfolding it leads downhill."""
 
     def __init__(self, source: Diagram, target: Diagram, equations: Sequence[tuple[Rule, Rule]]) -> None:
-        self.weights: dict[Generator, float] = defaultdict(lambda: _FOREIGN_BOX)
+        self.weights: dict[Label, float] = defaultdict(lambda: _FOREIGN_BOX)
         self.weights.update(dict.fromkeys([*source.boxes, *target.boxes], 1))
-        mentioned: set[Generator] = set()
+        mentioned: set[Label] = set()
         for both in equations:
             for rule in both:
                 old, new = rule.old.diagram, rule.new.diagram

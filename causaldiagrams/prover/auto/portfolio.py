@@ -9,7 +9,7 @@ from typing import NamedTuple
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.auto.completion import NoProof, complete
 from causaldiagrams.prover.auto.exploration import explore
@@ -51,7 +51,7 @@ def find_proof(
 
 def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> list[Theorem]:
     """The equations that a chain of shared generators joins to the goal. The others seldom help."""
-    linked = UnionFind[Generator | int]()
+    linked = UnionFind[Label | int]()
     for index, sides in enumerate([(source, target), *[(known.lhs, known.rhs) for known in equations]]):
         for label in {label for side in sides for label in side.boxes}:
             linked.union(label, index)
@@ -103,7 +103,7 @@ def _in_turns(searches: Sequence[tuple[Callable[[Budget], Search], int]], budget
 
 
 def _certified(
-    source: Diagram, target: Diagram, steps: list[tuple[Diagram, Theorem]], labels: list[Generator]
+    source: Diagram, target: Diagram, steps: list[tuple[Diagram, Theorem]], labels: list[Label]
 ) -> Proof | None:
     """Check each link just as it would be checked if it were typed."""
     steps[-1] = target, steps[-1][1]

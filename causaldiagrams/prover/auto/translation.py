@@ -13,10 +13,10 @@ from itertools import chain, islice
 from typing import TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label
 from causaldiagrams.prover.auto.first_order import Symbol, Term, subterms, variable
 
-_Cut: TypeAlias = tuple[Generator, int]  # a box that is cut out: its label, and how many like it come before
+_Cut: TypeAlias = tuple[Label, int]  # a box that is cut out: its label, and how many like it come before
 
 
 class Untranslatable(Exception):
@@ -52,7 +52,7 @@ class Translation:
         self.dom, self.cod, self.budget = source.dom, source.cod, budget
         self.symbols: list[Symbol] = []
         self._operations = {label for sides in equations for side in sides for label in side.boxes}
-        self._ports: dict[Generator, list[Symbol]] = {}
+        self._ports: dict[Label, list[Symbol]] = {}
         self._inputs = [self._symbol((), wire)() for wire in source.dom]
         self._cut_outputs: dict[_Cut, list[Term]] = {}
         (left, left_cuts), (right, right_cuts) = (
@@ -71,14 +71,14 @@ class Translation:
         self.is_whole = not self._cut_outputs
 
     def _symbol(
-        self, dom: tuple[str, ...], cod: str, generator: Generator | None = None, port: int = 0
+        self, dom: tuple[str, ...], cod: str, generator: Label | None = None, port: int = 0
     ) -> Symbol:
         self.symbols.append(Symbol(dom, cod, generator, port))
         return self.symbols[-1]
 
     def _read(self, diagram: Diagram, inputs: Iterable[Term]) -> tuple[list[Term], dict[_Cut, list[Term]]]:
         self.budget.spend(diagram.size[1])
-        terms, cuts, seen = list(inputs), {}, Counter[Generator]()
+        terms, cuts, seen = list(inputs), {}, Counter[Label]()
         uses = Counter(chain(diagram.outputs, *diagram.box_inputs))
         for label, wires in zip(diagram.boxes, diagram.box_inputs, strict=True):
             arguments = [terms[wire] for wire in wires]

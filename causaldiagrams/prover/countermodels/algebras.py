@@ -12,7 +12,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Generator
+from causaldiagrams.diagram import Label
 from causaldiagrams.prover.countermodels.evaluator import (
     Outcomes,
     Sizes,
@@ -75,7 +75,7 @@ def standard_algebras(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tabl
                 ]
 
 
-def _offers(generator: Generator, groupoid: _Groupoid, sizes: Sizes, budget: Budget) -> list[Table]:
+def _offers(generator: Label, groupoid: _Groupoid, sizes: Sizes, budget: Budget) -> list[Table]:
     budget.spend(2 * count_outcomes(generator.dom + generator.cod, sizes))
     rows = list(all_outcomes(generator.dom, sizes))
     columns = {column: set(groupoid.multiply(column)) for column in all_outcomes(generator.cod, sizes)}

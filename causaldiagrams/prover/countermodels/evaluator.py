@@ -12,13 +12,13 @@ from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Generator, Kind, Type
+from causaldiagrams.diagram import Diagram, Kind, Label, Type
 
 Weight: TypeAlias = int | Fraction
 Outcomes: TypeAlias = tuple[int, ...]  # one for each wire
 Row: TypeAlias = dict[Outcomes, Weight]  # without its zeros
 Table: TypeAlias = dict[Outcomes, Row]  # has every row
-Tables: TypeAlias = dict[Generator, Table]
+Tables: TypeAlias = dict[Label, Table]
 Sizes: TypeAlias = Mapping[str, int]
 
 
@@ -58,7 +58,7 @@ class Equation(NamedTuple):
         return Equation(self.lhs.normal, self.rhs.normal)
 
     @property
-    def generators(self) -> list[Generator]:
+    def generators(self) -> list[Label]:
         return list(dict.fromkeys([*self.lhs.boxes, *self.rhs.boxes]))
 
     @property
@@ -83,7 +83,7 @@ def all_outcomes(wires: Type, sizes: Sizes) -> Iterator[Outcomes]:
     return product(*[range(sizes[wire]) for wire in wires])
 
 
-def respects_kind(generator: Generator, table: Table) -> bool:
+def respects_kind(generator: Label, table: Table) -> bool:
     if generator.kind is Kind.FREE:
         return True
     if generator.kind is Kind.STOCHASTIC:
@@ -91,7 +91,7 @@ def respects_kind(generator: Generator, table: Table) -> bool:
     return all(list(row.values()) == [1] for row in table.values())
 
 
-def is_table_for(generator: Generator, table: Table, sizes: Sizes) -> bool:
+def is_table_for(generator: Label, table: Table, sizes: Sizes) -> bool:
     """Whether it has just the rows of the generator's type, and positive weights on just its outcomes."""
     limits = [sizes[wire] for wire in generator.cod]
     return table.keys() == set(all_outcomes(generator.dom, sizes)) and all(
@@ -125,7 +125,7 @@ class Evaluator:
         self._outputs = [position[wire] for wire in diagram.outputs]
 
     def row(
-        self, inputs: Outcomes, tables: Mapping[Generator, Any], budget: Budget, one: Any = 1
+        self, inputs: Outcomes, tables: Mapping[Label, Any], budget: Budget, one: Any = 1
     ) -> dict[Outcomes, Any]:
         budget.spend(2)
         weights = {inputs: one}

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.elaborate.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels.algebras import standard_algebras
 from causaldiagrams.prover.countermodels.evaluator import (
@@ -62,8 +62,8 @@ def find_countermodel(
     rhs: Diagram,
     axioms: Sequence[tuple[str, Diagram, Diagram]],
     known_models: Iterable[Model] = (),
-    extra: Iterable[Generator] = (),
-    declared: Iterable[Generator] = (),
+    extra: Iterable[Label] = (),
+    declared: Iterable[Label] = (),
     work: int | None = None,
 ) -> Countermodel | None:
     """The first known model that refutes `lhs = rhs`, or else the smallest that `work` finds.
@@ -89,8 +89,8 @@ class _Finder:
         self,
         goal: Equation,
         axioms: list[Equation],
-        generators: list[Generator],
-        in_scope: list[Generator],
+        generators: list[Label],
+        in_scope: list[Label],
         budget: Budget,
     ) -> None:
         self.goal, self.axioms = goal.normal, [axiom.normal for axiom in axioms]

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Generator, Type
+from causaldiagrams.diagram import Diagram, Label, Type
 from causaldiagrams.prover.countermodels.evaluator import (
     Equation,
     Outcomes,
@@ -110,7 +110,7 @@ class _Search:
 
         return _Test(inner, result(equation.lhs), result(equation.rhs), equal)
 
-    def _lookup(self, generator: Generator, port: int, arguments: list[int]) -> _Lookup:
+    def _lookup(self, generator: Label, port: int, arguments: list[int]) -> _Lookup:
         strides = [count_outcomes(generator.dom[index + 1 :], self.sizes) for index in range(len(arguments))]
         return self.first_cell[generator, port], tuple(zip(arguments, strides, strict=True))
 

@@ -10,7 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Generator, Kind
+from causaldiagrams.diagram import Kind, Label
 from causaldiagrams.prover.countermodels.evaluator import (
     Equation,
     Evaluator,
@@ -93,7 +93,7 @@ class _Search:
         for axiom in part.axioms:
             self.required += self.entries(axiom, equal=True)
 
-    def _unknown_table(self, generator: Generator) -> dict[Outcomes, dict[Outcomes, _Polynomial]]:
+    def _unknown_table(self, generator: Label) -> dict[Outcomes, dict[Outcomes, _Polynomial]]:
         self.budget.spend(
             count_outcomes(generator.dom, self.sizes) * (2 + count_outcomes(generator.cod, self.sizes))
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from causaldiagrams.base.names import quote
-from causaldiagrams.diagram import Generator
+from causaldiagrams.diagram import Label
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.prover.countermodels.evaluator import Sizes, Table, Tables, all_outcomes, are_relations
 
@@ -47,7 +47,7 @@ def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "") -> str:
     return "\n  ".join([header, *lines]) + "\n}"
 
 
-def _show_table(generator: Generator, table: Table, sizes: Sizes) -> str:
+def _show_table(generator: Label, table: Table, sizes: Sizes) -> str:
     if generator.dom and generator.cod and table and all([*row.values()] == [1] for row in table.values()):
         if len(table) > 1 and len(constant := {outputs for row in table.values() for outputs in row}) == 1:
             return f"{{ {_listed('_' * len(generator.dom))} -> {_outcome(*constant)} }}"

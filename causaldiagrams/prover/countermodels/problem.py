@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.diagram import Builder, Diagram, Generator, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Label
 from causaldiagrams.prover.countermodels.evaluator import Equation, Sizes
 
 
@@ -23,7 +23,7 @@ class Part(NamedTuple):
         return [*self.axioms] if self.goal is None else [self.goal, *self.axioms]
 
     @property
-    def generators(self) -> list[Generator]:
+    def generators(self) -> list[Label]:
         return list(dict.fromkeys(label for equation in self.equations for label in equation.generators))
 
     @property
@@ -35,9 +35,9 @@ class Problem:
     """A goal with the axioms that bear on it, the other axioms in parts, and the definitions taken out."""
 
     def __init__(self, goal: Equation, axioms: Sequence[Equation], budget: Budget) -> None:
-        self.definitions: list[tuple[Generator, Diagram]] = []  # each body may use those after it
+        self.definitions: list[tuple[Label, Diagram]] = []  # each body may use those after it
         self.goal, *kept = self._without_definitions([goal, *axioms], budget)
-        linked = UnionFind[Generator | int]()
+        linked = UnionFind[Label | int]()
         for index, equation in enumerate([self.goal, *kept]):
             for generator in equation.generators:
                 linked.union(generator, index)
@@ -71,7 +71,7 @@ class Problem:
         return list(remaining.values())
 
 
-def _definition(side: Diagram, other: Diagram) -> tuple[Generator, Diagram] | None:
+def _definition(side: Diagram, other: Diagram) -> tuple[Label, Diagram] | None:
     """If `side` is a bare box that any value of `other` would suit: its label, and what it stands for."""
     if len(side.boxes) != 1:
         return None
@@ -85,7 +85,7 @@ def _definition(side: Diagram, other: Diagram) -> tuple[Generator, Diagram] | No
     return generator, builder.finish(wire for _, wire in sorted(zip(side.outputs, outputs, strict=True)))
 
 
-def _unfold(diagram: Diagram, defined: Generator, body: Diagram, budget: Budget) -> Diagram:
+def _unfold(diagram: Diagram, defined: Label, body: Diagram, budget: Budget) -> Diagram:
     builder = Builder(diagram.dom)
     wires = list(builder.inputs)
     for generator, old_inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
@@ -95,10 +95,10 @@ def _unfold(diagram: Diagram, defined: Generator, body: Diagram, budget: Budget)
     return builder.finish([wires[wire] for wire in diagram.outputs]).normal
 
 
-def inhabited_types(start: Iterable[str], generators: Iterable[Generator]) -> set[str]:
+def inhabited_types(start: Iterable[str], generators: Iterable[Label]) -> set[str]:
     """The types that cannot be empty unless one in `start` is. A free box forces none."""
     inhabited = set(start)
-    waiting: dict[str, list[Generator]] = defaultdict(list)
+    waiting: dict[str, list[Label]] = defaultdict(list)
     ready = [generator for generator in generators if generator.kind is not Kind.FREE]
     while ready:
         generator = ready.pop()
@@ -112,7 +112,7 @@ def inhabited_types(start: Iterable[str], generators: Iterable[Generator]) -> se
     return inhabited
 
 
-def leaves_room_for(generators: Iterable[Generator], sizes: Sizes) -> bool:
+def leaves_room_for(generators: Iterable[Label], sizes: Sizes) -> bool:
     """Whether the empty types of a model still let every one of these generators be given a value."""
     empty = {wire for wire, size in sizes.items() if not size}
     return not empty or empty.isdisjoint(inhabited_types(sizes.keys() - empty, generators))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Generator, Kind, Type
+from causaldiagrams.diagram import Kind, Label, Type
 from causaldiagrams.prover.countermodels.evaluator import (
     Outcomes,
     Row,
@@ -21,14 +21,14 @@ _MOST_ROWS = 256
 _SAMPLED_ROWS = 8
 
 
-def plain_table(generator: Generator, sizes: Sizes, budget: Budget) -> Table:
+def plain_table(generator: Label, sizes: Sizes, budget: Budget) -> Table:
     """Always the first outcome, or nothing if there is none."""
     budget.spend(count_outcomes(generator.dom, sizes))
     row: Row = {(0,) * len(generator.cod): 1} if count_outcomes(generator.cod, sizes) else {}
     return dict.fromkeys(all_outcomes(generator.dom, sizes), row)
 
 
-def random_table(generator: Generator, sizes: Sizes, largest: int, random: Random, budget: Budget) -> Table:
+def random_table(generator: Label, sizes: Sizes, largest: int, random: Random, budget: Budget) -> Table:
     """A table of the generator's kind, made of whole numbers up to `largest`. If that is 0, a function."""
     budget.spend(count_outcomes(generator.dom, sizes) * (2 + 2 * count_outcomes(generator.cod, sizes)))
     rows = list(all_outcomes(generator.dom, sizes))

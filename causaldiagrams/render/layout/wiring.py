@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
-from causaldiagrams.diagram import Diagram, Generator, Structure
+from causaldiagrams.diagram import Diagram, Label, Mechanism, StructuralMap
 
 
 class Role(Enum):
@@ -41,7 +41,7 @@ class Node:
         "y",
     )
 
-    def __init__(self, role: Role, index: int = -1, label: Generator | None = None) -> None:
+    def __init__(self, role: Role, index: int = -1, label: Label | None = None) -> None:
         self.role, self.index, self.label = role, index, label
         self.ins: list[Edge] = []
         self.outs: list[Edge] = []
@@ -90,7 +90,9 @@ class Wiring:
         uses: list[list[Edge]] = [[] for _ in makers]
         for node, wires in takers:
             node.ins = [Edge(makers[wire], node) for wire in wires]
-            node.any_input_order = bool(any_parent_order and len(wires) > 1 and node.label and node.label.dag)
+            node.any_input_order = bool(
+                any_parent_order and len(wires) > 1 and isinstance(node.label, Mechanism)
+            )
             for wire, edge in zip(wires, node.ins, strict=True):
                 uses[wire].append(edge)
         met = _walk_back([*self.outputs, *(node for node in self.inner if node.label and not node.label.cod)])
@@ -117,9 +119,11 @@ class Wiring:
 def _box_nodes(written: Diagram) -> Iterator[Node]:
     index = 0
     for label in written.boxes:
-        structure = Structure.of(label)
-        yield Node(Role[structure.name], label=label) if structure else Node(Role.BOX, index, label)
-        index += not structure
+        if isinstance(label, StructuralMap):
+            yield Node(Role[label.structure.name], label=label)
+        else:
+            yield Node(Role.BOX, index, label)
+            index += 1
 
 
 def _walk_back(ends: Iterable[Node]) -> dict[Edge, int]:
