@@ -74,6 +74,24 @@ def implied(parents, names=NAMES):
     return {s for s in statements(names) if networkx.is_d_separator(graph, *map(set, s))}
 
 
+def simulated_by(parents):
+    """DAGs without latents, all of whose distributions this one can give.
+
+    A latent can hold a random function, from the parents that some of its children share to all of them.
+    """
+    graph = networkx.DiGraph(parents).reverse()
+    seen = {name: [p for p in parents[name] if p in NAMES] for name in parents if name in NAMES}
+    latents = parents.keys() - seen.keys()
+    yield seen
+    for latent in latents:
+        relays = {latent} | networkx.descendants(graph.subgraph(latents), latent)
+        children = [name for name in seen if relays.intersection(parents[name])]
+        for size in range(2, len(children) + 1):
+            for group in combinations(children, size):
+                shared = set.intersection(*(set(seen[name]) for name in group))
+                yield seen | {name: [*shared, *group[:at]] for at, name in enumerate(group)}
+
+
 def data_model(known, folder, names):
     rows = [f"{','.join(map(str, values))},{p * 4**5}" for values, p in known.marginal(names).items()]
     (folder / "d.csv").write_text("\n".join([f"{','.join(names)},n", *rows]))
@@ -107,11 +125,16 @@ def test_data_are_tested_and_not_their_fit_and_latents_are_hidden(seed, tmp_path
         assert model.independent(*map(list, statement)).holds == (statement in true)
     for parents in known.parents, random_parents(rng, ["U", "V", *rng.sample(NAMES, 4)]):
         dag = Dag("H", parents, latent=parents.keys() - set(NAMES))
-        # Latents can impose more than independencies, which only the source surely meets.
-        is_source = parents is known.parents
-        allowed = {True, None} if is_source else {True, None, False}
-        assert model.markov(dag).holds in (allowed if implied(parents) <= true else {False})
-        assert model.faithful(dag).holds in (allowed if implied(parents) == true else {False})
+        markov = model.markov(dag)
+        if not implied(parents) <= true:
+            assert markov.holds is False
+        elif any(implied(plain) <= true for plain in simulated_by(parents)):
+            assert markov.holds is True
+        elif parents is known.parents:
+            assert markov.holds is not False
+        elif markov.holds is False:
+            assert "instrumental inequality" in markov.reason or "Verma constraint" in markov.reason
+        assert model.faithful(dag).holds is (markov.holds if implied(parents) == true else False)
 
 
 @pytest.mark.parametrize("seed", seeds(25))
