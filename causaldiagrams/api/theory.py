@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from causaldiagrams.api.dag import Dag
 from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.api.results import Report, Result
+from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import quote, unquote
@@ -80,13 +81,15 @@ class Theory:
         """Run every statement, or only `tasks`. What an imported file would print is left out."""
         entries: list[plain.Result | plain.Output] = []
         errors = list(self.errors)
-        for task in self.tasks if tasks is None else tasks:
-            try:
-                entries += [
-                    e for e in task.run() if isinstance(e, plain.Result) or task.place.file == self.file
-                ]
-            except InputError as error:
-                errors.append(error.at(task.place))
+        tasks = list(self.tasks if tasks is None else tasks)
+        with progress.stage("checking", len(tasks)) as stage:
+            for done, task in enumerate(tasks):
+                stage.what, is_own = f"checking line {task.place.line}", task.place.file == self.file
+                stage.reach(done)
+                try:
+                    entries += [entry for entry in task.run() if is_own or isinstance(entry, plain.Result)]
+                except InputError as error:
+                    errors.append(error.at(task.place))
         files = {file: text for file, text in self.sources.items() if file != ARGUMENT}
         return Report(entries, self._in_order(errors), files)
 
@@ -197,6 +200,27 @@ class Theory:
             return illustrator.diagram(what.core)
         text = self._argument(what)
         return illustrator.named(text) or illustrator.terms(parse_sides(text, ARGUMENT), within)
+
+    @progress.stage("converting")
+    def converted(self, path: str, name: str | None = None) -> tuple[str, Sequence[str]]:
+        """The text of a model or a DAG in the format that `path` ends in, and what that format loses."""
+        from causaldiagrams.formats import exchange
+        from causaldiagrams.formats.files import extension
+        from causaldiagrams.syntax.chyp.writer import as_ctheory
+
+        if extension(self.file) == ".chyp" and extension(path) == ".ctheory":
+            return as_ctheory(self.statements[self.file]), []
+        models = self.scope.models()
+        is_graph = extension(path) in exchange.GRAPHS or not models or (name and name not in models)
+        chosen = self.dag(name).core if is_graph else self.model(name).core
+        return exchange.write(chosen, path), exchange.cautions(chosen, path)
+
+    def notes(self, model: Within = None) -> list[str]:
+        """Remarks on the file's models that have been used so far, and on `model`."""
+        used = [declared.get() for declared in self.scope.models().values() if declared.is_made]
+        if model is not None and not isinstance(model, str | Dag) and model.core not in used:
+            used.append(model.core)
+        return [f"{each.name}: {note}" for each in used for note in each.notes]
 
     def model(self, name: str | None = None) -> Model:
         return self._model(name, [])

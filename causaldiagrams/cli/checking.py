@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, file_argument, json_option, within_option
 
 if TYPE_CHECKING:
     from causaldiagrams.api.results import Report
-    from causaldiagrams.api.theory import Theory
-    from causaldiagrams.elaborate.results import Task
 
 
 @click.command(short_help="Run every statement of the files.")
@@ -40,8 +35,9 @@ def check(files: Sequence[str], as_json: bool, watch: bool) -> None:
 
 
 def _check_and_print(files: Sequence[str], as_json: bool, clear: bool = False) -> tuple[Report, list[str]]:
-    with progress.stage(""):  # many quick files take long too
-        report, inputs = _check_files(files)
+    from causaldiagrams.api.projects import check_files
+
+    report, inputs = check_files(files)
     if clear:
         click.clear()
     _print_report(report, as_json)
@@ -50,48 +46,6 @@ def _check_and_print(files: Sequence[str], as_json: bool, clear: bool = False) -
 
 def exit_status(report: Report) -> int:
     return BAD_INPUT if report.errors else 0 if report.ok else DOES_NOT_HOLD
-
-
-def check_with_progress(theory: Theory, tasks: Sequence[Task]) -> Report:
-    with progress.stage("checking", len(tasks)) as stage:
-
-        def in_turn() -> Iterator[Task]:
-            for done, task in enumerate(tasks):
-                stage.what = f"checking line {task.place.line}"
-                stage.reach(done)
-                yield task
-
-        return theory.check(in_turn())
-
-
-def _check_files(paths: Sequence[str]) -> tuple[Report, list[str]]:
-    """One report for all the files, and the files that were read. What several import is checked once."""
-    from causaldiagrams.api.results import Report
-    from causaldiagrams.api.theory import load
-
-    files = [file for path in paths for file in _expand(path)]
-    # A file that is named is checked as itself, with what it prints, and not as another's import.
-    reports, inputs, spoken_for = [], [], set(map(os.path.realpath, files))
-    for file in dict.fromkeys(files):
-        try:
-            if os.path.isdir(file):
-                raise InputError(f"the folder `{file}` has no .ctheory files")
-            with progress.stage(f"reading {os.path.basename(file)}"):
-                theory = load(file, strict=False)
-        except InputError as error:
-            reports.append(Report([], [error.at(Place(file))], {}))
-            continue
-        real = {source: os.path.realpath(source) for source in theory.sources}
-        own = {source for source, path in real.items() if source == file or path not in spoken_for}
-        reports.append(check_with_progress(theory, [task for task in theory.tasks if task.place.file in own]))
-        spoken_for.update(real.values())
-        inputs += theory.inputs
-    return Report.joined(reports), inputs
-
-
-def _expand(path: str) -> list[str]:
-    inside = sorted(Path(path).glob("*.ctheory")) if os.path.isdir(path) else []
-    return [str(file) for file in inside] or [path]
 
 
 def _print_report(report: Report, as_json: bool) -> None:

@@ -11,14 +11,12 @@ import click
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.cli import terminal
-from causaldiagrams.cli.checking import check_with_progress, exit_status
+from causaldiagrams.cli.checking import exit_status
 from causaldiagrams.cli.terminal import BAD_INPUT, file_argument, within_option
 from causaldiagrams.formats.files import extension, stem, write_file
 
 if TYPE_CHECKING:
     from causaldiagrams.api.theory import Theory
-    from causaldiagrams.causal.dag import Dag
-    from causaldiagrams.models.model import Model
     from causaldiagrams.render.figure import Figure
     from causaldiagrams.views.pictures import Illustrator
 
@@ -135,7 +133,7 @@ def report(file: str, output: str | None) -> None:
 
     with progress.stage("reading"):
         theory = load(file, strict=False)
-    checked = check_with_progress(theory, theory.tasks)
+    checked = theory.check()
     output = output or f"{stem(file)}.html"
     with progress.stage("writing"):
         page = as_page(theory.file, theory.scope, checked)
@@ -158,28 +156,12 @@ def convert(file: str, output: str, within: str | None) -> None:
       ctheory convert alarm.bif -o alarm.ctheory
       ctheory convert simpson.ctheory --in Second -o second.xdsl
     """
-    from causaldiagrams.formats import exchange
-
-    theory, cautions = terminal.open_theory(file), []
-    if extension(file) == ".chyp" and extension(output) == ".ctheory":
-        from causaldiagrams.syntax.chyp.writer import as_ctheory
-
-        text = as_ctheory(theory.statements[file])
-    else:
-        with progress.stage("converting"):
-            thing = _to_convert(theory, within, extension(output) in exchange.GRAPHS)
-            text, cautions = exchange.write(thing, output), exchange.cautions(thing, output)
+    theory = terminal.open_theory(file)
+    text, cautions = theory.converted(output, within)
     write_file(output, text, theory.inputs)
     for caution in cautions:
         click.echo(f"{terminal.paint('warning', 'yellow')}: {caution}", err=True)
     click.echo(output)
-
-
-def _to_convert(theory: Theory, name: str | None, to_graph: bool) -> Dag | Model:
-    models = theory.scope.models()
-    if to_graph or not models or (name and name not in models):
-        return theory.dag(name)
-    return theory.model(name)
 
 
 COMMANDS = [render, report, convert]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,19 +10,17 @@ from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.exporting import save_figure
-from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
+from causaldiagrams.cli.terminal import DOES_NOT_HOLD, Command, file_argument, json_option, within_option
 from causaldiagrams.formats.exchange import GRAPHS
 from causaldiagrams.formats.files import extension, write_file
 
 if TYPE_CHECKING:
     from causaldiagrams.api.theory import Theory, Within
-
-F = TypeVar("F", bound=Callable[..., None])
-
-_TABLE_FILES = {".csv": "csv", ".json": "json", ".tex": "latex"}
+    from causaldiagrams.models.distributions import Marginals
+    from causaldiagrams.models.value import Value
 
 
-def _value_options(command: F) -> F:
+def _value_options(command: Command) -> Command:
     for option in (
         click.option("--fitted", is_flag=True, default=None, help="Ask the maximum-likelihood network."),
         click.option("--missing", type=click.Choice(["drop"]), help="Leave out rows with a missing cell."),
@@ -127,35 +124,22 @@ def marginals(
     _finish(theory, model, values, evidence and f"given {evidence}", form, output)
 
 
-def _finish(theory: Theory, model: Within, value: Any, title: str, form: str, output: str | None) -> None:
+def _finish(
+    theory: Theory, model: Within, value: Value | Marginals, title: str, form: str, output: str | None
+) -> None:
     """Save any file and print the value. Notes on the models used go to standard error."""
-    shown = _shown(value, title, form)
-    if output and extension(output) in _TABLE_FILES:
-        write_file(output, _shown(value, title, _TABLE_FILES[extension(output)]) + "\n", theory.inputs)
+    from causaldiagrams.views.values import FILE_FORMS, show_value, why_undefined
+
+    shown = show_value(value, title, form)
+    if output and extension(output) in FILE_FORMS:
+        write_file(output, show_value(value, title, FILE_FORMS[extension(output)]) + "\n", theory.inputs)
     elif output:
         from causaldiagrams.views.pictures import chart
 
         save_figure(chart(value, title), output, theory)
-    made: list[Any] = [declared.get() for declared in theory.scope.models().values() if declared.is_made]
-    made.append(model)
-    for used in made:
-        for note in getattr(used, "notes", ()):
-            click.echo(f"{used.name}: {note}", err=True)
-    if form != "text":
-        for table in value.values() if isinstance(value, dict) else [value]:
-            for reason in getattr(table, "reasons", ()):
-                click.echo(f"undefined: {reason}", err=True)
+    for note in theory.notes(model) + ([] if form == "text" else why_undefined(value)):
+        click.echo(note, err=True)
     click.echo(shown)
-
-
-@progress.stage("writing")
-def _shown(value: Any, title: str, form: str) -> str:
-    import json
-
-    if form != "text" and not hasattr(value, f"as_{form}"):
-        raise InputError(f"`{title}` is not a table, so it has no {form} form")
-    shown = str(value) if form == "text" else getattr(value, f"as_{form}")()
-    return json.dumps(shown) if form == "json" else str(shown).rstrip("\n")
 
 
 @click.command(short_help="Find a formula for a causal effect.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -15,13 +15,15 @@ from causaldiagrams.base.errors import InputError
 if TYPE_CHECKING:
     from causaldiagrams.api.theory import Theory
 
+Command = TypeVar("Command", bound=Callable[..., None])
+
 DOES_NOT_HOLD, BAD_INPUT = 1, 2
 
 file_argument = click.argument("file", type=click.Path(readable=False))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def within_option(what: str) -> Callable[[Any], Any]:
+def within_option(what: str) -> Callable[[Command], Command]:
     return click.option("--in", "within", metavar=what.upper(), help=f"The {what}, where there are several.")
 
 
