@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.editor.dependencies import Dependencies, Keys, namespaces
-from causaldiagrams.editor.memory import Memory, Verdict
-from causaldiagrams.editor.tokens import last_place
+from causaldiagrams.editor.memory import Checked, Memory
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.results import Output, Result
 from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
 from causaldiagrams.elaborate.statements import Elaborator, Run
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import last_place
 
 if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
@@ -44,7 +44,7 @@ class Analysis(Loader):
         self.checks: list[Check] = []
         self.origins: dict[InputError, s.Located] = {}  # the `import` that led to an error
         self.outlasted: Memory[float] = earlier.outlasted if earlier else Memory()  # the longest turn
-        self._verdicts: Memory[Verdict] = earlier._verdicts if earlier else Memory()
+        self._verdicts: Memory[Checked] = earlier._verdicts if earlier else Memory()
         self._values: Memory[tuple[Any]] = earlier._made_values() if earlier else Memory()
         self._buffers = dict(buffers)
         self._texts: dict[str, str | None] = {path: self.text}  # None for a file that is not open
@@ -85,7 +85,7 @@ class Analysis(Loader):
         start = statements[index].place if index >= 0 else None
         return next((check for check in self.checks if check.located.place == start), None)
 
-    def verdict(self, check: Check) -> Verdict | None:
+    def verdict(self, check: Check) -> Checked | None:
         """None until the statement has been run with all that it depends on as that is now."""
         return next(filter(None, map(self._verdicts.get, _verdict_keys(check))), None)
 
@@ -95,9 +95,9 @@ class Analysis(Loader):
             entries = list(check.run())
             result = next((entry for entry in entries if isinstance(entry, Result)), None)
             printed = [_shortened(str(entry.value)) for entry in entries if isinstance(entry, Output)]
-            verdict = Verdict(place.line, result, printed)
+            verdict = Checked(place.line, result, printed)
         except Exception as error:
-            verdict = Verdict(place.line, error=_reportable(error, place))
+            verdict = Checked(place.line, error=_reportable(error, place))
         passing, failing, placed = _verdict_keys(check)
         if not verdict.can_move(place, last_place(check.located)):
             self._verdicts.put(placed, verdict)

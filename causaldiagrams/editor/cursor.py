@@ -9,10 +9,10 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import Place
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.dependencies import namespaces
-from causaldiagrams.editor.roles import BINDINGS, Opening, Role, openings, role_after
-from causaldiagrams.editor.tokens import Token, tokens
+from causaldiagrams.editor.roles import BINDING_WORDS, Opening, Role, openings, role_after
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import Token, TokenSort, tokens
 from causaldiagrams.views.catalogue import Entry
 
 
@@ -31,11 +31,13 @@ class Cursor:
         self.index = analysis.index_at(place)
         blank = s.Located(s.Unreadable("", ()), Place(place.file), analysis.sources.get(place.file, ""))
         self.located = analysis.own_statements[self.index] if self.index >= 0 else blank
-        everything = tokens(self.located)
+        everything = tokens(self.located.text, self.located.place)
         touching = [token for token in everything if _touches(token.place, place)]
-        self.token = max(reversed(touching), key=lambda token: token.sort == "name", default=None)
-        self.tokens = [token for token in everything if token.sort != "comment"]
-        start = self.token.place if self.token and self.token.sort else place
+        self.token = max(reversed(touching), key=lambda token: token.is_word, default=None)
+        self.tokens = [token for token in everything if token.sort is not TokenSort.COMMENT]
+        start = place
+        if self.token and self.token.sort not in (TokenSort.NUMBER, TokenSort.SIGN):
+            start = self.token.place
         self.before = [token for token in self.tokens if token.place[:3] < start[:3]]
         self.opens_line = not self.before or self.before[-1].place.line < place.line
 
@@ -55,7 +57,7 @@ class Cursor:
 
     def meaning(self) -> Entry | Local | None:
         """What the name at the cursor stands for. One name may be in several name spaces."""
-        if not self.token or self.token.sort != "name":
+        if not self.token or not self.token.is_word:
             return None
         name, sorts = self.token.name, self.role.sorts
         entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
@@ -102,7 +104,7 @@ class Cursor:
             depth += (token.text in "([{") - (token.text in ")]}")
             if depth == 1 and token.text in (":", "="):
                 yield from names
-            if token.sort == "name" and previous not in (":", "*", "⊗"):
+            if token.is_word and previous not in (":", "*", "⊗"):
                 names = [*names, token] if previous == "," else [token]
             elif token.text != ",":
                 names = []
@@ -112,7 +114,7 @@ class Cursor:
     def _of_used_theory(self, name: str) -> Sequence[Entry]:
         """In `use T { axiom a ... }`, the name after the keyword is one of `T`."""
         statement = self.located.statement
-        if not isinstance(statement, s.Use) or not self.before or self.before[-1].text not in BINDINGS:
+        if not isinstance(statement, s.Use) or not self.before or self.before[-1].text not in BINDING_WORDS:
             return []
         theories = [
             entry for entry in _entries_named(self.scope, statement.theory.text) if entry.sort == "theory"

@@ -1,4 +1,4 @@
-"""Digests of all that a statement's meaning and verdict can depend on: while one stands, so do they."""
+"""Cache keys for a statement: hashes of its text and of the keys of all that it uses, as in a Merkle tree."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from causaldiagrams.editor.tokens import code_and_names
 from causaldiagrams.elaborate.scope import Declaration, Namespace, Scope
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import code_and_names
 
 
 class Keys(NamedTuple):

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
-
-from lsprotocol.types import DiagnosticSeverity as Severity
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.editor.analysis import Analysis, Check
-from causaldiagrams.editor.memory import Verdict
-from causaldiagrams.editor.tokens import last_place
+from causaldiagrams.editor.memory import Checked
 from causaldiagrams.elaborate.results import Result
 from causaldiagrams.elaborate.scope import DependsOnError
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import last_place
 
 PENDING = "checking..."
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
 
 
 class Problem(NamedTuple):
@@ -35,7 +40,7 @@ def problems(analysis: Analysis) -> list[Problem]:
     found = []
     for check in analysis.checks:
         if not (verdict := analysis.verdict(check)):
-            found.append(Problem(check.origin.place, check.origin.place, Severity.Hint, PENDING))
+            found.append(Problem(check.origin.place, check.origin.place, Severity.HINT, PENDING))
         elif verdict.error:
             place = verdict.error.place and verdict.moved(verdict.error.place, check.located.place.line)
             errors.append((verdict.error, place, check.origin))
@@ -51,15 +56,15 @@ def problems(analysis: Analysis) -> list[Problem]:
 
 def _of_error(error: InputError, place: Place) -> Problem:
     hint = f"\nhint: {error.hint}" if error.hint else ""
-    return Problem(place, place, Severity.Error, error.message + hint)
+    return Problem(place, place, Severity.ERROR, error.message + hint)
 
 
-def _of_claim(check: Check, verdict: Verdict, result: Result) -> Iterator[Problem]:
+def _of_claim(check: Check, verdict: Checked, result: Result) -> Iterator[Problem]:
     """The verdict goes on the claim's heading, and what is wrong with a step on that step."""
     located = check.located
     for place, message in result.warnings:
         place = verdict.moved(place, located.place.line)
-        yield Problem(place, place, Severity.Warning, message)
+        yield Problem(place, place, Severity.WARNING, message)
     if result.ok:
         return
     steps = located.statement.steps if isinstance(located.statement, s.Theorem) else ()
@@ -70,10 +75,10 @@ def _of_claim(check: Check, verdict: Verdict, result: Result) -> Iterator[Proble
         if place == located.place:
             lines.append(message)
         else:
-            yield Problem(place, step_ends.get(place) or place, Severity.Error, message)
+            yield Problem(place, step_ends.get(place) or place, Severity.ERROR, message)
     explanation = "\n".join(filter(None, [*lines, result.countermodel]))
     message = f"{result.verdict}: {explanation or result.statement}"
-    yield Problem(located.place, _end_of_heading(located), Severity.Error, message)
+    yield Problem(located.place, _end_of_heading(located), Severity.ERROR, message)
 
 
 def _end_of_heading(located: s.Located) -> Place:

@@ -15,7 +15,6 @@ from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.cursor import Cursor, Local
 from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.roles import openings
-from causaldiagrams.editor.tokens import Token
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import Candidates
 from causaldiagrams.elaborate.terms import TermReader
@@ -24,6 +23,7 @@ from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.diagrams import draw_diagram, draw_equation
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import Token, TokenSort
 from causaldiagrams.syntax.parser import parse_term, summary
 from causaldiagrams.views.catalogue import Entry, headline
 
@@ -53,7 +53,7 @@ class Note(NamedTuple):
 def notes(cursor: Cursor) -> list[Note]:
     """Runs no claim and builds no model, so that it never waits for the checker."""
     token = cursor.token
-    if not token or token.sort == "comment":
+    if not token or token.sort is TokenSort.COMMENT:
         return []
     found = cursor.meaning()
     if isinstance(found, Entry) and not _in_bracket_term(cursor):
@@ -131,7 +131,7 @@ def _enclosing(cursor: Cursor, token: Token) -> Iterator[Sequence[Token]]:
         is_qualified = opening.bracket == "[" and opening.word in cursor.scope.objects.meanings
         if is_qualified or opening.word in _TERM_WORDS:
             yield [tokens[opening.start - 1], *_bracketed(tokens, opening.start)]
-        elif opening.bracket == "[" or tokens[opening.start - 1].sort != "name":
+        elif opening.bracket == "[" or not tokens[opening.start - 1].is_word:
             yield _bracketed(tokens, opening.start)
 
 

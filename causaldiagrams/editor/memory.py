@@ -1,4 +1,4 @@
-"""What is carried from one reading of a file to the next."""
+"""The cache of verdicts and values that is carried from one reading of a file to the next."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Memory(Generic[T]):
                 del self._entries[key]
 
 
-class Verdict(NamedTuple):
+class Checked(NamedTuple):
     """What a statement gave when it was run at `line`. Its places are of that time."""
 
     line: int

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from causaldiagrams.editor.tokens import Token
-from causaldiagrams.syntax.keywords import STATEMENT_WORDS
+from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
+from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS, TACTIC_WORDS, opening_words, words_of
+from causaldiagrams.syntax.lexer import Token, TokenSort
 from causaldiagrams.syntax.tree import STRUCTURAL
 
 
@@ -24,12 +25,8 @@ class Opening(NamedTuple):
     start: int  # the number of its token
 
 
-BINDINGS = ("type", "dag", "let", "axiom")  # the keywords inside `use`
+BINDING_WORDS = opening_words("binding")  # the keywords inside `use`
 
-_KINDS = ("free", "stochastic", "deterministic")
-_RELATIONS = ("separated", "adjusts", "independent", "causes")
-_CONDITIONS = ("markov", "minimal", "faithful")
-_CLAIMS = (*_RELATIONS, *_CONDITIONS, "inferential", "identifiable", "complete", "coarse", "embedding")
 _ENDS_OF_TERMS = (")", "]", "}", "?")
 _LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return")
 
@@ -47,11 +44,10 @@ _EXPRESSION = Role(
 )
 _ARGUMENTS = {
     **dict.fromkeys(STRUCTURAL, _TYPE),
-    **dict.fromkeys(("comb", *_CONDITIONS), _DAG),
+    **dict.fromkeys(("comb", "markov", "minimal", "faithful"), _DAG),
     **dict.fromkeys(("coarse", "embedding"), Role(("morphism",))),
     "complete": Role(("instrument",)),
-    "simp": _EQUATION,
-    "auto": _EQUATION,
+    **dict.fromkeys(TACTIC_WORDS, _EQUATION),
 }
 _AFTER_A_PHRASE = {
     "theorem": ("by", "in"),
@@ -80,7 +76,7 @@ def openings(before: Sequence[Token]) -> list[Opening]:
 
 def role_after(before: Sequence[Token], opens_line: bool) -> Role:
     words = [token.text for token in before]
-    head = next((word for word in words[:2] if word not in _KINDS), "")
+    head = next((word for word in words[:2] if word not in KIND_WORDS), "")
     if not head:
         return Role(words=("gen", "dag") if words else STATEMENT_WORDS)
     stack = openings(before)
@@ -97,14 +93,13 @@ def role_after(before: Sequence[Token], opens_line: bool) -> Role:
 
 
 def _ends_a_phrase(token: Token) -> bool:
-    is_word = token.sort in ("name", "path") or token.text[-1].isdigit()
-    return token.text in _ENDS_OF_TERMS or (is_word and token.text not in _LEADING_WORDS)
+    return token.text in _ENDS_OF_TERMS if token.sort is TokenSort.SIGN else token.text not in _LEADING_WORDS
 
 
 def _outside_brackets(head: str, words: Sequence[str]) -> Role:
     match head, words[-1]:
         case "assert", "assert" | "not":
-            return _VALUE._replace(words=(*_CLAIMS, "not", *_VALUE.words))
+            return _VALUE._replace(words=(*CLAIM_SHAPES, "not", *_VALUE.words))
         case "assert" | "eval" | "identify", _:
             return _VALUE
         case "use", "use":
@@ -125,7 +120,7 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Role:
 def _citation(words: Sequence[str]) -> Role | None:
     if next((word for word in reversed(words) if word in ("by", "=", "let", "axiom")), "") != "by":
         return None
-    return _EQUATION._replace(words=("simp", "auto")) if words[-1] == "by" else _EQUATION
+    return _EQUATION._replace(words=TACTIC_WORDS) if words[-1] == "by" else _EQUATION
 
 
 def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -> Role:
@@ -134,10 +129,10 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
     diagram = next((opening for opening in reversed(stack) if opening.word == "diagram"), None)
     if callers & {"probe", "probing"}:
         return _in_loci(before, inner)
-    if callers & {"P", "E", *_RELATIONS}:
+    if callers & {"P", "E", *RELATION_WORDS}:
         return _in_query(before, inner)
     if head == "dag":
-        return _VARIABLE._replace(words=("latent", "deterministic", "selected"))
+        return _VARIABLE._replace(words=(*words_of("dag_line"), "selected"))
     if head in ("model", "morphism"):
         return _EXPRESSION if inner.bracket != "[" else Role((*_VARIABLE.sorts, "parameter"))
     if head == "instrument":
@@ -158,7 +153,7 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
 def _in_loci(before: Sequence[Token], inner: Opening) -> Role:
     if inner.word == "do":
         return Role(("outcome",), ("true", "false"), before[inner.start - 3].name)
-    return Role(("instrument",), ("observe", "do")) if before[-1].text in (":", "|") else _VARIABLE
+    return Role(("instrument",), words_of("choice")) if before[-1].text in (":", "|") else _VARIABLE
 
 
 def _in_query(before: Sequence[Token], inner: Opening) -> Role:
@@ -173,9 +168,9 @@ def _in_query(before: Sequence[Token], inner: Opening) -> Role:
 
 def _in_use(before: Sequence[Token]) -> Role:
     words = [token.text for token in before]
-    binding = next((word for word in reversed(words) if word in BINDINGS), "")
+    binding = next((word for word in reversed(words) if word in BINDING_WORDS), "")
     if not binding or words[-1] == "{" or _ends_a_phrase(before[-1]):
-        return Role(words=(*BINDINGS, "by"))
+        return Role(words=(*BINDING_WORDS, "by"))
     if words[-1] == "axiom":
         return _EQUATION
     if binding == "dag":

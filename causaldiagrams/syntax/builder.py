@@ -94,7 +94,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     def file(self, children: Children) -> None:
         return None
 
-    def kind(self, children: Children) -> Any:
+    def kind(self, children: list[Token]) -> Token:
         return children[0]
 
     # Claims

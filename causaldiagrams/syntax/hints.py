@@ -77,7 +77,7 @@ _NEARBY = 200  # characters on each side of a fault that a hint may depend on
 _NAMES_IN_A_ROW = re.compile(rf"(?:{PLAIN_NAME.pattern}[ ]*+)++")
 
 
-class Fault(NamedTuple):
+class Mistake(NamedTuple):
     """What was `found` at `offset`, where the terminals `accepted` could stand, and so these `literals`."""
 
     text: str
@@ -110,57 +110,63 @@ class Fault(NamedTuple):
         )
 
 
-def hint_for(fault: Fault) -> str | None:
-    line = f"{fault.before.replace('^', ' ')}^{fault.after.replace('^', ' ')}"
+def hint_for(mistake: Mistake) -> str | None:
+    line = f"{mistake.before.replace('^', ' ')}^{mistake.after.replace('^', ' ')}"
     for terminals, habit, hint in _HABITS:
-        if fault.takes(terminals) and re.search(habit, line):
+        if mistake.takes(terminals) and re.search(habit, line):
             return hint
     if _MEANT_AS_NAME.search(line):
-        return f"`{fault.previous}` is a keyword here; to use it as a name, put it in backticks"
-    if set(fault.accepted) == {"LPAR"} and (called := re.search(r"\b([PE])\s*\([^()|]*\)\s*$", fault.before)):
+        return f"`{mistake.previous}` is a keyword here; to use it as a name, put it in backticks"
+    if set(mistake.accepted) == {"LPAR"} and (
+        called := re.search(r"\b([PE])\s*\([^()|]*\)\s*$", mistake.before)
+    ):
         return f"`{called[1]}(` starts a query; to call a generator of that name, put it in backticks"
-    if fault.found == "(" and fault.previous:
-        return _for_call(fault)
-    return _for_word(fault) if PLAIN_NAME.fullmatch(fault.found) and fault.found not in KEYWORDS else None
+    if mistake.found == "(" and mistake.previous:
+        return _for_call(mistake)
+    return (
+        _for_word(mistake) if PLAIN_NAME.fullmatch(mistake.found) and mistake.found not in KEYWORDS else None
+    )
 
 
-def _for_call(fault: Fault) -> str | None:
-    called = fault.previous
-    if called in CALLED_WORDS or not fault.takes("CARET"):
+def _for_call(mistake: Mistake) -> str | None:
+    called = mistake.previous
+    if called in CALLED_WORDS or not mistake.takes("CARET"):
         return None
-    if not fault.takes("_TIMES"):
+    if not mistake.takes("_TIMES"):
         return _misspelt(called, ["flip", "normal"])
     if called.casefold() in ("pr", "prob"):
         return "did you mean `P`?"
-    if fault.text.count(called, 0, fault.offset) > 1 and not re.match(r"\([^)]*[|;]", fault.after):
+    if mistake.text.count(called, 0, mistake.offset) > 1 and not re.match(r"\([^)]*[|;]", mistake.after):
         return "a box is applied to wires only inside `diagram (...) {...}`"
     return _misspelt(called, CALLED_WORDS)
 
 
-def _for_word(fault: Fault) -> str | None:
+def _for_word(mistake: Mistake) -> str | None:
     """A word that cannot stand here is a misspelt keyword, the rest of a name, or the next of several."""
-    first, found = fault.previous, fault.found
-    row = _NAMES_IN_A_ROW.match(fault.after)
-    rest, following = (row[0].split(), fault.after[row.end() :]) if row else ([found], "")
-    if first and any(f"{' '.join([first, *rest[:count]])}`" in fault.text for count in (1, 2, 3)):
+    first, found = mistake.previous, mistake.found
+    row = _NAMES_IN_A_ROW.match(mistake.after)
+    rest, following = (row[0].split(), mistake.after[row.end() :]) if row else ([found], "")
+    if first and any(f"{' '.join([first, *rest[:count]])}`" in mistake.text for count in (1, 2, 3)):
         return _SPACED
     may_open = not first or first in KIND_WORDS
-    words = [word for word in fault.literals if word.isalpha() and (may_open or word not in STATEMENT_WORDS)]
+    words = [
+        word for word in mistake.literals if word.isalpha() and (may_open or word not in STATEMENT_WORDS)
+    ]
     if near := _misspelt(found, words):
         return near
-    if not first or first in KEYWORDS and not fault.takes("CARET"):
+    if not first or first in KEYWORDS and not mistake.takes("CARET"):
         return None
-    if fault.takes("_TIMES"):
-        return (_COMPOSE if fault.takes("CARET") else _JOIN) if fault.has_seen(found) else None
-    if fault.takes("CARET") or any(map(fault.has_seen, rest[1:])) or re.search(r"\bby\b", fault.before):
+    if mistake.takes("_TIMES"):
+        return (_COMPOSE if mistake.takes("CARET") else _JOIN) if mistake.has_seen(found) else None
+    if mistake.takes("CARET") or any(map(mistake.has_seen, rest[1:])) or re.search(r"\bby\b", mistake.before):
         return None
-    could_go_on = following[:1] in fault.literals or following[:1] in ("", "#") and fault.takes("THEOREM")
+    could_go_on = following[:1] in mistake.literals or following[:1] in ("", "#") and mistake.takes("THEOREM")
     if not could_go_on or found == "forall":
         return None
-    if fault.takes("COMMA"):
+    if mistake.takes("COMMA"):
         return f"commas part names, and {_SPACED}"
-    is_declared = re.search(rf"\b({'|'.join(STATEMENT_WORDS)})\s+{re.escape(first)}\s+$", fault.before)
-    return _SPACED if is_declared and not fault.takes("THEOREM") else None
+    is_declared = re.search(rf"\b({'|'.join(STATEMENT_WORDS)})\s+{re.escape(first)}\s+$", mistake.before)
+    return _SPACED if is_declared and not mistake.takes("THEOREM") else None
 
 
 def _misspelt(word: str, known: Collection[str]) -> str | None:

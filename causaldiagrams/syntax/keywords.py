@@ -16,8 +16,9 @@ def words_in(symbols: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for word in words if word.isidentifier()))
 
 
-def words_of(rule: str) -> tuple[str, ...]:
-    return words_in(definitions()[rule])
+def words_of(symbol: str) -> tuple[str, ...]:
+    """The keywords of one rule or terminal."""
+    return words_in(definitions()[symbol])
 
 
 def opening_words(rule: str) -> tuple[str, ...]:

@@ -29,8 +29,8 @@ class Reading:
 READING: ContextVar[Reading] = ContextVar("reading")
 
 
-def place_of(token: Any) -> Place:
-    return Place(READING.get().file, token.line, token.column, len(token))
+def place_of(token: Token) -> Place:
+    return Place(READING.get().file, token.line or 1, token.column or 1, len(token))
 
 
 def name_of(token: Token) -> s.Name:

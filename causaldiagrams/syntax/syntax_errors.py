@@ -11,7 +11,7 @@ from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.syntax.hints import NO_SEMICOLON, Fault, hint_for
+from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for
 from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
 _SPELLINGS = {
@@ -83,7 +83,7 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
     found = _piece_at(text, offset)
     place = Place(file, error.line, error.column, len(found))
     literals = [literal for terminal in sorted(accepted) if (literal := _literal(terminal, parser))]
-    hint = hint_for(Fault(text, offset, found, accepted, literals))
+    hint = hint_for(Mistake(text, offset, found, accepted, literals))
     shown = f"`{found}`" if found.isprintable() else f"the character U+{ord(found[0]):04X}"
     return InputError(f"expected {expected}, but found {shown}", place, hint)
 

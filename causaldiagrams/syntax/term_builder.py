@@ -22,7 +22,7 @@ def _as_name(term: s.Term) -> s.Name | None:
 
 
 class TermBuilder:
-    terms = wires = wire_lines = items = outcomes = loci = as_list
+    terms = wires = wire_group = wire_lines = world = items = outcomes = loci = as_list
 
     def name(self, children: Children) -> s.Name:
         return name_of(children[0])
@@ -104,8 +104,6 @@ class TermBuilder:
         inputs = [(name, wires) for names, wires in filter(None, groups) for name in names]
         return s.NamedWires(inputs, lines, returned or [], place_of(word))
 
-    wire_group = as_list
-
     def returned(self, children: Children) -> Children:
         return flatten(children)
 
@@ -150,8 +148,6 @@ class TermBuilder:
 
     def variable(self, children: Children) -> Variable:
         return Variable(name_of(children[0]).text, tuple(children[1] or ()))
-
-    world = as_list
 
     def setting(self, children: Children) -> tuple[str, str]:
         return name_of(children[0]).text, children[1].text

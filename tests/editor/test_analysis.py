@@ -13,7 +13,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.diagnostics import PENDING, problems
-from causaldiagrams.editor.interruption import Interrupter
+from causaldiagrams.editor.lsp.interruption import Interrupter
 from tests.support import seeds
 
 # Each line of each file is one of its alternatives, or missing.

@@ -1,4 +1,4 @@
-"""The protocol. It is spoken on a thread of its own, and the main thread is left to the checker."""
+"""Answers an editor's requests, on a thread of its own, since the checker needs the main thread."""
 
 from __future__ import annotations
 
@@ -19,14 +19,15 @@ from pygls.lsp.server import LanguageServer
 
 from causaldiagrams import __version__
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.editor import actions, completion, diagnostics, hover, navigation
+from causaldiagrams.editor import actions, completion, diagnostics, hover, navigation, outline
 from causaldiagrams.editor.analysis import Analysis
-from causaldiagrams.editor.checker import Checker
 from causaldiagrams.editor.cursor import Cursor
-from causaldiagrams.editor.documents import Documents
+from causaldiagrams.editor.lsp import conversions
 from causaldiagrams.editor.lsp.capabilities import Abilities, abilities_of
+from causaldiagrams.editor.lsp.checker import Checker
+from causaldiagrams.editor.lsp.documents import Documents
 from causaldiagrams.editor.lsp.lifecycle import Lifecycle
-from causaldiagrams.editor.positions import Lines
+from causaldiagrams.editor.lsp.positions import Lines
 
 # In seconds.
 _BURST = 0.003  # edits that come closer together than this are read as one
@@ -122,7 +123,8 @@ class Server(LanguageServer):
 
     def _diagnostic(self, problem: diagnostics.Problem, uri: str, lines: Lines) -> lsp.Diagnostic:
         first, last, severity, message, source = problem
-        diagnostic = lsp.Diagnostic(lines.range(first, last), message, severity, source="ctheory")
+        level = lsp.DiagnosticSeverity[severity.title()]
+        diagnostic = lsp.Diagnostic(lines.range(first, last), message, level, source="ctheory")
         if source and self.abilities.related_information:
             where = self.documents.location(source, uri)
             diagnostic.related_information = [lsp.DiagnosticRelatedInformation(where, "here")]
@@ -162,7 +164,10 @@ def _definition(server: Server, params: lsp.DefinitionParams) -> lsp.Location | 
 
 def _completion(server: Server, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     found = server.cursor(params.text_document.uri, params.position)
-    return completion.completions(*found, server.abilities) if found else []
+    if not found:
+        return []
+    cursor, lines = found
+    return conversions.completion_items(completion.completions(cursor), lines, server.abilities)
 
 
 def _outline(
@@ -171,8 +176,9 @@ def _outline(
     uri = params.text_document.uri
     if not (analysis := server.documents.analysis(uri)):
         return []
-    symbols = navigation.outline(analysis, server.documents.lines(analysis.text), server.abilities)
-    return symbols if server.abilities.nested_symbols else navigation.flattened(symbols, uri)
+    lines = server.documents.lines(analysis.text)
+    symbols = conversions.document_symbols(outline.outline(analysis), lines, server.abilities)
+    return symbols if server.abilities.nested_symbols else conversions.flattened(symbols, uri)
 
 
 async def _code_actions(server: Server, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.causal.query import Query
+from causaldiagrams.syntax.keywords import words_of
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -56,9 +57,7 @@ class Operation(NamedTuple):
 Expression: TypeAlias = Name | Number | Operation
 
 
-# Terms
-
-STRUCTURAL = ("id", "copy", "discard", "swap")
+STRUCTURAL = words_of("STRUCTURAL")
 
 
 class Composition(NamedTuple):

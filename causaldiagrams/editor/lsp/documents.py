@@ -15,7 +15,7 @@ from pygls.workspace import TextDocument, Workspace
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.editor.analysis import Analysis
-from causaldiagrams.editor.positions import Lines
+from causaldiagrams.editor.lsp.positions import Lines
 from causaldiagrams.formats.files import read_text
 
 

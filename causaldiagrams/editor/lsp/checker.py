@@ -1,4 +1,4 @@
-"""Runs the statements that have no verdict yet: the quick ones first, and none that is no longer wanted."""
+"""Runs the statements that have no verdict yet, by iterative deepening on time, so quick ones come first."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import NoReturn
 
 from causaldiagrams.editor.analysis import Analysis, Check
-from causaldiagrams.editor.interruption import Interrupter
+from causaldiagrams.editor.lsp.interruption import Interrupter
 
 _FIRST_TURN = 0.1  # seconds of work for each statement
 _GROWTH = 8  # of a turn, from one round to the next
