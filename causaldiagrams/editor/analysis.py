@@ -66,8 +66,8 @@ class Analysis(Loader):
         return same_texts and all(_stamp(path) == stamp for path, stamp in self._stamps.items())
 
     def index_at(self, place: Place) -> int:
-        """The number of the last statement that starts at or before `place`, or -1."""
-        return bisect_right(self.own_statements, place[:3], key=lambda located: located.place[:3]) - 1
+        """The number of the last statement of its file that starts at or before `place`, or -1."""
+        return bisect_right(self.statements.get(place.file, []), place[:3], key=lambda at: at.place[:3]) - 1
 
     def scope_before(self, index: int) -> Scope:
         """The names that a statement sees."""
@@ -80,9 +80,8 @@ class Analysis(Loader):
 
     def check_at(self, place: Place) -> Check | None:
         """The work of the statement that `place` is in, in any file."""
-        statements = self.statements.get(place.file, [])
-        index = bisect_right(statements, place[:3], key=lambda located: located.place[:3]) - 1
-        start = statements[index].place if index >= 0 else None
+        index = self.index_at(place)
+        start = self.statements[place.file][index].place if index >= 0 else None
         return next((check for check in self.checks if check.located.place == start), None)
 
     def verdict(self, check: Check) -> Checked | None:

@@ -101,7 +101,7 @@ class Cursor:
         depth, start = 0, self.diagram.start if self.diagram else len(self.tokens)
         for index in range(start, len(self.tokens)):
             token, previous = self.tokens[index], self.tokens[index - 1].text
-            depth += (token.text in "([{") - (token.text in ")]}")
+            depth += token.nesting
             if depth == 1 and token.text in (":", "="):
                 yield from names
             if token.is_word and previous not in (":", "*", "⊗"):

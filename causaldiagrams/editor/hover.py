@@ -31,7 +31,6 @@ _MOST_DRAWN = 60  # boxes or variables; a larger picture is slow, and of no use 
 _LONGEST_TERM = 80  # characters
 _QUERY_WORDS = ("probe", "P", "E")
 _TERM_WORDS = (*s.STRUCTURAL, "diagram", "comb", *_QUERY_WORDS)
-_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 
 class Note(NamedTuple):
@@ -127,7 +126,7 @@ def _enclosing(cursor: Cursor, token: Token) -> Iterator[Sequence[Token]]:
     takes_brackets = (
         token.text in _TERM_WORDS and "".join(t.text for t in tokens[index + 1 : index + 2]) == "("
     )
-    for opening in reversed(openings(tokens[: index + (token.text in _OPENERS) + 2 * takes_brackets])):
+    for opening in reversed(openings(tokens[: index + (token.nesting > 0) + 2 * takes_brackets])):
         is_qualified = opening.bracket == "[" and opening.word in cursor.scope.objects.meanings
         if is_qualified or opening.word in _TERM_WORDS:
             yield [tokens[opening.start - 1], *_bracketed(tokens, opening.start)]
@@ -139,7 +138,7 @@ def _bracketed(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     """From an opening bracket to its partner; for the inputs of a `diagram`, on to the end of its body."""
     depth, is_diagram = 0, tokens[start - 1].text == "diagram"
     for index in range(start, len(tokens)):
-        depth += (tokens[index].text in _OPENERS) - (tokens[index].text in _CLOSERS)
+        depth += tokens[index].nesting
         if not depth and not (is_diagram and tokens[index].text == ")"):
             return tokens[start : index + 1]
     return tokens[start:]

@@ -68,9 +68,9 @@ def openings(before: Sequence[Token]) -> list[Opening]:
     for index, token in enumerate(before):
         if token.text == "{" and closed and closed.word == "diagram":
             stack.append(closed._replace(bracket="{"))
-        elif token.text in ("(", "[", "{"):
+        elif token.nesting > 0:
             stack.append(Opening(token.text, before[index - 1].text if index else "", index))
-        closed = stack.pop() if stack and token.text in (")", "]", "}") else None
+        closed = stack.pop() if stack and token.nesting < 0 else None
     return stack
 
 

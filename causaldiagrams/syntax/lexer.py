@@ -42,6 +42,11 @@ class Token(NamedTuple):
         return _name(self.text)
 
     @property
+    def nesting(self) -> int:
+        """1 for a bracket that opens, -1 for one that closes, and otherwise 0."""
+        return (self.text in "([{") - (self.text in ")]}")
+
+    @property
     def end(self) -> int:
         return self.offset + len(self.text)
 

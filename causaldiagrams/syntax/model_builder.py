@@ -6,7 +6,15 @@ from lark import Token
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.syntax import tree as s
-from causaldiagrams.syntax.reading import Children, as_list, flatten, name_of, optional_name, place_of
+from causaldiagrams.syntax.reading import (
+    Children,
+    as_list,
+    as_node,
+    flatten,
+    name_of,
+    optional_name,
+    place_of,
+)
 from causaldiagrams.syntax.term_builder import TermBuilder
 
 
@@ -16,6 +24,9 @@ def _plain_row(text: str, place: Place) -> s.Weights:
 
 class ModelBuilder(TermBuilder):
     entries = single_outcome = outcome_map = as_list
+    definition = as_node(s.Definition)
+    row = as_node(s.Row)
+    branch = as_node(s.Branch)
 
     def listed_outcomes(self, children: Children) -> s.Outcomes:
         return s.Outcomes(children[0], flatten(children[1:]))
@@ -25,9 +36,6 @@ class ModelBuilder(TermBuilder):
 
     def parameters(self, children: Children) -> s.Parameters:
         return s.Parameters(children[0])
-
-    def definition(self, children: Children) -> s.Definition:
-        return s.Definition(*children)
 
     def mechanism_target(self, children: Children) -> s.Bracket:
         dag, opening, variable, given = children
@@ -58,9 +66,6 @@ class ModelBuilder(TermBuilder):
             column += len(label) + 2
         return s.Row(patterns, _plain_row(numbers, Place(file, line, start + len(labels) + 3, len(numbers))))
 
-    def row(self, children: Children) -> s.Row:
-        return s.Row(*children)
-
     def outcome_set(self, children: Children) -> s.OutcomeSet:
         return s.OutcomeSet([member for member in children[1:] if member is not None], place_of(children[0]))
 
@@ -80,6 +85,3 @@ class ModelBuilder(TermBuilder):
 
     def probing_option(self, children: Children) -> tuple[Token, str, list[s.Locus]]:
         return children[0], "probing", children[1]
-
-    def branch(self, children: Children) -> s.Branch:
-        return s.Branch(*children)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from lark import Token
 
@@ -12,7 +13,8 @@ from causaldiagrams.base.names import unquote
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 
-Children: TypeAlias = list[Any]
+T = TypeVar("T")
+Children: TypeAlias = list[Any]  # of a rule; the grammar, not Python, says what each is
 
 _ASCII = {"→": "->", "←": "<-", "↔": "<->", "‖": "||", "≠": "!=", "≤": "<=", "≥": ">="}
 
@@ -57,6 +59,11 @@ def fault(message: str, place: Place, hint: str | None = None) -> None:
 
 def flatten(children: Children) -> Children:
     return [item for child in children for item in (child if isinstance(child, list) else [child])]
+
+
+def as_node(node: Callable[..., T]) -> Callable[[object, Children], T]:
+    """The method of a rule whose children are the fields of `node`, in order."""
+    return lambda _, children: node(*children)
 
 
 def as_list(_: object, children: Children) -> Children:

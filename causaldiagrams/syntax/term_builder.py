@@ -9,7 +9,16 @@ from lark import Token
 from causaldiagrams.base.errors import Place
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.syntax import tree as s
-from causaldiagrams.syntax.reading import Children, as_list, fault, flatten, name_of, place_of, sign_of
+from causaldiagrams.syntax.reading import (
+    Children,
+    as_list,
+    as_node,
+    fault,
+    flatten,
+    name_of,
+    place_of,
+    sign_of,
+)
 
 _IN_BRACKETS = re.compile(r"(?<=\()\w+")
 
@@ -23,6 +32,7 @@ def _as_name(term: s.Term) -> s.Name | None:
 
 class TermBuilder:
     terms = wires = wire_group = wire_lines = world = items = outcomes = loci = as_list
+    wire_line = as_node(s.WireLine)
 
     def name(self, children: Children) -> s.Name:
         return name_of(children[0])
@@ -106,9 +116,6 @@ class TermBuilder:
 
     def returned(self, children: Children) -> Children:
         return flatten(children)
-
-    def wire_line(self, children: Children) -> s.WireLine:
-        return s.WireLine(*children)
 
     def effect_line(self, children: Children) -> s.WireLine:
         return s.WireLine([], children)

@@ -164,7 +164,7 @@ def test_each_single_edit_agrees_with_a_fresh_check(tmp_path, name):
 
 
 def test_an_interrupted_check_can_be_taken_up_again(tmp_path, monkeypatch, request):
-    monkeypatch.setattr("causaldiagrams.editor.interruption._TICK", 0)
+    monkeypatch.setattr("causaldiagrams.editor.lsp.interruption._TICK", 0)
     request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
     sys.setswitchinterval(1e-4)
     project, interrupter, interruptions = Project(tmp_path), Interrupter(), 0

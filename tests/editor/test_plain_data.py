@@ -44,7 +44,7 @@ TEXT = """# The second `type` is a name.
 type type
 free gen f : type -> type
 axiom a : f ; f = id(type)
-theorem t : f ; f ; f = ? by a
+theorem t : f ; f ; f = ? by simp(a)
 let g = f ; """
 
 
@@ -54,7 +54,7 @@ def test_every_feature_gives_plain_data(tmp_path):
     assert run.stderr == ""
     found = json.loads(run.stdout)
     assert found["first"] == "comment"
-    assert found["keywords"] == [[2, 1], [3, 1], [3, 6], [4, 1], [4, 19], [5, 1], [5, 27], [6, 1]]
+    assert found["keywords"] == [[2, 1], [3, 1], [3, 6], [4, 1], [4, 19], [5, 1], [5, 27], [5, 30], [6, 1]]
     assert {tuple(problem) for problem in found["problems"]} == {(5, "error"), (6, "error")}
     assert found["completions"] == [["f", "generator", "type -> type"]]
     assert "f : " in found["hover"][0]

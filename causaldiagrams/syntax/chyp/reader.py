@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
@@ -15,7 +15,7 @@ from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.formats.files import read_text
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.chyp.definitions import Definitions
-from causaldiagrams.syntax.chyp.term_reader import Module, Term, Terms
+from causaldiagrams.syntax.chyp.term_reader import ChypTerm, ChypTerms, Module
 from causaldiagrams.syntax.chyp.wires import read_wires
 from causaldiagrams.syntax.parser import Parsed, WholeWords
 from causaldiagrams.syntax.syntax_errors import explain
@@ -42,7 +42,7 @@ def parse_chyp(text: str, file: str) -> Parsed:
 class _Reader:
     def __init__(self) -> None:
         self.parsed = Parsed({}, [], [])
-        self.terms = Terms(self.emit)
+        self.terms = ChypTerms(self.emit)
         self.definitions = Definitions()
         self.rules: dict[str, tuple[s.Term, s.Term]] = {}
         self.reading: list[str] = []
@@ -91,7 +91,7 @@ class _Reader:
     def _let(self, module: Module, place: Place, token: Token, tree: Any) -> None:
         self._abbreviate(module.name(token), self.terms.read(tree, module), place)
 
-    def _abbreviate(self, name: s.Name, term: Term, place: Place) -> None:
+    def _abbreviate(self, name: s.Name, term: ChypTerm, place: Place) -> None:
         if name.text in self.terms.named:
             raise InputError(f"`{name.text}` is already declared", name.place)
         (settled,) = self.terms.settle(term)
@@ -109,7 +109,7 @@ class _Reader:
         _require_equation(sign, module)
         self._axiom(module.name(token), self.terms.read(left, module), self.terms.read(right, module), place)
 
-    def _axiom(self, name: s.Name, left: Term, right: Term, place: Place) -> None:
+    def _axiom(self, name: s.Name, left: ChypTerm, right: ChypTerm, place: Place) -> None:
         lhs, rhs = (side.syntax for side in self.terms.settle(left, right))
         self.emit(s.Axiom(name, None, lhs, rhs), place)
         self._remember(name.text, lhs, rhs)
@@ -212,8 +212,7 @@ def _citing(rules: Iterable[str], place: Place) -> list[s.Cited]:
 
 
 def _unread(error: UnexpectedInput, module: Module) -> InputError | None:
-    word = getattr(error, "token", None)
-    if word not in _UNREAD:
+    if not isinstance(error, UnexpectedToken) or (word := error.token) not in _UNREAD:
         return None
     return InputError(f"Chyp's `{word}` is not supported", module.place(word), _UNREAD[word])
 

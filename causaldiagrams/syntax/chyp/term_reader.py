@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from lark import Token
+from lark.tree import Branch
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
@@ -13,19 +14,19 @@ from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.chyp import wires
-from causaldiagrams.syntax.chyp.wires import DEFAULT, Signature
+from causaldiagrams.syntax.chyp.wires import DEFAULT, WireTypes
 
 
-class Term(NamedTuple):
+class ChypTerm(NamedTuple):
     """While a file has only the default type, its terms are spared the cost of a `signature`."""
 
     syntax: s.Term
     arity: tuple[int, int]
-    signature: Signature | None = None
+    signature: WireTypes | None = None
     size: int = 1
 
-    def types(self) -> Signature:
-        return self.signature or Signature([DEFAULT] * self.arity[0], [DEFAULT] * self.arity[1])
+    def types(self) -> WireTypes:
+        return self.signature or WireTypes([DEFAULT] * self.arity[0], [DEFAULT] * self.arity[1])
 
     def fits_any_type(self) -> bool:
         return self.signature is not None and None in self.signature.inputs
@@ -37,49 +38,51 @@ class Module(NamedTuple):
     file: str
     prefix: str
 
-    def place(self, token: Any) -> Place:
-        return Place(self.file, token.line, token.column, len(token))
+    def place(self, token: Token) -> Place:
+        return Place(self.file, token.line or 1, token.column or 1, len(token))
 
     def name(self, token: Token) -> s.Name:
         return s.Name(self.prefix + token.value, self.place(token))
 
 
-class Terms:
+class ChypTerms:
     """The named terms of a file. `emit` takes each declaration that they need."""
 
     def __init__(self, emit: Callable[[s.Statement, Place], None]) -> None:
-        self.named: dict[str, Term] = {}
+        self.named: dict[str, ChypTerm] = {}
         self.typed = False  # whether there may be a type other than the default one
         self._emit = emit
         self._types: set[str] = set()
         self._type_names([DEFAULT], Place("<chyp>"))
 
-    def read(self, tree: Any, module: Module) -> Term:
+    def read(self, tree: Branch[Token], module: Module) -> ChypTerm:
         return trampoline(self._term(tree, module))
 
-    def refer(self, name: s.Name) -> Term:
+    def refer(self, name: s.Name) -> ChypTerm:
         """Our `let` has fixed types, so one that fits any is written out where it is used."""
         term = self.named[name.text]
-        return term if term.fits_any_type() else Term(name, term.arity, term.signature)
+        return term if term.fits_any_type() else ChypTerm(name, term.arity, term.signature)
 
     def declare_generator(self, name: s.Name, dom: list[str], cod: list[str], place: Place) -> None:
         limits.require(max(len(dom), len(cod)), limits.TYPE_WIDTH, "wires in one type")
         sides = self._type_names(dom, place), self._type_names(cod, place)
         self._emit(s.Generators(Kind.FREE, [name], *sides), place)
-        self.named[name.text] = Term(name, (len(dom), len(cod)), Signature(dom, cod))
+        self.named[name.text] = ChypTerm(name, (len(dom), len(cod)), WireTypes(dom, cod))
 
-    def settle(self, *sides: Term) -> Sequence[Term]:
+    def settle(self, *sides: ChypTerm) -> Sequence[ChypTerm]:
         """The sides of an equation, with the type of every input written out where it could be in doubt."""
-        if not any(map(Term.fits_any_type, sides)) or len({side.arity for side in sides}) > 1:
+        if not any(map(ChypTerm.fits_any_type, sides)) or len({side.arity for side in sides}) > 1:
             return sides
         inputs = wires.shared_inputs([side.types() for side in sides])
         return [self._fed(inputs, side) if side.fits_any_type() else side for side in sides]
 
-    def _fed(self, inputs: list[str], term: Term) -> Term:
+    def _fed(self, inputs: list[str], term: ChypTerm) -> ChypTerm:
         place = term.syntax.place
         identity = s.Structural("id", [self._type_names(inputs, place)], place)
-        signature = Signature(*Signature(inputs, term.types().outputs).settled())
-        return Term(s.Composition([identity, term.syntax], [place], place), term.arity, signature, term.size)
+        signature = WireTypes(*WireTypes(inputs, term.types().outputs).settled())
+        return ChypTerm(
+            s.Composition([identity, term.syntax], [place], place), term.arity, signature, term.size
+        )
 
     def _type_names(self, types: list[str], place: Place) -> list[s.Name]:
         names = {text: s.Name(text, place) for text in dict.fromkeys(types)}
@@ -90,7 +93,7 @@ class Terms:
                 self._emit(s.Types([name]), place)
         return [names[text] for text in types]
 
-    def _term(self, tree: Any, module: Module) -> Recursive[Term]:
+    def _term(self, tree: Any, module: Module) -> Recursive[ChypTerm]:
         if isinstance(tree, Token):
             return self._atom(tree, module)
         if tree.data == "typed":
@@ -111,13 +114,13 @@ class Terms:
             signature = (wires.beside if is_tensor else wires.in_sequence)([part.types() for part in parts])
         if is_tensor:
             arity = sum([part.arity[0] for part in parts]), sum([part.arity[1] for part in parts])
-            return Term(s.Tensor(written, place), arity, signature, size)
+            return ChypTerm(s.Tensor(written, place), arity, signature, size)
         joints = [module.place(joint) for joint in tree.children[1::2]]
-        return Term(
+        return ChypTerm(
             s.Composition(written, joints, place), (parts[0].arity[0], parts[-1].arity[1]), signature, size
         )
 
-    def _atom(self, token: Token, module: Module) -> Term:
+    def _atom(self, token: Token, module: Module) -> ChypTerm:
         word, place = token.value, module.place(token)
         if word == "id":
             return self._wiring(s.Structural("id", (), place), [0])
@@ -133,17 +136,17 @@ class Terms:
             raise InputError(f"unknown term `{word}`", place, did_you_mean(name.text, self.named))
         return self.refer(name)
 
-    def _wiring(self, syntax: s.Term, sources: Sequence[int]) -> Term:
+    def _wiring(self, syntax: s.Term, sources: Sequence[int]) -> ChypTerm:
         width = len(sources)
-        return Term(syntax, (width, width), Signature([None] * width, sources) if self.typed else None)
+        return ChypTerm(syntax, (width, width), WireTypes([None] * width, sources) if self.typed else None)
 
-    def _typed(self, module: Module, word: Token, tree: Any, numbers: Any) -> Term:
+    def _typed(self, module: Module, word: Token, tree: Any, numbers: Any) -> ChypTerm:
         place, types = module.place(word), wires.read_wires(tree)
         if word == "sw" and not (types or numbers):  # `sw[0]` lists the source of a single wire
             return self._wiring(s.Structural("id", (), place), [0])
         if word == "id" and not numbers:
             identity = s.Structural("id", [self._type_names(types, place)], place)
-            return Term(identity, (len(types), len(types)), Signature(types, types))
+            return ChypTerm(identity, (len(types), len(types)), WireTypes(types, types))
         if word != "sw":
             raise InputError("expected `id[A]`, `sw[A * B]` or `sw[A * B * C][2, 0, 1]`", place)
         sources = _checked(list(map(int, numbers.children)), place) if numbers else [1, 0]
@@ -152,7 +155,7 @@ class Terms:
         self._type_names(types, place)
         return self._fed(types, self._wiring(s.Permutation(sources, place), sources))
 
-    def _redistribution(self, module: Module, word: Token, tree: Any, *sides: Any) -> Term:
+    def _redistribution(self, module: Module, word: Token, tree: Any, *sides: Any) -> ChypTerm:
         """`rd[A][3 to 1, 2]` regroups wires. As in Chyp, it is a generator with no laws."""
         place, types = module.place(word), wires.read_wires(tree) if tree else [DEFAULT]
         sizes = [list(map(int, side.children)) for side in sides]

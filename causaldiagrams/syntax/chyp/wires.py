@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 
 from causaldiagrams.base import limits
 
 DEFAULT = "W"
 
 
-class Signature(NamedTuple):
+class WireTypes(NamedTuple):
     """An input of `None` may have any type, and an output that is a number is that input."""
 
     inputs: Sequence[str | None]
@@ -24,7 +24,7 @@ class Signature(NamedTuple):
         return inputs, [inputs[wire] if isinstance(wire, int) else wire for wire in self.outputs]
 
 
-def read_wires(tree: Any) -> list[str]:
+def read_wires(tree: Tree[Any]) -> list[str]:
     if isinstance(first := tree.children[0], Token):
         limits.require(int(first), limits.TYPE_WIDTH, "wires in one type")
         return [DEFAULT] * int(first)
@@ -37,27 +37,27 @@ def sized(name: str, size: int) -> str:
     return name if size == 1 else f"{name}^{size}"
 
 
-def beside(parts: Sequence[Signature]) -> Signature:
+def beside(parts: Sequence[WireTypes]) -> WireTypes:
     inputs: list[str | None] = []
     outputs: list[str | int] = []
     for part in parts:
         outputs += [wire + len(inputs) if isinstance(wire, int) else wire for wire in part.outputs]
         inputs += part.inputs
-    return Signature(inputs, outputs)
+    return WireTypes(inputs, outputs)
 
 
-def in_sequence(parts: Sequence[Signature]) -> Signature:
+def in_sequence(parts: Sequence[WireTypes]) -> WireTypes:
     """Types that clash are left for the checker, which reports them as in any other file."""
     inputs, outputs = list(parts[0].inputs), parts[0].outputs
     for part in parts[1:]:
         if len(outputs) != len(part.inputs):
-            return Signature(inputs, [DEFAULT] * len(parts[-1].outputs))
+            return WireTypes(inputs, [DEFAULT] * len(parts[-1].outputs))
         _narrow(inputs, outputs, part.inputs)
         outputs = [outputs[wire] if isinstance(wire, int) else wire for wire in part.outputs]
-    return Signature(inputs, outputs)
+    return WireTypes(inputs, outputs)
 
 
-def shared_inputs(sides: Sequence[Signature]) -> list[str]:
+def shared_inputs(sides: Sequence[WireTypes]) -> list[str]:
     """The inputs of the sides of an equation. Each side may tell the others a type."""
     inputs = list(sides[0].inputs)
     for side in sides:
