@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,12 +23,14 @@ from causaldiagrams.models.outcomes import find_outcome, spell
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.weights import Array
 
+ArrayOfWeights: TypeAlias = Array | Sequence[float | Fraction] | Sequence[Sequence[float | Fraction]]
+
 
 class Then(NamedTuple):
     """A separable branch: an effect on the value that arrives, then a state for the value that leaves."""
 
-    effect: Any
-    state: Any
+    effect: ArrayOfWeights
+    state: ArrayOfWeights
 
 
 class Instrument:
@@ -38,7 +40,7 @@ class Instrument:
     an effect alone. `matrices[branch, arriving, leaving]` holds them exactly, an effect as one column.
     """
 
-    def __init__(self, name: str, branches: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, branches: Mapping[str, ArrayOfWeights | Then]) -> None:
         if not isinstance(branches, Mapping) or not branches:
             raise InputError(
                 f"the instrument `{name}` has no branches", hint="give each a name and its weights"
@@ -50,12 +52,7 @@ class Instrument:
         self.matrices = self._normalised(np.stack(matrices))
         self.arriving: int = self.matrices.shape[1]
         self.leaving: int = self.matrices.shape[2]
-
-    @property
-    def effects(self) -> Array:
-        """The probability of each branch, given each arriving value."""
-        effects: Array = self.matrices.sum(axis=2)
-        return effects
+        self.effects: Array = self.matrices.sum(axis=2)  # each branch's probability, by arriving value
 
     def at(self, dag: Dag, locus: str, outcomes: Sequence[str]) -> Instrument:
         """This instrument, once it is seen to fit the locus."""
@@ -130,7 +127,7 @@ OBSERVE = Observe()
 Choice: TypeAlias = Instrument | Observe | Do
 
 
-def _matrix(branch: str, given: Any) -> Array:
+def _matrix(branch: str, given: object) -> Array:
     if not isinstance(given, Then):
         weights = _weights(branch, given)
         return weights.reshape(len(weights), -1)
@@ -141,20 +138,20 @@ def _matrix(branch: str, given: Any) -> Array:
     return np.outer(effect, state)
 
 
-def _weights(branch: str, given: Any) -> Array:
+def _weights(branch: str, given: object) -> Array:
     weights = np.array(given, object)
     if weights.ndim not in (1, 2) or not weights.size or any(map(np.ndim, weights.flat)):
         raise InputError(f"{branch} must be a list of weights, or a matrix whose rows are equally long")
     return np.array([exact_weight(branch, weight) for weight in weights.flat], object).reshape(weights.shape)
 
 
-def exact_weight(where: str, weight: Any) -> Fraction:
+def exact_weight(where: str, weight: object) -> Fraction:
     """A float means the decimal that it prints as."""
     try:
         if isinstance(weight, Rational):
             exact = Fraction(int(weight.numerator), int(weight.denominator))
         else:
-            exact = Fraction(repr(float(weight)))
+            exact = Fraction(repr(float(weight)))  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise InputError(f"in {where}, the weight `{weight}` is not a number") from None
     if exact < 0:

@@ -32,10 +32,8 @@ def invert(district: District) -> Recovered | None:
         if mechanism is not None:
             undefined, generic[locus] = np.zeros(locus.shape, bool), mechanism
         elif cells := _solve(district, locus, found.mechanisms, generic if partly_known else None):
-            mechanism, undefined = (
-                cells.solution([Fraction(1, locus.size)] * cells.unknowns),
-                cells.undefined(),
-            )
+            mechanism = cells.solution([Fraction(1, locus.size)] * cells.unknowns)
+            undefined = cells.undefined()
             generic[locus] = cells.solution([random.getrandbits(64) for _ in range(cells.unknowns)])
         else:
             return None

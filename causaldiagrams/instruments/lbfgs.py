@@ -60,15 +60,12 @@ class _Point:
 
 def maximise(likelihood: Likelihood, weights: Array, start: Mechanisms) -> Optimum:
     """A local maximum of the likelihood, from a `start` whose cells are positive and may have any sum."""
-    point = _Point(
-        likelihood, weights, np.sqrt(np.concatenate([matrix.ravel() for matrix in start.values()]))
-    )
+    cells = np.concatenate([matrix.ravel() for matrix in start.values()])
+    point = _Point(likelihood, weights, np.sqrt(cells))
     history: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     step_work = likelihood.work + _MEMORY * len(point.roots) + _OVERHEAD * len(start)
-    steps = 0
-    while point.gradient_norm > _GRADIENT_TOLERANCE and steps < max(
-        _FEWEST_STEPS, limits.FIT_WORK // step_work
-    ):
+    steps, most_steps = 0, max(_FEWEST_STEPS, limits.FIT_WORK // step_work)
+    while point.gradient_norm > _GRADIENT_TOLERANCE and steps < most_steps:
         steps += 1
         progress.tick()
         better = _line_search(likelihood, weights, point, _direction(point, history))
@@ -80,9 +77,8 @@ def maximise(likelihood: Likelihood, weights: Array, start: Mechanisms) -> Optim
         else:
             history.clear()
         point = better
-    return Optimum(
-        point.mechanisms, point.log_likelihood, point.gradient_norm < _CONVERGED, steps * step_work
-    )
+    converged = point.gradient_norm < _CONVERGED
+    return Optimum(point.mechanisms, point.log_likelihood, converged, steps * step_work)
 
 
 def _direction(point: _Point, history: Sequence[tuple[Array, Array, float]]) -> Array:
@@ -105,12 +101,10 @@ def _line_search(likelihood: Likelihood, weights: Array, point: _Point, directio
     """A point along `direction` that meets Armijo's condition and, if one is near, Wolfe's too."""
     slope = point.gradient @ direction
     length = min(1, 0.5 / abs(direction).max())
-    found = None
+    found, rounding = None, _NOISE * abs(point.log_likelihood)
     for _ in range(30):
         trial = _Point(likelihood, weights, point.roots + length * direction)
-        if trial.log_likelihood >= point.log_likelihood + 1e-4 * length * slope - _NOISE * abs(
-            point.log_likelihood
-        ):
+        if trial.log_likelihood >= point.log_likelihood + 1e-4 * length * slope - rounding:
             found = trial
             if trial.gradient @ direction <= 0.95 * slope or length * abs(direction).max() > 0.1:
                 break

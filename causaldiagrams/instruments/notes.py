@@ -10,8 +10,8 @@ from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.instruments.maximum_likelihood import Fit
-from causaldiagrams.numeric.row_reduction import rank
-from causaldiagrams.numeric.weights import Array, Weights
+from causaldiagrams.numeric.row_reduction import rank, spans
+from causaldiagrams.numeric.weights import Weights
 
 
 def on_fits(fits: Sequence[Fit]) -> list[str]:
@@ -49,10 +49,10 @@ def _cause(
     for locus in (variable, *parents):
         if locus not in probed:
             return f"`{locus}` is not probed"
-    if not _spans(np.concatenate([instrument.effects for instrument in probed[variable]])):
+    if not spans(np.concatenate([instrument.effects for instrument in probed[variable]])):
         return f"the instruments at `{variable}` do not tell all its values apart"
     for parent in parents:
-        if not _spans(np.concatenate([instrument.matrices.sum(axis=1) for instrument in probed[parent]])):
+        if not spans(np.concatenate([instrument.matrices.sum(axis=1) for instrument in probed[parent]])):
             return f"the states that leave the instruments at `{parent}` do not span its values"
     for parent in parents:
         hides = any(rank(matrix) > 1 for instrument in probed[parent] for matrix in instrument.matrices)
@@ -61,7 +61,3 @@ def _cause(
     if not parents:
         return f"not every instrument at `{variable}` was run"
     return f"the runs do not vary what leaves {listed_names(parents)} enough"
-
-
-def _spans(vectors: Array) -> bool:
-    return bool(rank(vectors) == vectors.shape[1])

@@ -9,8 +9,9 @@ solution and under a generic other one: it is a rational function of the free ce
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -88,7 +89,7 @@ class Cells(Echelon):
     def undefined(self) -> Array:
         return np.array([not self.fixes(cell) for cell in range(self.unknowns)]).reshape(self.shape)
 
-    def solution(self, free: list[Any], constant: int = 1) -> Array:
+    def solution(self, free: Sequence[Fraction | float], constant: int = 1) -> Array:
         """The cells, given those that are free. With `constant` 0, a difference between two solutions."""
         cells = [*free, -constant]
         for pivot, row in self.rows.items():

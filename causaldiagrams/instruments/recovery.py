@@ -24,7 +24,7 @@ from causaldiagrams.instruments.reports import Loci, Outcomes, Reports, columns
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.outcomes import find_outcome
 from causaldiagrams.models.table import Table
-from causaldiagrams.numeric.row_reduction import rank
+from causaldiagrams.numeric.row_reduction import spans
 from causaldiagrams.numeric.weights import Weights
 
 Probed: TypeAlias = Mapping[str, Sequence[Instrument]]
@@ -90,8 +90,7 @@ def _with_every_edge(dag: Dag, probed: Probed) -> dict[str, list[str]]:
     earlier: list[str] = []
     for name in filter(probed.__contains__, dag.order):
         parents[name] = list(dict.fromkeys([*parents[name], *earlier]))
-        effects = np.concatenate([instrument.effects for instrument in probed[name]])
-        if rank(effects) == effects.shape[1]:
+        if spans(np.concatenate([instrument.effects for instrument in probed[name]])):
             earlier.append(name)
     return parents
 

@@ -81,11 +81,6 @@ def division_work(first: int, second: int) -> float:
     return (first + 60) * (second + 60) / 600_000
 
 
-def pay_for_operation(first: int | Fraction, second: int | Fraction) -> None:
-    """Before a sum, product or quotient of two fractions."""
-    spend(2 * division_work(bits(first), bits(second)))
-
-
 def pay_for_products(count: int, first: int, second: int) -> None:
     """Before so many products of integers of so many bits."""
     if first + second > SHORT_BITS:

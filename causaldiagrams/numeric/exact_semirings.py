@@ -15,6 +15,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.numeric import exact_cost, polynomials
+from causaldiagrams.numeric.exact_cost import SHORT_BITS, bits, division_work, spend
 from causaldiagrams.numeric.plan import Costs
 from causaldiagrams.numeric.products import FEW_PRODUCTS, sum_product
 from causaldiagrams.numeric.scalars import field_of, in_field, ratio
@@ -56,12 +57,12 @@ class _Rationals(Guarded):
             lengths = [max(map(int.bit_length, array.flat), default=0) for array in arrays]
             work = exact_cost.product_work
         except TypeError:  # fractions, whose denominators pile up in a sum
-            lengths, work = list(map(_bits_of_sum, arrays)), exact_cost.division_work
-            summand = sum([max(map(exact_cost.bits, array.flat), default=0) for array in arrays])
-            exact_cost.spend(cells * work(sum(lengths), summand))
-        if sum(lengths) > exact_cost.SHORT_BITS:
+            lengths, work = list(map(_bits_of_sum, arrays)), division_work
+            summand = sum([max(map(bits, array.flat), default=0) for array in arrays])
+            spend(cells * work(sum(lengths), summand))
+        if sum(lengths) > SHORT_BITS:
             exact_cost.require_bits(sum(lengths))
-            exact_cost.spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
+            spend(cells * sum(map(work, accumulate(lengths), lengths[1:])))
 
     @exact_cost.metered()
     def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
@@ -78,23 +79,19 @@ class _Rationals(Guarded):
         return base**exponent
 
     def _product(self, factors: list[Any]) -> Any:
-        exact_cost.require_bits(sum([exact_cost.bits(factor) - 1 for factor in factors]))
+        exact_cost.require_bits(sum([bits(factor) - 1 for factor in factors]))
         return prod(factors)
 
     def _ratio(self, numerator: Any, denominator: Any) -> Any:
-        if (
-            numerator
-            and (length := max(exact_cost.bits(numerator), exact_cost.bits(denominator)))
-            > exact_cost.SHORT_BITS
-        ):
-            exact_cost.spend(exact_cost.division_work(length, length))
+        if numerator and (length := max(bits(numerator), bits(denominator))) > SHORT_BITS:
+            spend(division_work(length, length))
         return Fraction(numerator, denominator)
 
 
 def _bits_of_sum(array: Array) -> int:
     """About the most that a sum of some of these fractions can have."""
     denominators = {cell.denominator for cell in array.flat}
-    longest = max(map(exact_cost.bits, array.flat), default=0)
+    longest = max(map(bits, array.flat), default=0)
     return longest + min(sum(map(int.bit_length, denominators)), longest * (max(array.shape, default=1) - 1))
 
 
@@ -123,9 +120,9 @@ class _Polynomials(_Rationals):
 
     def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
         size, *others = map(_typical_size, arrays)
-        exact_cost.spend(cells * size.terms / 5)
+        spend(cells * size.terms / 5)
         for other in others:
-            exact_cost.spend(cells * polynomials.product_work(size, other, self._field.ngens))
+            spend(cells * polynomials.product_work(size, other, self._field.ngens))
             size = polynomials.Size(size.terms * other.terms, size.bits + other.bits)
 
     def _power(self, base: Any, exponent: int) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import nullcontext
 from itertools import product
 from math import prod
 from typing import Any
@@ -21,22 +22,16 @@ _BRIEF = 1_000_000  # work so small that it fits any memory, and is not worth re
 
 def run(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
     """The results of a plan."""
-    if not semiring.dtype.hasobject:
-        return _run(plan, semiring, arrays)
-    with exact_cost.metered():
-        return _run(plan, semiring, arrays)
-
-
-def _run(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
-    if plan.work * semiring.costs.slowness > _BRIEF:
-        _fit(plan)
-        products = plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
-        with progress.stage("summing products", products) as stage:
-            return _run_in_slices(plan, semiring, arrays, stage)
-    multiply, array_at = semiring.sum_product, arrays.__getitem__
-    for operands, formula, cells in plan.steps:
-        arrays.append(multiply([*map(array_at, operands)], formula, cells))
-    return [arrays[slot] for slot in plan.results]
+    with exact_cost.metered() if semiring.dtype.hasobject else nullcontext():
+        if plan.work * semiring.costs.slowness > _BRIEF:
+            _fit(plan)
+            products = plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
+            with progress.stage("summing products", products) as stage:
+                return _run_in_slices(plan, semiring, arrays, stage)
+        multiply, array_at = semiring.sum_product, arrays.__getitem__
+        for operands, formula, cells in plan.steps:
+            arrays.append(multiply([*map(array_at, operands)], formula, cells))
+        return [arrays[slot] for slot in plan.results]
 
 
 def _run_in_slices(plan: Plan, semiring: Semiring, arrays: list[Array], stage: progress.Stage) -> list[Array]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import builtins
+import keyword
 import re
 from collections.abc import Callable
-from functools import cache
 from itertools import starmap
 from typing import Any
 
@@ -14,16 +15,17 @@ from sympy.printing.str import StrPrinter
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.tex import escape_latex
-from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.exact_cost import affords_display, displaying
 from causaldiagrams.numeric.polynomials import FieldElement, Polynomial, digits, size_of
 
 _PRINTING_WORK = 100  # for sympy to print one term
 _MOST_TERMS = 400  # that gain from being factored and put in order
 _MOST_BITS = 2_000  # of a coefficient that sympy is sure to be allowed to print
 _MOST_DEGREE = 40  # past this, factoring can take exponential time
+_RESERVED = frozenset([*sympy.__all__, *dir(builtins), *keyword.kwlist])  # sympy reads these as no symbol
 
 
-@exact_cost.displaying()
+@displaying()
 def factored(element: FieldElement) -> sympy.Expr:
     constant, factors = sympy.Integer(1), []
     for polynomial, sign in (element.numer, 1), (element.denom, -1):
@@ -55,7 +57,7 @@ def _factor(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
     # Measured on random products. Sympy looks for a prime above the coefficients, hence the cube.
     work = 50 * terms * len(used) ** 2 * degree * (1 + length**3 // 64**3)
     is_linear = max(map(sum, rest)) == 1
-    if is_linear or terms > _MOST_TERMS or degree > _MOST_DEGREE or not exact_cost.affords_display(work):
+    if is_linear or terms > _MOST_TERMS or degree > _MOST_DEGREE or not affords_display(work):
         return content, [*parts, (rest, 1)]
     unit, irreducible = rest.set_ring(ring.clone(symbols=tuple(used))).factor_list()
     return content * unit, parts + irreducible
@@ -85,9 +87,7 @@ def _as_text(element: FieldElement, spell: Callable[[str], str]) -> str:
 def _affords_printing(element: FieldElement) -> bool:
     terms = len(element.numer) + len(element.denom)
     length = max(size_of(element.numer).bits, size_of(element.denom).bits)
-    return (
-        terms <= _MOST_TERMS and length <= _MOST_BITS and exact_cost.affords_display(terms * _PRINTING_WORK)
-    )
+    return terms <= _MOST_TERMS and length <= _MOST_BITS and affords_display(terms * _PRINTING_WORK)
 
 
 def _expanded(element: FieldElement, names: list[str], times: str, power: str, over: str) -> str:
@@ -116,19 +116,10 @@ def as_ctheory(element: FieldElement) -> str:
 
 def as_python(element: FieldElement) -> str:
     def spell(name: str) -> str:
-        is_plain = name.isascii() and name.isidentifier() and name not in _reserved()
+        is_plain = name.isascii() and name.isidentifier() and name not in _RESERVED
         return name if is_plain else f"Symbol({name!r})"
 
     return _as_text(element, spell)
-
-
-@cache
-def _reserved() -> frozenset[str]:
-    """The names that sympy reads as something other than a symbol."""
-    import builtins
-    import keyword
-
-    return frozenset([*sympy.__all__, *dir(builtins), *keyword.kwlist])
 
 
 def as_latex(element: FieldElement) -> str:

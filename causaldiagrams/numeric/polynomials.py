@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.exact_cost import division_work, spend
 
 # Sympy has no types.
 Polynomial: TypeAlias = Any
@@ -48,15 +49,13 @@ def product_work(first: Size, second: Size, variables: int) -> float:
 
 
 def times(first: Polynomial, second: Polynomial) -> Polynomial:
-    exact_cost.spend(product_work(size_of(first), size_of(second), first.ring.ngens))
+    spend(product_work(size_of(first), size_of(second), first.ring.ngens))
     return first * second
 
 
 def quotient(multiple: Polynomial, divisor: Polynomial) -> Polynomial:
     size = size_of(multiple)
-    exact_cost.spend(
-        size.terms**2 / 8 + size.terms * len(divisor) * exact_cost.division_work(size.bits, size.bits)
-    )
+    spend(size.terms**2 / 8 + size.terms * len(divisor) * division_work(size.bits, size.bits))
     return multiple.exquo(divisor)
 
 
@@ -65,7 +64,7 @@ def power(base: Polynomial, exponent: int) -> Polynomial:
     if len(base) <= 5 and (terms := comb(exponent + len(base) - 1, exponent)) <= limits.POLYNOMIAL_TERMS:
         length = (sum(map(abs, base.values())) - 1).bit_length() * exponent
         exact_cost.require_bits(length)
-        exact_cost.spend(terms * (5 + exact_cost.division_work(length, length)))
+        spend(terms * (5 + division_work(length, length)))
         return base**exponent
     result = base.ring.one
     for digit in f"{exponent:b}":
@@ -84,9 +83,7 @@ def cancelled(numerator: Polynomial, denominator: Polynomial) -> tuple[Polynomia
         return ring.one, ring.one
     above, below = size_of(numerator), size_of(denominator)
     length = max(above.bits, below.bits)
-    exact_cost.spend(
-        20 + (above.terms + below.terms) * (2 + ring.ngens + exact_cost.division_work(length, length))
-    )
+    spend(20 + (above.terms + below.terms) * (2 + ring.ngens + division_work(length, length)))
     monomial = tuple(map(min, zip(*numerator, *denominator, strict=True)))
     content = gcd(*denominator.values(), *numerator.values())
     if content != 1 or any(monomial):
@@ -106,7 +103,7 @@ def _are_surely_coprime(first: Polynomial, second: Polynomial) -> bool:
     for variable, degrees in enumerate(zip(first.degrees(), second.degrees(), strict=True)):
         if not all(degrees):
             continue
-        exact_cost.spend(10 + 4 * sum(degrees) + prod(degrees) / 2)
+        spend(10 + 4 * sum(degrees) + prod(degrees) / 2)
         images = [[0] * (degree + 1) for degree in degrees]
         for image, terms in zip(images, values, strict=True):
             for powers, value in terms.items():
@@ -128,7 +125,7 @@ def _without_common_factor(first: Polynomial, second: Polynomial) -> tuple[Polyn
     from sympy.polys.polyerrors import HeuristicGCDFailed
 
     terms = len(first) + len(second)
-    exact_cost.spend(first.ring.ngens * (100 + 15 * terms) + terms**2 / 8)  # it divides to check its guesses
+    spend(first.ring.ngens * (100 + 15 * terms) + terms**2 / 8)  # it divides to check its guesses
     _pay_for_substitution(first, second)
     try:
         _, first, second = first.cofactors(second)
@@ -151,9 +148,7 @@ def _pay_for_substitution(first: Polynomial, second: Polynomial) -> None:
         )
         length += degrees[0] * value.bit_length()
         terms, is_last = len(first) + len(second), len(degrees) == 1
-        exact_cost.spend(
-            terms * exact_cost.product_work(length, length) + 4 * exact_cost.division_work(length, length)
-        )
+        spend(terms * exact_cost.product_work(length, length) + 4 * division_work(length, length))
         if is_last:
             return
         first, second = (part.evaluate(part.ring.gens[0], value) for part in pair)

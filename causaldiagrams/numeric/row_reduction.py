@@ -115,6 +115,10 @@ def rank(matrix: Array) -> int:
     return len(span(matrix, matrix.shape[1]).rows)
 
 
+def spans(vectors: Array) -> bool:
+    return span(vectors, vectors.shape[1]).full
+
+
 def left_inverse(matrix: Array) -> Array | None:
     """An exact matrix `inverse` for which `inverse @ matrix` is the identity, if there is one."""
     rows, columns = matrix.shape

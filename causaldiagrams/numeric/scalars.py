@@ -113,7 +113,7 @@ def calculate(operation: Callable[[Any, Any], Any], left: Scalar, right: Scalar)
     """A sum, difference, product or quotient, within the limits on digits and work."""
     if isinstance(left, RationalFunction) or isinstance(right, RationalFunction):
         return operation(left, right)  # type: ignore[no-any-return]
-    exact_cost.pay_for_operation(left, right)
+    exact_cost.spend(2 * exact_cost.division_work(exact_cost.bits(left), exact_cost.bits(right)))
     result: Fraction = operation(left, right)
     exact_cost.require_bits(exact_cost.bits(result))
     return result

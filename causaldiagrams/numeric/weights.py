@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from math import prod
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,9 +66,7 @@ class Weights:
     @cached_property
     def exact(self) -> Array:
         """The matrix of scalars."""
-        limits.require(
-            self.shape[0] * self.shape[1], limits.EXACT_CELLS, "cells in one table of exact numbers"
-        )
+        limits.require(prod(self.shape), limits.EXACT_CELLS, "cells in one table of exact numbers")
         return np.fromiter(self._exact_cells(), object).reshape(self.shape)
 
     def _exact_cells(self) -> Iterable[Exact]:
@@ -88,11 +88,7 @@ class Weights:
 
     def undefined_rows(self) -> Array:
         """Which rows have an undefined cell."""
-        return (
-            np.zeros(self.shape[0], bool)
-            if self.undefined is None
-            else np.asarray(self.undefined.any(axis=1))
-        )
+        return np.zeros(self.shape[0], bool) if self.undefined is None else np.asarray(self.undefined.any(1))
 
     def rescaled(self) -> Weights:
         """Each row divided by its sum, which is not 0. A row with an undefined cell is left as it is."""
@@ -100,17 +96,21 @@ class Weights:
 
     def reciprocal(self) -> Weights:
         """1 over each cell. It is undefined where this is 0 or undefined."""
-        return _Reciprocal(self)
+        return _Derived(self, partial(_reciprocal, self.support), self.support, ~self.support)
 
     def rearranged(self, rows: Array, columns: Array) -> Weights:
-        return _Rearranged(self, np.ix_(rows, columns))
+        pick = itemgetter(np.ix_(rows, columns))
+        return _Derived(
+            self, pick, pick(self.support), None if self.undefined is None else pick(self.undefined)
+        )
 
     def except_for(self, undefined: Array | None) -> Weights:
         """These weights, with more cells undefined. The mask has their size, or broadcasts to their shape."""
         if undefined is None or not undefined.any():
             return self
-        is_whole = undefined.size == self.shape[0] * self.shape[1]
-        return _Masked(self, undefined.reshape(self.shape) if is_whole else undefined)
+        mask = undefined.reshape(self.shape) if undefined.size == prod(self.shape) else undefined
+        mask = mask if self.undefined is None else mask | self.undefined
+        return _Derived(self, partial(_zeroed, mask), self.support & ~mask, mask)
 
     def _set_undefined(self, undefined: Array | None) -> None:
         if undefined is not None and undefined.any():
@@ -204,46 +204,27 @@ class _Rescaled(Weights):
         return self
 
 
-class _Reciprocal(Weights):
-    def __init__(self, source: Weights) -> None:
-        self._source = source
-        self.shape, self.parameters, self.support = source.shape, source.parameters, source.support
-        self._set_undefined(~source.support)
+class _Derived(Weights):
+    """Weights that `change` makes from others. It is applied on demand, to their floats or their scalars."""
+
+    def __init__(
+        self, source: Weights, change: Callable[[Array], Array], support: Array, undefined: Array | None
+    ) -> None:
+        self._source, self._change = source, change
+        self.shape, self.parameters, self.support = support.shape, source.parameters, support
+        self._set_undefined(undefined)
 
     def _exact_cells(self) -> Iterable[Exact]:
-        return (cell and 1 / cell for cell in self._source.exact.flat)
+        return self._change(self._source.exact).flat
 
     @cached_property
     def floats(self) -> Array:
-        return np.divide(1, self._source.floats, out=np.zeros(self.shape), where=self.support)
+        return self._change(self._source.floats)
 
 
-class _Masked(Weights):
-    undefined: Array
-
-    def __init__(self, source: Weights, undefined: Array) -> None:
-        self._source = source
-        self.shape, self.parameters = source.shape, source.parameters
-        self._set_undefined(undefined if source.undefined is None else undefined | source.undefined)
-        self.support = source.support & ~self.undefined
-
-    def _exact_cells(self) -> Iterable[Exact]:
-        return np.where(self.undefined, np.array(Fraction(0)), self._source.exact).flat
-
-    @cached_property
-    def floats(self) -> Array:
-        return np.where(self.undefined, 0.0, self._source.floats)
+def _reciprocal(support: Array, matrix: Array) -> Array:
+    return np.asarray(np.divide(1, matrix, out=_zeroed(~support, matrix), where=support))
 
 
-class _Rearranged(Weights):
-    def __init__(self, source: Weights, index: tuple[Array, ...]) -> None:
-        self._source, self._index = source, index
-        self.shape, self.parameters, self.support = source.shape, source.parameters, source.support[index]
-        self._set_undefined(None if source.undefined is None else source.undefined[index])
-
-    def _exact_cells(self) -> Iterable[Exact]:
-        return self._source.exact[self._index].flat
-
-    @cached_property
-    def floats(self) -> Array:
-        return self._source.floats[self._index]
+def _zeroed(mask: Array, matrix: Array) -> Array:
+    return np.where(mask, np.array(Fraction(0), matrix.dtype), matrix)

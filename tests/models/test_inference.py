@@ -21,10 +21,13 @@ from causaldiagrams.numeric.scalars import parameter
 from tests.models.enumeration import (
     answer_by_cases,
     assert_close,
+    conditional_by_cases,
     model_of,
     random_query,
     random_row,
     random_tables,
+    row_of,
+    states,
     weights_of,
 )
 from tests.support import seeds
@@ -185,22 +188,44 @@ def with_undefined_rows(rng, tables):
     }
 
 
+def cells_of(rows):
+    return [cell for row in rows for cell in row]
+
+
+def clear_of_undefined_rows(tables, query):
+    """For each cell, whether its conditions give no weight to an undefined row of the query's ancestors."""
+    intervened = {item.variable.name for item in query.conditions if item.intervened}
+    ancestors = {item.variable.name for item in query.targets + query.conditions} - intervened
+    for name in reversed(tables):
+        if name in ancestors:
+            ancestors |= set(tables[name][0]) - intervened
+
+    def case(values):
+        state = dict(zip(tables, values, strict=True))
+        weights = [row_of(tables, name, state)[state[name]] for name in ancestors]
+        return int(None in weights and 0 not in weights), lambda variable: state[variable.name]
+
+    rows = conditional_by_cases(tables, query, map(case, states(tables, tables)))
+    return [cell is None for cell in cells_of(rows)]
+
+
 @pytest.mark.parametrize("seed", seeds(40))
-def test_a_defined_cell_does_not_depend_on_undefined_rows(seed):
+def test_a_cell_is_right_if_defined_and_is_defined_if_clear_of_undefined_rows(seed):
     rng = random.Random(seed)
     tables = random_tables(rng, rng.randint(2, 6))
     unfinished = with_undefined_rows(rng, tables)
+    model = model_of(unfinished)
     for query in [random_query(rng, tables) for _ in range(5)]:
-        expected = [cell for row in answer_by_cases(tables, query) for cell in row]
+        expected = cells_of(answer_by_cases(tables, query))
         try:
-            found = [cell for row in model_of(unfinished).answer(query, exact=True).rows for cell in row]
+            found = model.answer(query, exact=True).rows
         except ImpossibleEvidence:
             assert set(expected) == {None}
-        else:
-            assert all(cell in (None, value) for cell, value in zip(found, expected, strict=True))
-            assert_close(
-                model_of(unfinished).answer(query).rows, model_of(unfinished).answer(query, True).rows
-            )
+            continue
+        clear = clear_of_undefined_rows(unfinished, query)
+        for cell, value, is_clear in zip(cells_of(found), expected, clear, strict=True):
+            assert cell == value or (cell is None and not is_clear)
+        assert_close(model.answer(query).rows, found)
 
 
 @pytest.mark.parametrize("seed", seeds(40))

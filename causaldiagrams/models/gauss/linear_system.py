@@ -14,7 +14,7 @@ from decimal import Decimal
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.models.gauss.affine import Affine, Number, Terms, combination, plus
-from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.exact_cost import pay_for_results
 
 _CANCELLED = Decimal("1e-30")  # a sum this small beside its summands is not to be trusted
 
@@ -61,15 +61,13 @@ class LinearSystem:
             new = Affine({other: value / lead for other, value in terms.items()}, variance / lead / lead)
             old = self._solved.setdefault(key, new)
             if self._exact:
-                exact_cost.pay_for_results([new.variance, *new.terms.values()])
+                pay_for_results([new.variance, *new.terms.values()])
             if old is new:
                 return
             terms, variance = self._gap(old, new), old.variance + new.variance
             pooled = self._solved[key] = _pooled(old, new)
             if self._exact:
-                exact_cost.pay_for_results(
-                    [variance, pooled.variance, *terms.values(), *pooled.terms.values()]
-                )
+                pay_for_results([variance, pooled.variance, *terms.values(), *pooled.terms.values()])
         if not variance:  # with noise, what is left tells only how likely the known values are
             if not self._exact:
                 raise LostPrecision
@@ -112,7 +110,7 @@ class LinearSystem:
                     total += last
                     last = factor * (known[pair] if pair in known else (yield self._covariance(*pair)))
                     if self._exact:
-                        exact_cost.pay_for_results([total, last])
+                        pay_for_results([total, last])
             known[high, low] = plus(total, last)
             if high == low and not self._exact:
                 yield self._require_no_cancellation(terms, known[high, low])
