@@ -16,7 +16,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.selection import selection_path, show_bias
-from causaldiagrams.causal.separation import Path, open_path
+from causaldiagrams.causal.separation import OpenPath, open_path
 from causaldiagrams.causal.separators import Separators, minimal_separators
 
 
@@ -47,7 +47,7 @@ def adjustment_flaw(
     return show_bias(bias) if bias else None
 
 
-def effect_selection_path(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> Path | None:
+def effect_selection_path(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> OpenPath | None:
     """A path from the outcomes to the selection that, by being open, leaves the effect unrecoverable.
 
     See Correa, Tian and Bareinboim, "Identification of causal effects in the presence of selection bias".

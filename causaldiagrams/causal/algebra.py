@@ -29,7 +29,7 @@ from causaldiagrams.causal.separation import requisite
 
 
 class Algebra:
-    """Makes each distinct factor once.
+    """Sums and conditions products. It makes each distinct factor once, so equal factors are identical.
 
     Where `assume` is set, a step may use the DAG's independencies; otherwise it holds in every distribution.
     """
@@ -44,7 +44,7 @@ class Algebra:
     def probability(self, variable: str, earlier: Iterable[str], assume: bool) -> Factor:
         """`P(variable | earlier)`, less the conditions that can be assumed not to matter."""
         head, given = frozenset([variable]), self._needed(variable, frozenset(earlier), assume)
-        return self._once((head, given), lambda: Probability(head, given))
+        return self._interned((head, given), lambda: Probability(head, given))
 
     def marginal(self, product: Product, summed: Variables, assume: bool = True) -> Product:
         """`product`, summed over some of its heads."""
@@ -74,13 +74,13 @@ class Algebra:
         return self._sum(frozenset(names), (*[Setting(name, outcomes[name]) for name in names], factor))
 
     def _given(self, product: Product, evidence: Variables) -> Recursive[Product]:
-        """Only the factors that lead to the evidence change, and Bayes' rule may spare a ratio."""
+        """Condition on `evidence`. Only its ancestors change, and Bayes' rule may spare a ratio."""
         unknown = heads(product) - evidence
         uncancelled = [factor for factor in product if not factor.free.isdisjoint(unknown)]
         before = _leading_to(evidence, uncancelled)
         after = tuple(factor for factor in uncancelled if factor not in before)
         head = heads(before) - evidence
-        if self._chain(before, assume=True):
+        if self._is_chain(before, assume=True):
             return self._chain_rule(head, mentioned(before) - head, assume=True) + after
         if len(before) == 1 and isinstance(mixture := before[0], Sum):
             inner = yield self._given(mixture.factors, mixture.head & evidence)
@@ -88,7 +88,7 @@ class Algebra:
                 return (*(yield self._marginal(inner, mixture.bound, assume=True)), *after)
         # A denominator that assumed more than its numerator would not normalise it in a finite sample.
         below = yield self._marginal(before, head, assume=False)
-        return (self._once((head, before, below), lambda: Ratio(head, before, below)), *after)
+        return (self._interned((head, before, below), lambda: Ratio(head, before, below)), *after)
 
     def _runs(self, factor: Factor, kept: Variables) -> list[Variables]:
         """The stretches of kept heads with no other variable between them, whose conditionals telescope."""
@@ -105,7 +105,7 @@ class Algebra:
         return self._summed[key]
 
     def _eliminate(self, factors: list[Factor], left: set[str], assume: bool) -> Recursive[bool]:
-        """Sum out, in place, the variables that need no sign of their own here. Says if there were any."""
+        """Sum out, in place, the variables that can go without writing a Σ here. Says if there were any."""
         before = len(left)
         users: dict[str, list[Factor]] = {variable: [] for variable in left}
         present: dict[Factor, None] = {}
@@ -119,10 +119,10 @@ class Algebra:
         index(factors)
         for variable in reversed(self._sorted(left)):
             group = tuple(factor for factor in dict.fromkeys(users[variable]) if factor in present)
-            if self._chain(group, assume):
+            if self._is_chain(group, assume):
                 summed = self._chain_rule(heads(group) - {variable}, mentioned(group) - heads(group), assume)
             elif len(group) == 1:
-                summed = yield self._inside(group[0], frozenset([variable]), assume)
+                summed = yield self._marginal_of_factor(group[0], frozenset([variable]), assume)
             else:
                 continue
             left.remove(variable)
@@ -132,7 +132,7 @@ class Algebra:
         factors[:] = present
         return len(left) < before
 
-    def _inside(self, factor: Factor, summed: Variables, assume: bool) -> Recursive[Product]:
+    def _marginal_of_factor(self, factor: Factor, summed: Variables, assume: bool) -> Recursive[Product]:
         """One factor, summed over some of its head."""
         result: Product = ()
         if isinstance(factor, Sum):
@@ -154,9 +154,9 @@ class Algebra:
         return tuple(self._sum(mentioned(group) & summed, tuple(group)) for group in groups.values())
 
     def _sum(self, bound: Variables, factors: Product) -> Factor:
-        return self._once((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]
+        return self._interned((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]
 
-    def _chain(self, factors: Product, assume: bool) -> bool:
+    def _is_chain(self, factors: Product, assume: bool) -> bool:
         """Whether these are the chain rule's factors of one observed distribution, `P(heads | the rest)`."""
         if not all(isinstance(factor, Probability) for factor in factors):
             return False
@@ -182,7 +182,7 @@ class Algebra:
     def _sorted(self, variables: Iterable[str]) -> list[str]:
         return sorted(variables, key=self.rank.__getitem__)
 
-    def _once(self, key: Hashable, make: Callable[[], Factor]) -> Factor:
+    def _interned(self, key: Hashable, make: Callable[[], Factor]) -> Factor:
         if key not in self._made:
             self._made[key] = make()
             self._size += len(self._made[key].free)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import pairwise, permutations
+from collections.abc import Collection, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.districts import confounded_groups, visible_parents
 from causaldiagrams.causal.separators import minimal_separators
 
 
@@ -29,7 +29,7 @@ def instrumental_inequalities(dag: Dag, hidden: Collection[str], budget: Budget)
     """
     seen = [name for name in dag.order if name not in hidden and name not in dag.selected]
     for outcome in seen:
-        causes = visible_parents(dag, outcome, hidden) - dag.selected
+        causes = visible_parents(dag, [outcome], hidden) - dag.selected
         choices = [[name] for name in dag.in_order(causes)] + [dag.in_order(causes)] * (len(causes) > 1)
         for treatments in choices:
             affected = dag.descendants(treatments)
@@ -44,25 +44,13 @@ def instrumental_inequalities(dag: Dag, hidden: Collection[str], budget: Budget)
                         yield Instrumental(instrument, treatments, outcome, list(given))
 
 
-def districts(dag: Dag, hidden: Collection[str], within: Collection[str]) -> list[list[str]]:
-    """The parts of `within` that hidden common causes hold together, each with causes first."""
-    linked: UnionFind[str] = UnionFind()
-    for group in _confounded_groups(dag, hidden):
-        for first, second in pairwise(group.intersection(within)):
-            linked.union(first, second)
-    parts: dict[str, list[str]] = {}
-    for name in filter(within.__contains__, dag.order):
-        parts.setdefault(linked.find(name), []).append(name)
-    return list(parts.values())
-
-
 def is_instrument_graph(dag: Dag, hidden: Collection[str]) -> bool:
     """Whether what is seen is `Z -> X -> Y` with `X <-> Y`, perhaps with `Z <-> X` beside or for `Z -> X`."""
     seen = [name for name in dag.order if name not in hidden]
     if len(seen) != 3 or dag.selected:
         return False
-    groups = _confounded_groups(dag, hidden)
-    parents = {name: visible_parents(dag, name, hidden) for name in seen}
+    groups = confounded_groups(dag, hidden)
+    parents = {name: visible_parents(dag, [name], hidden) for name in seen}
     return any(
         (parents[z], parents[x] - {z}, parents[y]) == (set(), set(), {x})
         and {x, y} in groups
@@ -75,10 +63,10 @@ def is_instrument_graph(dag: Dag, hidden: Collection[str]) -> bool:
 def is_submodel(small: Dag, large: Dag, visible: Collection[str]) -> bool:
     """Whether `large` has every arrow and every hidden common cause that `small` has among `visible`."""
     unseen, hidden = (set(dag.variables).difference(visible) for dag in (small, large))
-    groups = _confounded_groups(large, hidden)
+    groups = confounded_groups(large, hidden)
     return all(
-        visible_parents(small, name, unseen) <= visible_parents(large, name, hidden) for name in visible
-    ) and all(any(group <= other for other in groups) for group in _confounded_groups(small, unseen))
+        visible_parents(small, [name], unseen) <= visible_parents(large, [name], hidden) for name in visible
+    ) and all(any(group <= other for other in groups) for group in confounded_groups(small, unseen))
 
 
 def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
@@ -88,8 +76,8 @@ def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
     arrow between them adds no distribution (Henson, Lal and Pusey, "Theory-independent limits on correlations
     from generalized Bayesian networks"). Selection can give its parents any joint distribution.
     """
-    parents = {name: visible_parents(dag, name, hidden) for name in dag.order if name not in hidden}
-    groups = _confounded_groups(dag, hidden)
+    parents = {name: visible_parents(dag, [name], hidden) for name in dag.order if name not in hidden}
+    groups = confounded_groups(dag, hidden)
     sources: dict[str, set[int]] = {name: set() for name in parents}
     for index, group in enumerate(groups):
         for name in group:
@@ -113,27 +101,3 @@ def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:
             earlier.add(name)
     kept = [name for name in order if name not in dag.selected]
     return Dag(dag.name, {name: dag.in_order(parents[name] - dag.selected) for name in kept})
-
-
-def visible_parents(dag: Dag, variable: str, hidden: Collection[str]) -> set[str]:
-    """Those with a directed path to `variable` through hidden variables alone."""
-    return _first_visible(variable, dag.parents, hidden)
-
-
-def _confounded_groups(dag: Dag, hidden: Collection[str]) -> list[set[str]]:
-    """The largest sets of visible variables that share a hidden cause."""
-    groups: list[set[str]] = []
-    reached = [_first_visible(name, dag.children, hidden) for name in dag.in_order(hidden)]
-    for group in sorted(reached, key=len, reverse=True):
-        if len(group) > 1 and not any(group <= larger for larger in groups):
-            groups.append(group)
-    return groups
-
-
-def _first_visible(start: str, edges: Mapping[str, Sequence[str]], hidden: Collection[str]) -> set[str]:
-    passed, reached = [start], set()
-    for name in passed:
-        fresh = [other for other in edges[name] if other not in reached]
-        reached.update(fresh)
-        passed += [other for other in fresh if other in hidden]
-    return {name for name in reached if name not in hidden}

@@ -1,4 +1,4 @@
-"""A counterfactual that needs each mechanism once, as an intervention on edges.
+"""Rewriting a counterfactual as an intervention on edges, where it needs each mechanism in one world only.
 
 `Y[X = x]` given `X` keeps the actual `X`, and hands `x` to its children. `Y[X = x, M = M[X = x0]]` hands each
 child its own value. See Shpitser and Tchetgen Tchetgen, "Causal inference with a graphical hierarchy of

@@ -21,19 +21,19 @@ class DiGraph(Protocol):
     def is_directed(self) -> bool: ...
 
 
-class Structure(NamedTuple):
+class DigraphParts(NamedTuple):
     parents: dict[str, list[str]]
     confounded: list[tuple[str, str]]
     marked: dict[str, list[str]]  # the variables that have each mark
 
 
-def read_digraph(graph: DiGraph) -> Structure:
+def read_digraph(graph: DiGraph) -> DigraphParts:
     """A node's name is its text. An edge with `dir="both"` or `bidirected=True` is `<->`."""
     if not isinstance(graph, DiGraph):
         raise InputError(f"expected each variable's parents or a networkx graph, not {type(graph).__name__}")
     if not graph.is_directed():
         raise InputError("this graph is undirected", hint="a DAG is made from a `networkx.DiGraph`")
-    found = Structure({}, [], {mark: [] for mark in MARKS})
+    found = DigraphParts({}, [], {mark: [] for mark in MARKS})
     for node, attributes in graph.nodes.items():
         name, marks = str(node), _marks(node, attributes)
         if name in found.parents:

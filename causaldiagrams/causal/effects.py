@@ -1,4 +1,4 @@
-"""What a query asks of the one world that its interventions make."""
+"""A query with no counterfactuals, sorted into its targets, interventions and evidence."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.factors import Product, Sum, Variables, Weight
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.query import Item, Query, require_one_mean
 
 
 class Effect(NamedTuple):
@@ -23,8 +22,8 @@ class Effect(NamedTuple):
 
     @staticmethod
     def of(query: Query) -> Effect:
-        """The roles of the variables of a query that is not counterfactual."""
-        conditions = _without_echoes(query.conditions)
+        """The roles of the variables of a query that is not counterfactual, and whose `do`s are valid."""
+        conditions = _without_repeats(query.conditions)
         mentions = Counter(item.variable.name for item in conditions)
         events = tuple(
             item
@@ -33,11 +32,8 @@ class Effect(NamedTuple):
         )
         in_events = names(events)
         points = [item for item in conditions if item.variable.name not in in_events]
-        for item in query.targets:
-            if item.intervened:
-                raise InputError(f"`do({item.variable.name})` belongs after the `|`")
-        if query.mean and sum(item.outcomes is None for item in query.targets) > 1:
-            raise InputError("`E` takes the mean of one variable", hint="ask for each mean on its own")
+        if query.mean:
+            require_one_mean(sum(item.outcomes is None for item in query.targets))
         mentions.update(item.variable.name for item in query.targets)
         alone = [item for item in query.targets if mentions[item.variable.name] == 1]
         fixed = {i.variable.name: i.outcomes[0] for i in (*alone, *points) if i.outcomes and is_point(i)}
@@ -65,18 +61,14 @@ def summed(bound: Variables, product: Product) -> Product:
 
 
 def is_point(item: Item) -> bool:
+    """Whether the entry is `X = a`, with one outcome."""
     return item.outcomes is not None and len(item.outcomes) == 1 and not item.negated
 
 
-def _without_echoes(conditions: Sequence[Item]) -> list[Item]:
+def _without_repeats(conditions: Sequence[Item]) -> list[Item]:
     """Once a variable is set or is a wire, another condition on it only says where the value is defined."""
     whole: dict[str, Item] = {}
     for item in sorted(conditions, key=lambda item: not item.intervened):
-        name = item.variable.name
-        if item.intervened and item.outcomes is not None and not is_point(item):
-            raise InputError(f"`do` sets `{name}` to one outcome, not to a set of them")
-        if item.intervened and name in whole and (item.outcomes is None or item != whole[name]):
-            raise InputError(f"`do` sets `{name}` twice")
         if item.intervened or item.outcomes is None:
-            whole.setdefault(name, item)
+            whole.setdefault(item.variable.name, item)
     return [item for item in dict.fromkeys(conditions) if whole.get(item.variable.name, item) == item]

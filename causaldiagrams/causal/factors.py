@@ -6,7 +6,7 @@ its `free` variables. Factors are shared, and compare by identity.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
@@ -87,15 +87,39 @@ def as_written(factor: Factor) -> Factor:
 
 def bottom_up(product: Product) -> list[Factor]:
     """Every factor within `product` once, each after its parts."""
-    intervened: dict[Factor, None] = {}
+    finished: dict[Factor, None] = {}
     stack = [(factor, False) for factor in reversed(product)]
     while stack:
         factor, expanded = stack.pop()
         if expanded:
-            intervened[factor] = None
-        elif factor not in intervened:
+            finished[factor] = None
+        elif factor not in finished:
             stack += [(factor, True), *[(part, False) for part in reversed(parts(factor))]]
-    return list(intervened)
+    return list(finished)
+
+
+def rebuilt(
+    product: Product,
+    arrange: Callable[[list[Factor]], Product] = tuple,
+    replace: Callable[[Probability], Probability] = lambda probability: probability,
+) -> Product:
+    """A copy with `arrange` applied to each product and `replace` to each probability. Nested sums merge."""
+    image: dict[Factor, Factor] = {}
+
+    def mapped(factors: Product) -> Product:
+        return arrange([image[factor] for factor in factors])
+
+    for factor in bottom_up(product):
+        if isinstance(factor, Sum):
+            bound, inner = factor.bound, mapped(factor.factors)
+            if len(inner) == 1 and isinstance(inner[0], Sum):
+                bound, inner = bound | inner[0].bound, inner[0].factors
+            image[factor] = Sum(bound, inner)
+        elif isinstance(factor, Ratio):
+            image[factor] = Ratio(factor.head, mapped(factor.numerator), mapped(factor.denominator))
+        else:
+            image[factor] = replace(factor) if isinstance(factor, Probability) else factor
+    return mapped(product)
 
 
 class Wire(NamedTuple):

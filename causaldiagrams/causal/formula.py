@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
-from typing import Any
 
 from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.factors import (
@@ -21,8 +20,9 @@ from causaldiagrams.causal.factors import (
     flattened,
     heads,
     mentioned,
+    rebuilt,
 )
-from causaldiagrams.causal.notation import LATEX, TEXT, Style, Writer
+from causaldiagrams.causal.notation import LATEX, TEXT, FormulaWriter, Notation
 from causaldiagrams.diagram import Builder, Diagram, Generator, Kind, Label
 
 
@@ -34,7 +34,9 @@ class Formula:
         self._rank = {variable: position for position, variable in enumerate(order)}
         asked = [item.variable.name for item in (*effect.query.conditions, *effect.query.targets)]
         self._asked = {name: position for position, name in enumerate(dict.fromkeys(asked))}
-        self.factors = self._tidied(factors)
+        self.factors = rebuilt(
+            factors, lambda product: tuple(sorted(self._joined(product), key=self._sort_key))
+        )
 
     def ordered(self, variables: Iterable[str]) -> list[str]:
         """The query's variables as it lists them, then the others, causes first, and last the selection."""
@@ -55,14 +57,14 @@ class Formula:
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex()}$"
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         """Each factor once, after its parts, which it refers to by position; and the whole product."""
         position = {factor: index for index, factor in enumerate(bottom_up(self.factors))}
 
         def product(factors: Product) -> list[int]:
             return [position[factor] for factor in factors]
 
-        def describe(factor: Factor) -> dict[str, Any]:
+        def describe(factor: Factor) -> dict[str, object]:
             if isinstance(factor, Probability):
                 return {"probability": self.ordered(factor.head), "given": self.ordered(factor.given)}
             if isinstance(factor, Sum):
@@ -97,31 +99,16 @@ class Formula:
             wire_at.update(zip([wires[name] for name in label.cod], outputs, strict=True))
         return builder.finish([wire_at[Wire(name)] for name in self.ordered(heads(self.factors))])
 
-    def _written(self, style: Style) -> str:
+    def _written(self, style: Notation) -> str:
         free = mentioned(self.factors) | self.effect.intervened | self.effect.given
-        return Writer(style, self.ordered, self._rank).write(self.factors, free, self.effect.fixed)
+        return FormulaWriter(style, self.ordered, self._rank).write(self.factors, free, self.effect.fixed)
 
     def _label(self, factor: Factor) -> Label:
-        text = Writer(TEXT, self.ordered, self._rank).write((factor,), factor.free, {})
+        text = FormulaWriter(TEXT, self.ordered, self._rank).write((factor,), factor.free, {})
         dom, cod = self.ordered(factor.free - factor.head), self.ordered(factor.head)
         return Generator(
             " ".join(text.split()), tuple(dom), tuple(cod), Kind.STOCHASTIC if cod else Kind.FREE
         )
-
-    def _tidied(self, product: Product) -> Product:
-        tidy: dict[Factor, Factor] = {}
-
-        def arranged(factors: Product) -> Product:
-            return tuple(sorted(self._joined([tidy[factor] for factor in factors]), key=self._place))
-
-        for factor in bottom_up(product):
-            if isinstance(factor, Sum):
-                tidy[factor] = _sum(factor.bound, arranged(factor.factors))
-            elif isinstance(factor, Ratio):
-                tidy[factor] = Ratio(factor.head, arranged(factor.numerator), arranged(factor.denominator))
-            else:
-                tidy[factor] = factor
-        return arranged(product)
 
     def _joined(self, factors: list[Factor]) -> list[Factor]:
         """With `P(A, B | C)` for `P(B | A, C) P(A | C)`."""
@@ -133,15 +120,8 @@ class Formula:
                 chains[factor.free] = Probability(start.head | factor.head, start.given) if start else factor
         return [*chains.values(), *others]
 
-    def _place(self, factor: Factor) -> tuple[bool, int, int]:
+    def _sort_key(self, factor: Factor) -> tuple[bool, int, int]:
         """Weights, then probabilities with effects before causes, then ratios, and last the sums."""
         factor = as_written(factor)
         kind = isinstance(factor, Ratio) + 2 * isinstance(factor, Sum)
         return bool(factor.head or kind), kind, -max(map(self._rank.__getitem__, factor.head), default=0)
-
-
-def _sum(bound: Variables, factors: Product) -> Sum:
-    """One sign in place of two in a row."""
-    if len(factors) == 1 and isinstance(factors[0], Sum):
-        return Sum(bound | factors[0].bound, factors[0].factors)
-    return Sum(bound, factors)

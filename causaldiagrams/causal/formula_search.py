@@ -1,4 +1,4 @@
-"""A formula for an effect that is identifiable, as short as can cheaply be found.
+"""The search for a short formula for an effect: the ID algorithm, run on a few latent projections.
 
 A variable that the effect can be identified without is treated as latent, which shortens the formula more
 than algebra does (Tikka and Karvanen, "Enhancing identification of causal effects by pruning").
@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.districts import district_sets
 from causaldiagrams.causal.factors import Factor, Product, Ratio, Variables, bottom_up, parts
-from causaldiagrams.causal.projection import Descent, Projection
+from causaldiagrams.causal.projection import Projection, Reduction
 
-_FEW = 12  # with no more variables to spare than this, several choices of them are compared
+_FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
 
 
 class FormulaSearch:
@@ -26,7 +26,7 @@ class FormulaSearch:
         self.dag, self.outcomes, self.treatments = dag, outcomes, treatments
         self.relevant = (dag.without_edges(edges) if edges else dag).ancestors(outcomes, avoiding=treatments)
         self.edges = {edge: outcome for edge, outcome in edges.items() if edge[1] in self.relevant}
-        self.split = frozenset(parent for parent, _ in self.edges)
+        self.edge_parents = frozenset(parent for parent, _ in self.edges)
         ancestors = dag.ancestors(outcomes | treatments)
         self.order = [variable for variable in dag.order if variable in ancestors]
         self.observed = frozenset(ancestors - dag.latent)
@@ -35,21 +35,24 @@ class FormulaSearch:
     def hedge(self, kept: Variables) -> tuple[list[str], list[str]] | None:
         """The smaller and larger sets of a hedge, if there is one when only `kept` is observed."""
         graph = Projection(self.dag, self.order, kept)
-        for descent in graph.descents(self.relevant & kept):
-            if not descent.arrives:
-                return graph.members(descent.district), graph.members(descent.steps[-1])
+        for reduction in graph.reductions(self.relevant & kept):
+            if reduction.is_stuck:
+                return graph.members(reduction.district), graph.members(reduction.steps[-1])
         return None
 
-    def torn(self, kept: Variables) -> str | None:
-        """A variable of which one district meets two values, when only `kept` is observed."""
-        for met in self._values_met(kept).values():
-            for variable, values in met.items():
+    def recanted_variable(self, kept: Variables) -> str | None:
+        """A variable that hands two different values to one district, when only `kept` is observed.
+
+        Such a district is called recanting, and blocks the identification of an effect along some edges.
+        """
+        for values_of in self._values_by_district(kept).values():
+            for variable, values in values_of.items():
                 if len(values) > 1:
                     return variable
         return None
 
     def formula(self) -> Product:
-        """The shortest of the formulas tried. There must be no hedge, and no variable may be torn."""
+        """The shortest of the formulas tried. There must be no hedge and no recanting district."""
         return self.formulas()[0]
 
     def formulas(self) -> list[Product]:
@@ -61,48 +64,48 @@ class FormulaSearch:
         graph = Projection(self.dag, self.order, kept)
         effects: list[Factor] = []
         summed: set[str] = set()
-        met = self._values_met(kept)
-        for descent in graph.descents(self.relevant & kept):
-            members, start = graph.members(descent.district), graph.everything
-            if len(descent.steps) > 1:  # what is no ancestor would only have to be summed out again
-                descent, start = graph.within_ancestors(descent)
+        values_of = self._values_by_district(kept)
+        for reduction in graph.reductions(self.relevant & kept):
+            members, start = graph.members(reduction.district), graph.everything
+            if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
+                reduction, start = graph.within_ancestors(reduction)
             chain_rule = tuple(
-                self._given_earlier(graph, name, start) for name in graph.members(descent.steps[0])
+                self._given_earlier(graph, name, start) for name in graph.members(reduction.steps[0])
             )
             setting = {
                 variable: outcome
                 for name in members
-                for variable, (outcome,) in met.get(name, {}).items()
+                for variable, (outcome,) in values_of.get(name, {}).items()
                 if outcome is not None
             }
-            for factor in self._follow(graph, descent, chain_rule):
+            for factor in self._follow(graph, reduction, chain_rule):
                 effects.append(self.algebra.substituted(factor, setting))
             summed.update(members)
         return self.algebra.marginal(tuple(effects), frozenset(summed) - self.outcomes)
 
-    def _values_met(self, kept: Variables) -> dict[str, dict[str, set[str | None]]]:
-        """Under one member of each district, its values of each split variable. None is the actual value."""
+    def _values_by_district(self, kept: Variables) -> dict[str, dict[str, set[str | None]]]:
+        """For each district, keyed by one member, the values that it takes from each parent of a set edge.
+
+        None stands for the parent's actual value.
+        """
         if not self.edges:
             return {}
         relevant = [name for name in self.order if name in self.relevant]
-        districts: UnionFind[str] = UnionFind()
-        for name in relevant:
-            for parent in self.dag.parents[name]:
-                if parent not in kept:
-                    districts.union(name, parent)
+        districts = district_sets(self.dag, relevant, self.relevant - kept)
         member = {districts.find(name): name for name in relevant if name in kept}
-        met: dict[str, dict[str, set[str | None]]] = {name: {} for name in member.values()}
+        values_of: dict[str, dict[str, set[str | None]]] = {name: {} for name in member.values()}
         for name in relevant:
-            for variable in filter(self.split.__contains__, (name, *self.dag.parents[name])):
-                values = met[member[districts.find(name)]].setdefault(variable, set())
+            for variable in filter(self.edge_parents.__contains__, (name, *self.dag.parents[name])):
+                values = values_of[member[districts.find(name)]].setdefault(variable, set())
                 values.add(self.edges.get((variable, name)))
-        return met
+        return values_of
 
     def _choices(self) -> Iterator[Variables]:
-        needed = self.outcomes | self.treatments | self.split
+        """Sets of variables to keep observed, each of which identifies the effect."""
+        needed = self.outcomes | self.treatments | self.edge_parents
         spare = [variable for variable in self.order if variable in self.observed and variable not in needed]
         yield self._pruned(spare)
-        if len(spare) <= _FEW:
+        if len(spare) <= _FEW_SPARE:
             yield self._pruned(spare[::-1])
             yield self.observed
 
@@ -115,7 +118,7 @@ class FormulaSearch:
                 break
             block = blocks.pop()
             fewer = kept.difference(block)
-            if not (self.torn(fewer) or self.hedge(fewer)):
+            if not (self.recanted_variable(fewer) or self.hedge(fewer)):
                 kept = fewer
             elif len(block) > 1:
                 blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
@@ -123,16 +126,17 @@ class FormulaSearch:
 
     def _given_earlier(self, graph: Projection, variable: str, ancestral: int) -> Factor:
         return self.algebra.probability(
-            variable, graph.members(graph.pillow(variable, ancestral)), assume=False
+            variable, graph.members(graph.markov_pillow(variable, ancestral)), assume=False
         )
 
-    def _follow(self, graph: Projection, descent: Descent, product: Product) -> Product:
-        for number, step in enumerate(descent.steps[1:]):
+    def _follow(self, graph: Projection, reduction: Reduction, product: Product) -> Product:
+        """The c-factor of the last step, from `product`, which is that of the first."""
+        for number, step in enumerate(reduction.steps[1:]):
             if number % 2:
                 product = self.algebra.district(product, frozenset(graph.members(step)))
             else:
                 product = self.algebra.marginal(
-                    product, frozenset(graph.members(descent.steps[number] ^ step))
+                    product, frozenset(graph.members(reduction.steps[number] ^ step))
                 )
         return product
 

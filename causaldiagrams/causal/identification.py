@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import Unanswerable
@@ -23,8 +23,8 @@ from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
-from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless, require_noise, show_set
-from causaldiagrams.causal.query import Query
+from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless_ancestor, require_noise, show_set
+from causaldiagrams.causal.query import Query, require_valid_interventions
 from causaldiagrams.causal.selection import (
     among_selected,
     is_unbiased,
@@ -32,7 +32,7 @@ from causaldiagrams.causal.selection import (
     selection_path,
     show_bias,
 )
-from causaldiagrams.causal.separation import Path, requisite
+from causaldiagrams.causal.separation import OpenPath, requisite
 from causaldiagrams.causal.separators import Separators
 
 _SETS_SHOWN = 10
@@ -54,7 +54,7 @@ class MarkedSet(NamedTuple):
         verdict = f"is not valid: {self.flaw}" if self.flaw else "is valid"
         return f"the set marked `adjusted`, {show_set(self.variables)}, {verdict}"
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return {"variables": list(self.variables), "valid": not self.flaw, "reason": self.flaw}
 
 
@@ -63,6 +63,7 @@ class Identification:
 
     def __init__(self, dag: Dag, query: Query, spelling: Spelling) -> None:
         dag.require_stochastic("identification")
+        require_valid_interventions(query)
         self.dag, self.query = dag, query
         plain, self._edges = in_one_world(dag, query, spelling)
         self.effect = effect = Effect.of(plain)
@@ -141,15 +142,15 @@ class Identification:
                 f"the conditions fix {listed_names(self.dag.in_order(copied))}, which the formula leaves out"
             )
         mentions = Counter(item.variable.name for item in effect.query.conditions)
-        if echoed := [
+        if repeated := [
             name for name in self.dag.in_order(effect.intervened | effect.given) if mentions[name] > 1
         ]:
-            notes.append(f"this is undefined wherever the conditions on {listed_names(echoed)} disagree")
+            notes.append(f"this is undefined wherever the conditions on {listed_names(repeated)} disagree")
         if (effect.intervened or self._edges) and (
-            rigid := noiseless(self.dag, self._outcomes | self._evidence | self._treatments)
+            function := noiseless_ancestor(self.dag, self._outcomes | self._evidence | self._treatments)
         ):
             notes.append(
-                f"`{rigid}` has no noise of its own, so the formula may condition on something that never "
+                f"`{function}` has no noise of its own, so the formula may condition on something that never "
                 "happens, and is undefined there"
             )
         return notes
@@ -176,7 +177,7 @@ class Identification:
     def _repr_latex_(self) -> str | None:
         return rf"$\displaystyle {self.as_latex()}$" if self.identifiable else None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         formula = self.formula
         return {
             "query": show_query(self.query, TEXT),
@@ -207,9 +208,9 @@ class Identification:
             require_noise(self.dag, self._outcomes | self._evidence | self._treatments | self.dag.selected)
             self.reason = show_bias(bias)
             return None
-        derivation = self._derivation()
-        for joint in derivation.formulas():
-            product = derivation.algebra.conditional(joint, self._outcomes)
+        search = self._search()
+        for joint in search.formulas():
+            product = search.algebra.conditional(joint, self._outcomes)
             if is_unbiased(self.dag, product, self.effect.given):
                 return product
         raise Unanswerable(
@@ -217,7 +218,7 @@ class Identification:
             f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
         )
 
-    def _certain_bias(self) -> Path | None:
+    def _certain_bias(self) -> OpenPath | None:
         """An open path to the selection that shows that no formula exists."""
         dag, treatments = self.dag, self._treatments
         if self._edges or self._events or not dag.selected.isdisjoint(treatments | self._evidence):
@@ -245,10 +246,13 @@ class Identification:
             self.reason = str(self.hedge or "")
 
     def _hedge_across_worlds(self) -> Hedge | None:
-        """Most obstacles decide nothing here, for a variable with two outcomes may get round them."""
-        derivation = self._derivation()
-        torn, hedge = derivation.torn(derivation.observed), derivation.hedge(derivation.observed)
-        if not (torn or hedge):
+        """A hedge that shows a counterfactual to be unidentifiable, or None if it has a formula.
+
+        Any other obstacle leaves the question open, since a binary variable may get round it.
+        """
+        search = self._search()
+        recanted, hedge = search.recanted_variable(search.observed), search.hedge(search.observed)
+        if not (recanted or hedge):
             return None
         # Were the effect on the treated identifiable, the effect on everyone would be.
         if self._is_effect_on_treated() and (
@@ -256,8 +260,8 @@ class Identification:
         ):
             return final
         raise beyond_one_world(
-            f"hidden confounding links mechanisms that meet different values of `{torn}`"
-            if torn
+            f"hidden confounding links mechanisms that meet different values of `{recanted}`"
+            if recanted
             else "hidden confounding hides one of the effects that make it up"
         )
 
@@ -272,7 +276,7 @@ class Identification:
             and all(item.variable.world == ((treatment, outcome),) for item in self.query.targets)
         )
 
-    def _derivation(self) -> FormulaSearch:
+    def _search(self) -> FormulaSearch:
         return FormulaSearch(self.dag, self._outcomes | self._evidence, self._treatments, self._edges)
 
     @cached_property
@@ -296,8 +300,8 @@ class Identification:
             return ()
         if not self._edges and (adjusted := self._by_adjustment()):
             return adjusted
-        derivation = self._derivation()
-        return derivation.algebra.conditional(derivation.formula(), self._outcomes)
+        search = self._search()
+        return search.algebra.conditional(search.formula(), self._outcomes)
 
     def _by_adjustment(self) -> Product:
         intervened = self._treatments & self.effect.intervened

@@ -32,7 +32,7 @@ _MATH_ESCAPES = str.maketrans(
 )
 
 
-class Style(NamedTuple):
+class Notation(NamedTuple):
     """How names are spelt, and templates for the rest."""
 
     name: Callable[[str], str]
@@ -59,7 +59,7 @@ def _latex_name(name: str) -> str:
     return r"\mathit{" + re.sub(r"[^\0-\x7f]+", r"\\textit{\g<0>}", name.translate(_MATH_ESCAPES)) + "}"
 
 
-TEXT = Style(
+TEXT = Notation(
     name=quote,
     bar=" | ",
     times=" ",
@@ -76,7 +76,7 @@ TEXT = Style(
     part="F{}",
     where="\n  where {} = {}",
 )
-LATEX = Style(
+LATEX = Notation(
     name=_latex_name,
     bar=r" \mid ",
     times=r" \, ",
@@ -95,7 +95,7 @@ LATEX = Style(
 )
 
 
-def show_query(query: Query, style: Style) -> str:
+def show_query(query: Query, style: Notation) -> str:
     def show(items: Iterable[Item]) -> str:
         return ", ".join(_event(trampoline(_in_world(item.variable, style)), item, style) for item in items)
 
@@ -106,7 +106,7 @@ def show_query(query: Query, style: Style) -> str:
     return f"{'E' if query.mean else 'P'}({show(query.targets)}{conditions and style.bar}{conditions})"
 
 
-def _in_world(variable: Variable, style: Style) -> Recursive[str]:
+def _in_world(variable: Variable, style: Notation) -> Recursive[str]:
     """The variable, with what is set in its world."""
     settings = []
     for name, value in variable.world:
@@ -115,7 +115,7 @@ def _in_world(variable: Variable, style: Style) -> Recursive[str]:
     return style.name(variable.name) + (f"[{', '.join(settings)}]" if settings else "")
 
 
-def _event(name: str, item: Item, style: Style) -> str:
+def _event(name: str, item: Item, style: Notation) -> str:
     if item.outcomes is None:
         return name
     outcomes = ", ".join(_outcome(outcome, style) for outcome in item.outcomes)
@@ -124,7 +124,7 @@ def _event(name: str, item: Item, style: Style) -> str:
     return (style.outside if item.negated else style.within).format(name, outcomes)
 
 
-def _outcome(outcome: str, style: Style) -> str:
+def _outcome(outcome: str, style: Notation) -> str:
     return outcome if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", outcome) else style.name(outcome)
 
 
@@ -138,11 +138,11 @@ class _Use(NamedTuple):
 _Scope = Mapping[str, _Use]
 
 
-class Writer:
+class FormulaWriter:
     """Writes one formula. A variable that is bound while it is already in use gains a prime."""
 
     def __init__(
-        self, style: Style, ordered: Callable[[Iterable[str]], list[str]], variables: Collection[str]
+        self, style: Notation, ordered: Callable[[Iterable[str]], list[str]], variables: Collection[str]
     ) -> None:
         self.style, self.ordered, self.variables = style, ordered, variables
         self.named: dict[Factor, str] = {}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.names import quote
-from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.base.wording import listed, listed_names
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.districts import district_sets
 from causaldiagrams.causal.factors import Variables
 from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.diagram import Kind
@@ -38,8 +38,8 @@ def find_hedge(dag: Dag, outcomes: Variables, treatments: Variables) -> Hedge | 
     """A hedge for `P(outcomes | do(treatments))`. There is one exactly if that is not identifiable."""
     if not (treatments and dag.latent):
         return None
-    derivation = FormulaSearch(dag, outcomes, treatments, {})
-    found = derivation.hedge(derivation.observed)
+    search = FormulaSearch(dag, outcomes, treatments, {})
+    found = search.hedge(search.observed)
     if not found:
         return None
     require_noise(dag, outcomes | treatments)
@@ -59,10 +59,7 @@ def comb_obstacle(dag: Dag) -> str | None:
         require_noise(dag, dag.observed)
         return f"`{dag.in_order(dag.selected)[0]}` is selected, so no data shows how often it is false"
     relevant = dag.ancestors(dag.observed)
-    districts: UnionFind[str] = UnionFind()
-    for variable in relevant:
-        for parent in dag.latent.intersection(dag.parents[variable]):
-            districts.union(variable, parent)
+    districts = district_sets(dag, dag.observed, dag.latent)
     for variable in dag.observed:
         for child in dag.children[variable]:
             if child in relevant and districts.find(child) == districts.find(variable):
@@ -76,7 +73,7 @@ def comb_obstacle(dag: Dag) -> str | None:
     return None
 
 
-def noiseless(dag: Dag, variables: Collection[str]) -> str | None:
+def noiseless_ancestor(dag: Dag, variables: Collection[str]) -> str | None:
     """An ancestor of `variables` that is deterministic, and has no latent source of chance behind it."""
     if dag.kind is not Kind.DETERMINISTIC and not dag.deterministic:
         return None
@@ -91,11 +88,11 @@ def noiseless(dag: Dag, variables: Collection[str]) -> str | None:
 
 
 def require_noise(dag: Dag, variables: Collection[str]) -> None:
-    """Call nothing unidentifiable where determinism may rule out the two models that would show it."""
-    if rigid := noiseless(dag, variables):
+    """Refuse to say "not identifiable" where determinism may rule out the two models that show it."""
+    if function := noiseless_ancestor(dag, variables):
         raise Unanswerable(
-            f"this is not identifiable from the graph alone, but `{rigid}` is deterministic with no latent "
-            "noise, and identification cannot tell whether that helps"
+            f"this is not identifiable from the graph alone, but `{function}` is deterministic with no "
+            "latent noise, and identification cannot tell whether that helps"
         )
 
 

@@ -15,7 +15,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 
 
-class Descent(NamedTuple):
+class Reduction(NamedTuple):
     """How the effect on `district` of setting all else comes from the observed distribution.
 
     `steps` shrink from the whole graph: in turn a district of the set before, which divides the rest out,
@@ -26,8 +26,9 @@ class Descent(NamedTuple):
     steps: list[int]
 
     @property
-    def arrives(self) -> bool:
-        return self.steps[-1] == self.district
+    def is_stuck(self) -> bool:
+        """Whether the steps stop short of the district, in which case the two form a hedge."""
+        return self.steps[-1] != self.district
 
 
 class Projection:
@@ -62,7 +63,7 @@ class Projection:
     def members(self, mask: int) -> list[str]:
         return [self.names[index] for index in _bits(mask)]
 
-    def pillow(self, variable: str, ancestral: int) -> int:
+    def markov_pillow(self, variable: str, ancestral: int) -> int:
         """All that matters to a variable among those before it in an ancestral set.
 
         That is its district so far, and their parents.
@@ -71,28 +72,28 @@ class Projection:
         district = _closure(bit, self.siblings, (2 * bit - 1) & ancestral)
         return reduce(or_, [self.parents[index] for index in _bits(district)], district) ^ bit
 
-    def within_ancestors(self, descent: Descent) -> tuple[Descent, int]:
-        """The descent to the same district from just its ancestors, and those."""
-        ancestors = _closure(descent.district, self.parents, self.everything)
-        return self._descend(
-            descent.district, _closure(descent.district, self.siblings, ancestors)
+    def within_ancestors(self, reduction: Reduction) -> tuple[Reduction, int]:
+        """The same district's reduction when the graph is cut down to its ancestors; and those ancestors."""
+        ancestors = _closure(reduction.district, self.parents, self.everything)
+        return self._reduce(
+            reduction.district, _closure(reduction.district, self.siblings, ancestors)
         ), ancestors
 
     def districts(self, within: int) -> Iterator[int]:
-        """The parts of a subgraph that hidden confounding holds together."""
+        """The districts of the subgraph on `within`."""
         while within:
             district = _closure(within & -within, self.siblings, within)
             within ^= district
             yield district
 
-    def descents(self, relevant: Iterable[str]) -> Iterator[Descent]:
-        """One for each district of the variables that still bear on the outcomes."""
+    def reductions(self, relevant: Iterable[str]) -> Iterator[Reduction]:
+        """A reduction for each district of `relevant`, the variables that still bear on the outcomes."""
         within = self.mask(relevant)
         for whole in self.districts(self.everything):
             for district in self.districts(whole & within):
-                yield self._descend(district, whole)
+                yield self._reduce(district, whole)
 
-    def _descend(self, district: int, whole: int) -> Descent:
+    def _reduce(self, district: int, whole: int) -> Reduction:
         steps = [whole]
         while steps[-1] != district:
             edges = self.parents if len(steps) % 2 else self.siblings
@@ -100,7 +101,7 @@ class Projection:
             if smaller == steps[-1]:
                 break
             steps.append(smaller)
-        return Descent(district, steps)
+        return Reduction(district, steps)
 
     def _first_kept_descendants(self, dag: Dag, order: Sequence[str]) -> dict[str, int]:
         below = dict.fromkeys(order, 0)

@@ -1,9 +1,11 @@
-"""What `P(...)` and `E(...)` ask, apart from any model."""
+"""What `P(...)` and `E(...)` ask, apart from any model, and the checks that every query must pass."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from causaldiagrams.base.errors import InputError
 
 
 class Variable(NamedTuple):
@@ -33,6 +35,36 @@ class Query(NamedTuple):
 def as_wires(names: Iterable[str], intervened: bool = False) -> tuple[Item, ...]:
     """An entry with no outcome for each of these variables."""
     return tuple(Item(Variable(name), intervened=intervened) for name in names)
+
+
+def require_valid_interventions(
+    query: Query, event: Callable[[Item], Sequence[object]] = lambda item: item.outcomes or ()
+) -> None:
+    """Each `do` is a condition, and gives its variable one outcome or one wire.
+
+    `event` gives the outcomes that an entry allows. A model's own knows when two spellings are one outcome.
+    """
+    for item in query.targets:
+        if item.intervened:
+            raise InputError(f"`do({item.variable.name})` belongs after the `|`")
+    settings: dict[str, Sequence[object] | None] = {}
+    for item in query.conditions:
+        if not item.intervened:
+            continue
+        name, world = item.variable
+        if world:
+            raise InputError(f"`do` sets `{name}` itself, not `{name}[...]`")
+        setting = None if item.outcomes is None else event(item)
+        if setting is not None and (item.negated or len(setting) != 1):
+            raise InputError(f"`do` sets `{name}` to one outcome", hint=f"write `do({name})` to try each")
+        if name in settings and (setting is None or settings[name] != setting):
+            raise InputError(f"`do` sets `{name}` twice")
+        settings[name] = setting
+
+
+def require_one_mean(variables: int) -> None:
+    if variables > 1:
+        raise InputError("`E` takes the mean of one variable", hint="ask for each mean on its own")
 
 
 def show_item(item: Item) -> str:

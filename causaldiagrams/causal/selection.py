@@ -11,21 +11,27 @@ from collections.abc import Iterable, Sequence
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import Effect, is_point
-from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Sum, Variables, bottom_up
+from causaldiagrams.causal.factors import (
+    Probability,
+    Product,
+    Variables,
+    bottom_up,
+    rebuilt,
+)
 from causaldiagrams.causal.query import Item
-from causaldiagrams.causal.separation import Path, open_path
+from causaldiagrams.causal.separation import OpenPath, open_path
 
 SELECTED = "true"  # the outcome that a selected variable has in every record
 
 
-def selection_path(dag: Dag, targets: Iterable[str], given: Iterable[str] = ()) -> Path | None:
+def selection_path(dag: Dag, targets: Iterable[str], given: Iterable[str] = ()) -> OpenPath | None:
     """A path by which selection can bias `P(targets | given)`. A selected variable that is given is true."""
     if not dag.selected:
         return None
     return open_path(dag, dag.in_order(targets), dag.in_order(dag.selected), list(given))
 
 
-def show_bias(path: Path) -> str:
+def show_bias(path: OpenPath) -> str:
     last = path.variables[-1]
     link = f", and the path {path} is open" if path.arrows else ""
     return f"only records with `{last} = {SELECTED}` are selected{link}"
@@ -77,19 +83,6 @@ def is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:
 
 def among_selected(dag: Dag, effect: Effect, product: Product) -> tuple[Effect, Product]:
     """The same formula, with the selection as a condition of every probability."""
-    image: dict[Factor, Factor] = {}
-
-    def mapped(factors: Product) -> Product:
-        return tuple(image[factor] for factor in factors)
-
-    for factor in bottom_up(product):
-        if isinstance(factor, Probability):
-            image[factor] = Probability(factor.head, factor.given | dag.selected)
-        elif isinstance(factor, Sum):
-            image[factor] = Sum(factor.bound, mapped(factor.factors))
-        elif isinstance(factor, Ratio):
-            image[factor] = Ratio(factor.head, mapped(factor.numerator), mapped(factor.denominator))
-        else:
-            image[factor] = factor
+    selected = rebuilt(product, replace=lambda factor: Probability(factor.head, factor.given | dag.selected))
     fixed = effect.fixed | dict.fromkeys(dag.in_order(dag.selected), SELECTED)
-    return effect._replace(given=effect.given | dag.selected, fixed=fixed), mapped(product)
+    return effect._replace(given=effect.given | dag.selected, fixed=fixed), selected

@@ -12,14 +12,14 @@ from causaldiagrams.causal.dag import Dag
 _LONGEST_SHOWN = 40  # variables of one path
 
 
-class Path(NamedTuple):
+class OpenPath(NamedTuple):
     """Variables, and the arrow between each and the next: `->`, `<-` or `<->`."""
 
     variables: tuple[str, ...]
     arrows: tuple[str, ...]
 
     @staticmethod
-    def through(dag: Dag, variables: Sequence[str]) -> Path:
+    def through(dag: Dag, variables: Sequence[str]) -> OpenPath:
         """The path along these adjacent variables, with `<->` for each confounder that it passes."""
         kept, arrows = [variables[0]], []
         for before, variable in pairwise(variables):
@@ -30,7 +30,7 @@ class Path(NamedTuple):
             else:
                 arrows.append("->" if before in dag.parents[variable] else "<-")
             kept.append(variable)
-        return Path(tuple(kept), tuple(arrows))
+        return OpenPath(tuple(kept), tuple(arrows))
 
     def __str__(self) -> str:
         steps = [f"{arrow} {quote(to)}" for arrow, to in zip(self.arrows, self.variables[1:], strict=True)]
@@ -39,7 +39,9 @@ class Path(NamedTuple):
         return " ".join([quote(self.variables[0]), *steps])
 
 
-def open_path(dag: Dag, left: Sequence[str], right: Sequence[str], given: Sequence[str] = ()) -> Path | None:
+def open_path(
+    dag: Dag, left: Sequence[str], right: Sequence[str], given: Sequence[str] = ()
+) -> OpenPath | None:
     """A shortest path from `left` to `right` that `given` leaves open, or None if it d-separates them.
 
     A variable that is given is separated from everything, and one on both sides is a path by itself.
@@ -53,7 +55,7 @@ def open_path(dag: Dag, left: Sequence[str], right: Sequence[str], given: Sequen
     rising, falling = set(visited), set(visited)
     for visit, variable in enumerate(visited):
         if variable in wanted:
-            return Path.through(dag, _retraced(visit, visited, came_from))
+            return OpenPath.through(dag, _retraced(visit, visited, came_from))
         passes = variable not in fixed
         if passes if rose[visit] else variable in opening:
             for parent in dag.parents[variable]:
@@ -94,7 +96,7 @@ def requisite(
     intervened: Collection[str] = (),
     is_barren: Callable[[str], bool] = lambda _: False,
 ) -> Requisite:
-    """Which of `given` and `done` matter to the distribution of `targets`.
+    """Which of `given` and `intervened` matter to the distribution of `targets`.
 
     `is_barren` saves time by telling of variables that are known to have nothing given at or below them.
     """

@@ -44,19 +44,19 @@ def parallel_worlds(
     """
     intervened = [item for item in items if item.intervened]
     open_settings = [item.variable.name for item in intervened if item.outcomes is None]
-    maker = _Maker(dag, Builder(open_settings), canonical)
-    maker.settings.update(zip(open_settings, maker.builder.inputs, strict=True))
+    worlds = _WorldsBuilder(dag, Builder(open_settings), canonical)
+    worlds.settings.update(zip(open_settings, worlds.builder.inputs, strict=True))
     for item in intervened:
         for outcome in item.outcomes or ():
-            maker.settings[item.variable.name] = maker.constant(item.variable.name, outcome)
+            worlds.settings[item.variable.name] = worlds.constant(item.variable.name, outcome)
     for name in dag.order:
-        if seen and name in seen and name not in maker.settings:
-            maker.known[trampoline(maker.wire(Variable(name)))] = maker.constant(name, seen[name])
-    outputs = [trampoline(maker.wire(item.variable)) for item in items]
-    return Worlds(maker.builder.finish(outputs), maker.constants)
+        if seen and name in seen and name not in worlds.settings:
+            worlds.known[trampoline(worlds.wire(Variable(name)))] = worlds.constant(name, seen[name])
+    outputs = [trampoline(worlds.wire(item.variable)) for item in items]
+    return Worlds(worlds.builder.finish(outputs), worlds.constants)
 
 
-class _Maker:
+class _WorldsBuilder:
     def __init__(self, dag: Dag, builder: Builder, canonical: Callable[[str, str], str]) -> None:
         self.dag, self.builder, self.canonical = dag, builder, canonical
         self.settings: World = {}

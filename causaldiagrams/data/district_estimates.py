@@ -15,11 +15,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.districts import districts, visible_parents
 from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
@@ -29,7 +31,6 @@ from causaldiagrams.numeric.weights import Weights
 
 District: TypeAlias = tuple[str, ...]  # observed variables, in order of first mention
 
-_MOST_PARTS = 200
 _FEW_CELLS = 10_000  # so few that estimates are compared exactly
 _ROUNDING = Fraction(1, 10**12)
 
@@ -38,25 +39,8 @@ def effect_of(targets: Sequence[str], inputs: Sequence[str]) -> Query:
     return Query(as_wires(targets), as_wires(inputs, intervened=True))
 
 
-def hidden_causes(dag: Dag, variable: str) -> set[str]:
-    """The latents with a path to `variable` that passes only latents."""
-    found: set[str] = set()
-    pending = [variable]
-    while pending:
-        new = dag.latent.intersection(dag.parents[pending.pop()]) - found
-        found |= new
-        pending += new
-    return found
-
-
-def visible_parents(dag: Dag, variables: Iterable[str]) -> list[str]:
-    """The observed parents of these variables and of their hidden causes."""
-    readers = [reader for variable in variables for reader in (variable, *hidden_causes(dag, variable))]
-    return dag.in_order({parent for reader in readers for parent in dag.parents[reader]} - dag.latent)
-
-
-class Districts:
-    """`estimate` gives the effect on some variables of setting some inputs, exactly or not."""
+class DistrictEstimates:
+    """A table for each district. `estimate` gives the effect on a district of setting its inputs."""
 
     def __init__(self, dag: Dag, estimate: Callable[[District, Sequence[str], bool], Table]) -> None:
         self.dag, self._estimate = dag, estimate
@@ -104,34 +88,25 @@ class Districts:
         return builder.finish([image[wire] for wire in diagram.outputs]), values
 
     def _inputs(self, district: District) -> list[str]:
-        return [name for name in visible_parents(self.dag, district) if name not in district]
+        return self.dag.in_order(visible_parents(self.dag, district, self.dag.latent).difference(district))
 
     def _table(self, district: District, exact: bool) -> Table:
         if (district, exact) not in self._tables:
             self._tables[district, exact] = self._estimate(district, self._inputs(district), exact)
         return self._tables[district, exact]
 
-    def _split(self, variables: Sequence[str]) -> list[District]:
-        linked: UnionFind[str] = UnionFind()
-        for variable in variables:
-            for latent in hidden_causes(self.dag, variable):
-                linked.union(variable, latent)
-        parts: dict[str, list[str]] = {}
-        for variable in variables:
-            parts.setdefault(linked.find(variable), []).append(variable)
-        return list(map(tuple, parts.values()))
-
     def _require_coherent(self, district: District, term: Diagram) -> None:
-        """Check every way in which discarding can shrink the district."""
+        """Refuse a district whose estimate, summed over any childless member, is not that of what is left."""
         pending, seen = [district], {district}
         for whole in pending:
             if len(whole) == 1 or whole in self._coherent:
                 continue
-            if len(seen) > _MOST_PARTS:
+            if len(seen) > limits.DISTRICT_PARTS:
                 raise self._refusal(district, term, "that has too many parts to check in a sample")
-            read = visible_parents(self.dag, whole)
+            read = visible_parents(self.dag, whole, self.dag.latent)
             for dropped in [name for name in whole if name not in read]:
-                parts = self._split([name for name in whole if name != dropped])
+                rest = [name for name in whole if name != dropped]
+                parts = list(map(tuple, districts(self.dag, rest, self.dag.latent)))
                 if not self._sums_to(whole, dropped, parts):
                     cause = f"in this sample its estimate, less `{dropped}`, is not that of the rest"
                     raise self._refusal(district, term, cause)
@@ -180,11 +155,7 @@ def _districts_in(dag: Dag, diagram: Diagram) -> Iterator[tuple[int, tuple[Distr
         for wire in wires:
             if diagram.wire_types[wire] in dag.latent:
                 linked.union(box, diagram.producer[wire])
-    groups: dict[int, list[int]] = {}
-    for box, label in enumerate(diagram.boxes):
-        if dag_of(label) == dag.name:
-            groups.setdefault(linked.find(box), []).append(box)
-    for boxes in groups.values():
+    for boxes in linked.groups(box for box, label in enumerate(diagram.boxes) if dag_of(label) == dag.name):
         wire_of: dict[str, int] = {}
         for wire in [wire for box in boxes for wire in (*diagram.box_inputs[box], diagram.first_output[box])]:
             if wire_of.setdefault(diagram.wire_types[wire], wire) != wire:

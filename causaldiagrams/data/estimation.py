@@ -1,4 +1,4 @@
-"""Models that answer a query by putting frequencies into a formula."""
+"""Plug-in estimation: a query is answered by putting a sample's frequencies into its formula."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from causaldiagrams.causal.factors import (
 )
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.data import gaps
+from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models import inference
@@ -45,7 +45,7 @@ _MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the
 
 
 class EstimatedModel(Model):
-    """It holds no tables: each query counts just the ones that its formula needs."""
+    """A model of a sample that holds no tables: each query counts just the ones that its formula needs."""
 
     def __init__(self, name: str, dag: Dag | None, sample: Sample, smoothing: Fraction = Fraction(0)) -> None:
         super().__init__(name, dag, sample.outcomes)
@@ -69,8 +69,8 @@ class EstimatedModel(Model):
         return FiniteModel(self.name, None, self.outcomes, {}).evaluate(diagram, exact, given)
 
     def answer(self, query: Query, exact: bool = False) -> Table:
-        conditions = self._spelt(query.conditions)
-        formula = self.formula(Query(self._spelt(query.targets), conditions))
+        conditions = self._with_points(query.conditions)
+        formula = self.formula(Query(self._with_points(query.targets), conditions))
         inputs, outputs = inference.axes_of(self, conditions), inference.axes_of(self, query.targets)
         rows, columns = [axis.name for axis in inputs], [axis.name for axis in outputs]
         impossible = self._impossible_rows(conditions, rows, exact)
@@ -82,16 +82,16 @@ class EstimatedModel(Model):
         table = Table(inputs, outputs, estimate.weights(rows, columns).except_for(impossible), exact)
         return (inference.mean(table) if query.mean else table).because(estimate.reasons())
 
-    def _spelt(self, items: Sequence[Item]) -> tuple[Item, ...]:
-        """With `X = b` for `X != a` where that is all that is left, since more is identifiable from it."""
-        spelt = []
+    def _with_points(self, items: Sequence[Item]) -> tuple[Item, ...]:
+        """Rewrite `X != a` as `X = b` where `b` is the only other outcome, since more is identifiable."""
+        rewritten = []
         for item in items:
             labels = self.outcomes.get(item.variable.name)
             is_checked_later = item.outcomes is None or (item.intervened and item.negated)
             if labels and not is_checked_later and len(event := self.event(item)) == 1:
                 item = item._replace(outcomes=(labels[event[0]],), negated=False)
-            spelt.append(item)
-        return tuple(spelt)
+            rewritten.append(item)
+        return tuple(rewritten)
 
     def _impossible_rows(self, conditions: Sequence[Item], rows: Sequence[str], exact: bool) -> Array | None:
         """Where the evidence is known to have probability zero. A formula may have cancelled that factor."""
@@ -159,7 +159,7 @@ class _Estimate:
         ]
         conditions.append(formula.ordered(formula.effect.given & model.outcomes.keys()))
         fixed = {name: code for name, code in self.fixed.items() if name not in bound}
-        yield from gaps.reasons(model.sample, conditions, formula.effect.intervened, fixed)
+        yield from positivity.reasons(model.sample, conditions, formula.effect.intervened, fixed)
 
     def weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
         fixed = self.fixed
@@ -226,7 +226,7 @@ class _Estimate:
         )
         if smoothing:
             added = smoothing * sample.denominator
-            places = sample.gathered([name for name in head if name not in fixed], cells.dtype)
+            places = sample.multiplicities([name for name in head if name not in fixed], cells.dtype)
             cells += each_total * places * (added if self.exact else float(added))
         table = Weights.of(cells, *cells.shape) if self.exact else Weights.from_floats(cells)
         mixed = Factor([wires[name] for name in kept + head], table.except_for(totals.undefined))

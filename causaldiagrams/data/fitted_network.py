@@ -8,7 +8,7 @@ from fractions import Fraction
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import names
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.data import gaps
+from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models.finite import FiniteModel
@@ -62,4 +62,4 @@ class FittedModel(FiniteModel):
             return table
         mechanisms = map(self.dag.mechanism, self.dag.in_order(variables))
         partial = [each.dom for each in mechanisms if self.weights(each).undefined is not None]
-        return table.because(gaps.reasons(self.sample, partial, (), {})) if partial else table
+        return table.because(positivity.reasons(self.sample, partial, (), {})) if partial else table

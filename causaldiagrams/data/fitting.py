@@ -2,47 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from decimal import Context
 from fractions import Fraction
-from typing import Protocol
 
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import counted, listed, listed_names
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.district_estimates import hidden_causes, visible_parents
+from causaldiagrams.causal.districts import hidden_causes, visible_parents
 from causaldiagrams.data.fitted_network import FittedModel
 from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint
-from causaldiagrams.data.sample import Sample
+from causaldiagrams.data.sample import Observations, Sample
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.outcomes import as_number
-from causaldiagrams.numeric.weights import Array
 
 _MOST_GRADES = 20  # a column with more numbers than this may be a measurement
 _FEWEST_REPEATS = 10  # and is one if it has fewer observations than this for each
 _FEW_DECIMALS = 5  # so few may be doses, however small the sample
-
-
-class Observations(Protocol):
-    """What a reader of data gives: the parts of a `Sample`, and the rows left out, also by column."""
-
-    @property
-    def outcomes(self) -> Mapping[str, Sequence[str]]: ...
-    @property
-    def codes(self) -> Mapping[str, Array]: ...
-    @property
-    def weights(self) -> Array: ...
-    @property
-    def denominator(self) -> int: ...
-    @property
-    def dropped(self) -> int: ...
-    @property
-    def lost(self) -> Mapping[str, int]: ...
 
 
 def fit(
@@ -105,7 +86,7 @@ def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> li
         table, which = list(sample.outcomes), "the joint table"
     else:
         noisy = [name for name in sample.outcomes if dag.mechanism(name).kind is not Kind.DETERMINISTIC]
-        families = [[*visible_parents(dag, [name]), name] for name in noisy]
+        families = [[*dag.in_order(visible_parents(dag, [name], dag.latent)), name] for name in noisy]
         if not families:
             return []
         table = max(
@@ -138,11 +119,10 @@ def _require_functions(dag: Dag, sample: Sample) -> None:
     """A deterministic variable is a function of its observed parents, unless it has hidden noise."""
     for variable in sample.outcomes:
         mechanism = dag.mechanism(variable)
-        if any(
-            dag.mechanism(v).kind is not Kind.DETERMINISTIC for v in [variable, *hidden_causes(dag, variable)]
-        ):
+        sources = [variable, *hidden_causes(dag, [variable], dag.latent)]
+        if any(dag.mechanism(name).kind is not Kind.DETERMINISTIC for name in sources):
             continue
-        parents = [name for name in visible_parents(dag, [variable]) if name in sample.outcomes]
+        parents = dag.in_order(visible_parents(dag, [variable], dag.latent) & sample.outcomes.keys())
         rows = np.flatnonzero(sample.weights)
         _, firsts, groups = np.unique(sample.groups(parents)[0][rows], return_index=True, return_inverse=True)
         codes, labels = sample.codes[variable][rows], sample.outcomes[variable]

@@ -14,8 +14,8 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.query import Item, Query, as_wires
-from causaldiagrams.data import gaps
-from causaldiagrams.data.district_estimates import District, Districts, effect_of
+from causaldiagrams.data import positivity
+from causaldiagrams.data.district_estimates import District, DistrictEstimates, effect_of
 from causaldiagrams.data.estimation import EstimatedModel
 from causaldiagrams.data.fitted_network import FittedModel, fitted_mechanism
 from causaldiagrams.data.joint import DataJoint
@@ -28,7 +28,7 @@ from causaldiagrams.numeric.weights import Weights
 
 
 class IdentifiedModel(EstimatedModel):
-    """It answers what is identifiable, and refuses the rest."""
+    """A sample with a DAG. It answers what is identifiable, and refuses the rest."""
 
     dag: Dag
 
@@ -99,8 +99,8 @@ class IdentifiedModel(EstimatedModel):
         return not self.dag.latent and not self.dag.selected
 
     @cached_property
-    def _districts(self) -> Districts:
-        return Districts(self.dag, self._estimate)
+    def _districts(self) -> DistrictEstimates:
+        return DistrictEstimates(self.dag, self._estimate)
 
     def _estimate(self, district: District, inputs: Sequence[str], exact: bool) -> Table:
         mechanism = self.dag.mechanism(district[0])
@@ -108,7 +108,7 @@ class IdentifiedModel(EstimatedModel):
             return self.answer(effect_of(district, inputs), exact)
         weights = fitted_mechanism(self.sample, mechanism, inputs, self.smoothing)
         table = Table(self.axes(inputs), self.axes(district), weights, exact)
-        return table.because(gaps.reasons(self.sample, [inputs], (), {}))
+        return table.because(positivity.reasons(self.sample, [inputs], (), {}))
 
     def _spelling(self, name: str, outcome: str) -> str:
         return self.outcomes[name][self.outcome(name, outcome)] if name in self.outcomes else outcome

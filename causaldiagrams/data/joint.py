@@ -14,7 +14,7 @@ from causaldiagrams.data.estimation import EstimatedModel
 
 
 class DataJoint(EstimatedModel):
-    """It assumes no DAG, so it can be asked what is seen but not what would be done."""
+    """A sample with no DAG, which answers observational queries and no interventions."""
 
     @property
     def observed(self) -> DataJoint:

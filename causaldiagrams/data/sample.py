@@ -7,6 +7,7 @@ from copy import copy
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,6 +18,19 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 _LARGEST = 2**62  # with room to spare in an int64
 _ALL = slice(None)
+
+
+class Observations(NamedTuple):
+    """What a reader of data gives: the parts of a `Sample`, and which rows were used."""
+
+    outcomes: dict[str, tuple[str, ...]]
+    codes: dict[str, Array]
+    weights: Array  # int64, or Python integers if their total would not fit
+    denominator: int
+    rows: int
+    dropped: int
+    lines: Array  # the line of each row in its file
+    lost: Mapping[str, int] = {}  # the number of missing cells in each column that has any
 
 
 class Sample:
@@ -82,7 +96,7 @@ class Sample:
             added_to_row = added.numerator * self.cells(head)
             if max(int(totals.max()), 1) * added.denominator + added_to_row > _LARGEST:
                 counts, totals = counts.astype(object), totals.astype(object)
-            counts = counts * added.denominator + added.numerator * self.gathered(columns, counts.dtype)
+            counts = counts * added.denominator + added.numerator * self.multiplicities(columns, counts.dtype)
             totals = totals * added.denominator + added_to_row
         return Weights.from_ratios(counts, totals[:, None])
 
@@ -103,7 +117,7 @@ class Sample:
         scaled = self.weights[rows].astype(scales.dtype) * scales[self._positions(given, fixed, rows)[0]]
         return _totals(*self._positions(names, fixed, rows), scaled)
 
-    def gathered(self, names: Sequence[str], dtype: DTypeLike) -> Array:
+    def multiplicities(self, names: Sequence[str], dtype: DTypeLike) -> Array:
         """How many combinations of outcomes each place on these axes stands for."""
         axes = [np.array([1] * (self.sizes[name] - 1) + [self._unseen.get(name, 1)], dtype) for name in names]
         return reduce(np.kron, axes, np.ones(1, dtype))

@@ -87,10 +87,7 @@ def districts(loci: Sequence[Locus]) -> list[list[Locus]]:
         for parent in locus.parents:
             if not parent.sharp:
                 linked.union(("leaves", parent), ("arrives", locus))
-    found: dict[tuple[str, Locus], list[Locus]] = {}
-    for locus in loci:
-        found.setdefault(linked.find(("arrives", locus)), []).append(locus)
-    return list(found.values())
+    return [[locus for _, locus in group] for group in linked.groups(("arrives", locus) for locus in loci)]
 
 
 class District(NamedTuple):

@@ -11,8 +11,7 @@ import numpy as np
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.fitting import Observations
-from causaldiagrams.data.sample import Sample
+from causaldiagrams.data.sample import Observations, Sample
 from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe, exact_weight
 from causaldiagrams.instruments.probing import require_loci
 from causaldiagrams.models.table import Table

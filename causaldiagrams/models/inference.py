@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.base.wording import listed
-from causaldiagrams.causal.query import Item, Query, show_item
+from causaldiagrams.causal.query import Item, Query, require_one_mean, require_valid_interventions, show_item
 from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Label
 from causaldiagrams.models.kinds import show_generator
@@ -55,7 +55,7 @@ def pose(model: FiniteModel, query: Query) -> tuple[QueryCircuit, QuerySide, Que
         if world:
             has_worlds = True
     if cut:
-        check_settings(model, query)
+        require_valid_interventions(query, model.event)
     if has_worlds:
         circuit = _counterfactual_circuit(model, query)
         wires = list(circuit.diagram.outputs)
@@ -65,25 +65,6 @@ def pose(model: FiniteModel, query: Query) -> tuple[QueryCircuit, QuerySide, Que
     if not all(given.events.values()):
         raise ImpossibleEvidence
     return circuit, targets, given, cut
-
-
-def check_settings(model: Model, query: Query) -> None:
-    """Each `do` is a condition, and gives its variable one outcome or one wire."""
-    settings: dict[str, list[int] | None] = {}
-    for position, item in enumerate(query.targets + query.conditions):
-        if not item.intervened:
-            continue
-        name = item.variable.name
-        if position < len(query.targets):
-            raise InputError(f"`do({name})` belongs after the `|`")
-        if item.variable.world:
-            raise InputError(f"`do` sets `{name}` itself, not `{name}[...]`")
-        setting = None if item.outcomes is None else model.event(item)
-        if setting is not None and (item.negated or len(setting) != 1):
-            raise InputError(f"`do` sets `{name}` to one outcome", hint=f"write `do({name})` to try each")
-        if name in settings and (setting is None or settings[name] != setting):
-            raise InputError(f"`do` sets `{name}` twice")
-        settings[name] = setting
 
 
 def _side(model: Model, items: Sequence[Item], wires: Iterator[int]) -> QuerySide:
@@ -152,8 +133,7 @@ def mean(distribution: Table) -> Table:
     """The mean of each row of a table with one output. That of an event is its probability."""
     if not distribution.outputs:
         return distribution
-    if len(distribution.outputs) > 1:
-        raise InputError("`E` takes the mean of one variable", hint="ask for each mean on its own")
+    require_one_mean(len(distribution.outputs))
     ((name, outcomes),) = distribution.outputs
     quantities = []
     for outcome in outcomes:

@@ -8,11 +8,12 @@ from fractions import Fraction
 from causaldiagrams.base.errors import placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit
+from causaldiagrams.data.sample import Observations
 from causaldiagrams.elaborate.declared import DeclaredObject
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.elaborate.modelling.probes import choice_of
-from causaldiagrams.formats.tabular.observations import Data, read_data
+from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
 
@@ -48,7 +49,7 @@ def _read(
     columns: Sequence[str] | None,
     outcomes: Mapping[str, Sequence[str]],
     selected: Collection[str] = (),
-) -> Data:
+) -> Observations:
     weight = statement.weight.text if statement.weight else None
     with placed(statement.path.place):
         return read_data(

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.data.sample import Observations
 from causaldiagrams.formats.files import read_spreadsheet_text
 from causaldiagrams.formats.tabular.cells import TRUTH_VALUES
 from causaldiagrams.formats.tabular.csv_table import CsvTable
@@ -23,19 +23,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Data(NamedTuple):
-    """Row `i`, on `lines[i]`, weighs `weights[i] / denominator` and has `outcomes[name][codes[name][i]]`."""
-
-    outcomes: dict[str, tuple[str, ...]]
-    codes: dict[str, NDArray[np.int32]]
-    weights: NDArray[Any]  # int64, or Python integers if their total would not fit
-    denominator: int
-    rows: int
-    dropped: int
-    lines: NDArray[np.int64]
-    lost: Mapping[str, int] = {}  # the number of missing cells in each column that has any
-
-
 @progress.stage("reading data")
 def read_data(
     source: str | PathLike[str] | DataFrame,
@@ -45,7 +32,7 @@ def read_data(
     drop_missing: bool = False,
     text: str | None = None,
     selected: Collection[str] = (),
-) -> Data:
+) -> Observations:
     """The named columns of a CSV file or a data frame; with `None`, all but the weights and any row numbers.
 
     A column that is not in `outcomes` has those seen in the rows used, sorted. `text` stands in for the file.
@@ -100,4 +87,4 @@ def read_data(
     rows = len(used) - dropped
     for name in optional:
         labels[name], codes[name] = TRUTH_VALUES, np.ones(rows, np.int32)
-    return Data(labels, codes, weights[used], denominator, rows, dropped, table.lines[used], lost)
+    return Observations(labels, codes, weights[used], denominator, rows, dropped, table.lines[used], lost)

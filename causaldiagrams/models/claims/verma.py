@@ -12,8 +12,8 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.wording import listed
-from causaldiagrams.causal.constraints import districts, visible_parents
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.districts import districts, visible_parents
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.independence import Tester
 from causaldiagrams.models.claims.wording import show_number
@@ -32,13 +32,13 @@ def verma_violation(tester: Tester, dag: Dag, hidden: Collection[str]) -> str | 
     weights = tester.table(names, (), exact=False).weights
     if weights.undefined is not None:
         return None
-    parents = {name: visible_parents(dag, name, hidden) for name in names}
+    parents = {name: visible_parents(dag, [name], hidden) for name in names}
     # Each effect is the distribution of some variables when all others are set. NaN is an unknown cell.
     effects = [(names, weights.floats.reshape([tester.cells([name]) for name in names]))]
     seen: set[tuple[str, ...]] = set()
     while effects:
         members, joint = effects.pop()
-        for district in districts(dag, hidden, members):
+        for district in districts(dag, members, hidden):
             if tuple(district) in seen:
                 continue
             seen.add(tuple(district))

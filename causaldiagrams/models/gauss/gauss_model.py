@@ -8,7 +8,7 @@ from typing import Any
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Query, as_wires
+from causaldiagrams.causal.query import Item, Query, as_wires, require_one_mean, require_valid_interventions
 from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models import inference
@@ -78,8 +78,8 @@ class GaussModel(Model):
         return term.finished(value)
 
     def answer(self, query: Query, exact: bool = False) -> Value:
-        if query.mean and len(query.targets) > 1:
-            raise InputError("`E` takes the mean of one variable", hint="ask for each mean on its own")
+        if query.mean:
+            require_one_mean(len(query.targets))
         (value,) = self._distributions(query, [range(len(query.targets))], exact)
         return as_value(value)
 
@@ -127,7 +127,7 @@ class GaussModel(Model):
         """The diagram of a query, and the number of each state in it that sets a variable."""
         dag, items = self.require_dag(), query.targets + query.conditions
         dag.require(item.variable.name for item in items)
-        inference.check_settings(self, query)
+        require_valid_interventions(query, self.event)
         for item in query.targets:
             if item.outcomes is not None:
                 name = item.variable.name
