@@ -21,7 +21,7 @@ from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Category
 from causaldiagrams.models.parameters.ranges import Range
-from causaldiagrams.models.programs import is_inner
+from causaldiagrams.models.programs.small_tables import is_inner
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Difference
 from causaldiagrams.numeric.weights import Array, Weights

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.elaborate.modelling.outcomes import Outcomes
+from causaldiagrams.elaborate.modelling.outcomes import OutcomeIndex
 from causaldiagrams.elaborate.modelling.typed_tables import column_of, first_matches
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category, Model
@@ -22,7 +22,9 @@ def morphism(
         for model in ends:
             if wire.text not in model.outcomes:
                 raise InputError(f"`{model.name}` gives no outcomes to `{wire.text}`", wire.place)
-        maps[wire.text] = _images(wire.text, table, Outcomes(source.outcomes), Outcomes(target.outcomes))
+        maps[wire.text] = _images(
+            wire.text, table, OutcomeIndex(source.outcomes), OutcomeIndex(target.outcomes)
+        )
     return Morphism(statement.name.text, *ends, maps)
 
 
@@ -35,7 +37,7 @@ def _finite(model: Model, name: s.Name) -> FiniteModel:
     raise InputError(f"`{name.text}` {lacks}", name.place)
 
 
-def _images(wire: str, table: s.Rows, source: Outcomes, target: Outcomes) -> list[int]:
+def _images(wire: str, table: s.Rows, source: OutcomeIndex, target: OutcomeIndex) -> list[int]:
     images = []
     for row in table.rows:
         if isinstance(row.result, s.Weights | s.OutcomeSet):

@@ -1,35 +1,23 @@
-"""Arithmetic in a model's parameters, worked out exactly."""
+"""Numbers and matrices as they are typed: exact, and perhaps formulas in a model's parameters."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
-from functools import partial
 
-from causaldiagrams.base.errors import InputError, did_you_mean, placed
-from causaldiagrams.base.names import quote
-from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import counted
-from causaldiagrams.numeric import exact_cost, scalars
+from causaldiagrams.elaborate.modelling.expression_reader import read
+from causaldiagrams.models.programs.expression import number
+from causaldiagrams.numeric import scalars
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.syntax import tree as s
-
-ARITHMETIC: dict[str, Callable[[Scalar, Scalar], Scalar]] = {
-    "+": partial(scalars.calculate, operator.add),
-    "-": partial(scalars.calculate, operator.sub),
-    "*": partial(scalars.calculate, operator.mul),
-    "/": scalars.divide,
-    "^": scalars.power,
-}
 
 
 def scalar(expression: s.Term, parameters: Collection[str] = ()) -> Scalar:
     if isinstance(expression, s.Number):
         return expression.value
-    with exact_cost.metered():
-        value: Scalar = trampoline(_scalar(expression, parameters))
-    return value
+    return number(read(expression, parameters), parameters)
 
 
 def rational(expression: s.Term) -> Fraction:
@@ -74,27 +62,3 @@ def rows_of(weights: s.Weights) -> Sequence[s.Weights]:
         if not isinstance(item, s.Weights):
             raise InputError("expected a row in square brackets, like the first", item.place)
     return [item for item in weights.items if isinstance(item, s.Weights)]
-
-
-def _scalar(expression: s.Term, parameters: Collection[str]) -> Recursive[Scalar]:
-    if isinstance(expression, s.Number):
-        return expression.value
-    if isinstance(expression, s.Name):
-        if expression.text not in parameters:
-            hint = did_you_mean(expression.text, parameters)
-            raise InputError(
-                f"expected a number or a parameter, but found `{expression.text}`",
-                expression.place,
-                hint or f"a model declares a parameter with `param {quote(expression.text)}`",
-            )
-        return scalars.parameter(expression.text)
-    if not isinstance(expression, s.Operation) or expression.operator not in ARITHMETIC:
-        raise InputError("expected a number here, or arithmetic on numbers and parameters", expression.place)
-    operands = [Fraction(0)] if len(expression.operands) == 1 else []
-    for operand in expression.operands:
-        operands.append((yield _scalar(operand, parameters)))
-    value: Scalar = operands[0]
-    with placed(expression.place):
-        for following in operands[1:]:
-            value = ARITHMETIC[expression.operator](value, following)
-    return value

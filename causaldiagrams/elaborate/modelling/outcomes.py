@@ -37,8 +37,8 @@ def is_wildcard(name: s.Name) -> bool:
     return name.text == "_" and not name.quoted
 
 
-class Outcomes:
-    """The outcomes of some types."""
+class OutcomeIndex:
+    """Finds the outcomes that are written for some types, and places an error at the one at fault."""
 
     def __init__(self, labels: Mapping[str, Sequence[str]]) -> None:
         self.labels = labels

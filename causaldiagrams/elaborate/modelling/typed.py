@@ -9,17 +9,18 @@ from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Label, Local, Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined, Entries
-from causaldiagrams.elaborate.modelling.linear import affine_value
+from causaldiagrams.elaborate.modelling.expression_reader import program
 from causaldiagrams.elaborate.modelling.numbers import weight
-from causaldiagrams.elaborate.modelling.outcomes import Outcomes, labels_of
-from causaldiagrams.elaborate.modelling.program_reader import ProgramReader
-from causaldiagrams.elaborate.modelling.typed_tables import TableReader, Typed
+from causaldiagrams.elaborate.modelling.outcomes import OutcomeIndex, labels_of
+from causaldiagrams.elaborate.modelling.typed_tables import TableReader, TypedTable, linear_map
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Category, Model, carried_over
 from causaldiagrams.models.outcomes import UNLISTED
 from causaldiagrams.models.parameters.ranges import NoRange
+from causaldiagrams.models.programs.to_affine import to_affine
+from causaldiagrams.models.programs.to_tables import to_tables
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
@@ -94,10 +95,15 @@ def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entrie
         raise InputError("in Gauss every type is the real line, and lists no outcomes", listed.name.place)
     parameters = _parameters(base, entries)
     deviations: dict[Label, list[Scalar]] = {generator: [] for generator in entries.defined}
-    values = {
-        generator: affine_value(defined, parameters, deviations[generator])
-        for generator, defined in entries.defined.items()
-    }
+    values = {}
+    for generator, defined in entries.defined.items():
+        if isinstance(defined.value, s.Weights | s.Rows):
+            values[generator] = linear_map(defined, defined.value, parameters)
+        else:
+            output, deviations[generator] = to_affine(
+                program(defined, defined.value, parameters, in_gauss=True)
+            )
+            values[generator] = [output]
     try:
         model = base.changed(name, dag, values, parameters)
     except KindError as error:
@@ -124,10 +130,10 @@ class _FiniteReader:
         for generator in entries.defined:
             for wire in generator.dom + generator.cod:
                 self.labels.setdefault(wire, UNLISTED)
-        self.outcomes = Outcomes(self.labels)
+        self.outcomes = OutcomeIndex(self.labels)
         self.values: dict[Label, Weights | Diagram] = {}
         self.bounded: dict[Label, Sequence[Scalar]] = {}
-        self.tables: dict[Label, Typed] = {}
+        self.tables: dict[Label, TypedTable] = {}
         for defined in entries.defined.values():
             with placed(defined.place):
                 self._read(defined)
@@ -151,11 +157,10 @@ class _FiniteReader:
             self.tables[generator], self.values[generator] = table, table.weights
             self.bounded[generator] = table.weights.exact.ravel().tolist() if table.weights.parameters else ()
         elif generator.dom or generator.cod:
-            programs = ProgramReader(self.model, defined, self.outcomes, self.parameters, self.in_rel)
-            program = programs.read(value)
-            self.bounded[generator] = programs.chances
-            self.labels.update(program.outcomes)
-            self.values.update(program.values)
+            read = program(defined, value, self.parameters)
+            tables, self.bounded[generator] = to_tables(read, self.model, self.labels, self.in_rel)
+            self.labels.update(tables.outcomes)
+            self.values.update(tables.values)
         else:
             self.bounded[generator] = cells = [weight(value, self.parameters)]
             self.values[generator] = Weights.of(cells, 1, 1)

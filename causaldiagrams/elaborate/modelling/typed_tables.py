@@ -1,4 +1,4 @@
-"""Tables that are typed by position or by label."""
+"""Reads matrices that are typed in a model: tables, by position or by label, and linear maps in Gauss."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.wording import counted
-from causaldiagrams.diagram import Type, show_type
+from causaldiagrams.diagram import Mechanism, Type, show_type
 from causaldiagrams.elaborate.modelling.entries import Defined
-from causaldiagrams.elaborate.modelling.numbers import is_nested, rows_of, weight
-from causaldiagrams.elaborate.modelling.outcomes import Outcomes, is_wildcard
+from causaldiagrams.elaborate.modelling.numbers import is_nested, matrix, rows_of, weight
+from causaldiagrams.elaborate.modelling.outcomes import OutcomeIndex, is_wildcard
+from causaldiagrams.models.gauss.affine import Affine
+from causaldiagrams.models.programs.to_affine import HOW_TO_WRITE
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Array, Weights
 from causaldiagrams.syntax import tree as s
@@ -23,7 +25,7 @@ from causaldiagrams.syntax import tree as s
 _SHORT_NUMERAL = 30  # one no longer than this, with a short exponent, is within the range of floats
 
 
-class Typed(NamedTuple):
+class TypedTable(NamedTuple):
     """A matrix, whose row `i` was typed at `places[sources[i]]`."""
 
     weights: Weights
@@ -35,7 +37,7 @@ class TableReader:
     """Reads the table of one generator. Its inputs are taken as written, then put in port order."""
 
     def __init__(
-        self, defined: Defined, outcomes: Outcomes, parameters: Collection[str], in_rel: bool
+        self, defined: Defined, outcomes: OutcomeIndex, parameters: Collection[str], in_rel: bool
     ) -> None:
         self.defined, self.outcomes, self.parameters, self.in_rel = defined, outcomes, parameters, in_rel
         self.inputs, self.outputs = defined.inputs, defined.generator.cod
@@ -43,22 +45,22 @@ class TableReader:
         cells = max(self.height, 1) * max(self.width, 1)
         limits.require(cells, limits.TABLE_CELLS, f"cells in the table of `{defined.title}`")
 
-    def by_position(self, weights: s.Weights) -> Typed:
+    def by_position(self, weights: s.Weights) -> TypedTable:
         self.outcomes.require_order(self.inputs + self.outputs, weights.place)
         rows = self._rows(weights)
         sources = self._in_port_order(np.arange(self.height))
         items = [item for source in sources.tolist() for item in rows[source].items]
         numerals = [item.text for item in items if isinstance(item, s.Number) and _is_short(item.text)]
         if len(numerals) == len(items):
-            matrix = Weights.from_digits(numerals, self.height, self.width)
+            table = Weights.from_digits(numerals, self.height, self.width)
         else:
-            matrix = Weights.of([weight(item, self.parameters) for item in items], self.height, self.width)
-        return Typed(matrix, [row.place for row in rows], sources)
+            table = Weights.of([weight(item, self.parameters) for item in items], self.height, self.width)
+        return TypedTable(table, [row.place for row in rows], sources)
 
-    def by_label(self, table: s.Rows) -> Typed:
+    def by_label(self, table: s.Rows) -> TypedTable:
         rows = [self._result(row.result, _place(row, table)) for row in table.rows]
         sources = self._in_port_order(first_matches(table, self.inputs, self.outcomes, self.defined.title))
-        return Typed(
+        return TypedTable(
             _selected(rows, sources, self.width), [_place(row, table) for row in table.rows], sources
         )
 
@@ -113,7 +115,25 @@ class TableReader:
         return {column_of(names, self.outputs, self.outcomes, place): Fraction(1) for names in result.members}
 
 
-def first_matches(table: s.Rows, wires: Type, outcomes: Outcomes, title: str) -> Array:
+def linear_map(defined: Defined, value: s.Weights | s.Rows, parameters: Collection[str]) -> list[Affine]:
+    """Each output of a matrix in Gauss, in terms of the inputs."""
+    generator = defined.generator
+    if isinstance(value, s.Rows) or isinstance(generator, Mechanism):
+        raise InputError("a real variable has no table of outcomes", value.place, HOW_TO_WRITE)
+    rows = matrix(value, parameters) if value.items else []
+    if len(rows) != len(generator.dom) or any(len(row) != len(generator.cod) for row in rows):
+        shape = f"{counted(len(generator.dom), 'row')} of {counted(len(generator.cod), 'number')}"
+        message = (
+            f"in Gauss a matrix is a linear map, with a row per input wire: `{defined.title}` needs {shape}"
+        )
+        raise InputError(message, value.place, HOW_TO_WRITE)
+    columns = range(len(generator.cod))
+    return [
+        Affine({port: row[at] for port, row in enumerate(rows) if row[at]}, Fraction(0)) for at in columns
+    ]
+
+
+def first_matches(table: s.Rows, wires: Type, outcomes: OutcomeIndex, title: str) -> Array:
     """For each outcome of `wires`, the number of the first row of `table` that matches it."""
     sizes = [len(outcomes.labels[wire]) for wire in wires]
     patterns = []
@@ -135,7 +155,7 @@ def first_matches(table: s.Rows, wires: Type, outcomes: Outcomes, title: str) ->
     return sources
 
 
-def column_of(names: s.Names, wires: Type, outcomes: Outcomes, place: Place) -> int:
+def column_of(names: s.Names, wires: Type, outcomes: OutcomeIndex, place: Place) -> int:
     _require_one_each(names, wires, place)
     column = 0
     for wire, name in zip(wires, names, strict=True):

@@ -1,4 +1,4 @@
-"""Mechanisms written as small programs, which become diagrams of small tables.
+"""Builds the value of a program from those of its subexpressions, as a diagram of small tables.
 
 Each `flip` stands in one place, so the operands of an operator are independent once the parents are known,
 and their tables multiply. Operands are merged into one table while that stays small; past that, an operand
@@ -27,8 +27,8 @@ _CERTAIN = Fraction(1)
 _FALSE, _TRUE = {0: _CERTAIN}, {1: _CERTAIN}
 
 
-class Part(NamedTuple):
-    """A subexpression: the chances of its values for each setting of `wires`, the last running fastest."""
+class Subtable(NamedTuple):
+    """The chances of a subexpression's values for each setting of `wires`, the last running fastest."""
 
     wires: tuple[int, ...]
     rows: Sequence[Chances]
@@ -37,20 +37,20 @@ class Part(NamedTuple):
         return sorted({value for row in self.rows for value in row})
 
 
-def constant(value: int) -> Part:
-    return Part((), [{value: _CERTAIN}])
+def constant(value: int) -> Subtable:
+    return Subtable((), [{value: _CERTAIN}])
 
 
-def flip(chance: Scalar) -> Part:
-    return Part((), [{value: weight for value, weight in enumerate((1 - chance, chance)) if weight}])
+def flip(chance: Scalar) -> Subtable:
+    return Subtable((), [{value: weight for value, weight in enumerate((1 - chance, chance)) if weight}])
 
 
-def reading(wire: int, values: Sequence[int]) -> Part:
+def reading(wire: int, values: Sequence[int]) -> Subtable:
     """The part whose value is `values[i]` when `wire` has its outcome `i`."""
-    return Part((wire,), [{value: _CERTAIN} for value in values])
+    return Subtable((wire,), [{value: _CERTAIN} for value in values])
 
 
-class Program:
+class TableBuilder:
     """Builds the value of one generator. Its input wires are numbered from 0.
 
     `values` and `outcomes` gather what a model needs for it: the inner boxes and the types between them.
@@ -70,15 +70,15 @@ class Program:
         self._columns = len(outcomes[generator.cod[0]])
         self._cells = 0
 
-    def choose(self, condition: Part, then: Part, otherwise: Part) -> Part:
+    def choose(self, condition: Subtable, then: Subtable, otherwise: Subtable) -> Subtable:
         wires, rows = self._aligned(condition, then, otherwise)
-        return Part(wires, list(map(_mixture, *rows)))
+        return Subtable(wires, list(map(_mixture, *rows)))
 
-    def same(self, left: Part, right: Part) -> Part:
+    def same(self, left: Subtable, right: Subtable) -> Subtable:
         wires, rows = self._aligned(left, right)
-        return Part(wires, list(map(_agreement, *rows)))
+        return Subtable(wires, list(map(_agreement, *rows)))
 
-    def finish(self, result: Part) -> None:
+    def finish(self, result: Subtable) -> None:
         """Make `result`, whose values number the outcomes of the output, the value of the generator."""
         builder, inputs = self._builder, tuple(self._builder.inputs)
         if not builder.boxes and self._count(inputs) <= max(_MERGED_ROWS, len(result.rows)):
@@ -90,7 +90,7 @@ class Program:
     def _count(self, wires: Sequence[int]) -> int:
         return prod(self._sizes[wire] for wire in wires)
 
-    def _aligned(self, *operands: Part) -> tuple[tuple[int, ...], list[Sequence[Chances]]]:
+    def _aligned(self, *operands: Subtable) -> tuple[tuple[int, ...], list[Sequence[Chances]]]:
         """The operands' rows over the same wires, after making boxes of enough to keep those few."""
         parts = list(operands)
         for index in sorted(range(len(parts)), key=lambda index: -len(operands[index].rows)):
@@ -101,7 +101,7 @@ class Program:
         limits.require(self._count(wires), limits.EXACT_CELLS, "rows for one operator of an expression")
         return wires, [self._spread(part, wires) for part in parts]
 
-    def _spread(self, part: Part, wires: tuple[int, ...]) -> Sequence[Chances]:
+    def _spread(self, part: Subtable, wires: tuple[int, ...]) -> Sequence[Chances]:
         if part.wires == wires:
             return part.rows
         rows = [0]
@@ -113,7 +113,7 @@ class Program:
                 rows = [row for row in rows for _ in outcomes]
         return [part.rows[row] for row in rows]
 
-    def _boxed(self, part: Part) -> Part:
+    def _boxed(self, part: Subtable) -> Subtable:
         """The same part, read from the output of a new box if that leaves it fewer rows."""
         values = part.values()
         if len(values) == 1:
@@ -124,7 +124,7 @@ class Program:
         self.outcomes[wire_type] = tuple(map(str, values))
         return reading(self._box(part, values, wire_type), values)
 
-    def _box(self, part: Part, values: Sequence[int], wire_type: str) -> int:
+    def _box(self, part: Subtable, values: Sequence[int], wire_type: str) -> int:
         builder = self._builder
         kind = Kind.DETERMINISTIC if _is_function(part.rows) else Kind.STOCHASTIC
         dom = tuple(builder.wire_types[wire] for wire in part.wires)
@@ -151,7 +151,7 @@ def is_inner(name: str) -> bool:
     return "\n" in name
 
 
-def _wires(parts: Sequence[Part]) -> tuple[int, ...]:
+def _wires(parts: Sequence[Subtable]) -> tuple[int, ...]:
     return tuple(sorted({wire for part in parts for wire in part.wires}))
 
 
