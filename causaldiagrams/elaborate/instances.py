@@ -15,7 +15,7 @@ from causaldiagrams.diagram import Diagram, Generator, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises
-from causaldiagrams.elaborate.results import Remark, Result
+from causaldiagrams.elaborate.results import Remark, Result, Verdict
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, dags_among
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.terms import TermReader
@@ -194,7 +194,7 @@ class Instance:
 
     def _applied(self, side: Diagram) -> Diagram:
         """Sides of one shape share their instance, and so its normal form."""
-        shape = side.dom, tuple(side.boxes), tuple(side.box_inputs), side.outputs
+        shape = side.dom, side.boxes, side.box_inputs, side.outputs
         if shape not in self._applied_to:
             self._applied_to[shape] = self.substitution.apply(side)
         return self._applied_to[shape]
@@ -231,12 +231,12 @@ class Instance:
 
     def result(self) -> Result:
         holds = self._proofs.get() is not None
-        verdict, countermodel, reasons = "holds" if holds else "undecided", "", []
+        verdict, countermodel, reasons = Verdict.HOLDS if holds else Verdict.UNDECIDED, "", []
         for (what, lhs, rhs, tactic), attempt in zip(self.obligations, self._attempts, strict=True):
             if not attempt.theorem:
                 reasons.append(tactic.explain(attempt.step, f"{what} is not proved here"))
-                if verdict != "fails" and (refutation := self.premises.refutation(lhs, rhs)):
-                    verdict, countermodel = "fails", refutation.countermodel
+                if verdict is not Verdict.FAILS and (refutation := self.premises.refutation(lhs, rhs)):
+                    verdict, countermodel = Verdict.FAILS, refutation.countermodel
                     reasons.append(Remark(self.place, refutation.reason))
         warnings = [warning for attempt in self._attempts for warning in attempt.warnings]
         statement = f"use {quote(self.theory.text)} as {quote(self.name.text)}"

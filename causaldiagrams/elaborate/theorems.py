@@ -1,4 +1,4 @@
-"""`theorem` and `refute`."""
+"""The claims `theorem` and `refute`: each tries its steps, and looks for a countermodel if they fail."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises, Refutation
-from causaldiagrams.elaborate.results import Remark, Result, Step
+from causaldiagrams.elaborate.results import Remark, Result, Step, Verdict
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.syntax import tree as s
@@ -55,7 +55,7 @@ class TheoremClaim:
             self.place,
             f"theorem {quote(self.name)}",
             self.name,
-            "proved" if theorem else "unproved",
+            Verdict.PROVED if theorem else Verdict.UNPROVED,
             ok=bool(theorem),
             reasons=[tactic.explain(tried.step) for tactic, tried in self._attempts if not tried.theorem],
             warnings=[warning for _, tried in self._attempts for warning in tried.warnings],
@@ -67,7 +67,7 @@ class TheoremClaim:
     def _with_countermodel(self, result: Result) -> Result:
         lhs, rhs = self.equation.lhs, self.equation.rhs
         if self.terms[-1] is not None and (refutation := self.premises.refutation(lhs, rhs)):
-            return _with(result._replace(verdict="refuted"), refutation)
+            return _with(result._replace(verdict=Verdict.REFUTED), refutation)
         tactic, step = next((tactic, tried.step) for tactic, tried in self._attempts if not tried.theorem)
         if step.target is not None and (refutation := self.premises.refutation(step.source, step.target)):
             return _with(result, refutation, f"the step on line {step.place.line} is false, for ")
@@ -96,7 +96,7 @@ class Goal:
     def refuted(self) -> Result:
         result = self._refutation()
         result = self._proof() if result is None else result
-        return result._replace(statement=f"refute {quote(self.name)}", ok=result.verdict == "refuted")
+        return result._replace(statement=f"refute {quote(self.name)}", ok=result.verdict is Verdict.REFUTED)
 
     def proved(self) -> Result:
         result = self._proof()
@@ -107,7 +107,7 @@ class Goal:
         # Here the model is what the user asked for, so it is worth more work, unless it only illustrates.
         refutation = self.premises.refutation(self.lhs, self.rhs, effort=20 if self.premises.axioms else 1)
         step = Step(self.place, self.lhs, self.rhs, "", reason="the sides differ")
-        return _with(self._result("refuted", [], [step]), refutation) if refutation else None
+        return _with(self._result(Verdict.REFUTED, [], [step]), refutation) if refutation else None
 
     def _proof(self) -> Result:
         step, theorem, *_ = self._search.attempt(self.lhs, self.rhs)
@@ -116,14 +116,14 @@ class Goal:
             if self.premises.may_lack_axioms:
                 cause = "an error above may hide an axiom, so nothing is refuted"
             reason = f"{cause}; the normal forms are:\n{self.premises.show_sides(self.lhs, self.rhs)}"
-            return self._result("unproved", [Remark(self.place, reason)], [step])
+            return self._result(Verdict.UNPROVED, [Remark(self.place, reason)], [step])
         text = f"{self._heading} : {self.premises.show(self.lhs)}{show_chain(step, self.premises)}"
-        result = self._result("proved", [Remark(self.place, text)], [step])
+        result = self._result(Verdict.PROVED, [Remark(self.place, text)], [step])
         return result._replace(theorem=theorem)
 
-    def _result(self, verdict: str, reasons: Sequence[Remark], steps: Sequence[Step]) -> Result:
+    def _result(self, verdict: Verdict, reasons: Sequence[Remark], steps: Sequence[Step]) -> Result:
         return Result(
-            self.place, self._heading, self.name, verdict, verdict == "proved", reasons, steps=steps
+            self.place, self._heading, self.name, verdict, verdict is Verdict.PROVED, reasons, steps=steps
         )
 
 

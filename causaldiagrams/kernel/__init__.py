@@ -18,7 +18,7 @@ A theorem carries the axioms and generators that its proof used. The `Signature`
 The edits are `Add`, `Delete`, `Share` and `Rewrite`. A prover may try them on an `EditableGraph` of its own,
 and may ask `Substitution` and `kind_laws` what `instantiate` will want. The kernel works all that out again.
 
-It never uses the normal form. Only `instantiate` builds diagrams, trusting `Builder`, `>>` and `@`.
+It never uses the normal form. Only `instantiate` builds diagrams, for which it trusts `Composite`.
 """
 
 from causaldiagrams.kernel.edits import BOUNDARY, Add, Delete, Edit, EditableGraph, Rewrite, Share, Use

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias, final
 
 from causaldiagrams.diagram import Diagram, Kind, Label
-from causaldiagrams.kernel.theorems import Rejected, Shape, Theorem, facts_of, require
+from causaldiagrams.kernel.theorems import ExactDiagram, Rejected, Theorem, facts_of, require
 
 BOUNDARY = -1  # as a box: it produces the diagram's inputs and uses its outputs
 Use: TypeAlias = tuple[int, int]  # a box, and one of its input ports
@@ -57,7 +57,7 @@ Edit: TypeAlias = Add | Delete | Share | Rewrite
 class EditableGraph:
     """A diagram under edit. It starts with the diagram's numbering, and never gives a number out twice."""
 
-    def __init__(self, diagram: Diagram | Shape) -> None:
+    def __init__(self, diagram: Diagram | ExactDiagram) -> None:
         self.dom = diagram.dom
         self.labels: dict[int, Label] = {}
         self.inputs: dict[int, list[int]] = {}
@@ -154,7 +154,7 @@ class EditableGraph:
             self._remove(box)
 
     def _check_match(
-        self, side: Shape, boxes: Sequence[int], inputs: Sequence[int], uses: Sequence[Sequence[Use]]
+        self, side: ExactDiagram, boxes: Sequence[int], inputs: Sequence[int], uses: Sequence[Sequence[Use]]
     ) -> None:
         require(tuple([self.types[wire] for wire in inputs]) == side.dom, "an input has no wire of its type")
         require(set(boxes).isdisjoint([self.producer[wire] for wire in inputs]), "a rule feeds itself")
@@ -183,7 +183,7 @@ class EditableGraph:
             require(users.isdisjoint(self.above(unsafe, floor)), "the match is not convex")
 
 
-def replay(shape: Shape, edits: Iterable[Edit]) -> EditableGraph:
+def replay(shape: ExactDiagram, edits: Iterable[Edit]) -> EditableGraph:
     """The graph that the edits leave, each having been checked."""
     try:
         graph = EditableGraph(shape)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from causaldiagrams.base import limits
-from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Type
+from causaldiagrams.diagram import Composite, Diagram, Kind, Label, Type
 from causaldiagrams.kernel.edits import Add, Edit, Rewrite, check_isomorphism, replay
-from causaldiagrams.kernel.theorems import Equation, Shape, Theorem, facts_of, new_theorem, require
+from causaldiagrams.kernel.theorems import Equation, ExactDiagram, Theorem, facts_of, new_theorem, require
 
 
 def assume(name: str, lhs: Diagram, rhs: Diagram) -> Theorem:
     """A theorem that rests on itself. A signature accepts what follows only if it has this axiom."""
-    left, right = shapes = Shape.of(lhs), Shape.of(rhs)
+    left, right = shapes = ExactDiagram.of(lhs), ExactDiagram.of(rhs)
     same_type = left.dom == right.dom and replay(left, ()).cod == replay(right, ()).cod
     require(same_type, "the sides of an axiom have different types")
     return new_theorem(name, (lhs, rhs), shapes, None, left.boxes + right.boxes)
@@ -26,7 +26,7 @@ def certify(
 ) -> Theorem:
     """Two diagrams are equal if, after each has had its edits, `isomorphism` takes one to the other."""
     (lhs, left_edits), (rhs, right_edits) = (left[0], list(left[1])), (right[0], list(right[1]))
-    shapes = Shape.of(lhs), Shape.of(rhs)
+    shapes = ExactDiagram.of(lhs), ExactDiagram.of(rhs)
     check_isomorphism(replay(shapes[0], left_edits), replay(shapes[1], right_edits), dict(isomorphism))
     edits = left_edits + right_edits
     lemmas = dict.fromkeys([edit.theorem for edit in edits if isinstance(edit, Rewrite)])
@@ -38,7 +38,7 @@ def chain(name: str, steps: Sequence[Theorem], sides: Equation | None = None) ->
     """Join steps that meet box for box. `sides` may give the two ends again, as they were written."""
     facts = [facts_of(step) for step in steps]
     lhs, rhs = sides or (facts[0].sides[0], facts[-1].sides[1])
-    shapes = Shape.of(lhs), Shape.of(rhs)
+    shapes = ExactDiagram.of(lhs), ExactDiagram.of(rhs)
     starts, ends = [step.shapes[0] for step in facts], [step.shapes[1] for step in facts]
     require([shapes[0], *ends] == [*starts, shapes[1]], "the steps do not meet")
     return new_theorem(name, (lhs, rhs), shapes, steps)
@@ -55,26 +55,29 @@ class Substitution(NamedTuple):
             return tuple(wires)
         return tuple([new for old in wires for new in self.types.get(old, (old,))])
 
-    def term(self, label: Label) -> Diagram:
-        term = self.generators[label] if label in self.generators else Diagram.of(label)
+    def term(self, label: Label) -> Diagram | Label:
+        """What stands for a box, which is the box itself if it is not listed."""
+        term = self.generators.get(label, label)
         typed = (term.dom, term.cod) == (self.wires(label.dom), self.wires(label.cod))
         require(typed, f"`{label.name}` needs a term of its new type")
         return term
 
-    def apply(self, diagram: Diagram | Shape) -> Diagram:
+    def apply(self, diagram: Diagram | ExactDiagram) -> Diagram:
+        """The diagram after the substitution. It is expanded only if its boxes are wanted."""
         terms = {label: self.term(label) for label in dict.fromkeys(diagram.boxes)}
-        size = sum(terms[label].size[0] for label in diagram.boxes)
-        limits.require(size, limits.BOXES, "boxes in one diagram")
-        builder = Builder(self.wires(diagram.dom))
-        bundles = self._bundles(diagram.dom, builder.inputs)
-        for label, ports in zip(diagram.boxes, diagram.box_inputs, strict=True):
-            outputs = builder.paste(terms[label], [wire for port in ports for wire in bundles[port]])
-            bundles += self._bundles(label.cod, outputs)
-        return builder.finish([wire for output in diagram.outputs for wire in bundles[output]])
+        types = [*diagram.dom, *[wire for label in diagram.boxes for wire in label.cod]]
+        # Old wire `w` becomes the new wires from `starts[w]` up to `starts[w + 1]`.
+        starts = [0, *accumulate([len(self.types.get(old, (old,))) for old in types])]
 
-    def _bundles(self, old_types: Type, wires: Iterable[int]) -> list[list[int]]:
-        rest = iter(wires)
-        return [[next(rest) for _ in self.types.get(old, (old,))] for old in old_types]
+        def bundled(wires: Sequence[int]) -> list[int]:
+            return [new for old in wires for new in range(starts[old], starts[old + 1])]
+
+        calls, wire = [], len(diagram.dom)
+        for label, ports in zip(diagram.boxes, diagram.box_inputs, strict=True):
+            calls.append((terms[label], bundled(ports), starts[wire]))
+            wire += len(label.cod)
+        dom, cod = self.wires(diagram.dom), self.wires(tuple([types[old] for old in diagram.outputs]))
+        return Composite(dom, cod, calls, range(len(dom)), bundled(diagram.outputs), starts[-1])
 
 
 def kind_laws(kind: Kind, term: Diagram) -> list[Equation]:
@@ -99,12 +102,16 @@ def instantiate(
         (substitution.apply(a), substitution.apply(b))
         for a, b in (facts_of(x).shapes for x in theorem.axioms)
     ]
+    labels: list[Label] = []
     for label in sorted(theorem.generators):
         term = substitution.term(label)
-        needed += kind_laws(label.kind, term) if label in substitution.generators else []
+        if isinstance(term, Diagram):
+            needed += kind_laws(label.kind, term)
+        labels += term.boxes if isinstance(term, Diagram) else [term]
     known = {facts_of(proof).shapes: proof for proof in (*theorem.axioms, *proofs)}
-    wanted = [(Shape.of(lhs), Shape.of(rhs)) for lhs, rhs in needed]
+    wanted = [(ExactDiagram.of(lhs), ExactDiagram.of(rhs)) for lhs, rhs in needed]
     require(all(shapes in known for shapes in wanted), "an axiom or a kind is not proved of the instance")
     lhs, rhs = map(substitution.apply, facts.shapes)
-    labels = [new for label in theorem.generators for new in substitution.term(label).boxes]
-    return new_theorem(name, (lhs, rhs), (Shape.of(lhs), Shape.of(rhs)), [known[s] for s in wanted], labels)
+    return new_theorem(
+        name, (lhs, rhs), (ExactDiagram.of(lhs), ExactDiagram.of(rhs)), [known[s] for s in wanted], labels
+    )

@@ -10,8 +10,8 @@ from causaldiagrams.kernel.rules import chain
 from causaldiagrams.kernel.theorems import (
     Assumption,
     Equation,
+    ExactDiagram,
     Rejected,
-    Shape,
     SharedSet,
     Theorem,
     facts_of,
@@ -112,6 +112,6 @@ class Signature:
                 return entry
             raise Rejected(f"the generator `{need.name}` is not declared")
         entry = self._find(need.name)
-        if entry and entry.sides and tuple(map(Shape.of, entry.sides)) == facts_of(need).shapes:
+        if entry and entry.sides and tuple(map(ExactDiagram.of, entry.sides)) == facts_of(need).shapes:
             return entry
         raise Rejected(f"the axiom `{need.name}` is not in force")

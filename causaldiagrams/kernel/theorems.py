@@ -21,8 +21,8 @@ def require(condition: object, fault: str) -> None:
         raise Rejected(fault)
 
 
-class Shape(NamedTuple):
-    """A diagram's boxes and wires, copied so that nobody can change them."""
+class ExactDiagram(NamedTuple):
+    """A diagram's boxes and wires. Unlike diagrams, two are equal only if they are identical."""
 
     dom: Type
     boxes: tuple[Label, ...]
@@ -30,8 +30,8 @@ class Shape(NamedTuple):
     outputs: tuple[int, ...]
 
     @staticmethod
-    def of(d: Diagram) -> Shape:
-        return Shape(tuple(d.dom), tuple(d.boxes), tuple(map(tuple, d.box_inputs)), tuple(d.outputs))
+    def of(d: Diagram) -> ExactDiagram:
+        return ExactDiagram(d.dom, d.boxes, d.box_inputs, d.outputs)
 
 
 class SharedSet(Generic[T]):
@@ -70,7 +70,7 @@ class Facts(NamedTuple):
 
     name: str
     sides: Equation
-    shapes: tuple[Shape, ...]
+    shapes: tuple[ExactDiagram, ...]
     assumptions: SharedSet[Assumption] | None  # None for an axiom, which rests on itself
     generators: SharedSet[Label]
 
@@ -131,14 +131,16 @@ def facts_of(theorem: Theorem) -> Facts:
 def new_theorem(
     name: str,
     sides: Equation,
-    shapes: tuple[Shape, ...],
+    shapes: tuple[ExactDiagram, ...],
     lemmas: Iterable[Theorem] | None,
     labels: Iterable[Label] = (),
 ) -> Theorem:
     """Record a theorem that a rule has checked. With None for `lemmas`, it is an axiom."""
     cited = {lemma: facts_of(lemma) for lemma in lemmas or ()}
     assumptions = SharedSet.of([facts.assumptions or lemma for lemma, facts in cited.items()])
-    generators = SharedSet[Label].of([*set(labels), *[facts.generators for facts in cited.values()]])
+    parts: list[Label | SharedSet[Label]] = [*set(labels), *[facts.generators for facts in cited.values()]]
     theorem = object.__new__(Theorem)
-    _PROVED[theorem] = Facts(name, sides, shapes, None if lemmas is None else assumptions, generators)
+    _PROVED[theorem] = Facts(
+        name, sides, shapes, None if lemmas is None else assumptions, SharedSet.of(parts)
+    )
     return theorem

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from heapq import nlargest, nsmallest
-from itertools import product
+from itertools import islice, product
 from typing import TypeAlias, TypeVar
 
 from causaldiagrams.base.budget import Budget, Exhausted
@@ -16,6 +16,7 @@ from causaldiagrams.prover.fingerprints import Fingerprints, is_invisible
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.prover.joint import find_jointly
 from causaldiagrams.prover.links import InPlace, Link
+from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Citation, Rule
 from causaldiagrams.prover.rewriting import Move, moves
 from causaldiagrams.prover.witnesses import Declared
@@ -24,6 +25,7 @@ T = TypeVar("T")
 Path: TypeAlias = dict[int, Link]  # for each citation that is needed, by its position
 
 _WORK_PER_BOX = 8  # to make, normalise and index a diagram
+_FEW_BOXES, _FEW_MOVES, _QUICK_WORK = 6, 2, 200  # of the try that goes before any search
 _WIDTHS = (2, 12)  # of the narrow searches that go before the full one, where there are many citations
 
 
@@ -52,6 +54,8 @@ def find_path(
 ) -> Path | None:
     """Passes over any citation that it does not need. Raises `Exhausted` if the answer is still unknown."""
     rules = [citation.rules for citation in citations]
+    if len(rules) == 1 and (link := _in_small_diagram(source, target, rules[0][0])):
+        return {0: link}
     counted = Kind.STOCHASTIC if any(is_invisible(both[0]) for both in rules) else Kind.FREE
     ends = _Stage(source, {}, counted, backwards=False), _Stage(target, {}, counted, backwards=True)
     for width in _WIDTHS if len(rules) > 2 else ():
@@ -67,6 +71,16 @@ def find_path(
             raise
         return path
     return search.jointly(declared, budget) if path is None else path
+
+
+def _in_small_diagram(source: Diagram, target: Diagram, rule: Rule) -> Link | None:
+    """In a few boxes, making a rule's first moves costs less than setting up fingerprints to choose one."""
+    if len(source.normal.boxes) <= _FEW_BOXES and rule.old.diagram.boxes:
+        with suppress(Exhausted):
+            for move in islice(moves(Host(source), rule, Budget(_QUICK_WORK)), _FEW_MOVES):
+                if (link := InPlace(move, backwards=False)).result == target:
+                    return link
+    return None
 
 
 class _Search:

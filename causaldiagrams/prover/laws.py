@@ -25,18 +25,21 @@ def unedited(diagram: Diagram) -> Edited:
 
 def equate(source: Diagram, target: Diagram) -> Theorem:
     """The theorem that two diagrams with one normal form are equal."""
+    if identical(source, target):
+        return certify((source, ()), (target, ()), {box: box for box in range(len(source.boxes))})
     return conclude(unedited(source), unedited(target))
 
 
 def restate(theorem: Theorem, lhs: Diagram, rhs: Diagram) -> Theorem:
     """The theorem with sides that are equal to its own by the laws."""
-    first = [] if _identical(lhs, theorem.lhs) else [equate(lhs, theorem.lhs)]
-    last = [] if _identical(theorem.rhs, rhs) else [equate(theorem.rhs, rhs)]
-    return chain(theorem.name, [*first, theorem, *last], (lhs, rhs))
+    first = [] if identical(lhs, theorem.lhs) else [equate(lhs, theorem.lhs)]
+    last = [] if identical(theorem.rhs, rhs) else [equate(theorem.rhs, rhs)]
+    return chain(theorem.name, [*first, theorem, *last], (lhs, rhs)) if first or last else theorem
 
 
-def _identical(a: Diagram, b: Diagram) -> bool:
-    return (a.outputs, a.box_inputs, a.boxes) == (b.outputs, b.box_inputs, b.boxes)
+def identical(a: Diagram, b: Diagram) -> bool:
+    """Whether they are the same box for box, which is told without a normal form."""
+    return (a.outputs, a.box_inputs, a.boxes, a.dom) == (b.outputs, b.box_inputs, b.boxes, b.dom)
 
 
 def conclude(left: Edited, right: Edited) -> Theorem:

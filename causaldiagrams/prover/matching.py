@@ -199,7 +199,7 @@ def _candidates(side: Side, host: Host, match: Match, root: int, budget: Budget)
         box, port = step
 
 
-class Fault(Enum):
+class MatchFault(Enum):
     """Why a match cannot be cut out."""
 
     LEAKS = auto()
@@ -214,21 +214,21 @@ class Occurrence(NamedTuple):
     uses: dict[int, list[Use]]  # for each wire that is an output of the side, the uses that may take it
 
 
-def occurrence(side: Side, host: Host, match: Match, budget: Budget) -> Occurrence | Fault:
+def occurrence(side: Side, host: Host, match: Match, budget: Budget) -> Occurrence | MatchFault:
     """What the context makes of a match. An input that is absent is passed over."""
     wires, matched = match.wires, set(match.boxes) - {ABSENT}
     exposed = dict.fromkeys([wires[output] for output in side.diagram.outputs if wires[output] != ABSENT])
     inputs = [wire for wire in wires[: side.arity] if wire != ABSENT]
     kept = matched.intersection([host.producer[wire] for wire in inputs])
     if kept and _holds_a_draw(host, kept):
-        return Fault.NOT_CONVEX
+        return MatchFault.NOT_CONVEX
     if not _keep_leaking(host, matched, exposed, kept):
-        return Fault.LEAKS
+        return MatchFault.LEAKS
     before = _upstream(side, host, match, budget)
     if not before.isdisjoint(matched):
         kept |= before & matched
         if _holds_a_draw(host, kept):
-            return Fault.NOT_CONVEX
+            return MatchFault.NOT_CONVEX
     gone = matched - kept
     uses = {
         wire: sorted([use for use in host.uses[wire] if use[0] not in gone and use[0] not in before])

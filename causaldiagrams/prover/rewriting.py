@@ -10,7 +10,7 @@ from typing import NamedTuple
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Builder, Diagram
 from causaldiagrams.kernel import BOUNDARY, Use
-from causaldiagrams.prover.matching import ABSENT, Fault, Host, Match, Occurrence, matches, occurrence
+from causaldiagrams.prover.matching import ABSENT, Host, Match, MatchFault, Occurrence, matches, occurrence
 from causaldiagrams.prover.rewrite_rules import Rule
 
 _STAY = -1  # in place of an output of the rule: the use keeps the wire that it has
@@ -64,7 +64,7 @@ class Move(NamedTuple):
         return builder.finish(inputs_of(BOUNDARY, diagram.outputs)), order
 
 
-def moves(host: Host, rule: Rule, budget: Budget, faults: set[Fault] | None = None) -> Iterator[Move]:
+def moves(host: Host, rule: Rule, budget: Budget, faults: set[MatchFault] | None = None) -> Iterator[Move]:
     """The uses of a rule that take only wires of the host. Why other matches fail is added to `faults`."""
     old = rule.old
     for match in matches(old, host, budget):

@@ -11,8 +11,8 @@ from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.cited import find_path
-from causaldiagrams.prover.laws import conclude, equate, restate
-from causaldiagrams.prover.matching import Fault, Host
+from causaldiagrams.prover.laws import conclude, equate, identical, restate
+from causaldiagrams.prover.matching import Host, MatchFault
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.rewriting import moves
 from causaldiagrams.prover.simp import Endless, Simplifier
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def by_laws(source: Diagram, target: Diagram) -> Outcome:
-    if source == target:
+    if identical(source, target) or source == target:
         return Outcome(equate(source, target))
     return Outcome(reason="the two sides have different normal forms")
 
@@ -140,7 +140,7 @@ def _offer(source: Diagram, citations: Sequence[Citation], most: int) -> Outcome
 def _one_use(diagrams: Iterable[Diagram], citation: Citation) -> tuple[list[Diagram], str]:
     """What the citation makes of the diagrams, smallest first, and the reason in case that is nothing."""
     results: dict[Diagram, None] = {}
-    faults: set[Fault] = set()
+    faults: set[MatchFault] = set()
     unchanged = cut_short = False
     hosts = [Host(diagram) for diagram in diagrams]
     for rule in citation.rules:
@@ -157,9 +157,9 @@ def _one_use(diagrams: Iterable[Diagram], citation: Citation) -> tuple[list[Diag
             cut_short = True
     if unchanged:
         reason = "changes nothing where it matches"
-    elif Fault.NOT_CONVEX in faults:
+    elif MatchFault.NOT_CONVEX in faults:
         reason = "matches only non-convexly: a path leads from one of its outputs back to one of its inputs"
-    elif Fault.LEAKS in faults:
+    elif MatchFault.LEAKS in faults:
         reason = "matches only where a wire inside it is also used outside it"
     else:
         reason = "was not matched within the limit of work" if cut_short else "matches nowhere"

@@ -17,8 +17,8 @@ from causaldiagrams.diagram import Diagram
 from causaldiagrams.prover.auto.facts import (
     Fact,
     Rewriter,
-    Rule,
-    Step,
+    TermRule,
+    TermStep,
     backwards,
     in_given_equations,
     length_of,
@@ -95,19 +95,21 @@ class _Completion:
         self.greater, self.witnesses, self.budget = order.greater, witnesses, budget
         self.frugality = frugality
         self.rewriter = Rewriter(order.greater, budget)
-        self.active: dict[Fact, list[Rule]] = {}
-        self.places: dict[Rule, dict[Symbol, list[tuple[Path, Term]]]] = {}  # in each rule's left side
-        self.queue: list[tuple[float, int, int, Sequence[Step], bool]] = []
+        self.active: dict[Fact, list[TermRule]] = {}
+        self.places: dict[TermRule, dict[Symbol, list[tuple[Path, Term]]]] = {}  # in each rule's left side
+        self.queue: list[tuple[float, int, int, Sequence[TermStep], bool]] = []
         self.serial = count()
         self.associative: set[Symbol] = set()
         self.commutative: set[Symbol] = set()
         self.is_decisive = True  # no consequence was dropped, and no rule makes up a variable
 
-    def join(self, left: Term, right: Term, given: list[Fact]) -> Generator[None, None, list[Step] | None]:
+    def join(
+        self, left: Term, right: Term, given: list[Fact]
+    ) -> Generator[None, None, list[TermStep] | None]:
         for fact in given:
             self._requeue(fact)
-        from_left: list[Step] = []
-        from_right: list[Step] = []
+        from_left: list[TermStep] = []
+        from_right: list[TermStep] = []
         while self.queue:
             yield
             try:
@@ -126,7 +128,7 @@ class _Completion:
 
     def _requeue(self, fact: Fact) -> None:
         weight = fact.lhs.size + fact.rhs.size if fact.length > 1 else 0
-        step = Step(fact.lhs, fact.rhs, (), fact, True)
+        step = TermStep(fact.lhs, fact.rhs, (), fact, True)
         heappush(self.queue, (weight, fact.length, next(self.serial), [step], False))
 
     def _activate_next(self) -> bool:
@@ -155,15 +157,15 @@ class _Completion:
             self._add_overlaps(rule)
         return True
 
-    def _rules(self, fact: Fact) -> list[Rule]:
+    def _rules(self, fact: Fact) -> list[TermRule]:
         self.budget.spend(30 + 5 * (fact.lhs.size + fact.rhs.size))
         for forwards, sides in (True, (fact.lhs, fact.rhs)), (False, (fact.rhs, fact.lhs)):
             if self.greater(*sides):
-                return [Rule(fact, forwards, True, self.witnesses)]
-        one, other = [Rule(fact, forwards, False, self.witnesses) for forwards in (True, False)]
+                return [TermRule(fact, forwards, True, self.witnesses)]
+        one, other = [TermRule(fact, forwards, False, self.witnesses) for forwards in (True, False)]
         return [one] if (one.lhs, one.rhs) == (other.lhs, other.rhs) else [one, other]
 
-    def _retire_what_simplifies(self, rules: list[Rule]) -> None:
+    def _retire_what_simplifies(self, rules: list[TermRule]) -> None:
         newest = Rewriter(self.greater, self.budget)
         for rule in rules:
             newest.rules_like(rule).append(rule)
@@ -175,7 +177,7 @@ class _Completion:
                     del self.places[rule]
                 self._requeue(fact)
 
-    def _add_overlaps(self, new: Rule) -> None:
+    def _add_overlaps(self, new: TermRule) -> None:
         for old in self.places:
             self.budget.spend(1)
             for outer, inner in dict.fromkeys([(old, new), (new, old)]):
@@ -185,7 +187,7 @@ class _Completion:
                     except TooLarge:
                         self.is_decisive = False
 
-    def _overlaps(self, outer: Rule, inner: Rule) -> Iterator[list[Step]]:
+    def _overlaps(self, outer: TermRule, inner: TermRule) -> Iterator[list[TermStep]]:
         """Each way in which `inner` rewrites inside the left side of `outer`: a step up, then one down."""
         places = self.places[outer].get(inner.lhs.symbol, [])
         if inner.lhs.symbol is VARIABLE:
@@ -208,11 +210,11 @@ class _Completion:
                 for rule, end in ((inner, before), (outer, after))
             ):
                 yield [
-                    Step(before, peak, path, inner.fact, not inner.forwards),
-                    Step(peak, after, (), outer.fact, outer.forwards),
+                    TermStep(before, peak, path, inner.fact, not inner.forwards),
+                    TermStep(peak, after, (), outer.fact, outer.forwards),
                 ]
 
-    def _enqueue(self, steps: list[Step]) -> None:
+    def _enqueue(self, steps: list[TermStep]) -> None:
         lhs, rhs = self.rewriter.normal(steps[0].before), self.rewriter.normal(steps[1].after)
         if not self._is_redundant(lhs, rhs):
             length = length_of(steps)

@@ -9,7 +9,7 @@ from itertools import count
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.prover.auto.guides import Guide, Weighting
-from causaldiagrams.prover.auto.paths import Node, Search, neighbours
+from causaldiagrams.prover.auto.paths import Search, SearchNode, neighbours
 
 
 def explore(
@@ -30,12 +30,12 @@ class _Front:
 
     def __init__(self, start: Diagram, guide: Guide, budget: Budget) -> None:
         self.guide, self.budget = guide, budget
-        self.reached: dict[Hashable, Node] = {}
-        self.queue: list[tuple[float, int, Node, int, Iterator[tuple[Diagram, int]]]] = []
+        self.reached: dict[Hashable, SearchNode] = {}
+        self.queue: list[tuple[float, int, SearchNode, int, Iterator[tuple[Diagram, int]]]] = []
         self.serial = count()
-        self._add(Node(start))
+        self._add(SearchNode(start))
 
-    def advance(self) -> Node | None:
+    def advance(self) -> SearchNode | None:
         """Take one step from the most promising node, and return the node that it reaches if that is new."""
         priority, _, node, tier, results = self.queue[0]
         for diagram, equation in results:
@@ -45,13 +45,13 @@ class _Front:
         self._enqueue(priority - self.guide.tiers[tier].delay, node, tier + 1)
         return None
 
-    def _add(self, node: Node) -> Node:
+    def _add(self, node: SearchNode) -> SearchNode:
         self.budget.spend(20 + len(node.diagram.boxes))
         self.reached[node.diagram.key] = node
         self._enqueue(self.guide.score(node), node, 0)
         return node
 
-    def _enqueue(self, score: float, node: Node, tier: int) -> None:
+    def _enqueue(self, score: float, node: SearchNode, tier: int) -> None:
         if tier < len(self.guide.tiers):
             delay, rules = self.guide.tiers[tier]
             results = neighbours(node.diagram, rules, self.budget)

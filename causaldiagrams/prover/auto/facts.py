@@ -24,7 +24,7 @@ from causaldiagrams.prover.auto.first_order import (
 )
 
 
-class Step(NamedTuple):
+class TermStep(NamedTuple):
     """One use of a fact at `path`, from its left side to its right if `forwards`."""
 
     before: Term
@@ -33,15 +33,15 @@ class Step(NamedTuple):
     fact: Fact
     forwards: bool
 
-    def reversed(self) -> Step:
-        return Step(self.after, self.before, self.path, self.fact, not self.forwards)
+    def reversed(self) -> TermStep:
+        return TermStep(self.after, self.before, self.path, self.fact, not self.forwards)
 
 
-def backwards(steps: Sequence[Step]) -> list[Step]:
+def backwards(steps: Sequence[TermStep]) -> list[TermStep]:
     return [step.reversed() for step in reversed(steps)]
 
 
-def length_of(steps: Sequence[Step]) -> int:
+def length_of(steps: Sequence[TermStep]) -> int:
     """How many uses of the given equations the steps stand for."""
     return sum(step.fact.length for step in steps)
 
@@ -49,7 +49,7 @@ def length_of(steps: Sequence[Step]) -> int:
 class Fact:
     """`lhs = rhs`, of type `wire`. Its `proof` is the index of a given equation, or the steps to it."""
 
-    def __init__(self, lhs: Term, rhs: Term, wire: str, proof: int | Sequence[Step]) -> None:
+    def __init__(self, lhs: Term, rhs: Term, wire: str, proof: int | Sequence[TermStep]) -> None:
         self.lhs, self.rhs, self.wire, self.proof = lhs, rhs, wire, proof
         self.length: int = 1 if isinstance(proof, int) else length_of(proof)
 
@@ -64,7 +64,9 @@ def grounded(term: Term, wire: str, bindings: Mapping[Term, Term], witnesses: Ma
     return term.symbol(*[grounded(inner, its_type, bindings, witnesses) for inner, its_type in typed])
 
 
-def in_given_equations(steps: Sequence[Step], witnesses: Mapping[str, Term]) -> Iterator[tuple[Term, int]]:
+def in_given_equations(
+    steps: Sequence[TermStep], witnesses: Mapping[str, Term]
+) -> Iterator[tuple[Term, int]]:
     """Unfold steps between terms without variables: each term on the way, and the equation used."""
     stack = list(reversed(steps))
     while stack:
@@ -79,11 +81,11 @@ def in_given_equations(steps: Sequence[Step], witnesses: Mapping[str, Term]) -> 
             match(side, subterm_at(term, path), bindings)
         for step in reversed(fact.proof if forwards else backwards(fact.proof)):
             earlier = replace(before, path, grounded(step.before, fact.wire, bindings, witnesses))
-            stack.append(Step(earlier, after, path + step.path, step.fact, step.forwards))
+            stack.append(TermStep(earlier, after, path + step.path, step.fact, step.forwards))
             after = earlier
 
 
-class Rule:
+class TermRule:
     """A fact read one way round. Unless it is `oriented`, it rewrites only where it makes a term smaller."""
 
     def __init__(self, fact: Fact, forwards: bool, oriented: bool, witnesses: Mapping[str, Term]) -> None:
@@ -108,7 +110,7 @@ class _Node:
     def __init__(self) -> None:
         self.by_symbol: dict[Symbol, _Node] = {}
         self.by_variable: dict[int, _Node] = {}
-        self.rules: list[Rule] = []
+        self.rules: list[TermRule] = []
 
 
 class Rewriter:
@@ -117,7 +119,7 @@ class Rewriter:
         self._roots: dict[str, _Node] = {}
         self._normal: dict[Term, Term] = {}
 
-    def rules_like(self, rule: Rule) -> list[Rule]:
+    def rules_like(self, rule: TermRule) -> list[TermRule]:
         """The list in which `rule` belongs, to add it or to remove it."""
         self._normal.clear()
         node = self._roots.setdefault(rule.fact.wire, _Node())
@@ -128,7 +130,7 @@ class Rewriter:
                 node = node.by_symbol.setdefault(term.symbol, _Node())
         return node.rules
 
-    def matches(self, term: Term, wire: str) -> Iterator[tuple[Rule, Bindings]]:
+    def matches(self, term: Term, wire: str) -> Iterator[tuple[TermRule, Bindings]]:
         """Each rule whose left side `term` is an instance of."""
         if wire not in self._roots:
             return
@@ -149,7 +151,7 @@ class Rewriter:
                 elif bound[index] is first:
                     stack.append((child, unread, bound))
 
-    def at_root(self, term: Term) -> tuple[Rule, Term] | None:
+    def at_root(self, term: Term) -> tuple[TermRule, Term] | None:
         self.budget.spend(2)
         for rule, bindings in self.matches(term, term.symbol.cod):
             self.budget.spend(2 + rule.result.size // 2)
@@ -173,7 +175,7 @@ class Rewriter:
         result = self._normal[start] = self._normal.get(term, term)
         return result
 
-    def steps(self, term: Term) -> list[Step]:
+    def steps(self, term: Term) -> list[TermStep]:
         """The steps from `term` to `normal(term)`."""
         steps = []
         while self.normal(term) is not term:
@@ -188,14 +190,14 @@ class Rewriter:
             assert rewrite is not None
             rule, result = rewrite
             steps.append(
-                Step(term, replace(term, tuple(path), result), tuple(path), rule.fact, rule.forwards)
+                TermStep(term, replace(term, tuple(path), result), tuple(path), rule.fact, rule.forwards)
             )
             term = steps[-1].after
         return steps
 
-    def bridge(self, left: Term, right: Term, wire: str) -> list[Step] | None:
+    def bridge(self, left: Term, right: Term, wire: str) -> list[TermStep] | None:
         """Steps from `left` to `right` that use rules at separate places, whichever way the order runs."""
-        steps: list[Step] = []
+        steps: list[TermStep] = []
         places: list[tuple[Path, Term, Term, str]] = [((), left, right, wire)]
         while places:
             path, here, wanted, wire = places.pop()
@@ -205,7 +207,7 @@ class Rewriter:
                 (r for r, bindings in self.matches(here, wire) if match(r.rhs, wanted, bindings)), None
             )
             if rule is not None:
-                steps.append(Step(left, replace(left, path, wanted), path, rule.fact, rule.forwards))
+                steps.append(TermStep(left, replace(left, path, wanted), path, rule.fact, rule.forwards))
                 left = steps[-1].after
             elif here.symbol is wanted.symbol and here.arguments:
                 inner = zip(here.arguments, wanted.arguments, here.symbol.dom, strict=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Kind, Label
-from causaldiagrams.prover.auto.paths import Node, Rules
+from causaldiagrams.prover.auto.paths import Rules, SearchNode
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.prover.rewrite_rules import Rule
 
@@ -76,7 +76,7 @@ class Guide:
         """How long a rule waits, or None if it is never tried."""
         return max(0, round(self.weighting.growth[rule]))
 
-    def score(self, node: Node) -> float:
+    def score(self, node: SearchNode) -> float:
         return self.weighting.weight(node.diagram) + _STEP * node.depth
 
 
@@ -87,7 +87,7 @@ class Downhill(Guide):
         growth = self.weighting.growth[rule]
         return 0 if growth < 0 or (growth == 0 and rule.forwards) else None
 
-    def score(self, node: Node) -> float:
+    def score(self, node: SearchNode) -> float:
         return -node.depth
 
 
@@ -101,5 +101,5 @@ class Towards(Guide):
     def delay(self, rule: Rule) -> float | None:
         return 0 if rule.old.diagram.boxes else 1
 
-    def score(self, node: Node) -> float:
+    def score(self, node: SearchNode) -> float:
         return self.heuristic.distance(node.diagram) + _STEP * node.depth

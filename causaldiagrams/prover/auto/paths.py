@@ -16,16 +16,16 @@ Search: TypeAlias = Generator[None, None, Route | None]  # pauses often, so that
 Rules: TypeAlias = Sequence[tuple[Rule, int]]  # each with the index of its equation
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     """A diagram, and how it was reached."""
 
     diagram: Diagram
-    parent: Node | None = None
+    parent: SearchNode | None = None
     equation: int = -1
     depth: int = 0
 
-    def then(self, diagram: Diagram, equation: int) -> Node:
-        return Node(diagram, self, equation, self.depth + 1)
+    def then(self, diagram: Diagram, equation: int) -> SearchNode:
+        return SearchNode(diagram, self, equation, self.depth + 1)
 
     def route_here(self) -> Route:
         return [(node.diagram, node.equation) for node, _ in self._links()][::-1]
@@ -33,7 +33,7 @@ class Node(NamedTuple):
     def route_back(self) -> Route:
         return [(parent.diagram, node.equation) for node, parent in self._links()]
 
-    def _links(self) -> Iterator[tuple[Node, Node]]:
+    def _links(self) -> Iterator[tuple[SearchNode, SearchNode]]:
         node = self
         while node.parent is not None:
             yield node, node.parent

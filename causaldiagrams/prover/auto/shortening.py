@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.prover.auto.guides import Weighting
-from causaldiagrams.prover.auto.paths import Node, Route, Rules, neighbours
+from causaldiagrams.prover.auto.paths import Route, Rules, SearchNode, neighbours
 
 
 def shortened(source: Diagram, route: Route, weighting: Weighting, budget: Budget) -> Route:
@@ -53,7 +53,7 @@ class _Map:
                         ring.append(neighbour)
 
     def shortest(self) -> Route:
-        queue = [Node(self.source)]
+        queue = [SearchNode(self.source)]
         reached = {self.source.key: queue[0]}
         for node in queue:
             for diagram, equation in self.links[node.diagram.key]:
