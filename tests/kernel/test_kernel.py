@@ -202,7 +202,7 @@ def test_a_theorem_cannot_be_changed(field):
 def test_changing_a_diagram_afterwards_does_not_change_what_was_assumed():
     [lhs] = boxes("f")
     axiom = assume("fh", lhs, h)
-    lhs.boxes[0] = g.boxes[0]
+    vars(lhs)["boxes"] = g.boxes  # in spite of its being frozen
     with pytest.raises(Rejected, match="wrong label"):
         certify((g, [fg([0], theorem=axiom)]), (h, []), {1: 0})
 
