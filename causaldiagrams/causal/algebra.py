@@ -144,14 +144,13 @@ class Algebra:
 
     def _sums(self, factors: list[Factor], summed: set[str]) -> Product:
         """A sum for each group of factors that the summed variables link."""
-        linked: UnionFind[str | Factor] = UnionFind()
+        linked: UnionFind[Factor] = UnionFind()
+        first_user: dict[str, Factor] = {}
         for factor in factors:
             for variable in factor.free & summed:
-                linked.union(variable, factor)
-        groups: dict[str | Factor, list[Factor]] = {}
-        for factor in sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head))):
-            groups.setdefault(linked.find(factor), []).append(factor)
-        return tuple(self._sum(mentioned(group) & summed, tuple(group)) for group in groups.values())
+                linked.union(factor, first_user.setdefault(variable, factor))
+        ordered = sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head)))
+        return tuple(self._sum(mentioned(group) & summed, tuple(group)) for group in linked.groups(ordered))
 
     def _sum(self, bound: Variables, factors: Product) -> Factor:
         return self._interned((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]

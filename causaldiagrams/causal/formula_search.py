@@ -51,12 +51,8 @@ class FormulaSearch:
                     return variable
         return None
 
-    def formula(self) -> Product:
-        """The shortest of the formulas tried. There must be no hedge and no recanting district."""
-        return self.formulas()[0]
-
     def formulas(self) -> list[Product]:
-        """All the formulas tried, shortest first."""
+        """All the formulas tried, shortest first. There must be no hedge and no recanting district."""
         return sorted(map(self.formula_in, dict.fromkeys(self._choices())), key=_length)
 
     def formula_in(self, kept: Variables) -> Product:

@@ -301,7 +301,7 @@ class Identification:
         if not self._edges and (adjusted := self._by_adjustment()):
             return adjusted
         search = self._search()
-        return search.algebra.conditional(search.formula(), self._outcomes)
+        return search.algebra.conditional(search.formulas()[0], self._outcomes)
 
     def _by_adjustment(self) -> Product:
         intervened = self._treatments & self.effect.intervened

@@ -234,3 +234,9 @@ def test_a_long_plan_needs_no_recursion():
     )
     formula = dag.identify("Y", do=[f"X{i}" for i in range(steps)]).formula
     assert len(formula.diagram().boxes) > steps and "X149" in str(formula)
+
+
+def test_do_cannot_set_a_variable_of_another_world():
+    elsewhere = Item(Variable("X", (("Z", "1"),)), intervened=True)
+    with pytest.raises(InputError, match="sets `X` itself"):
+        identify(BACK_DOOR, Query((Item(Variable("Y")),), (elsewhere,)))

@@ -20,6 +20,7 @@ class CsvTable(DataTable):
         self, file: str, text: str, named: list[str], every_column: bool, optional: Sequence[str]
     ) -> None:
         self.sheet = Sheet(file, text, named)
+        self.decimal_mark = self.sheet.decimal_mark
         super().__init__(Place(file, self.sheet.header_line), self.sheet.names, named)
         name_at = self.wanted(every_column, optional)
         columns, self.lines = self.sheet.read(list(name_at))
@@ -58,13 +59,10 @@ class CsvTable(DataTable):
             hint = "delete the row, or list the outcomes if this is one"
             raise cells.CellError(last, f"`{last}` looks like a row of totals", hint)
         commonest_first = [texts[i] for i in np.argsort(-np.bincount(column.codes), kind="stable")]
-        return cells.seen_outcomes(commonest_first, self.sheet.decimal_mark)
+        return cells.seen_outcomes(commonest_first, self.decimal_mark)
 
     def _listed_outcomes(self, name: str, texts: list[str], listed: Sequence[str]) -> dict[str, str]:
-        return cells.listed_outcomes(texts, listed, self.sheet.decimal_mark)
-
-    def _weight_ratios(self, name: str, texts: list[str]) -> dict[str, tuple[int, int]]:
-        return cells.weight_ratios(texts, self.sheet.decimal_mark)
+        return cells.listed_outcomes(texts, listed, self.decimal_mark)
 
 
 def _ends_alone(column: Column) -> bool:

@@ -28,6 +28,7 @@ class DataTable(ABC):
     """Columns by name, and the means to say where a fault in them is. `named` must be among `headers`."""
 
     lines: NDArray[np.int64]
+    decimal_mark = "."
 
     def __init__(self, header: Place, headers: list[str], named: list[str]) -> None:
         self.header, self.headers, self.named = header, headers, named
@@ -87,7 +88,7 @@ class DataTable(ABC):
         """The numerator of each row's weight, and their common denominator."""
         texts = self._texts(name)
         try:
-            ratios = self._weight_ratios(name, texts)
+            ratios = cells.weight_ratios(texts, self.decimal_mark)
             denominator = 1
             for below in {below for _, below in ratios.values()}:
                 denominator = math.lcm(denominator, below)
@@ -156,10 +157,6 @@ class DataTable(ABC):
     @abstractmethod
     def _listed_outcomes(self, name: str, texts: list[str], listed: Sequence[str]) -> dict[str, str]:
         """The outcome of each text that is not missing."""
-
-    @abstractmethod
-    def _weight_ratios(self, name: str, texts: list[str]) -> dict[str, tuple[int, int]]:
-        """The numerator and denominator of each text that is not missing."""
 
     def _located(self, error: InputError, name: str, texts: list[str]) -> InputError:
         if not isinstance(error, cells.CellError):

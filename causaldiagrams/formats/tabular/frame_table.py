@@ -78,9 +78,6 @@ class FrameTable(DataTable):
             return cells.listed_outcomes(present, listed, ".")
         return cells.listed_words(present, listed)
 
-    def _weight_ratios(self, name: str, texts: list[str]) -> dict[str, tuple[int, int]]:
-        return cells.weight_ratios(texts, ".")
-
 
 def _label(value: object) -> str:
     if isinstance(value, str):
