@@ -65,6 +65,9 @@ class Substitution(NamedTuple):
     def apply(self, diagram: Diagram | ExactDiagram) -> Diagram:
         """The diagram after the substitution. It is expanded only if its boxes are wanted."""
         terms = {label: self.term(label) for label in dict.fromkeys(diagram.boxes)}
+        if _is_one_box(diagram):
+            term = terms[diagram.boxes[0]]
+            return term if isinstance(term, Diagram) else Diagram.of(term)
         types = [*diagram.dom, *[wire for label in diagram.boxes for wire in label.cod]]
         # Old wire `w` becomes the new wires from `starts[w]` up to `starts[w + 1]`.
         starts = [0, *accumulate([len(self.types.get(old, (old,))) for old in types])]
@@ -78,6 +81,17 @@ class Substitution(NamedTuple):
             wire += len(label.cod)
         dom, cod = self.wires(diagram.dom), self.wires(tuple([types[old] for old in diagram.outputs]))
         return Composite(dom, cod, calls, range(len(dom)), bundled(diagram.outputs), starts[-1])
+
+
+def _is_one_box(diagram: Diagram | ExactDiagram) -> bool:
+    """Whether it is a box and nothing more: no wire is crossed, copied, discarded or passed by."""
+    if len(diagram.boxes) != 1:
+        return False
+    inputs, outputs = len(diagram.dom), len(diagram.boxes[0].cod)
+    return (diagram.box_inputs[0], diagram.outputs) == (
+        (*range(inputs),),
+        (*range(inputs, inputs + outputs),),
+    )
 
 
 def kind_laws(kind: Kind, term: Diagram) -> list[Equation]:

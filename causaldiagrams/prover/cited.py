@@ -19,7 +19,7 @@ from causaldiagrams.prover.links import InPlace, Link
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Citation, Rule
 from causaldiagrams.prover.rewriting import Move, moves
-from causaldiagrams.prover.witnesses import Declared
+from causaldiagrams.prover.witnesses import GeneratorsInScope
 
 T = TypeVar("T")
 Path: TypeAlias = dict[int, Link]  # for each citation that is needed, by its position
@@ -50,7 +50,11 @@ class _Stage:
 
 
 def find_path(
-    source: Diagram, target: Diagram, citations: Sequence[Citation], declared: Declared, budget: Budget
+    source: Diagram,
+    target: Diagram,
+    citations: Sequence[Citation],
+    declared: GeneratorsInScope,
+    budget: Budget,
 ) -> Path | None:
     """Passes over any citation that it does not need. Raises `Exhausted` if the answer is still unknown."""
     rules = [citation.rules for citation in citations]
@@ -141,7 +145,7 @@ class _Search:
         streams.sort(key=lambda pair: -len(pair[1].old.pure))  # a side with more boxes has fewer matches
         return [stream(*pair) for pair in streams]
 
-    def jointly(self, declared: Declared, budget: Budget) -> Path | None:
+    def jointly(self, declared: GeneratorsInScope, budget: Budget) -> Path | None:
         """Let each citation in turn be the one that neither end shows by itself."""
         count = len(self.rules)
         for position in sorted(range(count), key=lambda position: abs(2 * position + 1 - count)):

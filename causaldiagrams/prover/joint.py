@@ -19,13 +19,13 @@ from causaldiagrams.prover.fingerprints import Fingerprints
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.matching import ABSENT, Host, Match, Occurrence, matches, occurrence
 from causaldiagrams.prover.rewrite_rules import Rule, Side
-from causaldiagrams.prover.witnesses import Declared, witnesses
+from causaldiagrams.prover.witnesses import GeneratorsInScope, witnesses
 
 Pair: TypeAlias = tuple[int, int]  # of wires or of boxes: the source's, then the target's
 
 
 def find_jointly(
-    source: Fingerprints, target: Fingerprints, rule: Rule, declared: Declared, budget: Budget
+    source: Fingerprints, target: Fingerprints, rule: Rule, declared: GeneratorsInScope, budget: Budget
 ) -> InContext | None:
     for old, new in _paired_matches(source, target, rule, budget):
         for context in _Walk(source, target, rule, old, new, budget).contexts(declared):
@@ -124,7 +124,7 @@ class _Walk:
         self.in_target = dict.fromkeys(_draws(source.host, old.boxes), ABSENT)
         self.in_source = dict.fromkeys(_draws(target.host, new.boxes), ABSENT)
 
-    def contexts(self, declared: Declared) -> Iterator[Diagram]:
+    def contexts(self, declared: GeneratorsInScope) -> Iterator[Diagram]:
         self.budget.spend(10 + len(self.given))
         if not self._pair_wires([pair for pair in self.inputs if ABSENT not in pair]):
             return
@@ -216,7 +216,7 @@ class _Walk:
         host = (self.source, self.target)[end]
         return host.labels[box], tuple([self.values[end][wire] for wire in host.inputs[box]])
 
-    def _context(self, declared: Declared) -> Diagram | None:
+    def _context(self, declared: GeneratorsInScope) -> Diagram | None:
         """The paired boxes around a hole, with whatever feeds the rule in only one of the diagrams."""
         source, target = self.source, self.target
         lost = target.graph.above([there for here, there in self.inputs if here == ABSENT != there])

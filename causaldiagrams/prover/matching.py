@@ -1,5 +1,8 @@
 """Finding one side of a rule in a normal form, modulo the laws.
 
+This is the matching half of double-pushout rewriting, whose gluing and convexity conditions `occurrence`
+tests (Bonchi and others, *String diagram rewrite theory II*). The kernel tests them again.
+
 A box of the side may be absent, where the context discards all that it gives. Two inputs may be one wire.
 A deterministic box may serve twice, and serve the context too.
 """

@@ -1,4 +1,8 @@
-"""What one use of a rule can make of a diagram, with no target to aim at."""
+"""What one use of a rule can make of a diagram, with no target to aim at.
+
+Each `Move` is one double-pushout rewrite: a match, and a choice of its pushout complement, which here is a
+choice of the uses that take each output of the rule.
+"""
 
 from __future__ import annotations
 

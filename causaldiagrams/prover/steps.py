@@ -16,7 +16,7 @@ from causaldiagrams.prover.matching import Host, MatchFault
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.rewriting import moves
 from causaldiagrams.prover.simp import Endless, Simplifier
-from causaldiagrams.prover.witnesses import Declared
+from causaldiagrams.prover.witnesses import GeneratorsInScope
 
 _MOST_OFFERED = 12  # diagrams, for a hole
 _MOST_ALTERNATIVES = 3  # diagrams, for a step that fails
@@ -41,7 +41,7 @@ def by_laws(source: Diagram, target: Diagram) -> Outcome:
 
 
 def by_rules(
-    source: Diagram, target: Diagram, citations: Sequence[Citation], declared: Declared = list
+    source: Diagram, target: Diagram, citations: Sequence[Citation], declared: GeneratorsInScope = list
 ) -> Outcome:
     """One use of each citation, in order. A `declared` box may make an input that the laws have deleted."""
     if source == target or not citations or (source.dom, source.cod) != (target.dom, target.cod):

@@ -10,7 +10,7 @@ from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.rewrite_rules import rules_of
 
-Declared: TypeAlias = Callable[[], list[Label]]  # lists the generators in scope, which are seldom needed
+GeneratorsInScope: TypeAlias = Callable[[], list[Label]]  # a function, since they are seldom needed
 
 
 def witnesses(builder: Builder, labels: Iterable[Label]) -> dict[str, int]:
@@ -28,7 +28,7 @@ def witnesses(builder: Builder, labels: Iterable[Label]) -> dict[str, int]:
     return wires
 
 
-def with_idle_inputs_filled(theorem: Theorem, dom: Type, declared: Declared) -> Theorem:
+def with_idle_inputs_filled(theorem: Theorem, dom: Type, declared: GeneratorsInScope) -> Theorem:
     """The theorem without those inputs that both sides discard and that `declared` boxes make from `dom`."""
     rule = rules_of(theorem)[0]
     types = theorem.lhs.dom

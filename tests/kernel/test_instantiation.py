@@ -16,7 +16,7 @@ from causaldiagrams.kernel import (
 )
 from causaldiagrams.prover.laws import equate
 from causaldiagrams.prover.steps import by_rules
-from tests.prover.terms import COPY, DISCARD, ID, boxes, cite
+from tests.prover.terms import COPY, DISCARD, ID, SWAP, boxes, cite
 
 f, g, h = boxes("f g h")
 FG = cite("fg", f, g)
@@ -36,6 +36,23 @@ def test_a_type_becomes_any_number_of_wires(wires):
     assert theorem.lhs == Diagram.copy(wires) >> (p >> p) @ (p >> p)
     assert theorem.rhs == Diagram.copy(wires) >> q @ (p >> p)
     assert theorem.axioms == (given,)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        lambda box: box,
+        lambda box: SWAP >> box,
+        lambda box: box >> SWAP,
+        lambda box: COPY >> box,
+        lambda box: box @ DISCARD,
+        lambda box: box @ ID,
+        lambda box: box >> ID @ DISCARD,
+    ],
+)
+def test_a_substitution_keeps_the_wires_around_a_box(around):
+    old, new = boxes("old new", inputs=2, outputs=2)
+    assert Substitution({}, {old.boxes[0]: new >> f @ g}).apply(around(old)) == around(new >> f @ g)
 
 
 def test_an_axiom_that_changes_must_be_proved_and_one_that_does_not_stays():

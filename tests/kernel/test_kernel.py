@@ -13,6 +13,7 @@ from causaldiagrams.kernel import (
     BOUNDARY,
     Add,
     Delete,
+    EditableGraph,
     Rejected,
     Rewrite,
     Share,
@@ -205,6 +206,11 @@ def test_changing_a_diagram_afterwards_does_not_change_what_was_assumed():
     vars(lhs)["boxes"] = g.boxes  # in spite of its being frozen
     with pytest.raises(Rejected, match="wrong label"):
         certify((g, [fg([0], theorem=axiom)]), (h, []), {1: 0})
+
+
+def test_the_prover_holds_a_graph_and_does_not_inherit_from_it():
+    assert type(Simplifier(f, []).space.graph) is EditableGraph
+    assert EditableGraph.__subclasses__() == []
 
 
 def test_a_lookalike_cannot_hide_a_lemmas_axioms():

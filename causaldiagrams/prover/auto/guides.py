@@ -1,4 +1,4 @@
-"""What makes a diagram promising, and which rules to try on it when."""
+"""The heuristics of the best-first searches: which diagram to expand next, and with which rules."""
 
 from __future__ import annotations
 
