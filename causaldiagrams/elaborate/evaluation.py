@@ -1,14 +1,14 @@
 """The value of a term that may hold queries, numbers and terms of other models.
 
 Sums and products of weights keep their digits in floating point. A difference may not, so the digits that
-cancel are counted, and what has lost too many is worked out exactly.
+cancel are counted, and what has lost too many is worked out exactly. If that is past a limit, there is no
+value to show, and the term is refused.
 """
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import inf
@@ -36,6 +36,7 @@ from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric import exact_cost, scalars
+from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Table]] = {
@@ -62,11 +63,8 @@ def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
             evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model))
         )
     if loss > _MOST_LOSS:
-        with (
-            suppress(LimitError),
-            exact_cost.metered(),
-        ):  # the error is still small beside the numbers that cancelled
-            value = trampoline(evaluation.without_loss(diagram, model)).value
+        with exact_cost.metered():
+            value = evaluation.without_loss(diagram, model).value
     if isinstance(value, Table) and not value.exact:
         value.weights.floats  # noqa: B018  (an overflow is refused here, not where the value is shown)
     return value
@@ -119,11 +117,21 @@ class _Evaluation:
         value = model.evaluate(diagram, exact, given)
         if isinstance(value, Table):
             value = value.because(reason for table in tables for reason in table.reasons)
-        return Estimate(value, inf if any(map(_may_cancel, tables)) else loss)
+        if any(map(_may_cancel, tables)):
+            unsigned = {box: _unsigned(value) for box, value in given.items()}
+            loss *= _cancellation(value, model.evaluate(diagram, exact, unsigned))
+        return Estimate(value, loss)
 
-    def without_loss(self, diagram: Diagram, model: Model | None) -> Recursive[Estimate]:
+    def without_loss(self, diagram: Diagram, model: Model | None) -> Estimate:
         """The exact value, rounded."""
-        value, _ = yield self.estimate(diagram, model, exact=True)
+        try:
+            value, _ = trampoline(self.estimate(diagram, model, exact=True))
+        except LimitError as error:
+            raise LimitError(
+                f"too many digits cancel for floating point, and in exact arithmetic {error.message}",
+                error.place,
+                "evaluate the parts that cancel separately",
+            ) from None
         return Estimate(value.in_floats())
 
     def _value_of(self, meaning: Meaning, model: Model | None, exact: bool) -> Recursive[Estimate]:
@@ -151,8 +159,8 @@ class _Evaluation:
         for operand in meaning.operands:
             is_exponent = sign == "^" and bool(operands)  # whether it is whole is no matter for rounding
             found = yield self.estimate(operand, model, exact or is_exponent)
-            if found.loss > _MOST_LOSS and sign in "/^":
-                found = yield self.without_loss(operand, model)
+            if found.loss > _MOST_LOSS and sign in "/^" and not exact:
+                found = self.without_loss(operand, model)
             operands.append(found)
         (left, left_loss), (right, right_loss) = operands
         with placed(meaning.place):
@@ -175,6 +183,24 @@ def _is_relation(table: Table) -> bool:
 
 def _may_cancel(table: Table) -> bool:
     return not table.exact and bool(table.inputs or table.outputs) and bool((table.weights.floats < 0).any())
+
+
+def _unsigned(value: Value) -> Value:
+    if not isinstance(value, Table) or not _may_cancel(value):
+        return value
+    sizes = Weights.from_floats(abs(value.weights.floats), value.weights.undefined)
+    return Table(value.inputs, value.outputs, sizes, exact=False)
+
+
+def _cancellation(signed: Value, unsigned: Value) -> float:
+    """The condition number of the worst cell: the sum of the sizes of its terms, over its own size."""
+    if not (isinstance(signed, Table) and isinstance(unsigned, Table)):
+        return inf
+    cells = unsigned.weights.support
+    sizes, totals = abs(signed.weights.floats[cells]), abs(unsigned.weights.floats[cells])
+    if (sizes <= totals / 1e100).any():
+        return inf
+    return float((totals / sizes).max(initial=1))
 
 
 def _loss_of_mean(means: Table, target: Item, model: Model) -> float:

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.base import limits
 from causaldiagrams.elaborate import comparisons
+from causaldiagrams.models.finite import FiniteModel
 from tests.elaborate.checking import check, only_error, verdicts
 
 SIGNED = """dag G { X -> Y; Z }
@@ -162,3 +164,37 @@ def test_latex_has_macros_for_greek_and_signs():
     theory = cd.loads("dag G { θ }  model M of G { param λ  θ : {`≥5`, Ω}  [θ] = [λ, 1 - λ] }")
     latex = theory.eval("P(θ)").as_latex()
     assert latex.isascii() and all(macro in latex for macro in (r"\theta", r"\geq", r"\lambda", r"\Omega"))
+
+
+@pytest.fixture
+def no_exact_arithmetic(monkeypatch):
+    """A theory whose queries are past the limit if they are exact."""
+    theory = cd.loads(SIGNED + "model N = M with { [Y | X] = { 0 -> [0.9, 0.1]; _ -> [0.1, 0.9] } }")
+    answer = FiniteModel.answer
+
+    def only_in_floats(model, query, exact=False):
+        limits.require(int(exact), 0, "products")
+        return answer(model, query, exact)
+
+    monkeypatch.setattr(FiniteModel, "answer", only_in_floats)
+    return theory
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "P(X in {0, 1}) - 0.3",
+        "1e30 * (P(X in {0, 1}) + 1e-30 - 0.3)",
+        "1 / (P(X in {0, 1}) - 0.3)",
+        "E(Z)",
+        "P(X) ; E(Y | X)",
+    ],
+)
+def test_rounding_error_is_never_shown_as_a_value(no_exact_arithmetic, term):
+    with pytest.raises(cd.LimitError, match="digits cancel"):
+        no_exact_arithmetic.eval(term, "M")
+
+
+def test_signs_that_hardly_cancel_need_no_exact_arithmetic(no_exact_arithmetic):
+    assert no_exact_arithmetic.eval("P(X) ; E(Y | X)", "N").scalar == pytest.approx(0.1 * -6 + 0.9 * 2)
+    assert no_exact_arithmetic.eval("P(X = 2) - P(X = 1)", "M").scalar == pytest.approx(0.5)
