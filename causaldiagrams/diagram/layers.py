@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram.hypergraph import Hypergraph
+from causaldiagrams.diagram.labels import Label
 
 _MOST_ABREAST = 8  # past this many wires, rows of `id` are harder to read than names
 _MOST_TO_COMPACT = 12  # layers
@@ -82,10 +83,7 @@ class _Peeler:
             return None
         self.uses.update(unused)
         self.peeled += len(effects)
-        place: list[tuple[float, int]] = [(wire, 0) for wire in range(len(diagram.dom))]
-        for label, inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
-            source, offset = place[inputs[0]] if inputs else (inf, 0)
-            place += [(source, offset + port) for port in range(len(label.cod))]
+        place = diagram.fold_wires([(wire, 0) for wire in range(len(diagram.dom))], _places)
         ends = [_Cell("", [wire], 1) for wire in diagram.outputs]
         closed = [_Cell(self._structural("discard", wire), [wire], 0) for wire in unused]
         for cell in closed + [_Cell(self.box_names[box], diagram.box_inputs[box], 0) for box in effects]:
@@ -121,6 +119,12 @@ class _Peeler:
                 layer.append(_Cell("", [frontier[position]], 1))
             position += layer[-1].width
         return layer
+
+
+def _places(label: Label, inputs: list[tuple[float, int]]) -> list[tuple[float, int]]:
+    """For each output of a box: the input of the diagram that it descends from, and how far to its right."""
+    source, offset = inputs[0] if inputs else (inf, 0)
+    return [(source, offset + port) for port in range(len(label.cod))]
 
 
 def _compact(layers: list[_Layer]) -> None:

@@ -29,20 +29,19 @@ def _merge_deterministic(diagram: Hypergraph) -> tuple[Hypergraph, Sequence[int]
     if Kind.DETERMINISTIC not in [label.kind for label in diagram.boxes]:
         return diagram, range(len(diagram.boxes))
     builder = HypergraphBuilder(diagram.dom)
-    wires = list(builder.inputs)
     seen: dict[tuple[Label, tuple[int, ...]], int] = {}
     box_image = []
-    for label, old_inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
-        inputs = tuple([wires[wire] for wire in old_inputs])
+
+    def add_once(label: Label, inputs: list[int]) -> range:
         box = fresh = len(builder.boxes)
         if label.kind is Kind.DETERMINISTIC:
-            box = seen.setdefault((label, inputs), fresh)
-        if box == fresh:
-            builder.add(label, inputs)
-        first = builder.first_output[box]
-        wires += range(first, first + len(label.cod))
+            box = seen.setdefault((label, tuple(inputs)), fresh)
         box_image.append(box)
-    return builder.hypergraph([wires[wire] for wire in diagram.outputs]), box_image
+        if box == fresh:
+            return builder.add(label, inputs)
+        return range(builder.first_output[box], builder.first_output[box] + len(label.cod))
+
+    return builder.hypergraph(diagram.fold(builder.inputs, add_once)), box_image
 
 
 class _Walk:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram.hypergraph import Hypergraph
@@ -37,19 +37,21 @@ def _with_named_wires(diagram: Hypergraph, box_names: Sequence[str]) -> str:
     uses, fresh = Counter(chain(diagram.outputs, *diagram.box_inputs)), _WireNames()
     text = [fresh.name(wire_type) for wire_type in diagram.dom]
     header = ", ".join(f"{name} : {quote(wire)}" for name, wire in zip(text, diagram.dom, strict=True))
-    lines = []
-    for box, name in enumerate(box_names):
-        callee = f"`{name}`" if name in ("P", "E") else name
-        call = f"{callee}({', '.join([text[wire] for wire in diagram.box_inputs[box]])})"
-        outputs = diagram.box_outputs(box)
-        if len(outputs) == 1 and uses[outputs[0]] == 1 and len(call) <= _LONGEST_ARGUMENT:
-            text.append(call)
-        else:
-            names = [fresh.name(diagram.wire_types[wire]) for wire in outputs]
-            lines.append(f"{', '.join(names)} = {call}" if names else call)
-            text += names
-    if diagram.outputs:
-        lines.append("return " + ", ".join([text[wire] for wire in diagram.outputs]))
+    lines: list[str] = []
+    boxes = count()
+
+    def write(label: Label, arguments: list[str]) -> list[str]:
+        box = next(boxes)
+        callee = f"`{box_names[box]}`" if box_names[box] in ("P", "E") else box_names[box]
+        call = f"{callee}({', '.join(arguments)})"
+        if len(label.cod) == 1 and uses[diagram.first_output[box]] == 1 and len(call) <= _LONGEST_ARGUMENT:
+            return [call]
+        names = [fresh.name(wire_type) for wire_type in label.cod]
+        lines.append(f"{', '.join(names)} = {call}" if names else call)
+        return names
+
+    if returned := diagram.fold(text, write):
+        lines.append("return " + ", ".join(returned))
     if len(header) + sum(map(len, lines)) <= _LINE_WIDTH:
         return f"diagram ({header}) {{ {'; '.join(lines)} }}"
     return "\n  ".join([f"diagram ({header}) {{", *lines]) + "\n}"

@@ -1,4 +1,4 @@
-"""Tries the models that a file declares. These alone go through the general evaluator."""
+"""Looks for a countermodel among the models that a file declares, with the general evaluator."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.diagram import Label
-from causaldiagrams.prover.countermodels.evaluator import Equation, Sizes, count_outcomes
+from causaldiagrams.prover.countermodels.evaluator import Sides, Sizes, count_outcomes
 from causaldiagrams.prover.countermodels.model_text import in_words
 from causaldiagrams.prover.countermodels.problem import leaves_room_for
 
@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 
 
 def first_refuting(
-    goal: Equation,
-    axioms: Sequence[Equation],
+    goal: Sides,
+    axioms: Sequence[Sides],
     models: Iterable[Model],
-    in_scope: Sequence[Label],
-    budget: Budget,
+    declared: Sequence[Label],
+    work: int,
 ) -> tuple[str, str] | None:
     """The entry that differs, and the model's name, in the first model of the axioms to break the goal."""
     sides = [side for equation in (goal, *axioms) for side in equation]
+    in_scope = [*(label for side in sides for label in side.boxes), *declared]
+    budget = Budget(work)
     for model in models:
         from causaldiagrams.models.finite import FiniteModel
 
@@ -45,7 +47,7 @@ def first_refuting(
     return None
 
 
-def _values(equation: Equation, model: FiniteModel, sizes: Sizes, budget: Budget) -> tuple[Table, Table]:
+def _values(equation: Sides, model: FiniteModel, sizes: Sizes, budget: Budget) -> tuple[Table, Table]:
     for side in equation:
         tables = [side.dom + side.cod, *[label.dom + label.cod for label in side.boxes]]
         budget.spend(sum(40 + count_outcomes(wires, sizes) // 4 for wires in tables))

@@ -13,9 +13,8 @@ from causaldiagrams.syntax import tree as s
 
 def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exact: bool) -> Value:
     builder = Builder(diagram.dom)
-    for box, inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
-        builder.add(_declared(box, scope), inputs)
-    declared = builder.finish(diagram.outputs)
+    outputs = diagram.fold(builder.inputs, lambda box, inputs: builder.add(_declared(box, scope), inputs))
+    declared = builder.finish(outputs)
     on_boxes = {wire for box in declared.boxes for wire in box.dom + box.cod}
     for wire in sorted(set(declared.dom) - on_boxes):
         if scope.wires([s.Name(wire, NOWHERE)]) != (wire,):

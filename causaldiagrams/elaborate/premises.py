@@ -118,6 +118,8 @@ class Premises:
         return self._refutations[lhs, rhs, effort]
 
     def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int) -> Refutation | None:
+        from causaldiagrams.elaborate.declared_countermodels import first_refuting
+        from causaldiagrams.prover.countermodels.evaluator import Sides
         from causaldiagrams.prover.countermodels.finder import find_countermodel
         from causaldiagrams.prover.countermodels.model_text import show_model
 
@@ -129,11 +131,14 @@ class Premises:
         sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]
         types = [wire for side in sides for wire in side.wire_types] + [label.name for label in mechanisms]
         types += [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
-        found = find_countermodel(lhs, rhs, axioms, models, mechanisms, self.makers(types), work)
+        makers = self.makers(types)
+        equations = [Sides(left, right) for _, left, right in axioms]
+        if known := first_refuting(Sides(lhs, rhs), equations, models, [*mechanisms, *makers], work):
+            difference, name = known
+            return Refutation(f"the model `{name}` tells the sides apart: {difference}")
+        found = find_countermodel(lhs, rhs, axioms, mechanisms, makers, work)
         if not found:
             return None
-        if found.name:
-            return Refutation(f"the model `{found.name}` tells the sides apart: {found.difference}")
         name = self._scope.objects.unused_name("Counter")
         return Refutation(
             f"this model tells the sides apart: {found.difference}",

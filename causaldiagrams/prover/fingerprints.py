@@ -45,7 +45,10 @@ def _coefficients(label: Label) -> tuple[list[Triangle], list[Pair], Pair]:
 
 
 def _run(diagram: Diagram, inputs: Sequence[Pair], counted: Kind) -> tuple[list[Pair], int]:
-    """The value of every wire, and the sum over the boxes of kinds up to `counted`."""
+    """The value of every wire, and the sum over the boxes of kinds up to `counted`.
+
+    This is `fold_wires` written out, because a call for each box would take about 40% longer.
+    """
     values, total = list(inputs), 0
     for label, ports in zip(diagram.boxes, diagram.box_inputs, strict=True):
         matrices, constants, (p, q) = _coefficients(label)

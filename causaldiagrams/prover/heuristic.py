@@ -61,14 +61,16 @@ class Heuristic:
         return [*features, below[: len(inputs)]], wires
 
     def _from_above(self, diagram: Diagram, inputs: Sequence[_Digests]) -> tuple[_Features, list[_Digests]]:
-        features, wires = [], list(inputs)
-        for label, ports in zip(diagram.boxes, diagram.box_inputs, strict=True):
+        features = []
+
+        def digests(label: Label, arguments: list[_Digests]) -> list[_Digests]:
             number = self._numbers.setdefault(label, len(self._numbers))
-            above, makers, feeders = zip((number, number, 0), *[wires[wire] for wire in ports], strict=True)
+            above, makers, feeders = zip((number, number, 0), *arguments, strict=True)
             digest, fed_by = hash(above), hash(sum(feeders))
             features.append([digest, hash((-2, makers)), hash((number, feeders))])
-            wires += [(hash((digest, port)), hash((number, port)), fed_by) for port in range(len(label.cod))]
-        return features, wires
+            return [(hash((digest, port)), hash((number, port)), fed_by) for port in range(len(label.cod))]
+
+        return features, diagram.fold_wires(inputs, digests)
 
 
 def _mean(numbers: Sequence[float]) -> float:

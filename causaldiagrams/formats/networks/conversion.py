@@ -14,6 +14,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.marks import marked_dag, marks_of
+from causaldiagrams.diagram import Label
 from causaldiagrams.formats.networks.file_network import FileNetwork, FileNode, NetworkDraft
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.kinds import KindError
@@ -29,7 +30,9 @@ _EXACT, _DOUBLE = Context(prec=MAX_PREC), Context(prec=17)
 def model_of(draft: NetworkDraft, name: str) -> FiniteModel:
     dag = _dag_of(draft, name)
     checked: set[str] = set()
-    values = {dag.mechanism(variable): _weights_of(draft, variable, checked) for variable in draft.nodes}
+    values: dict[Label, Weights] = {
+        dag.mechanism(variable): _weights_of(draft, variable, checked) for variable in draft.nodes
+    }
     try:
         return FiniteModel(
             name, dag, {variable: node.outcomes for variable, node in draft.nodes.items()}, values

@@ -35,15 +35,13 @@ class GaussTerm:
         self._conditions: list[int] = []
         self.has_parameters = False
         builder = Builder(diagram.dom)
-        wires = list(builder.inputs)
-        for box, ports in zip(self._diagram.boxes, self._diagram.box_inputs, strict=True):
-            inputs = [wires[port] for port in ports]
-            wires += (
-                self._add_given(builder, box, given[box], inputs)
-                if box in given
-                else builder.add(box, inputs)
-            )
-        self._extended = builder.finish(wires[wire] for wire in self._diagram.outputs)
+
+        def add(box: Label, inputs: list[int]) -> Sequence[int]:
+            if box in given:
+                return self._add_given(builder, box, given[box], inputs)
+            return builder.add(box, inputs)
+
+        self._extended = builder.finish(self._diagram.fold(builder.inputs, add))
         if self._means and (self._means[1:] or diagram.cod):
             raise InputError("in Gauss, a mean that has inputs cannot stand beside another value")
 

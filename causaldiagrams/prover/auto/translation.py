@@ -78,24 +78,26 @@ class Translation:
 
     def _read(self, diagram: Diagram, inputs: Iterable[Term]) -> tuple[list[Term], dict[_Cut, list[Term]]]:
         self.budget.spend(diagram.size[1])
-        terms, cuts, seen = list(inputs), {}, Counter[Label]()
+        cuts: dict[_Cut, list[Term]] = {}
+        seen, first_outputs = Counter[Label](), iter(diagram.first_output)
         uses = Counter(chain(diagram.outputs, *diagram.box_inputs))
-        for label, wires in zip(diagram.boxes, diagram.box_inputs, strict=True):
-            arguments = [terms[wire] for wire in wires]
-            if label.kind is Kind.DETERMINISTIC or (label in self._operations and uses[len(terms)] == 1):
+
+        def terms(label: Label, arguments: list[Term]) -> list[Term]:
+            is_used_once = uses[next(first_outputs)] == 1
+            if label.kind is Kind.DETERMINISTIC or (is_used_once and label in self._operations):
                 if label not in self._ports:
                     self._ports[label] = [
                         self._symbol(label.dom, t, label, p) for p, t in enumerate(label.cod)
                     ]
-                terms += [symbol(*arguments) for symbol in self._ports[label]]
-            else:
-                cut = label, seen[label]
-                seen[label] += 1
-                cuts[cut] = arguments
-                if cut not in self._cut_outputs:
-                    self._cut_outputs[cut] = [self._symbol((), wire)() for wire in label.cod]
-                terms += self._cut_outputs[cut]
-        return [terms[wire] for wire in diagram.outputs], cuts
+                return [symbol(*arguments) for symbol in self._ports[label]]
+            cut = label, seen[label]
+            seen[label] += 1
+            cuts[cut] = arguments
+            if cut not in self._cut_outputs:
+                self._cut_outputs[cut] = [self._symbol((), wire)() for wire in label.cod]
+            return self._cut_outputs[cut]
+
+        return diagram.fold(inputs, terms), cuts
 
     def equations(self, lhs: Diagram, rhs: Diagram) -> list[tuple[Term, Term, str]]:
         """An equation between algebraic diagrams, as two terms and their type for each output."""

@@ -23,7 +23,7 @@ from causaldiagrams.prover.countermodels.evaluator import (
     holds,
     respects_kind,
 )
-from causaldiagrams.prover.countermodels.problem import Part
+from causaldiagrams.prover.countermodels.problem import Subproblem
 
 
 class _Groupoid(NamedTuple):
@@ -49,9 +49,9 @@ def _groupoids(size: int) -> Iterator[_Groupoid]:
         yield _Groupoid({(a, b): (a + b) % size for a, b in pairs}, [0])
 
 
-def standard_algebras(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+def standard_algebras(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     """Models of the axioms, where their types all have one size. The goal plays no part."""
-    axioms = Part(part.axioms)
+    axioms = Subproblem(part.axioms)
     generators, dimensions = axioms.generators, {sizes[wire] for wire in axioms.types}
     if len(dimensions) != 1:
         return

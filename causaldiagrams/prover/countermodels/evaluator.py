@@ -49,13 +49,15 @@ def as_relations(tables: Tables) -> Tables:
     }
 
 
-class Equation(NamedTuple):
+class Sides(NamedTuple):
+    """The two sides of an axiom or a goal."""
+
     lhs: Diagram
     rhs: Diagram
 
     @property
-    def normal(self) -> Equation:
-        return Equation(self.lhs.normal, self.rhs.normal)
+    def normal(self) -> Sides:
+        return Sides(self.lhs.normal, self.rhs.normal)
 
     @property
     def generators(self) -> list[Label]:
@@ -66,7 +68,7 @@ class Equation(NamedTuple):
         return list(dict.fromkeys([*self.lhs.wire_types, *self.rhs.wire_types]))
 
 
-class Difference(NamedTuple):
+class DifferingRow(NamedTuple):
     """A row in which the two sides of an equation differ."""
 
     inputs: Outcomes
@@ -150,16 +152,16 @@ def table_of(diagram: Diagram, sizes: Sizes, tables: Tables, budget: Budget) -> 
 
 
 def first_difference(
-    equation: Equation, rows: Iterable[Outcomes], tables: Tables, budget: Budget
-) -> Difference | None:
+    equation: Sides, rows: Iterable[Outcomes], tables: Tables, budget: Budget
+) -> DifferingRow | None:
     """The first of these rows in which the sides differ."""
     lhs, rhs = Evaluator(equation.lhs, budget), Evaluator(equation.rhs, budget)
     for inputs in rows:
         left, right = lhs.row(inputs, tables, budget), rhs.row(inputs, tables, budget)
         if left != right:
-            return Difference(inputs, left, right)
+            return DifferingRow(inputs, left, right)
     return None
 
 
-def holds(equation: Equation, sizes: Sizes, tables: Tables, budget: Budget) -> bool:
+def holds(equation: Sides, sizes: Sizes, tables: Tables, budget: Budget) -> bool:
     return first_difference(equation, all_outcomes(equation.lhs.dom, sizes), tables, budget) is None

@@ -10,17 +10,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.elaborate.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels.algebras import standard_algebras
 from causaldiagrams.prover.countermodels.evaluator import (
-    Difference,
-    Equation,
+    DifferingRow,
     Outcomes,
+    Sides,
     Sizes,
     Tables,
     are_relations,
@@ -34,13 +33,15 @@ from causaldiagrams.prover.countermodels.evaluator import (
 from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.matrices import small_matrices, small_relations
 from causaldiagrams.prover.countermodels.model_text import in_words
-from causaldiagrams.prover.countermodels.problem import Part, Problem, inhabited_types, leaves_room_for
+from causaldiagrams.prover.countermodels.problem import (
+    ReducedProblem,
+    Subproblem,
+    inhabited_types,
+    leaves_room_for,
+)
 from causaldiagrams.prover.countermodels.sampling import plain_table, random_table, some_rows
 
-if TYPE_CHECKING:
-    from causaldiagrams.models.model import Model
-
-_Proposer: TypeAlias = Callable[[Part, Sizes, Budget], Iterator[Tables]]
+_Proposer: TypeAlias = Callable[[Subproblem, Sizes, Budget], Iterator[Tables]]
 
 _LARGEST_SIZE = 8
 _LARGEST_MATRIX = 3
@@ -48,10 +49,9 @@ _RANDOM_RANGES = (0, 3, 3, 0, 9)  # see `random_table`
 
 
 class Countermodel(NamedTuple):
-    """Either the name of a model that the caller knows, or the sizes and tables of a new one."""
+    """The size of each type and the table of each generator, in a model where the goal fails."""
 
     difference: str  # the entry in which the sides differ, in words
-    name: str
     sizes: Sizes
     tables: Tables
 
@@ -61,24 +61,21 @@ def find_countermodel(
     lhs: Diagram,
     rhs: Diagram,
     axioms: Sequence[tuple[str, Diagram, Diagram]],
-    known_models: Iterable[Model] = (),
     extra: Iterable[Label] = (),
     declared: Iterable[Label] = (),
     work: int | None = None,
 ) -> Countermodel | None:
-    """The first known model that refutes `lhs = rhs`, or else the smallest that `work` finds.
+    """The smallest model of the axioms that refutes `lhs = rhs`, among those that `work` finds.
 
-    A new model also interprets the `extra` generators. No model leaves a type empty if one of the `declared`
+    It also interprets the `extra` generators. No model leaves a type empty if one of the `declared`
     generators would then have no value.
     """
     if lhs == rhs:
         return None
     work = limits.COUNTERMODEL_WORK if work is None else work
-    goal, equations = Equation(lhs, rhs), [Equation(left, right) for _, left, right in axioms]
-    generators = list(dict.fromkeys([*Part(equations, goal).generators, *extra]))
+    goal, equations = Sides(lhs, rhs), [Sides(left, right) for _, left, right in axioms]
+    generators = list(dict.fromkeys([*Subproblem(equations, goal).generators, *extra]))
     in_scope = [*generators, *declared]
-    if known := first_refuting(goal, equations, known_models, in_scope, Budget(work)):
-        return Countermodel(*known, {}, {})
     with suppress(Exhausted):
         return _Finder(goal, equations, generators, in_scope, Budget(work)).smallest()
     return None
@@ -87,8 +84,8 @@ def find_countermodel(
 class _Finder:
     def __init__(
         self,
-        goal: Equation,
-        axioms: list[Equation],
+        goal: Sides,
+        axioms: list[Sides],
         generators: list[Label],
         in_scope: list[Label],
         budget: Budget,
@@ -99,8 +96,8 @@ class _Finder:
         # The work of completing and checking a model that breaks the goal. It is seldom spent in vain.
         self.reserve = Budget(4 * budget.left)
         wires = [wire for generator in self.generators for wire in generator.dom + generator.cod]
-        self.types = list(dict.fromkeys(Part(axioms, goal).types + wires))
-        self.problem = Problem(self.goal, self.axioms, self.reserve)
+        self.types = list(dict.fromkeys(Subproblem(axioms, goal).types + wires))
+        self.problem = ReducedProblem(self.goal, self.axioms, self.reserve)
         self.core_types = self.problem.core.types
         self.random = Random(0)
         self.tried: set[tuple[_Proposer, tuple[int, ...]]] = set()
@@ -193,9 +190,7 @@ class _Finder:
             with self.reserve.portion(self.reserve.left // 2) as budget:
                 tables = self._extended(core_tables, sizes, budget)
                 if tables is not None and (difference := self._verified(sizes, tables, row, budget)):
-                    return Countermodel(
-                        in_words(*difference, in_rel=are_relations(tables)), "", sizes, tables
-                    )
+                    return Countermodel(in_words(*difference, in_rel=are_relations(tables)), sizes, tables)
         return None
 
     def _extended(self, core_tables: Tables, sizes: Sizes, budget: Budget) -> Tables | None:
@@ -212,7 +207,7 @@ class _Finder:
             tables[generator] = table_of(body, sizes, tables, budget)
         return _in_one_category(tables)
 
-    def _verified(self, sizes: Sizes, tables: Tables, row: Outcomes, budget: Budget) -> Difference | None:
+    def _verified(self, sizes: Sizes, tables: Tables, row: Outcomes, budget: Budget) -> DifferingRow | None:
         """Where the goal fails in `row`, if this is a model of the kinds and of all the axioms."""
         if (
             leaves_room_for(self.in_scope, sizes)
@@ -224,24 +219,24 @@ class _Finder:
         return None
 
 
-def _any_functions(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+def _any_functions(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     """Models of the axioms alone, for a goal that is too large to guide the search or needs chance."""
-    return islice(function_tables(Part(part.axioms), sizes, budget), 30)
+    return islice(function_tables(Subproblem(part.axioms), sizes, budget), 30)
 
 
-def _any_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
-    return islice(small_matrices(Part(part.axioms), sizes, budget), 30)
+def _any_matrices(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return islice(small_matrices(Subproblem(part.axioms), sizes, budget), 30)
 
 
-def _any_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
-    return islice(small_relations(Part(part.axioms), sizes, budget), 30)
+def _any_relations(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+    return islice(small_relations(Subproblem(part.axioms), sizes, budget), 30)
 
 
 def _in_one_category(tables: Tables) -> Tables:
     return as_relations(tables) if are_relations(tables) else tables
 
 
-def _any_model(part: Part, sizes: Sizes, budget: Budget) -> Tables | None:
+def _any_model(part: Subproblem, sizes: Sizes, budget: Budget) -> Tables | None:
     for proposer in standard_algebras, function_tables, small_matrices, small_relations:
         with budget.portion(budget.left // 4) as portion:
             for tables in proposer(part, sizes, portion):

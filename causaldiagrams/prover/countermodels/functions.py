@@ -13,14 +13,14 @@ from typing import NamedTuple, TypeAlias
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Label, Type
 from causaldiagrams.prover.countermodels.evaluator import (
-    Equation,
     Outcomes,
+    Sides,
     Sizes,
     Tables,
     all_outcomes,
     count_outcomes,
 )
-from causaldiagrams.prover.countermodels.problem import Part
+from causaldiagrams.prover.countermodels.problem import Subproblem
 
 _OPEN = -1
 
@@ -37,7 +37,7 @@ class _Test(NamedTuple):
     equal: bool
 
 
-def function_tables(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+def function_tables(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     """Functions that satisfy the axioms and, if there is a goal, break it."""
     if any(
         count_outcomes(label.dom, sizes) and not count_outcomes(label.cod, sizes) for label in part.generators
@@ -50,7 +50,7 @@ def function_tables(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables
 
 
 class _Search:
-    def __init__(self, part: Part, sizes: Sizes, budget: Budget) -> None:
+    def __init__(self, part: Subproblem, sizes: Sizes, budget: Budget) -> None:
         self.sizes, self.budget, self.generators = sizes, budget, part.generators
         # The first cells are a table of the identity, so that a bare wire is a lookup too.
         self.values = list(range(max((sizes[wire] for wire in part.types), default=0)))
@@ -74,7 +74,7 @@ class _Search:
             self.values.append(_OPEN)
         return first
 
-    def require(self, axiom: Equation) -> bool:
+    def require(self, axiom: Sides) -> bool:
         """Add every instance of an axiom. False if that is already a contradiction."""
         dom = axiom.lhs.dom
         for output in range(len(axiom.lhs.cod)):
@@ -84,13 +84,13 @@ class _Search:
                 return False
         return True
 
-    def deny(self, goal: Equation, output: int) -> bool:
+    def deny(self, goal: Sides, output: int) -> bool:
         """Ask that the sides differ in one output, at inputs that are cells to fill like any other."""
         inputs: list[_Lookup] = [(self._add_table((), wire), ()) for wire in goal.lhs.dom]
         test = self._compile(goal, output, inputs, equal=False)
         return test.left != test.right and self._propagate([(test, ())])
 
-    def _compile(self, equation: Equation, output: int, inputs: list[_Lookup], equal: bool) -> _Test:
+    def _compile(self, equation: Sides, output: int, inputs: list[_Lookup], equal: bool) -> _Test:
         inner = list(inputs)
         registers: dict[_Lookup, int] = {}
 

@@ -12,16 +12,16 @@ from typing import NamedTuple
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Kind, Label
 from causaldiagrams.prover.countermodels.evaluator import (
-    Equation,
     Evaluator,
     Outcomes,
+    Sides,
     Sizes,
     Tables,
     all_outcomes,
     as_relations,
     count_outcomes,
 )
-from causaldiagrams.prover.countermodels.problem import Part
+from causaldiagrams.prover.countermodels.problem import Subproblem
 
 # Floats multiply these without rounding, and faster than fractions do.
 _VALUES = {Kind.FREE: (1.0, 0.0, 2.0), Kind.STOCHASTIC: (1.0, 0.0, 0.5), Kind.DETERMINISTIC: (1.0, 0.0)}
@@ -63,16 +63,16 @@ class _Constraint(NamedTuple):
         return {cell for term in self.left + self.right for cell in term}
 
 
-def small_matrices(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+def small_matrices(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     """Matrices that satisfy the axioms and, if there is a goal, break it."""
     return _proposals(part, sizes, budget, in_rel=False)
 
 
-def small_relations(part: Part, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
+def small_relations(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
     return map(as_relations, _proposals(part, sizes, budget, in_rel=True))
 
 
-def _proposals(part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> Iterator[Tables]:
+def _proposals(part: Subproblem, sizes: Sizes, budget: Budget, in_rel: bool) -> Iterator[Tables]:
     search = _Search(part, sizes, budget, in_rel)
     if part.goal is None:
         yield from search.solutions(search.required, budget)
@@ -85,7 +85,7 @@ def _proposals(part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> Iterat
 
 
 class _Search:
-    def __init__(self, part: Part, sizes: Sizes, budget: Budget, in_rel: bool) -> None:
+    def __init__(self, part: Subproblem, sizes: Sizes, budget: Budget, in_rel: bool) -> None:
         self.sizes, self.budget, self.in_rel = sizes, budget, in_rel
         self.choices: list[tuple[float, ...]] = []
         self.required: list[_Constraint] = []
@@ -108,7 +108,7 @@ class _Search:
                 self.required.append(_Constraint.of(total, _ONE, True, saturates))
         return table
 
-    def entries(self, equation: Equation, equal: bool) -> list[_Constraint]:
+    def entries(self, equation: Sides, equal: bool) -> list[_Constraint]:
         """A constraint for each entry in which the sides are not the same polynomial."""
         for side in equation:
             self.budget.spend(count_outcomes(side.wire_types, self.sizes) * (1 + len(side.boxes) // 4))

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label
-from causaldiagrams.prover.countermodels.evaluator import Equation, Sizes
+from causaldiagrams.prover.countermodels.evaluator import Sides, Sizes
 
 
-class Part(NamedTuple):
+class Subproblem(NamedTuple):
     """Axioms to satisfy together, and perhaps a goal to break. No two parts share a generator."""
 
-    axioms: Sequence[Equation]
-    goal: Equation | None = None
+    axioms: Sequence[Sides]
+    goal: Sides | None = None
 
     @property
-    def equations(self) -> list[Equation]:
+    def equations(self) -> list[Sides]:
         return [*self.axioms] if self.goal is None else [self.goal, *self.axioms]
 
     @property
@@ -31,10 +31,10 @@ class Part(NamedTuple):
         return list(dict.fromkeys(wire for equation in self.equations for wire in equation.types))
 
 
-class Problem:
+class ReducedProblem:
     """A goal with the axioms that bear on it, the other axioms in parts, and the definitions taken out."""
 
-    def __init__(self, goal: Equation, axioms: Sequence[Equation], budget: Budget) -> None:
+    def __init__(self, goal: Sides, axioms: Sequence[Sides], budget: Budget) -> None:
         self.definitions: list[tuple[Label, Diagram]] = []  # each body may use those after it
         self.goal, *kept = self._without_definitions([goal, *axioms], budget)
         linked = UnionFind[Label | int]()
@@ -44,10 +44,10 @@ class Problem:
         parts = defaultdict(list)
         for index, axiom in enumerate(kept, 1):
             parts[linked.find(index)].append(axiom)
-        self.core = Part(parts.pop(linked.find(0), []), self.goal)
-        self.others = [Part(part) for part in parts.values()]
+        self.core = Subproblem(parts.pop(linked.find(0), []), self.goal)
+        self.others = [Subproblem(part) for part in parts.values()]
 
-    def _without_definitions(self, equations: list[Equation], budget: Budget) -> list[Equation]:
+    def _without_definitions(self, equations: list[Sides], budget: Budget) -> list[Sides]:
         remaining = dict(enumerate(equations))
         mentions = defaultdict(set)
         for index, equation in remaining.items():
@@ -63,9 +63,7 @@ class Problem:
             defined, body = definition
             users = [user for user in mentions[defined] if user in remaining]
             for user in users:
-                remaining[user] = Equation(
-                    *[_unfold(side, defined, body, budget) for side in remaining[user]]
-                )
+                remaining[user] = Sides(*[_unfold(side, defined, body, budget) for side in remaining[user]])
             for generator in body.boxes:
                 mentions[generator].update(users)
         return list(remaining.values())
@@ -87,12 +85,12 @@ def _definition(side: Diagram, other: Diagram) -> tuple[Label, Diagram] | None:
 
 def _unfold(diagram: Diagram, defined: Label, body: Diagram, budget: Budget) -> Diagram:
     builder = Builder(diagram.dom)
-    wires = list(builder.inputs)
-    for generator, old_inputs in zip(diagram.boxes, diagram.box_inputs, strict=True):
-        inputs = [wires[wire] for wire in old_inputs]
-        budget.spend(6 * len(body.boxes) if generator == defined else 6)
-        wires += builder.paste(body, inputs) if generator == defined else builder.add(generator, inputs)
-    return builder.finish([wires[wire] for wire in diagram.outputs]).normal
+
+    def add(label: Label, inputs: list[int]) -> Sequence[int]:
+        budget.spend(6 * len(body.boxes) if label == defined else 6)
+        return builder.paste(body, inputs) if label == defined else builder.add(label, inputs)
+
+    return builder.finish(diagram.fold(builder.inputs, add)).normal
 
 
 def inhabited_types(start: Iterable[str], generators: Iterable[Label]) -> set[str]:

@@ -7,12 +7,13 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.elaborate.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels import finder
-from causaldiagrams.prover.countermodels.evaluator import Equation, all_outcomes, table_of
+from causaldiagrams.prover.countermodels.evaluator import Sides, all_outcomes, table_of
 from causaldiagrams.prover.countermodels.finder import find_countermodel
 from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.model_text import show_model
-from causaldiagrams.prover.countermodels.problem import Part
+from causaldiagrams.prover.countermodels.problem import Subproblem
 from tests.prover.auto.random_theories import random_diagram, random_theory
 from tests.support import CASES, ROOT, seeds
 
@@ -21,7 +22,7 @@ GROUP = (CASES / "groups.ctheory").read_text().split("theorem")[0]
 
 def declarations(generators, axioms):
     lines = ["type X, Y"]
-    for name, dom, cod, kind, _ in generators:
+    for name, dom, cod, kind, *_ in generators:
         lines.append(
             f"{kind.name.lower()} gen {name} : {' * '.join(dom) or '()'} -> {' * '.join(cod) or '()'}"
         )
@@ -63,8 +64,8 @@ def test_function_tables_find_a_group_that_does_not_commute_only_at_six(size):
         ("one * id ; mul", "id"),
         ("copy ; inv * id ; mul", "discard ; one"),
     ]
-    goal, *axioms = [Equation(*map(theory.term, sides)) for sides in [("swap ; mul", "mul"), *laws]]
-    assert any(function_tables(Part(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
+    goal, *axioms = [Sides(*map(theory.term, sides)) for sides in [("swap ; mul", "mul"), *laws]]
+    assert any(function_tables(Subproblem(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
 
 
 def test_every_axiom_counts_even_if_the_goal_does_not_mention_its_generators():
@@ -83,9 +84,9 @@ def test_a_type_with_a_stochastic_state_is_not_empty():
 
 def test_a_known_model_refutes_only_if_it_satisfies_the_axioms():
     theory = cd.loads("type X  gen f, g : X -> X  model M { X : 1  f = [[2]]  g = [[3]] }")
-    f, g, known = theory.term("f"), theory.term("g"), [theory.model("M")]
-    assert find_countermodel(f, g, [("commute", f >> g, g >> f)], known).name == "M"
-    assert find_countermodel(f, g, [("idempotent", f >> f, f)], known).name == ""
+    f, g, known = theory.term("f").core, theory.term("g").core, [theory.model("M").core]
+    assert first_refuting(Sides(f, g), [Sides(f >> g, g >> f)], known, [], 10_000)[1] == "M"
+    assert first_refuting(Sides(f, g), [Sides(f >> f, f)], known, [], 10_000) is None
 
 
 def test_mechanisms_are_pasted_back():
