@@ -15,6 +15,7 @@ from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.results import Output, Result
 from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.statements import Elaborator, Run
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
@@ -156,7 +157,7 @@ class Analysis(Loader):
         if isinstance(meaning, Dag):
             space.meanings.replace(name, kept[0] if kept else meaning)
             self._values.put(key, (space.meanings[name],))
-        elif isinstance(meaning, Equation | Declared) and space.declarations[name].sort != "theory":
+        elif isinstance(meaning, Equation | Declared) and space.declarations[name].sort != Sort.THEORY:
             deferred = self._deferred[key] = meaning.theorem if isinstance(meaning, Equation) else meaning
             if kept:
                 deferred.reuse(kept[0])

@@ -11,6 +11,8 @@ from causaldiagrams.diagram import Diagram, Generator, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.editor.cursor import Cursor
 from causaldiagrams.editor.dependencies import namespaces
+from causaldiagrams.editor.expected import LocalSort
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import TokenSort
 
@@ -19,7 +21,7 @@ class Completion(NamedTuple):
     """`text` is to replace what is `typed`, and is offered while that matches `filter_text`."""
 
     text: str
-    sort: str  # a declaration's or a local name's, or "mechanism" or "keyword"
+    sort: Sort | LocalSort
     detail: str | None
     typed: Place
     filter_text: str
@@ -41,29 +43,33 @@ def completions(cursor: Cursor) -> list[Completion]:
     return list(found.values())
 
 
-def _candidates(cursor: Cursor) -> Iterator[tuple[str, str, str | None]]:
-    role = cursor.role
+def _candidates(cursor: Cursor) -> Iterator[tuple[str, Sort | LocalSort, str | None]]:
+    expected = cursor.expected
     in_dag = isinstance(cursor.located.statement, s.DagDeclaration)  # which uses its own variables
     scope = cursor.scope if in_dag else cursor.analysis.scope_before(max(cursor.index, 0))
     outcomes = False
     for sort, name in cursor.locals():
-        outcomes |= sort == "outcome"
+        outcomes |= sort == LocalSort.OUTCOME
         is_number = not name.quoted and not PLAIN_NAME.fullmatch(name.text)
         yield name.text if is_number else quote(name.text), sort, sort
-    if role.variable and not outcomes:
-        yield from ((outcome, "outcome", "outcome") for outcome in ("true", "false"))
+    if expected.variable and not outcomes:
+        yield from ((outcome, LocalSort.OUTCOME, LocalSort.OUTCOME) for outcome in ("true", "false"))
     for space in namespaces(scope):
-        for text, (sort, _) in space.declarations.items():
-            if sort in role.sorts:
-                yield quote(text), sort, _detail(sort, space.meanings[text])
-    if "generator" in role.sorts:
+        for text, (declared, _) in space.declarations.items():
+            if declared in expected.sorts:
+                yield quote(text), declared, _detail(declared, space.meanings[text])
+    if Sort.GENERATOR in expected.sorts:
         dags = list(scope.dags())
         named = {token.name for token in cursor.tokens}
         for dag in [dag for dag in dags if dag.name in named] or dags:
             implicit = dag.name if len(dags) == 1 or _is_within(cursor, dag.name) else ""
             for mechanism in map(dag.mechanism, dag.variables):
-                yield show_label(mechanism, implicit), "mechanism", _detail("mechanism", mechanism)
-    yield from ((word, "keyword", None) for word in role.words)
+                yield (
+                    show_label(mechanism, implicit),
+                    LocalSort.MECHANISM,
+                    _detail(LocalSort.MECHANISM, mechanism),
+                )
+    yield from ((word, LocalSort.KEYWORD, None) for word in expected.words)
 
 
 def _is_within(cursor: Cursor, dag: str) -> bool:

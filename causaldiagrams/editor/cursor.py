@@ -9,17 +9,25 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import Place
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.dependencies import namespaces
-from causaldiagrams.editor.roles import BINDING_WORDS, Opening, Role, openings, role_after
+from causaldiagrams.editor.expected import (
+    BINDING_WORDS,
+    Expected,
+    LocalSort,
+    Opening,
+    expected_after,
+    openings,
+)
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort, tokens
 from causaldiagrams.views.catalogue import Entry
 
 
-class Local(NamedTuple):
+class LocalName(NamedTuple):
     """A name that no name space holds: a wire, a parameter or an outcome."""
 
-    sort: str
+    sort: LocalSort
     name: s.Name
 
 
@@ -47,19 +55,19 @@ class Cursor:
         return self.analysis.scope_before(self.index + 1)
 
     @cached_property
-    def role(self) -> Role:
-        return role_after(self.before, self.opens_line)
+    def expected(self) -> Expected:
+        return expected_after(self.before, self.opens_line)
 
     @cached_property
     def diagram(self) -> Opening | None:
         """The bracket that follows the word of the innermost `diagram` around the cursor."""
         return next((o for o in reversed(openings(self.before)) if o.word == "diagram"), None)
 
-    def meaning(self) -> Entry | Local | None:
+    def meaning(self) -> Entry | LocalName | None:
         """What the name at the cursor stands for. One name may be in several name spaces."""
         if not self.token or not self.token.is_word:
             return None
-        name, sorts = self.token.name, self.role.sorts
+        name, sorts = self.token.name, self.expected.sorts
         entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
         if declared_here := [entry for entry in entries if entry.place == self.token.place]:
             return declared_here[0]
@@ -67,19 +75,21 @@ class Cursor:
             return local
         return next((entry for entry in entries if entry.sort in sorts), None)
 
-    def locals(self) -> Iterator[Local]:
-        if "wire" in self.role.sorts:
-            yield from (Local("wire", s.Name(token.name, token.place)) for token in self._wires())
+    def locals(self) -> Iterator[LocalName]:
+        if LocalSort.WIRE in self.expected.sorts:
+            yield from (LocalName(LocalSort.WIRE, s.Name(token.name, token.place)) for token in self._wires())
         for entry in self._model_entries():
-            if isinstance(entry, s.Parameters) and "parameter" in self.role.sorts:
-                yield from (Local("parameter", name) for name in entry.names)
+            if isinstance(entry, s.Parameters) and LocalSort.PARAMETER in self.expected.sorts:
+                yield from (LocalName(LocalSort.PARAMETER, name) for name in entry.names)
             elif isinstance(entry, s.Outcomes) and self._takes_outcomes_of(entry):
                 listed = () if isinstance(entry.outcomes, s.Number) else entry.outcomes
-                yield from (Local("outcome", name) for name in listed)
+                yield from (LocalName(LocalSort.OUTCOME, name) for name in listed)
 
     def _takes_outcomes_of(self, entry: s.Outcomes) -> bool:
-        variable = self.role.variable
-        return "outcome" in self.role.sorts and (not variable or any(variable == t.text for t in entry.types))
+        variable = self.expected.variable
+        return LocalSort.OUTCOME in self.expected.sorts and (
+            not variable or any(variable == t.text for t in entry.types)
+        )
 
     def _model_entries(self) -> Iterator[s.Entry]:
         """Those of the models so far: first of any that this statement names, and then of the latest."""
@@ -117,7 +127,7 @@ class Cursor:
         if not isinstance(statement, s.Use) or not self.before or self.before[-1].text not in BINDING_WORDS:
             return []
         theories = [
-            entry for entry in _entries_named(self.scope, statement.theory.text) if entry.sort == "theory"
+            entry for entry in _entries_named(self.scope, statement.theory.text) if entry.sort == Sort.THEORY
         ]
         return [entry for theory in theories for entry in _entries_named(theory.meaning.get().scope, name)]
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from causaldiagrams.elaborate.scope import Declaration, Namespace, Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
 
@@ -62,7 +63,7 @@ class Dependencies:
         for space in namespaces(scope):
             latest = ((name, space.declarations[name]) for name in reversed(space.declarations))
             for name, declaration in list(takewhile(lambda item: item not in self._meanings, latest)):
-                is_theory = declaration.sort == "theory"
+                is_theory = declaration.sort == Sort.THEORY
                 key = self._of_theory(space.meanings[name].get().scope) if is_theory else meaning
                 self._meanings[name, declaration] = key
                 yield space, name
@@ -70,8 +71,8 @@ class Dependencies:
     def _mentioned(self, statement: s.Statement, names: Iterable[str], scope: Scope) -> list[bytes]:
         if isinstance(statement, s.Use):  # what it does not list is taken by name
             theory = scope.objects.declarations.get(statement.theory.text)
-            if theory and theory.sort == "theory":
-                block = scope.declared(statement.theory, "theory").get()
+            if theory and theory.sort == Sort.THEORY:
+                block = scope.declared(statement.theory, Sort.THEORY).get()
                 names = [*names, *block.types, *block.generators, *(dag.name for dag in block.dags)]
         return [
             self._meanings[name, declared[name]]
@@ -85,12 +86,12 @@ class Dependencies:
         objects = scope.objects
         found: list[bytes] = []
         if isinstance(statement, s.Assertion | s.Evaluate | s.Identify) and not statement.within:
-            found += self._each(objects, "DAG", "model")
+            found += self._each(objects, Sort.DAG, Sort.MODEL)
         elif "[" in code:
             dags = {dag for name in names for dag in objects.meanings.tagged(name)}
             found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
         if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
-            found += self._each(scope.equations, "axiom", "theorem")
+            found += self._each(scope.equations, Sort.AXIOM, Sort.THEOREM)
         return found
 
     def _verdict_keys(self, statement: s.Statement, meaning: bytes, scope: Scope) -> tuple[bytes, bytes]:
@@ -100,26 +101,26 @@ class Dependencies:
             return meaning, _digest(meaning, self._signature(scope))
         if isinstance(statement, s.Refute):
             refuted = _digest(meaning, self._signature(scope))
-            return refuted, _digest(refuted, self._all(scope.equations, "axiom", "theorem"))
+            return refuted, _digest(refuted, self._all(scope.equations, Sort.AXIOM, Sort.THEOREM))
         return meaning, meaning
 
     def _signature(self, scope: Scope) -> tuple[object, ...]:
         """What the search for a countermodel looks at."""
-        declared = self._all(scope.terms, "generator"), self._all(scope.objects, "DAG", "model")
+        declared = self._all(scope.terms, Sort.GENERATOR), self._all(scope.objects, Sort.DAG, Sort.MODEL)
         return declared, self._axioms(scope), scope.may_lack_axioms
 
     def _axioms(self, scope: Scope) -> bytes:
-        return self._all(scope.equations, "axiom")
+        return self._all(scope.equations, Sort.AXIOM)
 
     def _of_theory(self, inner: Scope) -> bytes:
         own = [item for space in namespaces(inner) for item in space.declarations.own().items()]
         return _joined([self._meanings[item] for item in own])
 
-    def _each(self, space: Namespace[Any], *sorts: str) -> list[bytes]:
+    def _each(self, space: Namespace[Any], *sorts: Sort) -> list[bytes]:
         declared = space.declarations
         return [self._meanings[name, declared[name]] for sort in sorts for name in declared.tagged(sort)]
 
-    def _all(self, space: Namespace[Any], *sorts: str) -> bytes:
+    def _all(self, space: Namespace[Any], *sorts: Sort) -> bytes:
         """One key for all the names of these sorts, which costs only what is new since the last."""
 
         def step(total: bytes, name: str, declaration: Declaration) -> bytes:

@@ -12,11 +12,12 @@ from causaldiagrams.base.wording import shortened
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, show_type
 from causaldiagrams.editor.analysis import Analysis
-from causaldiagrams.editor.cursor import Cursor, Local
+from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.editor.diagnostics import PENDING
-from causaldiagrams.editor.roles import openings
+from causaldiagrams.editor.expected import LocalSort, openings
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
 from causaldiagrams.render.dags import draw_dag
@@ -59,7 +60,7 @@ def notes(cursor: Cursor) -> list[Note]:
         return list(_of_declaration(found, cursor.analysis))
     shown = []
     with suppress(InputError):  # which the diagnostics report
-        shown = [_of_local(found, cursor)] if isinstance(found, Local) else list(_of_term(cursor, token))
+        shown = [_of_local(found, cursor)] if isinstance(found, LocalName) else list(_of_term(cursor, token))
     if not shown and isinstance(found, Entry):
         return list(_of_declaration(found, cursor.analysis))
     is_heading = token == cursor.tokens[0]
@@ -81,7 +82,7 @@ def _of_declaration(entry: Entry, analysis: Analysis) -> Iterator[Note]:
     else:
         dag = meaning.dag if isinstance(meaning, Declared) else meaning
         yield Note(headline(entry), dag if isinstance(dag, Dag) else ())
-    if entry.sort != "variable":
+    if entry.sort != Sort.VARIABLE:
         yield from _of_verdict(entry.place, analysis)
 
 
@@ -97,9 +98,9 @@ def _of_verdict(place: Place, analysis: Analysis) -> Iterator[Note]:
         yield Note(f"{result.verdict}{grounds}\n{result.explanation if result.ok else ''}".strip())
 
 
-def _of_local(local: Local, cursor: Cursor) -> Note:
+def _of_local(local: LocalName, cursor: Cursor) -> Note:
     name = quote(local.name.text)
-    if local.sort != "wire" or not cursor.diagram:
+    if local.sort != LocalSort.WIRE or not cursor.diagram:
         return Note(f"{local.sort} {name}")
     # A wire's type is the output of its diagram, were that to return just this wire.
     tokens = _bracketed(cursor.tokens, cursor.diagram.start)
@@ -174,7 +175,7 @@ def _reader(cursor: Cursor) -> TermReader:
     if isinstance(statement, s.ChangedModel):
         named = statement.name
     if named:
-        meaning = scope.find(named, "DAG", "model")
+        meaning = scope.find(named, Sort.DAG, Sort.MODEL)
         return TermReader(scope, meaning if isinstance(meaning, Dag) else meaning.dag, with_values=True)
     is_question = isinstance(statement, s.Assertion | s.Evaluate)
     return Candidates(None, scope).reader if is_question else TermReader(scope, with_values=True)

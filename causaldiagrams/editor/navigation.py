@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import Place
-from causaldiagrams.editor.cursor import Cursor, Local
+from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.elaborate.declared import Declared
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import TokenSort
 
@@ -14,9 +15,9 @@ def definition(cursor: Cursor) -> Place | None:
     if cursor.token and cursor.token.sort is TokenSort.PATH and isinstance(statement, s.Import | s.DataModel):
         return Place(s.beside_its_file(statement.path), length=0)
     found = cursor.meaning()
-    if isinstance(found, Local):
+    if isinstance(found, LocalName):
         return found.name.place
-    if found and found.sort == "variable":
+    if found and found.sort == Sort.VARIABLE:
         return _in_named_dag(cursor, found.name) or found.place
     return found.place if found else None
 

@@ -13,20 +13,20 @@ from causaldiagrams.syntax.lexer import code_and_names, last_place
 
 
 @dataclass
-class Symbol:
+class OutlineEntry:
     """A name that the text from `first` to `last` declares. A variable of a DAG has no `keyword`."""
 
     name: s.Name
     keyword: str | None
     first: Place
     last: Place
-    children: list[Symbol] = field(default_factory=list)
+    children: list[OutlineEntry] = field(default_factory=list)
 
 
-def outline(analysis: Analysis) -> list[Symbol]:
+def outline(analysis: Analysis) -> list[OutlineEntry]:
     """What a `theory` declares is listed under it, and so are the variables of a DAG."""
-    symbols: list[Symbol] = []
-    theories: list[Symbol] = []  # those that are open
+    symbols: list[OutlineEntry] = []
+    theories: list[OutlineEntry] = []  # those that are open
     for located in analysis.own_statements:
         for theory in theories:
             theory.last = last_place(located)
@@ -39,14 +39,14 @@ def outline(analysis: Analysis) -> list[Symbol]:
     return symbols
 
 
-def _symbols(located: s.Located) -> Iterator[Symbol]:
+def _symbols(located: s.Located) -> Iterator[OutlineEntry]:
     statement = located.statement
     _, words = code_and_names(located.text)  # none, in a Chyp file
     keyword = next((word for word in words if word not in KIND_WORDS), None)
     variables = statement.variables if isinstance(statement, s.DagDeclaration) else ()
     for name in _declared_names(statement) if keyword else ():
-        children = [Symbol(variable, None, variable.place, variable.place) for variable in variables]
-        yield Symbol(name, keyword, located.place, last_place(located), children)
+        children = [OutlineEntry(variable, None, variable.place, variable.place) for variable in variables]
+        yield OutlineEntry(name, keyword, located.place, last_place(located), children)
 
 
 def _declared_names(statement: s.Statement) -> s.Names:

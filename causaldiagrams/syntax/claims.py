@@ -6,7 +6,7 @@ A word is special only straight after `assert` or `assert not`, and before `(`, 
 from enum import Enum
 
 
-class Shape(Enum):
+class ClaimShape(Enum):
     """Each value is the terminal of the grammar that opens such a claim."""
 
     RELATION = "RELATION"  # word(X, W ; Y | Z)
@@ -15,8 +15,8 @@ class Shape(Enum):
 
 
 CLAIM_SHAPES = {
-    **dict.fromkeys(("separated", "adjusts", "independent", "causes"), Shape.RELATION),
-    **dict.fromkeys(("markov", "minimal", "faithful", "complete", "coarse", "embedding"), Shape.NAMES),
-    **dict.fromkeys(("inferential", "identifiable"), Shape.TERM),
+    **dict.fromkeys(("separated", "adjusts", "independent", "causes"), ClaimShape.RELATION),
+    **dict.fromkeys(("markov", "minimal", "faithful", "complete", "coarse", "embedding"), ClaimShape.NAMES),
+    **dict.fromkeys(("inferential", "identifiable"), ClaimShape.TERM),
 }
-RELATION_WORDS = tuple(word for word, shape in CLAIM_SHAPES.items() if shape is Shape.RELATION)
+RELATION_WORDS = tuple(word for word, shape in CLAIM_SHAPES.items() if shape is ClaimShape.RELATION)

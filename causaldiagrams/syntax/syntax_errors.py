@@ -53,7 +53,7 @@ def offset_of(error: UnexpectedInput, end: int) -> int:
 
 def could_end(error: UnexpectedInput) -> bool:
     """Whether what was read before the error is a whole statement."""
-    return "$END" in error.interactive_parser.accepts()
+    return "$END" in _accepted(error.interactive_parser)
 
 
 def read_tokens(parser: InteractiveParser) -> Iterator[Token]:
@@ -73,7 +73,7 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
     for read in read_tokens(parser):
         if read.start_pos == offset:
             break
-    accepted = parser.accepts()
+    accepted = _accepted(parser)
     expected = _expected(accepted, parser)
     if token is not None and token.type == "$END":
         place = Place(file, token.end_line or 1, token.end_column or 1)
@@ -86,6 +86,10 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
     hint = hint_for(Mistake(text, offset, found, accepted, literals))
     shown = f"`{found}`" if found.isprintable() else f"the character U+{ord(found[0]):04X}"
     return InputError(f"expected {expected}, but found {shown}", place, hint)
+
+
+def _accepted(parser: Any) -> set[str]:
+    return set(parser.accepts())
 
 
 def _piece_at(text: str, offset: int) -> str:

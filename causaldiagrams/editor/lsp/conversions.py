@@ -8,18 +8,20 @@ from lsprotocol import types as lsp
 from lsprotocol.types import CompletionItemKind, SymbolKind
 
 from causaldiagrams.editor.completion import Completion
+from causaldiagrams.editor.expected import LocalSort
 from causaldiagrams.editor.lsp.capabilities import Abilities
 from causaldiagrams.editor.lsp.positions import Lines
-from causaldiagrams.editor.outline import Symbol
+from causaldiagrams.editor.outline import OutlineEntry
+from causaldiagrams.elaborate.sorts import Sort
 
-_COMPLETION_KINDS = {
-    **dict.fromkeys(("generator", "`let`", "mechanism"), CompletionItemKind.Function),
-    **dict.fromkeys(("axiom", "theorem"), CompletionItemKind.Reference),
-    **dict.fromkeys(("type", "type abbreviation"), CompletionItemKind.Class),
-    **dict.fromkeys(("variable", "wire"), CompletionItemKind.Variable),
-    "parameter": CompletionItemKind.Constant,
-    "outcome": CompletionItemKind.EnumMember,
-    "keyword": CompletionItemKind.Keyword,
+_COMPLETION_KINDS: dict[Sort | LocalSort, CompletionItemKind] = {
+    **dict.fromkeys((Sort.GENERATOR, Sort.LET, LocalSort.MECHANISM), CompletionItemKind.Function),
+    **dict.fromkeys((Sort.AXIOM, Sort.THEOREM), CompletionItemKind.Reference),
+    **dict.fromkeys((Sort.TYPE, Sort.ABBREVIATION), CompletionItemKind.Class),
+    **dict.fromkeys((Sort.VARIABLE, LocalSort.WIRE), CompletionItemKind.Variable),
+    LocalSort.PARAMETER: CompletionItemKind.Constant,
+    LocalSort.OUTCOME: CompletionItemKind.EnumMember,
+    LocalSort.KEYWORD: CompletionItemKind.Keyword,
 }
 _SYMBOL_KINDS = {
     **dict.fromkeys(("gen", "let"), SymbolKind.Function),
@@ -49,7 +51,7 @@ def completion_items(
 
 
 def document_symbols(
-    symbols: Sequence[Symbol], lines: Lines, abilities: Abilities
+    symbols: Sequence[OutlineEntry], lines: Lines, abilities: Abilities
 ) -> list[lsp.DocumentSymbol]:
     outermost: list[lsp.DocumentSymbol] = []
     waiting = [(symbol, outermost) for symbol in reversed(symbols)]

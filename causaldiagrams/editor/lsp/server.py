@@ -121,7 +121,7 @@ class Server(LanguageServer):
             if all(problem.message != diagnostics.PENDING for problem in problems):
                 self.loop.call_later(_BURST, self._collect_garbage)
 
-    def _diagnostic(self, problem: diagnostics.Problem, uri: str, lines: Lines) -> lsp.Diagnostic:
+    def _diagnostic(self, problem: diagnostics.Diagnostic, uri: str, lines: Lines) -> lsp.Diagnostic:
         first, last, severity, message, source = problem
         level = lsp.DiagnosticSeverity[severity.title()]
         diagnostic = lsp.Diagnostic(lines.range(first, last), message, level, source="ctheory")

@@ -140,7 +140,8 @@ class _Reader:
 
     def _tactic(self, tree: Any, module: Module, sides: Sequence[s.Term]) -> s.Tactic | None:
         place = module.place(tree.children[0])
-        word, *arguments = tree.children[1:-1] if tree.data == "called_tactic" else ("rule", tree.children[1])
+        called: Any = tree.children[1:-1] if tree.data == "called_tactic" else ("rule", tree.children[1])
+        word, *arguments = called
         if word not in _TACTICS:
             hint = did_you_mean(word, _TACTICS) or "Chyp has `refl`, `rule` and `simp`"
             raise InputError(f"unknown tactic `{word}`", module.place(word), hint)

@@ -28,7 +28,7 @@ def read_wires(tree: Tree[Any]) -> list[str]:
     if isinstance(first := tree.children[0], Token):
         limits.require(int(first), limits.TYPE_WIDTH, "wires in one type")
         return [DEFAULT] * int(first)
-    written = (wire.children for wire in tree.children)
+    written: list[Any] = [wire.children for wire in tree.children]
     return [sized(_type_name(name), int(size or 1)) for name, size in written if name != "None"]
 
 

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS, TACTIC_WORDS, opening_words, words_of
 from causaldiagrams.syntax.lexer import Token, TokenSort
 from causaldiagrams.syntax.tree import STRUCTURAL
 
 
-class Role(NamedTuple):
-    sorts: Sequence[str] = ()  # as declarations have them; also "wire", "parameter" and "outcome"
+class LocalSort(StrEnum):
+    """The sorts of what can be typed but is in no name space."""
+
+    WIRE = "wire"
+    PARAMETER = "parameter"
+    OUTCOME = "outcome"
+    MECHANISM = "mechanism"
+    KEYWORD = "keyword"
+
+
+class Expected(NamedTuple):
+    """The sorts of name, and the keywords, that fit at a place."""
+
+    sorts: Sequence[Sort | LocalSort] = ()
     words: Sequence[str] = ()
     variable: str = ""  # whose outcomes are meant, if that is known
 
@@ -30,23 +44,23 @@ BINDING_WORDS = opening_words("binding")  # the keywords inside `use`
 _ENDS_OF_TERMS = (")", "]", "}", "?")
 _LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return")
 
-_NOTHING = Role()
-_TYPE = Role(("type", "type abbreviation", "variable"))
-_VARIABLE = Role(("variable", "type"))
-_DAG = Role(("DAG", "model"))
-_MODEL = Role(("model",))
-_EQUATION = Role(("axiom", "theorem"))
-_TERM = Role(("generator", "`let`", "DAG"), (*STRUCTURAL, "diagram", "comb"))
-_VALUE = Role((*_TERM.sorts, "parameter", "morphism"), (*_TERM.words, "P", "E", "probe"))
-_EXPRESSION = Role(
-    ("generator", *_TYPE.sorts, "parameter", "outcome", "DAG"),
+_NOTHING = Expected()
+_TYPE = Expected((Sort.TYPE, Sort.ABBREVIATION, Sort.VARIABLE))
+_VARIABLE = Expected((Sort.VARIABLE, Sort.TYPE))
+_DAG = Expected((Sort.DAG, Sort.MODEL))
+_MODEL = Expected((Sort.MODEL,))
+_EQUATION = Expected((Sort.AXIOM, Sort.THEOREM))
+_TERM = Expected((Sort.GENERATOR, Sort.LET, Sort.DAG), (*STRUCTURAL, "diagram", "comb"))
+_VALUE = Expected((*_TERM.sorts, LocalSort.PARAMETER, Sort.MORPHISM), (*_TERM.words, "P", "E", "probe"))
+_EXPRESSION = Expected(
+    (Sort.GENERATOR, *_TYPE.sorts, LocalSort.PARAMETER, LocalSort.OUTCOME, Sort.DAG),
     ("param", "flip", "normal", "if", "then", "else", "and", "or", "not", "true", "false"),
 )
 _ARGUMENTS = {
     **dict.fromkeys(STRUCTURAL, _TYPE),
     **dict.fromkeys(("comb", "markov", "minimal", "faithful"), _DAG),
-    **dict.fromkeys(("coarse", "embedding"), Role(("morphism",))),
-    "complete": Role(("instrument",)),
+    **dict.fromkeys(("coarse", "embedding"), Expected((Sort.MORPHISM,))),
+    "complete": Expected((Sort.INSTRUMENT,)),
     **dict.fromkeys(TACTIC_WORDS, _EQUATION),
 }
 _AFTER_A_PHRASE = {
@@ -74,21 +88,21 @@ def openings(before: Sequence[Token]) -> list[Opening]:
     return stack
 
 
-def role_after(before: Sequence[Token], opens_line: bool) -> Role:
+def expected_after(before: Sequence[Token], opens_line: bool) -> Expected:
     words = [token.text for token in before]
     head = next((word for word in words[:2] if word not in KIND_WORDS), "")
     if not head:
-        return Role(words=("gen", "dag") if words else STATEMENT_WORDS)
+        return Expected(words=("gen", "dag") if words else STATEMENT_WORDS)
     stack = openings(before)
     if words[-1] == "in" and not any(opening.word in ("P", "E") for opening in stack):
-        return Role(words=("Stoch", "Set", "Rel", "Gauss")) if head == "model" else _DAG
+        return Expected(words=("Stoch", "Set", "Rel", "Gauss")) if head == "model" else _DAG
     if stack:
         return _in_brackets(head, before, stack)
     if _ends_a_phrase(before[-1]) or head in ("theory", "}"):
         following = _AFTER_A_PHRASE.get(head, ())
         if opens_line:
-            return Role(words=(*STATEMENT_WORDS, *(following if head == "theorem" else ())))
-        return Role(words=following)
+            return Expected(words=(*STATEMENT_WORDS, *(following if head == "theorem" else ())))
+        return Expected(words=following)
     return _outside_brackets(head, words)
 
 
@@ -96,14 +110,14 @@ def _ends_a_phrase(token: Token) -> bool:
     return token.text in _ENDS_OF_TERMS if token.sort is TokenSort.SIGN else token.text not in _LEADING_WORDS
 
 
-def _outside_brackets(head: str, words: Sequence[str]) -> Role:
+def _outside_brackets(head: str, words: Sequence[str]) -> Expected:
     match head, words[-1]:
         case "assert", "assert" | "not":
             return _VALUE._replace(words=(*CLAIM_SHAPES, "not", *_VALUE.words))
         case "assert" | "eval" | "identify", _:
             return _VALUE
         case "use", "use":
-            return Role(("theory",))
+            return Expected((Sort.THEORY,))
         case "model", "of":
             return _DAG
         case ("model", "=") | ("morphism", ":" | "->" | "→"):
@@ -117,13 +131,13 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Role:
     return _NOTHING
 
 
-def _citation(words: Sequence[str]) -> Role | None:
+def _citation(words: Sequence[str]) -> Expected | None:
     if next((word for word in reversed(words) if word in ("by", "=", "let", "axiom")), "") != "by":
         return None
     return _EQUATION._replace(words=TACTIC_WORDS) if words[-1] == "by" else _EQUATION
 
 
-def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -> Role:
+def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -> Expected:
     inner, previous = stack[-1], before[-1].text
     callers = {opening.word for opening in stack if opening.bracket == "("}
     diagram = next((opening for opening in reversed(stack) if opening.word == "diagram"), None)
@@ -134,15 +148,15 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
     if head == "dag":
         return _VARIABLE._replace(words=(*words_of("dag_line"), "selected"))
     if head in ("model", "morphism"):
-        return _EXPRESSION if inner.bracket != "[" else Role((*_VARIABLE.sorts, "parameter"))
+        return _EXPRESSION if inner.bracket != "[" else Expected((*_VARIABLE.sorts, LocalSort.PARAMETER))
     if head == "instrument":
-        return Role(words=("then",))
+        return Expected(words=("then",))
     if inner.bracket == "[":
-        return Role((*_VARIABLE.sorts, "parameter")) if head == "assert" else _VARIABLE
+        return Expected((*_VARIABLE.sorts, LocalSort.PARAMETER)) if head == "assert" else _VARIABLE
     if diagram and diagram.bracket == "(":
-        return _TYPE if previous in (":", "*", "⊗") or inner != diagram else Role(("wire",))
+        return _TYPE if previous in (":", "*", "⊗") or inner != diagram else Expected((LocalSort.WIRE,))
     if diagram:
-        return Role(("wire", *_TERM.sorts, *_TYPE.sorts), ("return", *STRUCTURAL))
+        return Expected((LocalSort.WIRE, *_TERM.sorts, *_TYPE.sorts), ("return", *STRUCTURAL))
     if inner.bracket == "(" and inner.word in _ARGUMENTS:
         return _ARGUMENTS[inner.word]
     if head == "use":
@@ -150,27 +164,29 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
     return _TYPE if head in ("type", "gen") else _VALUE if head in ("assert", "eval", "let") else _TERM
 
 
-def _in_loci(before: Sequence[Token], inner: Opening) -> Role:
+def _in_loci(before: Sequence[Token], inner: Opening) -> Expected:
     if inner.word == "do":
-        return Role(("outcome",), ("true", "false"), before[inner.start - 3].name)
-    return Role(("instrument",), words_of("choice")) if before[-1].text in (":", "|") else _VARIABLE
+        return Expected((LocalSort.OUTCOME,), ("true", "false"), before[inner.start - 3].name)
+    return Expected((Sort.INSTRUMENT,), words_of("choice")) if before[-1].text in (":", "|") else _VARIABLE
 
 
-def _in_query(before: Sequence[Token], inner: Opening) -> Role:
+def _in_query(before: Sequence[Token], inner: Opening) -> Expected:
     if inner.bracket == "{":
-        return Role(("outcome",), variable=before[inner.start - 2].name)
+        return Expected((LocalSort.OUTCOME,), variable=before[inner.start - 2].name)
     if before[-1].text not in ("=", "!=", "≠"):
         return _VARIABLE._replace(words=("do",) if inner.word in ("P", "E") else ())
     world = openings(before[:-2])[-1:] if before[-2].text == "]" else None
     variable = world[0].word.strip("`") if world else before[-2].name
-    return Role(("outcome", *(_VARIABLE.sorts if inner.bracket == "[" else ())), variable=variable)
+    return Expected(
+        (LocalSort.OUTCOME, *(_VARIABLE.sorts if inner.bracket == "[" else ())), variable=variable
+    )
 
 
-def _in_use(before: Sequence[Token]) -> Role:
+def _in_use(before: Sequence[Token]) -> Expected:
     words = [token.text for token in before]
     binding = next((word for word in reversed(words) if word in BINDING_WORDS), "")
     if not binding or words[-1] == "{" or _ends_a_phrase(before[-1]):
-        return Role(words=(*BINDING_WORDS, "by"))
+        return Expected(words=(*BINDING_WORDS, "by"))
     if words[-1] == "axiom":
         return _EQUATION
     if binding == "dag":
