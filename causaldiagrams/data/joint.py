@@ -11,6 +11,7 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import observational
 from causaldiagrams.causal.query import Query
 from causaldiagrams.data.estimation import EstimatedModel
+from causaldiagrams.data.sample import Sample
 
 
 class DataJoint(EstimatedModel):
@@ -19,6 +20,10 @@ class DataJoint(EstimatedModel):
     @property
     def observed(self) -> DataJoint:
         return DataJoint(self.name, None, self.sample) if self.smoothing else self
+
+    @property
+    def observations(self) -> Sample:
+        return self.sample
 
     def formula(self, query: Query) -> Formula:
         for item in query.targets + query.conditions:

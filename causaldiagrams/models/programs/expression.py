@@ -50,7 +50,7 @@ class OutcomeName(NamedTuple):
     place: Place
 
 
-class Arithmetic(NamedTuple):
+class Calculation(NamedTuple):
     """One of `ARITHMETIC`, on operands that are not both constant."""
 
     operator: str
@@ -97,7 +97,7 @@ class Normal(NamedTuple):
 
 
 Expression: TypeAlias = (
-    Constant | Input | OutcomeName | Arithmetic | Comparison | Connective | If | Flip | Normal
+    Constant | Input | OutcomeName | Calculation | Comparison | Connective | If | Flip | Normal
 )
 
 
@@ -110,17 +110,17 @@ class Program(NamedTuple):
     body: Expression
 
 
-def arithmetic(sign: str, left: Expression, right: Expression, place: Place) -> Constant | Arithmetic:
+def arithmetic(sign: str, left: Expression, right: Expression, place: Place) -> Constant | Calculation:
     """The operation, worked out exactly if both operands are constant."""
     if isinstance(left, Constant) and isinstance(right, Constant):
         with placed(place):
             return Constant(ARITHMETIC[sign](left.value, right.value), place)
-    return Arithmetic(sign, left, right, place)
+    return Calculation(sign, left, right, place)
 
 
 def first_unknown(expression: Expression) -> Expression:
     """The leftmost operand that keeps some arithmetic from being a constant."""
-    while isinstance(expression, Arithmetic):
+    while isinstance(expression, Calculation):
         expression = expression.right if isinstance(expression.left, Constant) else expression.left
     return expression
 

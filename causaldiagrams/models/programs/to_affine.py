@@ -33,9 +33,9 @@ class _Interpreter:
                 return _constant(value)
             case e.Input(port):
                 return Affine({port: _ONE}, _ZERO)
-            case e.Arithmetic("+" | "-"):
+            case e.Calculation("+" | "-"):
                 return combination((yield self._summands(expression)))
-            case e.Arithmetic(sign, left, right, place):
+            case e.Calculation(sign, left, right, place):
                 operands = (yield self.affine(left)), (yield self.affine(right))
                 with placed(place):
                     return _product(sign, *operands)
@@ -54,7 +54,7 @@ class _Interpreter:
         stack = [(1, total)]
         while stack:
             sign, term = stack.pop()
-            if isinstance(term, e.Arithmetic) and term.operator in ("+", "-"):
+            if isinstance(term, e.Calculation) and term.operator in ("+", "-"):
                 stack += [(-sign if term.operator == "-" else sign, term.right), (sign, term.left)]
             else:
                 summands.append((sign, (yield self.affine(term))))

@@ -90,7 +90,7 @@ class _Interpreter:
     def _part(self, expression: e.Expression, wanted: _Range) -> Recursive[Subtable]:
         if isinstance(expression, e.Input):
             return self._input(expression, wanted)
-        if isinstance(expression, e.Constant | e.OutcomeName | e.Arithmetic):
+        if isinstance(expression, e.Constant | e.OutcomeName | e.Calculation):
             return constant(self._outcome(expression, wanted))
         if isinstance(expression, e.If):
             return self.tables.choose(
@@ -168,7 +168,7 @@ class _Interpreter:
             numbers.append(number)
         return reading(port, numbers)
 
-    def _outcome(self, expression: e.Constant | e.OutcomeName | e.Arithmetic, wanted: _Range) -> int:
+    def _outcome(self, expression: e.Constant | e.OutcomeName | e.Calculation, wanted: _Range) -> int:
         text = _spelling(expression)
         number = wanted.number(text)
         if number is not None:
