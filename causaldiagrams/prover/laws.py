@@ -34,7 +34,7 @@ def restate(theorem: Theorem, lhs: Diagram, rhs: Diagram) -> Theorem:
     """The theorem with sides that are equal to its own by the laws."""
     first = [] if identical(lhs, theorem.lhs) else [equate(lhs, theorem.lhs)]
     last = [] if identical(theorem.rhs, rhs) else [equate(theorem.rhs, rhs)]
-    return chain(theorem.name, [*first, theorem, *last], (lhs, rhs)) if first or last else theorem
+    return chain(theorem.name, [*first, theorem, *last], (lhs, rhs))
 
 
 def identical(a: Diagram, b: Diagram) -> bool:
