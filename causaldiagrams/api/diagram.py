@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from causaldiagrams import diagram as plain
@@ -11,14 +12,14 @@ from causaldiagrams.diagram import Generator, Type, compose, show_type, tensor
 from causaldiagrams.diagram.printing import show
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Diagram:
     """An immutable string diagram. `>>` composes, `@` tensors, and `==` and `hash` are modulo the laws.
 
     A type is a list of wires, or the name of one. `core` is the hypergraph.
     """
 
-    def __init__(self, core: plain.Diagram) -> None:
-        self._core = core
+    core: plain.Diagram
 
     @staticmethod
     def of(generator: Generator) -> Diagram:
@@ -42,36 +43,32 @@ class Diagram:
         return Diagram(plain.Diagram.swap(left, right))
 
     @property
-    def core(self) -> plain.Diagram:
-        return self._core
-
-    @property
     def dom(self) -> Type:
-        return self._core.dom
+        return self.core.dom
 
     @property
     def cod(self) -> Type:
-        return self._core.cod
+        return self.core.cod
 
     @property
     def normal(self) -> Diagram:
         """The normal form. Two diagrams are equal by the laws exactly if these are identical."""
-        return Diagram(self._core.normal)
+        return Diagram(self.core.normal)
 
     def __eq__(self, other: object) -> bool:
-        return self._core == (other._core if isinstance(other, Diagram) else other)
+        return self.core == (other.core if isinstance(other, Diagram) else other)
 
     def __hash__(self) -> int:
-        return hash(self._core)
+        return hash(self.core)
 
     def __rshift__(self, other: Diagram) -> Diagram:
-        return Diagram(compose(self._core, other._core)) if isinstance(other, Diagram) else NotImplemented
+        return Diagram(compose(self.core, other.core)) if isinstance(other, Diagram) else NotImplemented
 
     def __matmul__(self, other: Diagram) -> Diagram:
-        return Diagram(tensor(self._core, other._core)) if isinstance(other, Diagram) else NotImplemented
+        return Diagram(tensor(self.core, other.core)) if isinstance(other, Diagram) else NotImplemented
 
     def __str__(self) -> str:
-        return show(self._core)
+        return show(self.core)
 
     def __repr__(self) -> str:
         return f"<Diagram {self} : {show_type(self.dom)} -> {show_type(self.cod)}>"
@@ -80,9 +77,9 @@ class Diagram:
 
         def __getattr__(self, name: str) -> object:
             """Boxes and wires are read from the hypergraph."""
-            return getattr(object.__getattribute__(self, "_core"), name)
+            return getattr(object.__getattribute__(self, "core"), name)
 
     def _repr_svg_(self) -> str | None:
         from causaldiagrams.render.diagrams import draw_diagram
 
-        return notebook_svg(lambda: draw_diagram(self._core))
+        return notebook_svg(lambda: draw_diagram(self.core))

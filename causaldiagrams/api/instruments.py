@@ -9,12 +9,14 @@ from causaldiagrams.api.model import Model
 from causaldiagrams.instruments import probing, recovery
 from causaldiagrams.instruments.instrument import Choice
 from causaldiagrams.instruments.reports import Loci, Outcomes, Reports
-from causaldiagrams.models.value import Value
+from causaldiagrams.models.table import Table
 
 
-def probe(model: Model, loci: Mapping[str, Choice], exact: bool = False) -> Value:
+def probe(model: Model, loci: Mapping[str, Choice], exact: bool = False) -> Table:
     """The joint distribution of the branches that these choices realise in `model`."""
-    return probing.probe(model.core, loci, exact)
+    reports = probing.probe(model.core, loci, exact)
+    assert isinstance(reports, Table)  # a model in Gauss is refused
+    return reports
 
 
 def recover(name: str, dag: Dag, loci: Loci, data: Reports, outcomes: Outcomes | None = None) -> Model:

@@ -3,16 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
+from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.api.notebook import notebook_svg
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.views import json_report, text
 
 
+class Step(NamedTuple):
+    """One step of a proof. A hole has no `target`, and a step that fails has a `reason`."""
+
+    place: Place
+    source: Diagram
+    target: Diagram | None
+    by: str
+    ok: bool
+    reason: str
+    gives: Sequence[Diagram]  # what the step can give instead
+    found: Sequence[Step]  # the chain that `auto` found
+
+
+def _held(step: plain.Step) -> Step:
+    source, target = Diagram(step.source), None if step.target is None else Diagram(step.target)
+    gives, found = list(map(Diagram, step.gives)), list(map(_held, step.found))
+    return Step(step.place, source, target, step.by, step.ok, step.reason, gives, found)
+
+
 class Result(plain.Result):
     """The verdict on one claim. It is true if the claim came out as stated."""
+
+    @property
+    def steps(self) -> Sequence[Step]:  # type: ignore[override]
+        return list(map(_held, super().steps))
 
     def as_json(self) -> dict[str, object]:
         return json_report.result_as_json(self)
@@ -23,10 +48,10 @@ class Result(plain.Result):
     def _repr_svg_(self) -> str | None:
         from causaldiagrams.views.pictures import Illustrator
 
-        return notebook_svg(lambda: Illustrator(Scope()).result(self)) if self.steps else None
+        return notebook_svg(lambda: Illustrator(Scope()).result(plain.Result(*self))) if self.steps else None
 
     def _repr_html_(self) -> str:
-        return Report([self], [], {})._repr_html_()
+        return Report([plain.Result(*self)], [], {})._repr_html_()
 
 
 class Output(plain.Output):
@@ -48,8 +73,9 @@ class Report(plain.Report):
         errors: Sequence[InputError],
         sources: Mapping[str, str],
     ) -> None:
-        held = [Result(*entry) if isinstance(entry, plain.Result) else Output(*entry) for entry in entries]
-        super().__init__(held, errors, sources)
+        super().__init__(list(entries), errors, sources)
+        self.results = [Result(*result) for result in self.results]
+        self.outputs = [Output(*output) for output in self.outputs]
         self._by_name = {result.name: result for result in self.results}
 
     def __getitem__(self, name: str) -> Result:

@@ -54,8 +54,8 @@ def _cell(point: complex, size: float = _CELL) -> tuple[int, int]:
     return int(point.real // size), int(point.imag // size)
 
 
-class Page:
-    """What has been drawn so far, for arrows to avoid."""
+class Router:
+    """Chooses a route for each arrow in turn, clear of the variables and of the arrows so far."""
 
     def __init__(self, nodes: Sequence[Ellipse]) -> None:
         self.obstructed = False  # whether some curve had to pass behind a variable

@@ -12,12 +12,13 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
-from causaldiagrams.render import lettering, plots, scales, summaries
+from causaldiagrams.models.value import Axis, outcomes_at
+from causaldiagrams.render import lettering, plots, scales, coarsening
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.lettering import SMALL
 from causaldiagrams.render.plots import RULE
 from causaldiagrams.render.scene import Colour, Mark, Scene, Style, Text, label, polyline, rectangle, stacked
-from causaldiagrams.render.summaries import Axis, Matrix, choices
+from causaldiagrams.render.coarsening import Matrix, outcome_count
 
 Cell: TypeAlias = float | None  # None is undefined
 
@@ -31,7 +32,7 @@ _CELL_HEIGHT = 16.0
 _CURVE_SIZE = 150 + 55j
 
 
-class Table(Protocol):
+class Chartable(Protocol):
     """What a chart needs of a result: a row for each choice of inputs, and a column for each of outputs."""
 
     @property
@@ -42,13 +43,13 @@ class Table(Protocol):
     def rows(self) -> Sequence[Sequence[object]]: ...
 
 
-def draw_table(table: Table, title: str = "") -> Figure:
+def draw_table(table: Chartable, title: str = "") -> Figure:
     """Bars for one row or one column of numbers, and otherwise a heat map; a summary if that is too large."""
     _require_small([table])
     return Figure(title or "A chart", lambda: _finished(title, _chart(table, _BAR_LENGTH)))
 
 
-def draw_marginals(tables: Mapping[str, Table], title: str = "") -> Figure:
+def draw_marginals(tables: Mapping[str, Chartable], title: str = "") -> Figure:
     """A small chart for each variable."""
     _require_small(list(tables.values()))
 
@@ -68,8 +69,8 @@ def draw_normals(normals: Mapping[str, tuple[float, float]], title: str = "") ->
     return Figure(title or "A normal density for each variable", draw)
 
 
-def _require_small(tables: Sequence[Table]) -> None:
-    cells = sum(choices([*table.inputs, *table.outputs]) for table in tables)
+def _require_small(tables: Sequence[Chartable]) -> None:
+    cells = sum(outcome_count([*table.inputs, *table.outputs]) for table in tables)
     limits.require(cells, limits.CHARTED_CELLS, "cells in the tables of one chart")
     limits.require(len(tables), limits.CHARTED_VARIABLES, "variables in one chart")
 
@@ -111,19 +112,19 @@ def _unreadable(message: str, remedy: str) -> LimitError:
     return LimitError(message, hint=f"{remedy}, or print the numbers instead")
 
 
-def _chart(table: Table, bar_length: float) -> Scene:
+def _chart(table: Chartable, bar_length: float) -> Scene:
     """The first that fits of: numeric axes, every cell, bins as outcomes, and the largest outcomes."""
     cells = np.array([[_cell(value) for value in row] for row in table.rows])
     if not cells.size:
         return Scene([Text(0j, "no outcomes", SMALL, colour=Colour.MUTED)])
-    matrix = Matrix(list(table.inputs), list(table.outputs), cells)
+    matrix = Matrix(list(map(Axis._make, table.inputs)), list(map(Axis._make, table.outputs)), cells)
     long = {
         position: values
         for position, axis in enumerate(matrix.axes)
-        if len(axis[1]) > _MOST_BARS and (values := summaries.numbers(axis))
+        if len(axis[1]) > _MOST_BARS and (values := coarsening.numbers(axis))
     }
     others = [axis for position, axis in enumerate(matrix.axes) if position not in long]
-    if len(long) in (1, 2) and choices(others) <= _MOST_PANELS:
+    if len(long) in (1, 2) and outcome_count(others) <= _MOST_PANELS:
         return _grid(_panels(matrix, long, others))
     if len(cells) > _MOST_ROWS:
         names = _one_line(", ".join(name for name, _ in matrix.inputs))
@@ -131,10 +132,10 @@ def _chart(table: Table, bar_length: float) -> Scene:
         raise _unreadable(message, f"fix or group outcomes to leave at most {_MOST_ROWS} rows")
     for position, values in long.items():
         if position >= len(matrix.inputs):
-            matrix = summaries.binned(matrix, position, scales.bins(values, _MOST_LABELLED_BINS))
+            matrix = coarsening.binned(matrix, position, scales.bins(values, _MOST_LABELLED_BINS))
     scene = _labelled(matrix, bar_length)
     for count in range(min(_MOST_KEPT, matrix.cells.shape[1] - 1), 1, -1):
-        scene = scene or _labelled(summaries.largest_columns(matrix, count), bar_length)
+        scene = scene or _labelled(coarsening.largest_columns(matrix, count), bar_length)
     if not scene:
         raise _unreadable("this chart would be too wide to read", "draw fewer variables")
     return scene
@@ -142,15 +143,15 @@ def _chart(table: Table, bar_length: float) -> Scene:
 
 def _panels(matrix: Matrix, long: Mapping[int, list[Fraction]], others: Sequence[Axis]) -> list[Scene]:
     """A plot along the long axes for each choice of the others, all on one scale."""
-    strips, is_binned = [], False
+    intervals, is_binned = [], False
     for position, values in long.items():
         name = _one_line(matrix.axes[position][0])
         if is_binned := position >= len(matrix.inputs):
             bins = scales.bins(values, _MOST_BINS)
-            matrix = summaries.binned(matrix, position, bins)
-            strips.append(plots.Strips(name, list(pairwise(bins.edges))))
+            matrix = coarsening.binned(matrix, position, bins)
+            intervals.append(plots.Intervals(name, list(pairwise(bins.edges))))
         else:
-            strips.append(plots.Strips(name, scales.surroundings(values)))
+            intervals.append(plots.Intervals(name, scales.intervals_around(values)))
     limits.require(matrix.cells.size, limits.DRAWN_CELLS, "points or shaded cells in one chart")
     sizes = {position: len(outcomes) for position, (_, outcomes) in enumerate(matrix.axes)}
     positions = [position for position, size in sizes.items() if size > 1 or position in long]
@@ -159,19 +160,19 @@ def _panels(matrix: Matrix, long: Mapping[int, list[Fraction]], others: Sequence
     scale = plots.scale_of(cells, "total in each bin" if is_binned else "")
     scenes = []
     for number, panel in enumerate(cells.reshape(-1, *cells.shape[-len(long) :])):
-        outcomes = zip(others, summaries.outcomes_at(others, number), strict=True)
+        outcomes = zip(others, outcomes_at(others, number), strict=True)
         caption = lettering.one_line(", ".join(f"{name} = {outcome}" for (name, _), outcome in outcomes), 70)
-        if len(strips) == 2:
-            scenes.append(plots.field(strips[0], strips[1], panel, scale, caption))
+        if len(intervals) == 2:
+            scenes.append(plots.shaded_grid(intervals[0], intervals[1], panel, scale, caption))
         elif is_binned:
-            scenes.append(plots.histogram(strips[0], panel, scale, caption))
+            scenes.append(plots.histogram(intervals[0], panel, scale, caption))
         else:
             scenes.append(plots.points(name, values, panel, scale, caption))
     return scenes
 
 
 def _labelled(matrix: Matrix, bar_length: float) -> Scene | None:
-    """With a number for each cell, if there is room."""
+    """Bars or a heat map that print the number in each cell, or None if there is no room."""
     down, across, size = matrix.inputs, matrix.outputs, matrix.cells.size
     if not down and len(across) > 1 and size > _MOST_BARS:
         down, across = across[: (len(across) + 1) // 2], across[(len(across) + 1) // 2 :]
@@ -180,9 +181,9 @@ def _labelled(matrix: Matrix, bar_length: float) -> Scene | None:
     cells = [None if isnan(cell) else cell for cell in matrix.cells.ravel().tolist()]
     if not (down and across):
         return _bars(down + across, cells, bar_length)
-    by_column = [cell for start in range(choices(across)) for cell in cells[start :: choices(across)]]
+    by_column = [cell for start in range(outcome_count(across)) for cell in cells[start :: outcome_count(across)]]
     for rows, columns, ordered in (down, across, cells), (across, down, by_column):
-        if choices(rows) <= _MOST_ROWS and choices(columns) <= _MOST_COLUMNS:
+        if outcome_count(rows) <= _MOST_ROWS and outcome_count(columns) <= _MOST_COLUMNS:
             scene = _heat_map(rows, columns, ordered)
             if scene.size.real <= _MOST_WIDTH:
                 return scene
@@ -190,7 +191,7 @@ def _labelled(matrix: Matrix, bar_length: float) -> Scene | None:
 
 
 def _runs(axes: Sequence[Axis], level: int) -> Iterator[tuple[str, int, int]]:
-    """Each outcome of one axis as it comes round, with its first position and how many it spans."""
+    """The headings of one of several nested axes: an outcome, its first row, and the rows that it spans."""
     start = 0
     for key, run in groupby(product(*(outcomes for _, outcomes in axes)), key=lambda row: row[: level + 1]):
         span = len(list(run))
@@ -232,7 +233,7 @@ def _bars(axes: Sequence[Axis], cells: Sequence[Cell], length: float) -> Scene:
 
 
 def _heat_map(down: Sequence[Axis], across: Sequence[Axis], cells: Sequence[Cell]) -> Scene:
-    columns = choices(across)
+    columns = outcome_count(across)
     headings = [list(_runs(across, level)) for level in range(len(across))]
     widths = [lettering.width(_shown(cell), SMALL) for cell in cells]
     widths += [lettering.width(outcome, SMALL) / span for runs in headings for outcome, _, span in runs]

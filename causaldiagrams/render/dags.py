@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from itertools import chain, zip_longest
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import graphviz
+import pygraphviz
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.render import lettering
-from causaldiagrams.render.arrows import Curve, Page, arcs_between, arrow, straight
+from causaldiagrams.render.arrows import Curve, Router, arcs_between, arrow, straight
 from causaldiagrams.render.dot import RANK_DIRECTIONS, dag_to_dot, run_dot
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import AXES, require_direction
@@ -85,7 +86,7 @@ def _place(
     centres, routes = _lay_out(radii, arrows, arcs if route_arcs else [], direction)
     nudges = _nudges(centres, direction)
     nodes = {variable: Ellipse(centres[variable] + nudges[variable], radii[variable]) for variable in radii}
-    page = Page(list(nodes.values()))
+    router = Router(list(nodes.values()))
     edges = arrows + arcs
     lengths = [abs(centres[first] - centres[second]) for first, second in edges]
     curves = [
@@ -97,8 +98,8 @@ def _place(
         if lengths[index] <= _LONGEST_SHORT_CUT or not curves[index]:
             ends = nodes[edges[index][0]], nodes[edges[index][1]]
             choices = [straight(*ends)] if index < len(arrows) else arcs_between(*ends)
-            curves[index] = page.add(choices, ends, curves[index])
-    return _Placed(nodes, curves[: len(arrows)], curves[len(arrows) :], page.obstructed)
+            curves[index] = router.add(choices, ends, curves[index])
+    return _Placed(nodes, curves[: len(arrows)], curves[len(arrows) :], router.obstructed)
 
 
 def _nudges(centres: dict[str, complex], direction: str) -> dict[str, complex]:
@@ -150,6 +151,6 @@ def _spans(graph: graphviz.Digraph) -> int:
     return spans
 
 
-def _points(element: Any) -> Curve:
+def _points(element: pygraphviz.Node | pygraphviz.Edge) -> Curve:
     pairs = (point.split(",") for point in (element.attr["pos"] or "").split())
     return [complex(float(x), -float(y)) for x, y in pairs]

@@ -17,13 +17,13 @@ from causaldiagrams.render.dot import DiagramWriter
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import Captions, Panel, require_direction
 from causaldiagrams.render.scene import PAGE, Colour, Scene, Style, Text, beside, label, rectangle, stacked
-from causaldiagrams.render.strings import Drawing
+from causaldiagrams.render.drawing import Drawing
 
 _UPRIGHT = ("up", "down")
 _GAP = 9.0
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     """`= diagram by rule`. A hole has no diagram."""
 
     diagram: Diagram | None
@@ -57,7 +57,7 @@ def draw_equation(lhs: Diagram, rhs: Diagram, direction: str = "up", equal: bool
 
 
 def draw_proof(
-    first: Diagram, steps: Sequence[Step], direction: str = "up", width: float = PAGE.real
+    first: Diagram, steps: Sequence[ChainStep], direction: str = "up", width: float = PAGE.real
 ) -> Figure:
     """A chain of equations that wraps at `width` points.
 

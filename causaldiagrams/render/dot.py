@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import graphviz
@@ -12,7 +11,7 @@ import pygraphviz
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.render import lettering
-from causaldiagrams.render.layout.wiring import Node, Role, Wiring
+from causaldiagrams.render.layout.wiring import Node, NodeRole, Wiring
 from causaldiagrams.render.panel import Captions, Panel
 from causaldiagrams.render.scene import Colour
 
@@ -22,7 +21,7 @@ RANK_DIRECTIONS = {"up": "BT", "right": "LR", "down": "TB", "left": "RL"}
 _SIDES = {"up": ("n", "s"), "right": ("e", "w"), "down": ("s", "n"), "left": ("w", "e")}
 
 
-def run_dot(graph: graphviz.Digraph) -> Any:
+def run_dot(graph: graphviz.Digraph) -> pygraphviz.AGraph:
     """The graph with its layout. Graphviz is given no text, so the machine's fonts make no difference."""
     graph.node_attr["label"] = ""
     laid_out = pygraphviz.AGraph(string=graph.source)
@@ -89,18 +88,18 @@ class DiagramWriter:
         self.graph.subgraph(cluster)
 
     def _attributes(self, node: Node, filled: bool) -> dict[str, str]:
-        if node.role is Role.COPY:
+        if node.role is NodeRole.COPY:
             return {"shape": "point", "width": "0.08"}
-        if node.label is None or node.role is Role.DISCARD:
+        if node.label is None or node.role is NodeRole.DISCARD:
             return {"label": "discard", "fontsize": "10"}
         table = Element("table", border="1", cellborder="0", cellspacing="0", cellpadding="2")
-        if node.role is Role.BOX and node.label.kind is Kind.DETERMINISTIC:
+        if node.role is NodeRole.BOX and node.label.kind is Kind.DETERMINISTIC:
             table.set("border", "3")
         if filled:
             table.set("bgcolor", Colour.MATCHED.value)
         cells = [
             Element("td"),
-            _cell("swap" if node.role is Role.SWAP else self._captions.of(node.label)),
+            _cell("swap" if node.role is NodeRole.SWAP else self._captions.of(node.label)),
             Element("td"),
         ]
         for cell, prefix, count in [(cells[0], "i", len(node.ins)), (cells[2], "o", len(node.outs))]:
@@ -120,9 +119,9 @@ class DiagramWriter:
 
 
 def _port(names: dict[Node, str], node: Node, prefix: str, port: int, side: str) -> str:
-    if node.role in (Role.COPY, Role.DISCARD):
+    if node.role in (NodeRole.COPY, NodeRole.DISCARD):
         return names[node]
-    return f"{names[node]}:{prefix}{node.index if node.role in (Role.INPUT, Role.OUTPUT) else port}:{side}"
+    return f"{names[node]}:{prefix}{node.index if node.role in (NodeRole.INPUT, NodeRole.OUTPUT) else port}:{side}"
 
 
 def _cell(text: str) -> Element:

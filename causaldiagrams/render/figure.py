@@ -78,14 +78,6 @@ class Figure:
         return f"<Figure: {self.description}>"
 
 
-def notebook_svg(draw: Callable[[], Figure]) -> str | None:
-    """For `_repr_svg_`. Where there can be no picture, a notebook should show text and not a traceback."""
-    try:
-        return draw().svg()
-    except InputError:
-        return None
-
-
 def file_names(names: Iterable[str]) -> list[str]:
     """For each name, a stem that stays in its folder and differs from the others on any file system."""
     stems = []

@@ -17,12 +17,12 @@ from causaldiagrams.render.scene import Colour, Ellipse, Mark, Scene, Style, Tex
 Cells: TypeAlias = NDArray[np.float64]
 
 RULE = Style(Colour.MUTED, thickness=0.4)
-_WIDTH, _HEIGHT, _FIELD_HEIGHT = 200.0, 80.0, 160.0
-_SHADES = 10  # in the key of a field
+_WIDTH, _HEIGHT, _GRID_HEIGHT = 200.0, 80.0, 160.0
+_SHADES = 10  # in the key of a shaded grid
 
 
 class Scale(NamedTuple):
-    """A named stretch of numbers."""
+    """The name and range of one axis."""
 
     name: str
     low: Fraction
@@ -32,7 +32,7 @@ class Scale(NamedTuple):
         return float((Fraction(number) - self.low) / (self.high - self.low))
 
 
-class Strips(NamedTuple):
+class Intervals(NamedTuple):
     """The place of each cell along one variable: its start and its end."""
 
     name: str
@@ -44,7 +44,7 @@ class Strips(NamedTuple):
 
 
 def scale_of(cells: Cells, name: str = "") -> Scale:
-    """It includes 0."""
+    """The range of the defined cells, widened to include 0."""
     known = cells[~np.isnan(cells)]
     low, high = Fraction(known.min(initial=0)), Fraction(known.max(initial=0))
     return Scale(name, low, high if high > low else Fraction(1))
@@ -54,7 +54,7 @@ def shade(cell: float, largest: float) -> Style:
     return Style(None, Colour.BAR if cell >= 0 else Colour.MATCHED, opacity=abs(cell) / largest)
 
 
-def histogram(across: Strips, cells: Cells, up: Scale, caption: str) -> Scene:
+def histogram(across: Intervals, cells: Cells, up: Scale, caption: str) -> Scene:
     scale, floor = across.scale, -1j * _HEIGHT * up.share(0)
     marks: list[Mark] = []
     for (start, end), cell in zip(across.spans, cells.tolist(), strict=True):
@@ -66,7 +66,7 @@ def histogram(across: Strips, cells: Cells, up: Scale, caption: str) -> Scene:
 
 
 def points(name: str, values: Sequence[Fraction], cells: Cells, up: Scale, caption: str) -> Scene:
-    """A cell against an input. Cells for different inputs cannot be added, so there are no bins."""
+    """A scatter plot against an input. Cells for different inputs cannot be added, so there are no bins."""
     scale = Scale(name, min(values), max(values))
     marks: list[Mark] = [
         Ellipse(
@@ -78,14 +78,14 @@ def points(name: str, values: Sequence[Fraction], cells: Cells, up: Scale, capti
     return Scene(_frame(scale, up, _HEIGHT, caption, cells) + marks)
 
 
-def field(up: Strips, across: Strips, cells: Cells, depth: Scale, caption: str) -> Scene:
+def shaded_grid(up: Intervals, across: Intervals, cells: Cells, depth: Scale, caption: str) -> Scene:
     """A heat map with a key in place of numbers."""
     largest = float(max(depth.high, -depth.low))
     tall, wide = up.scale, across.scale
     columns = [[_WIDTH * wide.share(edge) for edge in span] for span in across.spans]
     marks: list[Mark] = []
     for span, row in zip(up.spans, cells.tolist(), strict=True):
-        bottom, top = (-_FIELD_HEIGHT * tall.share(edge) for edge in span)
+        bottom, top = (-_GRID_HEIGHT * tall.share(edge) for edge in span)
         for (left, right), cell in zip(columns, row, strict=True):
             if cell:
                 style = Style(None, Colour.MUTED, opacity=0.3) if np.isnan(cell) else shade(cell, largest)
@@ -96,7 +96,7 @@ def field(up: Strips, across: Strips, cells: Cells, depth: Scale, caption: str) 
         marks.append(rectangle(complex(_WIDTH + 10, count * step.imag), step, shade(cell, largest)))
     for tick in scales.ticks(depth.low, depth.high, 4):
         marks.append(Text(complex(_WIDTH + 21, -_HEIGHT * depth.share(tick)), scales.shown(tick), SMALL, 0))
-    return Scene(marks + _frame(wide, tall, _FIELD_HEIGHT, caption, cells))
+    return Scene(marks + _frame(wide, tall, _GRID_HEIGHT, caption, cells))
 
 
 def _frame(across: Scale, up: Scale, height: float, caption: str, cells: Cells) -> list[Mark]:

@@ -29,7 +29,7 @@ def ticks(low: Fraction, high: Fraction, most: int) -> list[Fraction]:
 
 
 def bins(values: Sequence[Fraction], most: int) -> Bins:
-    """Up to about `most`. Evenly spaced values are shared out evenly, or there would be false peaks."""
+    """About `most` bins. Evenly spaced values are shared out evenly, or there would be false peaks."""
     ordered = sorted(set(values))
     gap = min(above - below for below, above in pairwise(ordered))
     width = round_step((ordered[-1] - ordered[0]) / most)
@@ -40,8 +40,8 @@ def bins(values: Sequence[Fraction], most: int) -> Bins:
     return Bins([start + width * count for count in range(max(members) + 2)], members)
 
 
-def surroundings(values: Sequence[Fraction]) -> list[tuple[Fraction, Fraction]]:
-    """A stretch round each value: halfway to its neighbours, but no further than is usual, so gaps show."""
+def intervals_around(values: Sequence[Fraction]) -> list[tuple[Fraction, Fraction]]:
+    """Each reaches halfway to the next value, but at most half the median gap, so that gaps show."""
     ordered = sorted(set(values))
     gaps = [above - below for below, above in pairwise(ordered)]
     usual = median(gaps)

@@ -7,8 +7,8 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.render import lettering
-from causaldiagrams.render.diagrams import Step, draw_comb, draw_diagram, draw_equation, draw_proof
-from causaldiagrams.render.figure import notebook_svg
+from causaldiagrams.render.diagrams import ChainStep, draw_comb, draw_diagram, draw_equation, draw_proof
+from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.render.scene import Colour, Path, Text
 from tests.render.geometry import Picture, bounds, chain, depth_inside, points_of
 
@@ -60,7 +60,7 @@ def test_a_deterministic_box_has_a_double_outline():
 
 
 def test_highlights_count_boxes_and_not_structure():
-    figure = draw_proof(term("copy ; swap ; f * g ; m"), [Step(None, before=[1])])
+    figure = draw_proof(term("copy ; swap ; f * g ; m"), [ChainStep(None, before=[1])])
     assert labels_within(figure, lambda style: style.fill is Colour.MATCHED) == ["g"]
 
 
@@ -85,7 +85,7 @@ def test_mechanisms_name_their_dag_only_among_several():
 
 
 def test_a_proof_wraps_and_marks_what_each_step_matches_and_makes():
-    steps = [Step(term("f ; d"), "first", before=[1], after=[1])] + [Step(term("f"), "again")] * 20
+    steps = [ChainStep(term("f ; d"), "first", before=[1], after=[1])] + [ChainStep(term("f"), "again")] * 20
     figure = draw_proof(term("f ; g"), steps, width=300)
     assert figure.scene.size.real <= 300
     assert lines(figure).count("=") == 21
@@ -96,7 +96,7 @@ def test_a_proof_wraps_and_marks_what_each_step_matches_and_makes():
 
 
 def test_a_failed_step_stays_beside_what_was_expected():
-    figure = draw_proof(term("f"), [Step(term("g"), "rule", failed=True, expected=[term("d")])], width=50)
+    figure = draw_proof(term("f"), [ChainStep(term("g"), "rule", failed=True, expected=[term("d")])], width=50)
     found = {text.line: text for text in texts(figure)}
     assert found["rule"].colour is Colour.FAILED
     assert found["g"].at.imag == pytest.approx(found["d"].at.imag)
@@ -140,14 +140,14 @@ def test_what_is_too_big_is_refused():
 
 
 def test_the_lines_of_a_proof_are_about_equally_full():
-    figure = draw_proof(term("f"), [Step(term("g"))] * 7)
+    figure = draw_proof(term("f"), [ChainStep(term("g"))] * 7)
     assert len({text.at.imag for text in texts(figure) if text.line == "="}) == 1
-    wrapped = draw_proof(term("f"), [Step(term("g"))] * 7, width=figure.scene.size.real - 1)
+    wrapped = draw_proof(term("f"), [ChainStep(term("g"))] * 7, width=figure.scene.size.real - 1)
     assert [*Counter(text.at.imag for text in texts(wrapped) if text.line in "fg").values()] == [4, 4]
 
 
 def test_in_a_page_a_proof_can_break_before_each_sign():
-    first, *rest = draw_proof(term("f"), [Step(term("g"))] * 3).html().split("<svg")[1:]
+    first, *rest = draw_proof(term("f"), [ChainStep(term("g"))] * 3).html().split("<svg")[1:]
     assert ">=<" not in first and [part.count(">=<") for part in rest] == [1, 1, 1]
 
 

@@ -14,7 +14,7 @@ from causaldiagrams import Dag
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.render.dags import draw_dag
-from causaldiagrams.render.diagrams import Step, draw_diagram, draw_equation, draw_proof
+from causaldiagrams.render.diagrams import ChainStep, draw_diagram, draw_equation, draw_proof
 from causaldiagrams.render.figure import file_names
 from causaldiagrams.render.svg import DARK_COLOURS
 from tests.render.geometry import DIRECTIONS, chain
@@ -98,7 +98,7 @@ def test_pdf_is_vector_and_its_labels_are_text():
 
 
 def test_a_file_is_black_on_white_and_an_inline_picture_takes_the_pages_colours():
-    figure = draw_proof(chain(2), [Step(chain(2), before=[0], after=[1])])
+    figure = draw_proof(chain(2), [ChainStep(chain(2), before=[0], after=[1])])
     assert 'stroke="#000000"' in figure.svg() and "var(" not in figure.svg()
     inline = figure.html()
     assert "currentColor" in inline and " id=" not in inline and '="#' not in inline

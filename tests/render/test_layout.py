@@ -7,7 +7,7 @@ from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.render.diagrams import draw_diagram
-from causaldiagrams.render.layout.spacing import separated
+from causaldiagrams.render.layout.spacing import remove_overlaps
 from causaldiagrams.render.panel import AXES
 from tests.render.geometry import (
     DIRECTIONS,
@@ -119,7 +119,7 @@ def test_separated_points_keep_every_gap_and_their_centre_of_mass(seed):
     rng = Random(seed)
     wanted, weights = [rng.uniform(0, 50) for _ in range(30)], [rng.randint(1, 4) for _ in range(30)]
     lefts = [[(left, p, rng.uniform(1, 9)) for left in rng.sample(range(p), min(p, 2))] for p in range(30)]
-    placed = separated(wanted, weights, lefts)
+    placed = remove_overlaps(wanted, weights, lefts)
     assert all(placed[right] - placed[left] > gap - 1e-6 for gaps in lefts for left, right, gap in gaps)
     assert sum(w * (a - b) for w, a, b in zip(weights, placed, wanted, strict=True)) == pytest.approx(
         0, abs=1e-6

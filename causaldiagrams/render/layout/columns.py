@@ -12,8 +12,8 @@ from itertools import accumulate, pairwise
 from math import inf
 
 from causaldiagrams.render.layout.rows import Rows
-from causaldiagrams.render.layout.spacing import Gap, separated
-from causaldiagrams.render.layout.wiring import Edge, Node, Role
+from causaldiagrams.render.layout.spacing import Gap, remove_overlaps
+from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole
 
 Pull = tuple[int, float, float]  # another column, how far from it to stand, and how much that matters
 
@@ -22,7 +22,7 @@ NODE_GAP = 10.0
 STRAIGHT = 0.01  # a wire that moves less than this across runs straight
 KINK = 7.0  # and one that moves less than this looks like a mistake
 
-_BARE_WIRE = (Role.BEND, Role.COPY, Role.SWAP)
+_BARE_WIRE = (NodeRole.BEND, NodeRole.COPY, NodeRole.SWAP)
 _STIFFNESS_OF_DISCARDS = 6  # a ground sign belongs straight above its port
 _STIFFNESS_OF_CROSSINGS = 0.1  # a wire that must curve anyway should not bend the others
 _WORK = 60_000  # columns, springs and gaps visited while the springs settle
@@ -43,7 +43,7 @@ def _rigid_edges(row: list[Node]) -> list[Edge]:
     # The most long wires that can stay straight: a longest increasing subsequence.
     chains: list[list[Edge]] = []
     for edge in edges:
-        if edge in crossed and Role.BEND in (edge.tail.role, edge.head.role):
+        if edge in crossed and NodeRole.BEND in (edge.tail.role, edge.head.role):
             length = bisect_left(chains, edge.head.position, key=lambda chain: chain[-1].head.position)
             chains[length : length + 1] = [[*(chains[length - 1] if length else ()), edge]]
     return [edge for edge in edges if edge not in crossed] + (chains[-1] if chains else [])
@@ -61,7 +61,7 @@ class Columns:
         # A bend has no breadth, so one of a column's stands for them all.
         first_bends: dict[Node, Node] = {}
         measured = [
-            [first_bends.setdefault(foot[n], n) if n.role is Role.BEND else n for n in row] for row in rows
+            [first_bends.setdefault(foot[n], n) if n.role is NodeRole.BEND else n for n in row] for row in rows
         ]
         self._neighbours = dict.fromkeys(pair for row in measured for pair in pairwise(row))
         sorter = TopologicalSorter[Node](dict.fromkeys(foot.values(), ()))
@@ -84,13 +84,13 @@ class Columns:
             force = sum([weight * (x[other] + offset - x[column]) for other, offset, weight in pulls[column]])
             return x[column] + force / stiffness[column]
 
-        x = previous = separated(self._x, stiffness, self._lefts)
+        x = previous = remove_overlaps(self._x, stiffness, self._lefts)
         steps = max(12, min(300, _WORK // (1 + len(x) + len(self._loose) + sum(map(len, self._lefts)))))
         for step in range(steps):
             momentum = min(0.75, step / (step + 3))
             ahead = [now + momentum * (now - before) for now, before in zip(x, previous, strict=True)]
             wanted = [(at + rest(column, ahead)) / 2 for column, at in enumerate(ahead)]
-            x, previous = separated(wanted, stiffness, self._lefts), x
+            x, previous = remove_overlaps(wanted, stiffness, self._lefts), x
             if all(abs(now - before) < 1e-4 for now, before in zip(x, previous, strict=True)):
                 break
         self._x = x
@@ -103,7 +103,7 @@ class Columns:
     def straighten(self) -> None:
         """Shift each column by a little if that straightens more wires than it bends."""
         x = self._x
-        starts = [(edge, 0 if edge.tail.role is Role.COPY else edge.tail_offset) for edge in self._loose]
+        starts = [(edge, 0 if edge.tail.role is NodeRole.COPY else edge.tail_offset) for edge in self._loose]
         for column, its_pulls in enumerate(self._pulls(starts)):
             low, high = self._room(column)
             wanted = [
@@ -118,8 +118,8 @@ class Columns:
         pulls: list[list[Pull]] = [[] for _ in self._x]
         for edge, start in starts:
             tail, head, offset = self._column[edge.tail], self._column[edge.head], start - edge.head_offset
-            weight = _STIFFNESS_OF_DISCARDS if edge.head.role is Role.DISCARD else 1.0
-            if edge in self._crossed and edge.tail.role is not Role.COPY:
+            weight = _STIFFNESS_OF_DISCARDS if edge.head.role is NodeRole.DISCARD else 1.0
+            if edge in self._crossed and edge.tail.role is not NodeRole.COPY:
                 weight = _STIFFNESS_OF_CROSSINGS
             pulls[head].append((tail, offset, weight))
             pulls[tail].append((head, -offset, weight))

@@ -36,7 +36,7 @@ class _Strand:
         self.rivals: list[_Strand] | None = None  # those that share a row with it
 
 
-def untangle(rows: Rows) -> int:
+def reduce_crossings(rows: Rows) -> int:
     """Reorder the inner rows, and the ports that allow it. Returns the crossings that are left."""
     sifter = _Sifter(rows)
     results = []

@@ -8,7 +8,7 @@ from math import sqrt
 
 from causaldiagrams.render.layout.columns import KINK, NODE_GAP, STRAIGHT, WIRE_SPACING, Columns, crossing
 from causaldiagrams.render.layout.rows import Rows
-from causaldiagrams.render.layout.wiring import Edge, Node, Role
+from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole
 
 _PORT_MARGIN = 7.0  # from a box's side to its outermost wire
 _MOST_WIDENING = 50.0
@@ -16,7 +16,7 @@ _MOST_WIDENING = 50.0
 
 def place(rows: Rows) -> None:
     """Set every node's `x` and `y`, and every edge's offsets."""
-    nodes = [node for row in rows for node in row if node.role is not Role.BEND]
+    nodes = [node for row in rows for node in row if node.role is not NodeRole.BEND]
     for row in rows:
         for position, node in enumerate(row):
             node.position = position
@@ -34,7 +34,7 @@ def place(rows: Rows) -> None:
     for row in reversed(rows):
         _centre_stray_copies(row)
     for node in nodes:
-        if node.role in (Role.BOX, Role.SWAP):
+        if node.role in (NodeRole.BOX, NodeRole.SWAP):
             _slide_ports(node)
     _set_heights(rows, crossed)
 
@@ -44,20 +44,20 @@ def _evenly(count: int) -> list[float]:
 
 
 def _set_ports(node: Node, ins: Sequence[float], outs: Sequence[float]) -> None:
-    if node.role is Role.SWAP:
+    if node.role is NodeRole.SWAP:
         ins = outs = max(ins, outs, key=lambda offsets: offsets[-1])
     for edge, offset in zip(node.ins, ins, strict=True):
         edge.head_offset = offset
     for edge, offset in zip(node.outs, outs, strict=True):
         edge.tail_offset = offset
-    margin = _PORT_MARGIN if node.role is Role.BOX else 0
+    margin = _PORT_MARGIN if node.role is NodeRole.BOX else 0
     node.breadth = max(node.breadth, 2 * (max((0, *ins, *outs)) + margin))
 
 
 def _widen(node: Node, least_breadth: float, crossed: set[Edge]) -> bool:
     """Space the ports as the wires' other ends are spaced, unless that makes the node ungainly."""
     room = max(least_breadth, WIRE_SPACING * max(len(node.ins), len(node.outs))) + _MOST_WIDENING
-    room *= 2 if node.role is Role.COPY else 1
+    room *= 2 if node.role is NodeRole.COPY else 1
 
     def matched(offsets: list[float], ends: list[float]) -> list[float]:
         crowded = any(right - left < NODE_GAP for left, right in pairwise(ends))
@@ -76,7 +76,7 @@ def _centre_stray_copies(row: list[Node]) -> None:
     """A copy whose legs all lean one way leaves its column, to stand under them as far as there is room."""
     for position, node in enumerate(row):
         legs = [edge.head_x for edge in node.outs]
-        if node.role is Role.COPY and not min(legs) - STRAIGHT < node.x < max(legs) + STRAIGHT:
+        if node.role is NodeRole.COPY and not min(legs) - STRAIGHT < node.x < max(legs) + STRAIGHT:
             lefts, rights = row[max(position - 1, 0) : position], row[position + 1 : position + 2]
             low = [other.x + other.breadth / 2 + WIRE_SPACING for other in lefts]
             high = [other.x - other.breadth / 2 - WIRE_SPACING for other in rights]
@@ -88,7 +88,7 @@ def _centre_stray_copies(row: list[Node]) -> None:
 
 def _slide_ports(node: Node) -> None:
     """Move a port to meet its wire, where it stays on the node and clear of the ports beside it."""
-    reach = node.breadth / 2 + (2 if node.role is Role.SWAP else 4 - _PORT_MARGIN)
+    reach = node.breadth / 2 + (2 if node.role is NodeRole.SWAP else 4 - _PORT_MARGIN)
 
     def slid(offsets: list[float], ends: list[float]) -> list[float]:
         fences = [-reach - NODE_GAP, *offsets, reach + NODE_GAP]
@@ -119,8 +119,8 @@ def _set_heights(rows: Rows, crossed: set[Edge]) -> None:
 
 
 def _room_for(edge: Edge) -> float:
-    is_leg = edge.tail.role is Role.COPY
+    is_leg = edge.tail.role is NodeRole.COPY
     across = abs(edge.head_x - (edge.tail.x if is_leg else edge.tail_x))
     if across < STRAIGHT and not is_leg:
-        return 6 if Role.BEND in (edge.tail.role, edge.head.role) else 11
+        return 6 if NodeRole.BEND in (edge.tail.role, edge.head.role) else 11
     return (12 if is_leg else 17) + min(0.25 * across, 3 * sqrt(across))

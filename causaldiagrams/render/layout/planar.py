@@ -30,8 +30,8 @@ class _Turn(NamedTuple):
         return self.leaving.tail is self.node
 
 
-def frame(wiring: Wiring) -> bool:
-    """Hang everything between `wiring.bottom` and `wiring.top`. True if no wires need cross."""
+def embed_upward(wiring: Wiring) -> bool:
+    """Tie every node to `wiring.bottom` and `wiring.top` by hidden edges. True if no wires need cross."""
     bottom, top = wiring.bottom, wiring.top
     join(bottom, top, hidden=True)
     for node in wiring.inputs:

@@ -1,4 +1,4 @@
-"""Rows of nodes, such that every edge joins one row to the next."""
+"""Layer assignment: puts nodes in rows, and bends in long edges so that each joins adjacent rows."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ import graphviz
 
 from causaldiagrams.base import limits
 from causaldiagrams.render.dot import run_dot
-from causaldiagrams.render.layout.wiring import Edge, Node, Role, Wiring
+from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole, Wiring
 
 Rows = list[list[Node]]
 
-_BETWEEN_ROWS = (Role.COPY, Role.DISCARD)  # these take the odd rows, so that boxes line up in the even ones
+_BETWEEN_ROWS = (NodeRole.COPY, NodeRole.DISCARD)  # these take the odd rows, so that boxes line up in the even ones
 
 
-def arrange(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
+def assign_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
     """The rows, inputs first and outputs last. If the wiring is `planar`, no wires cross.
 
     Neighbouring legs of a copy share a stem as far as they can. With `trunks`, all of them do.
@@ -23,7 +23,7 @@ def arrange(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
     _rank(wiring)
     _stack_separate_halves(wiring)
     for node in list(wiring.inner):
-        if node.role is Role.COPY and node.any_order:
+        if node.role is NodeRole.COPY and node.any_order:
             if trunks and not planar:
                 node.outs.sort(key=lambda edge: edge.head.row)
             _share_stems(node, wiring)
@@ -77,7 +77,7 @@ def _share_stems(copy: Node, wiring: Wiring) -> None:
             if not passing or len(run) in (1, len(legs)):
                 node.outs += run
                 continue
-            fork = Node(Role.COPY)
+            fork = Node(NodeRole.COPY)
             fork.any_order, fork.outs, fork.ins = True, run, [Edge(node, fork)]
             fork.row = min(leg.head.row for leg in run) // 2 * 2 - 1
             for leg in run:
@@ -94,7 +94,7 @@ def _add_bends(wiring: Wiring) -> None:
     for edge in edges:
         head, last = edge.head, edge
         for row in range(edge.tail.row + 1, head.row):
-            bend = last.head = Node(Role.BEND)
+            bend = last.head = Node(NodeRole.BEND)
             bend.row, bend.ins, bend.outs = row, [last], [Edge(bend, head)]
             last = bend.outs[0]
         if last is not edge:

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from causaldiagrams.diagram import Diagram, Label, Mechanism, StructuralMap
 
 
-class Role(Enum):
+class NodeRole(Enum):
     INPUT = auto()
     OUTPUT = auto()
     BOX = auto()
@@ -41,7 +41,7 @@ class Node:
         "y",
     )
 
-    def __init__(self, role: Role, index: int = -1, label: Label | None = None) -> None:
+    def __init__(self, role: NodeRole, index: int = -1, label: Label | None = None) -> None:
         self.role, self.index, self.label = role, index, label
         self.ins: list[Edge] = []
         self.outs: list[Edge] = []
@@ -81,8 +81,8 @@ def join(tail: Node, head: Node, hidden: bool = False) -> Edge:
 class Wiring:
     def __init__(self, diagram: Diagram, any_parent_order: bool = False) -> None:
         written = diagram.written
-        self.inputs = [Node(Role.INPUT, index) for index in range(len(written.dom))]
-        self.outputs = [Node(Role.OUTPUT, index) for index in range(len(written.cod))]
+        self.inputs = [Node(NodeRole.INPUT, index) for index in range(len(written.dom))]
+        self.outputs = [Node(NodeRole.OUTPUT, index) for index in range(len(written.cod))]
         self.inner = list(_box_nodes(written))
         makers = [self.inputs[w] if box < 0 else self.inner[box] for w, box in enumerate(written.producer)]
         takers = list(zip(self.inner, written.box_inputs, strict=True))
@@ -98,7 +98,7 @@ class Wiring:
         met = _walk_back([*self.outputs, *(node for node in self.inner if node.label and not node.label.cod)])
         for maker, edges in zip(makers, uses, strict=True):
             self._connect(maker, sorted(edges, key=lambda edge: met.get(edge, len(met))))
-        self.bottom, self.top = Node(Role.FRAME), Node(Role.FRAME)
+        self.bottom, self.top = Node(NodeRole.FRAME), Node(NodeRole.FRAME)
 
     @property
     def nodes(self) -> list[Node]:
@@ -108,7 +108,7 @@ class Wiring:
         if len(uses) == 1:
             maker.outs += uses
             return
-        node = Node(Role.COPY if uses else Role.DISCARD)
+        node = Node(NodeRole.COPY if uses else NodeRole.DISCARD)
         node.any_order, node.outs = True, uses
         for edge in uses:
             edge.tail = node
@@ -120,9 +120,9 @@ def _box_nodes(written: Diagram) -> Iterator[Node]:
     index = 0
     for label in written.boxes:
         if isinstance(label, StructuralMap):
-            yield Node(Role[label.structure.name], label=label)
+            yield Node(NodeRole[label.structure.name], label=label)
         else:
-            yield Node(Role.BOX, index, label)
+            yield Node(NodeRole.BOX, index, label)
             index += 1
 
 

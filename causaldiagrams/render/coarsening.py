@@ -1,4 +1,4 @@
-"""Smaller tables, for charts. Only outcomes of outputs are merged, since only their cells can be added."""
+"""Merging outcomes until a table is small enough to chart. Only the cells of outputs can be added up."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from causaldiagrams.models.outcomes import as_number
+from causaldiagrams.models.value import Axis, outcomes_at
 from causaldiagrams.render import scales
 from causaldiagrams.render.plots import Cells
 
-Axis: TypeAlias = tuple[str, Sequence[str]]  # a wire's name and its outcomes
 
 
 class Matrix(NamedTuple):
@@ -29,7 +29,7 @@ class Matrix(NamedTuple):
         return self.inputs + self.outputs
 
 
-def choices(axes: Sequence[Axis]) -> int:
+def outcome_count(axes: Sequence[Axis]) -> int:
     return prod(len(outcomes) for _, outcomes in axes)
 
 
@@ -40,29 +40,23 @@ def numbers(axis: Axis) -> list[Fraction] | None:
 
 
 def binned(matrix: Matrix, position: int, bins: scales.Bins) -> Matrix:
-    """With the outcomes of one output, at `position` among all axes, added up in bins."""
+    """The matrix with the outcomes of one output, at `position` among all axes, added up in bins."""
     axes = matrix.axes
-    cells = matrix.cells.reshape(choices(axes[:position]), len(bins.members), -1)
+    cells = matrix.cells.reshape(outcome_count(axes[:position]), len(bins.members), -1)
     totals = np.zeros((cells.shape[0], len(bins.edges) - 1, cells.shape[2]))
     np.add.at(totals.swapaxes(0, 1), bins.members, cells.swapaxes(0, 1))
     labels = [f"[{low}, {high})" for low, high in pairwise(map(scales.shown, bins.edges))]
-    axes[position] = axes[position][0], labels
+    axes[position] = Axis(axes[position].name, tuple(labels))
     return Matrix(matrix.inputs, axes[len(matrix.inputs) :], totals.reshape(len(matrix.cells), -1))
 
 
 def largest_columns(matrix: Matrix, count: int) -> Matrix:
-    """With that many columns: the largest first, and last the total of all others."""
+    """The matrix with `count` columns: the largest first, and last the total of all others."""
     order = np.argsort(-np.nansum(abs(matrix.cells), axis=0), kind="stable")
     kept, others = order[: count - 1], order[count - 1 :]
     labels = [", ".join(outcomes_at(matrix.outputs, column)) for column in kept.tolist()]
-    output = ", ".join(name for name, _ in matrix.outputs), [*labels, f"({len(others):,} others)"]
+    output = Axis(", ".join(name for name, _ in matrix.outputs), (*labels, f"({len(others):,} others)"))
     cells = np.column_stack([matrix.cells[:, kept], matrix.cells[:, others].sum(axis=1)])
     return Matrix(matrix.inputs, [output], cells)
 
 
-def outcomes_at(axes: Sequence[Axis], position: int) -> list[str]:
-    found = []
-    for _, outcomes in reversed(axes):
-        position, index = divmod(position, len(outcomes))
-        found.append(outcomes[index])
-    return found[::-1]

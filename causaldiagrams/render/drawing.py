@@ -1,4 +1,4 @@
-"""One string diagram as a scene: the shapes of its nodes, and the wires between them."""
+"""Draws one string diagram: lays it out, then makes the shapes of its nodes and the curves of its wires."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from math import inf
 from causaldiagrams.diagram import Diagram, Kind
 from causaldiagrams.render import lettering
 from causaldiagrams.render.layout.columns import STRAIGHT, WIRE_SPACING
-from causaldiagrams.render.layout.order import untangle
+from causaldiagrams.render.layout.order import reduce_crossings
 from causaldiagrams.render.layout.place import place
-from causaldiagrams.render.layout.planar import frame
-from causaldiagrams.render.layout.rows import Rows, arrange
-from causaldiagrams.render.layout.wiring import Edge, Node, Role, Wiring
+from causaldiagrams.render.layout.planar import embed_upward
+from causaldiagrams.render.layout.rows import Rows, assign_rows
+from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole, Wiring
 from causaldiagrams.render.panel import AXES, Captions, Panel
 from causaldiagrams.render.scene import (
     Colour,
@@ -56,7 +56,7 @@ class Drawing:
             return Scene([rectangle(0j, 22 + 22j, Style(Colour.MUTED, thickness=0.5, dashed=True))])
         length = max(length, _SHORTEST_BARE_WIRE * (len(self.rows) == 2))
         extra = max(0.0, length - self.length) / 2
-        nodes = [node for row in self.rows for node in row if node.role is not Role.BEND]
+        nodes = [node for row in self.rows for node in row if node.role is not NodeRole.BEND]
         marks: list[Mark] = [self._wire(edge, extra) for node in nodes for edge in node.outs]
         for node in nodes:
             marks += self._marks(node, extra)
@@ -76,7 +76,7 @@ class Drawing:
         if node.label:
             return lettering.wrap(self._captions.of(node.label))
         diagram = self._panel.diagram
-        return lettering.wrap((diagram.dom if node.role is Role.INPUT else diagram.cod)[node.index], 20)
+        return lettering.wrap((diagram.dom if node.role is NodeRole.INPUT else diagram.cod)[node.index], 20)
 
     def _label_size(self, node: Node) -> tuple[float, float]:
         """Across the wires, and along them."""
@@ -85,14 +85,14 @@ class Drawing:
 
     def _least_size(self, node: Node) -> tuple[float, float]:
         match node.role:
-            case Role.BEND | Role.COPY:
+            case NodeRole.BEND | NodeRole.COPY:
                 return 0, 0
-            case Role.DISCARD:
+            case NodeRole.DISCARD:
                 return 2 * _GROUND[0][1], _GROUND[-1][0]
-            case Role.SWAP:
+            case NodeRole.SWAP:
                 return WIRE_SPACING, 22
         across, along = self._label_size(node)
-        if node.role is not Role.BOX:
+        if node.role is not NodeRole.BOX:
             return across if across > 12 else 0, along + 3
         tips = (not node.ins) + (not node.outs)
         if tips and self._is_sharp(node):
@@ -106,19 +106,19 @@ class Drawing:
 
     def _marks(self, node: Node, extra: float) -> Sequence[Mark]:
         match node.role:
-            case Role.BOX:
+            case NodeRole.BOX:
                 return list(self._box(node))
-            case Role.COPY:
+            case NodeRole.COPY:
                 return [Ellipse(self._at(node.x, node.y), _DOT_RADIUS * (1 + 1j), Style(None, Colour.INK))]
-            case Role.DISCARD:
+            case NodeRole.DISCARD:
                 bars = [(self._at(node.x, self._floor(node) + y), half * self._across) for y, half in _GROUND]
                 return [polyline([middle - half, middle + half], Style()) for middle, half in bars]
-            case Role.SWAP:
+            case NodeRole.SWAP:
                 low, high = node.y - node.depth / 2, node.y + node.depth / 2
                 ends = [(a.head_x, b.tail_x) for a, b in zip(node.ins, reversed(node.outs), strict=True)]
                 return [Path([(self._at(a, low),), self._curve(a, low, b, high)]) for a, b in ends]
-        outwards = -1 if node.role is Role.INPUT else 1
-        end = self._ceiling(node) if node.role is Role.INPUT else self._floor(node)
+        outwards = -1 if node.role is NodeRole.INPUT else 1
+        end = self._ceiling(node) if node.role is NodeRole.INPUT else self._floor(node)
         anchor = (1 - outwards * self._along.real) / 2
         beyond = extra + (3 if anchor != 0.5 else (node.depth + 3) / 2)
         return label(self._at(node.x, end + outwards * beyond), self._lines(node), lettering.SMALL, anchor)
@@ -151,14 +151,14 @@ class Drawing:
     def _wire(self, edge: Edge, extra: float) -> Path:
         """From the tail of `edge`, through any bends. It is straight within rows, and curves between them."""
         tail = edge.tail
-        if tail.role is Role.COPY:
+        if tail.role is NodeRole.COPY:
             x, y = edge.head_x, self._floor(edge.head)
             steps = [(self._at(tail.x, tail.y),), self._leg(edge)]
-            edge = edge.head.outs[0] if edge.head.role is Role.BEND else edge
+            edge = edge.head.outs[0] if edge.head.role is NodeRole.BEND else edge
         else:
             x, y = (
                 edge.tail_x,
-                self._ceiling(tail) - extra if tail.role is Role.INPUT else tail.y + tail.depth / 2,
+                self._ceiling(tail) - extra if tail.role is NodeRole.INPUT else tail.y + tail.depth / 2,
             )
             steps = [(self._at(x, y),)]
         while True:
@@ -168,15 +168,15 @@ class Drawing:
                     steps.append((self._at(x, low),))
                 steps.append(self._curve(x, low, edge.head_x, high))
                 x, y = edge.head_x, high
-            if edge.head.role is not Role.BEND:
+            if edge.head.role is not NodeRole.BEND:
                 break
             edge = edge.head.outs[0]
         end = self._entry(edge.head, extra)
         return Path([*steps, (self._at(x, end),)] if end > y else steps)
 
     def _entry(self, node: Node, extra: float) -> float:
-        if node.role in (Role.OUTPUT, Role.DISCARD):
-            return self._floor(node) + (extra if node.role is Role.OUTPUT else 0)
+        if node.role in (NodeRole.OUTPUT, NodeRole.DISCARD):
+            return self._floor(node) + (extra if node.role is NodeRole.OUTPUT else 0)
         return node.y - node.depth / 2
 
     def _curve(self, x0: float, y0: float, x1: float, y1: float) -> tuple[complex, ...]:
@@ -192,7 +192,7 @@ class Drawing:
         outermost = dot.outs[-1 if across > 0 else 0].head_x  # one shape for a side, so that no legs cross
 
         def is_crossed(node: Node) -> bool:
-            return node.role is Role.BEND and (outermost - node.outs[0].head_x) * across > 0
+            return node.role is NodeRole.BEND and (outermost - node.outs[0].head_x) * across > 0
 
         obstacle = next((row[position] for position in onwards if not is_crossed(row[position])), None)
         room = abs(obstacle.x - dot.x) - obstacle.breadth / 2 if obstacle else inf
@@ -212,9 +212,9 @@ def _ordered_rows(diagram: Diagram, any_parent_order: bool) -> Rows:
     attempts = []
     for trunks in (True, False):
         wiring = Wiring(diagram, any_parent_order)
-        planar = frame(wiring)
-        rows = arrange(wiring, planar, trunks)
-        attempts.append((0 if planar else untangle(rows), rows))
+        planar = embed_upward(wiring)
+        rows = assign_rows(wiring, planar, trunks)
+        attempts.append((0 if planar else reduce_crossings(rows), rows))
         if not attempts[0][0] or len(wiring.inner) > _MOST_NODES_TO_RETRY:
             break
     return min(attempts, key=lambda attempt: attempt[0])[1]
