@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams import diagram as plain
 from causaldiagrams.api.notebook import notebook_svg
-from causaldiagrams.diagram import Generator, Type, compose, show_type, tensor
-from causaldiagrams.diagram.printing import show
+from causaldiagrams.diagram import Generator, Type
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,16 +61,16 @@ class Diagram:
         return hash(self.core)
 
     def __rshift__(self, other: Diagram) -> Diagram:
-        return Diagram(compose(self.core, other.core)) if isinstance(other, Diagram) else NotImplemented
+        return Diagram(self.core >> other.core) if isinstance(other, Diagram) else NotImplemented
 
     def __matmul__(self, other: Diagram) -> Diagram:
-        return Diagram(tensor(self.core, other.core)) if isinstance(other, Diagram) else NotImplemented
+        return Diagram(self.core @ other.core) if isinstance(other, Diagram) else NotImplemented
 
     def __str__(self) -> str:
-        return show(self.core)
+        return str(self.core)
 
     def __repr__(self) -> str:
-        return f"<Diagram {self} : {show_type(self.dom)} -> {show_type(self.cod)}>"
+        return repr(self.core)
 
     if not TYPE_CHECKING:
 

@@ -91,4 +91,4 @@ class Report(plain.Report):
     def _repr_html_(self) -> str:
         from causaldiagrams.views.html_report import as_fragment
 
-        return as_fragment(self)
+        return as_fragment(plain.Report(self.entries, self.errors, self.sources))

@@ -13,12 +13,12 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.models.value import Axis, outcomes_at
-from causaldiagrams.render import lettering, plots, scales, coarsening
+from causaldiagrams.render import coarsening, lettering, plots, scales
+from causaldiagrams.render.coarsening import Matrix, outcome_count
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.lettering import SMALL
 from causaldiagrams.render.plots import RULE
 from causaldiagrams.render.scene import Colour, Mark, Scene, Style, Text, label, polyline, rectangle, stacked
-from causaldiagrams.render.coarsening import Matrix, outcome_count
 
 Cell: TypeAlias = float | None  # None is undefined
 
@@ -181,7 +181,9 @@ def _labelled(matrix: Matrix, bar_length: float) -> Scene | None:
     cells = [None if isnan(cell) else cell for cell in matrix.cells.ravel().tolist()]
     if not (down and across):
         return _bars(down + across, cells, bar_length)
-    by_column = [cell for start in range(outcome_count(across)) for cell in cells[start :: outcome_count(across)]]
+    by_column = [
+        cell for start in range(outcome_count(across)) for cell in cells[start :: outcome_count(across)]
+    ]
     for rows, columns, ordered in (down, across, cells), (across, down, by_column):
         if outcome_count(rows) <= _MOST_ROWS and outcome_count(columns) <= _MOST_COLUMNS:
             scene = _heat_map(rows, columns, ordered)

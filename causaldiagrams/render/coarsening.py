@@ -16,7 +16,6 @@ from causaldiagrams.render import scales
 from causaldiagrams.render.plots import Cells
 
 
-
 class Matrix(NamedTuple):
     """A row for each choice of inputs, and a column for each of outputs. NaN is undefined."""
 
@@ -58,5 +57,3 @@ def largest_columns(matrix: Matrix, count: int) -> Matrix:
     output = Axis(", ".join(name for name, _ in matrix.outputs), (*labels, f"({len(others):,} others)"))
     cells = np.column_stack([matrix.cells[:, kept], matrix.cells[:, others].sum(axis=1)])
     return Matrix(matrix.inputs, [output], cells)
-
-

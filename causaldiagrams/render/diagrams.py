@@ -14,10 +14,10 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator, show_type
 from causaldiagrams.render import lettering
 from causaldiagrams.render.dot import DiagramWriter
+from causaldiagrams.render.drawing import Drawing
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import Captions, Panel, require_direction
 from causaldiagrams.render.scene import PAGE, Colour, Scene, Style, Text, beside, label, rectangle, stacked
-from causaldiagrams.render.drawing import Drawing
 
 _UPRIGHT = ("up", "down")
 _GAP = 9.0

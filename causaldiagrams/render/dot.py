@@ -121,7 +121,8 @@ class DiagramWriter:
 def _port(names: dict[Node, str], node: Node, prefix: str, port: int, side: str) -> str:
     if node.role in (NodeRole.COPY, NodeRole.DISCARD):
         return names[node]
-    return f"{names[node]}:{prefix}{node.index if node.role in (NodeRole.INPUT, NodeRole.OUTPUT) else port}:{side}"
+    number = node.index if node.role in (NodeRole.INPUT, NodeRole.OUTPUT) else port
+    return f"{names[node]}:{prefix}{number}:{side}"
 
 
 def _cell(text: str) -> Element:

@@ -1,6 +1,7 @@
 """What a theory gives out has the documented methods, and can be given back."""
 
 import pickle
+from fractions import Fraction
 
 import pytest
 
@@ -32,6 +33,7 @@ def test_every_diagram_shows_in_a_notebook():
     for diagram in f, f.normal, f >> f, f @ cd.Diagram.copy("X"), step.source, step.target:
         assert isinstance(diagram, cd.Diagram) and diagram._repr_svg_().startswith("<svg")
     assert step.ok and step.source == f >> f and theory.normalise(step.target) == "f"
+    assert "<svg" in theory.check()._repr_html_() and "<svg" in theory.check()["t"]._repr_svg_()
     with pytest.raises(AttributeError):
         f.boxes = ()
 
@@ -41,4 +43,4 @@ def test_a_recovered_model_answers_as_any_other():
     loci = dict.fromkeys(model.variables, cd.OBSERVE)
     learnt = cd.recover("Learnt", model.dag, loci, cd.probe(model, loci, exact=True))
     assert isinstance(learnt, cd.Model) and learnt.dag is model.dag
-    assert learnt.query("R", do="T", exact=True).rows == model.query("R", do="T", exact=True).rows
+    assert learnt.query({"R": "yes"}, do={"T": "yes"}, exact=True).scalar == Fraction(51, 100)

@@ -3,12 +3,12 @@ from collections import Counter
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.render import lettering
 from causaldiagrams.render.diagrams import ChainStep, draw_comb, draw_diagram, draw_equation, draw_proof
-from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.render.scene import Colour, Path, Text
 from tests.render.geometry import Picture, bounds, chain, depth_inside, points_of
 
@@ -96,7 +96,9 @@ def test_a_proof_wraps_and_marks_what_each_step_matches_and_makes():
 
 
 def test_a_failed_step_stays_beside_what_was_expected():
-    figure = draw_proof(term("f"), [ChainStep(term("g"), "rule", failed=True, expected=[term("d")])], width=50)
+    figure = draw_proof(
+        term("f"), [ChainStep(term("g"), "rule", failed=True, expected=[term("d")])], width=50
+    )
     found = {text.line: text for text in texts(figure)}
     assert found["rule"].colour is Colour.FAILED
     assert found["g"].at.imag == pytest.approx(found["d"].at.imag)

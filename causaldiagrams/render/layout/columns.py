@@ -61,7 +61,8 @@ class Columns:
         # A bend has no breadth, so one of a column's stands for them all.
         first_bends: dict[Node, Node] = {}
         measured = [
-            [first_bends.setdefault(foot[n], n) if n.role is NodeRole.BEND else n for n in row] for row in rows
+            [first_bends.setdefault(foot[n], n) if n.role is NodeRole.BEND else n for n in row]
+            for row in rows
         ]
         self._neighbours = dict.fromkeys(pair for row in measured for pair in pairwise(row))
         sorter = TopologicalSorter[Node](dict.fromkeys(foot.values(), ()))

@@ -12,7 +12,10 @@ from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole, Wiring
 
 Rows = list[list[Node]]
 
-_BETWEEN_ROWS = (NodeRole.COPY, NodeRole.DISCARD)  # these take the odd rows, so that boxes line up in the even ones
+_BETWEEN_ROWS = (
+    NodeRole.COPY,
+    NodeRole.DISCARD,
+)  # these take the odd rows, so that boxes line up in the even ones
 
 
 def assign_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:

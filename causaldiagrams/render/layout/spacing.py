@@ -11,7 +11,9 @@ from typing import TypeAlias
 Gap: TypeAlias = tuple[int, int, float]  # a point, a later point, and the least distance to it
 
 
-def remove_overlaps(wanted: Sequence[float], weights: Sequence[float], lefts: Sequence[list[Gap]]) -> list[float]:
+def remove_overlaps(
+    wanted: Sequence[float], weights: Sequence[float], lefts: Sequence[list[Gap]]
+) -> list[float]:
     """Positions that keep every gap. `lefts` lists the gaps to the left of each point."""
     block = list(range(len(wanted)))  # each is named for one of its points
     offset = [0.0] * len(wanted)
