@@ -100,18 +100,18 @@ class Illustrator:
         unproved = Step(place, equation.lhs, equation.rhs, "use", reason="unproved")
         return diagrams.draw_proof(self._shown(equation.lhs), [*self._links(unproved)], self.direction)
 
-    def _links(self, step: Step) -> Iterator[diagrams.Step]:
+    def _links(self, step: Step) -> Iterator[diagrams.ChainStep]:
         if step.found:
             yield from (drawn for link in step.found for drawn in self._links(link))
         elif step.target is None:
-            yield diagrams.Step(None, step.by, expected=step.gives[:_MOST_ALTERNATIVES])
+            yield diagrams.ChainStep(None, step.by, expected=step.gives[:_MOST_ALTERNATIVES])
         else:
             before, after = (
                 self._boxes(step.source, step.source_boxes),
                 self._boxes(step.target, step.target_boxes),
             )
             expected = step.gives[:_MOST_ALTERNATIVES]
-            yield diagrams.Step(self._shown(step.target), step.by, before, after, not step.ok, expected)
+            yield diagrams.ChainStep(self._shown(step.target), step.by, before, after, not step.ok, expected)
 
     def _boxes(self, diagram: Diagram, boxes: Collection[int]) -> Collection[int]:
         return {diagram.normalised[1][box] for box in boxes} - {-1} if self.normal else boxes
