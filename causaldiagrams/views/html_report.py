@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from causaldiagrams import __version__
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.causal.identification import Identification
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.results import Output, Report, Result
 from causaldiagrams.elaborate.scope import Scope
@@ -64,7 +64,7 @@ def as_page(path: str, scope: Scope, report: Report) -> str:
     )
 
 
-def _common(report: Report) -> dict[str, Any]:
+def _common(report: Report) -> dict[str, object]:
     errors = [show_error(error, report.sources) for error in report.errors]
     return {"report": report, "summary": show_summary(report), "errors": errors}
 
@@ -73,8 +73,8 @@ def _illustration(entry: Result | Output) -> str:
     illustrator = Illustrator(Scope())
     if isinstance(entry, Result):
         return _picture(lambda: illustrator.result(entry)) if entry.steps else ""
-    if getattr(entry.value, "formula", None):
-        return _picture(lambda: illustrator.formula(entry.value))
+    if isinstance(entry.value, Identification) and entry.value.formula:
+        return _picture(partial(illustrator.formula, entry.value))
     return ""
 
 

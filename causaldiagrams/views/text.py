@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.wording import counted, shortened, width
-from causaldiagrams.elaborate.results import Output, Report, Result
+from causaldiagrams.elaborate.results import Output, Report, Result, Verdict
 
 Paint: TypeAlias = Callable[[str, str], str]  # from a text and a colour's name
 
@@ -41,7 +41,9 @@ def show_summary(report: Report, paint: Paint = plain) -> str:
     parts = [counted(len(report.results), "claim")]
     if report.results:
         parts.append(f"{len(report.results) - failed.total():,} ok" if failed else "all ok")
-    parts += [f"{count:,} {'false' if verdict == 'fails' else verdict}" for verdict, count in failed.items()]
+    parts += [
+        f"{count:,} {'false' if verdict is Verdict.FAILS else verdict}" for verdict, count in failed.items()
+    ]
     if report.errors:
         parts.append(counted(len(report.errors), "error"))
     return paint(", ".join(parts), "green" if report.ok else "red")
