@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from causaldiagrams.api.dag import Dag
 from causaldiagrams.api.diagram import Diagram
@@ -19,6 +19,7 @@ from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.theorems import Goal
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import parse_conditions, parse_equation, parse_sides, parse_term, tidy
@@ -95,7 +96,7 @@ class Theory:
 
     def info(self, name: str | None = None) -> list[str]:
         """Lines that describe what the file declares, or what it declares by that name."""
-        from causaldiagrams.views.catalogue import describe, overview
+        from causaldiagrams.views.info import describe, overview
 
         return list(describe(self.scope, tidy(name)) if name else overview(self.scope))
 
@@ -210,14 +211,14 @@ class Theory:
 
         if extension(self.file) == ".chyp" and extension(path) == ".ctheory":
             return as_ctheory(self.statements[self.file]), []
-        models = self.scope.models()
+        models = self.scope.models
         is_graph = extension(path) in exchange.GRAPHS or not models or (name and name not in models)
         chosen = self.dag(name).core if is_graph else self.model(name).core
         return exchange.write(chosen, path), exchange.cautions(chosen, path)
 
     def notes(self, model: Within = None) -> list[str]:
         """Remarks on the file's models that have been used so far, and on `model`."""
-        used = [declared.get() for declared in self.scope.models().values() if declared.is_made]
+        used = [declared.get() for declared in self.scope.models.values() if declared.is_made]
         if model is not None and not isinstance(model, str | Dag) and model.core not in used:
             used.append(model.core)
         return [f"{each.name}: {note}" for each in used for note in each.notes]
@@ -238,12 +239,12 @@ class Theory:
         return Dag.holding(dags[0])
 
     def instrument(self, name: str) -> Instrument:
-        instrument: Instrument = self._declared(name, "instrument")
-        return instrument
+        within, scope = self._context(name)
+        return scope.instrument(within or s.Name(name, NOWHERE)).get()
 
     def morphism(self, name: str) -> Morphism:
-        morphism: Morphism = self._declared(name, "morphism")
-        return morphism
+        within, scope = self._context(name)
+        return scope.morphism(within or s.Name(name, NOWHERE)).get()
 
     def __repr__(self) -> str:
         return f"<Theory {self.file}>"
@@ -261,21 +262,17 @@ class Theory:
         while text:
             theory = text if text in scope.objects.meanings else text.partition(".")[0]
             declaration = scope.objects.declarations.get(theory)
-            if not declaration or declaration.sort != "theory":
+            if not declaration or declaration.sort is not Sort.THEORY:
                 return s.Name(text, NOWHERE), scope
-            scope = scope.declared(s.Name(theory, NOWHERE), "theory").get().scope
+            scope = scope.theory(s.Name(theory, NOWHERE)).scope
             text = text[len(theory) + 1 :]
         return None, scope
 
-    def _declared(self, name: str, sort: str) -> Any:
-        within, scope = self._context(name)
-        return scope.declared(within or s.Name(name, NOWHERE), sort).get()
-
     def _model(self, name: Within, variables: list[str]) -> Model:
         from causaldiagrams.api.model import Model
-        from causaldiagrams.elaborate.questions import Candidates
+        from causaldiagrams.elaborate.model_choice import ModelChoice
 
-        return Model.holding(Candidates(*self._context(name)).with_variables(variables))
+        return Model.holding(ModelChoice(*self._context(name)).with_variables(variables))
 
     def _argument(self, text: str) -> str:
         """Keep the text, so that an error in it can be shown with a caret."""

@@ -76,6 +76,7 @@ class Analysis(Loader):
         whole, sizes = self._scopes_at[min(index, len(self._scopes_at) - 1)]
         for part, space, size in zip(namespaces(scope), namespaces(whole), sizes, strict=True):
             part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
+        scope.models = whole.models.fork(scope.objects.declarations.count(Sort.MODEL))
         scope.parameters = whole.parameters
         return scope
 

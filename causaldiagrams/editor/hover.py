@@ -16,7 +16,7 @@ from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.expected import LocalSort, openings
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
@@ -26,7 +26,8 @@ from causaldiagrams.render.figure import Figure
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort
 from causaldiagrams.syntax.parser import parse_term, summary
-from causaldiagrams.views.catalogue import Entry, headline
+from causaldiagrams.views.catalogue import Entry
+from causaldiagrams.views.info import headline
 
 _MOST_DRAWN = 60  # boxes or variables; a larger picture is slow, and of no use in a tooltip
 _LONGEST_TERM = 80  # characters
@@ -178,7 +179,7 @@ def _reader(cursor: Cursor) -> TermReader:
         meaning = scope.find(named, Sort.DAG, Sort.MODEL)
         return TermReader(scope, meaning if isinstance(meaning, Dag) else meaning.dag, with_values=True)
     is_question = isinstance(statement, s.Assertion | s.Evaluate)
-    return Candidates(None, scope).reader if is_question else TermReader(scope, with_values=True)
+    return ModelChoice(None, scope).reader if is_question else TermReader(scope, with_values=True)
 
 
 def _label(text: str) -> str:

@@ -8,7 +8,7 @@ value to show, and the term is refused.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import inf
@@ -18,8 +18,6 @@ from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, pla
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.query import Item
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.elaborate.declared import DeclaredObject
-from causaldiagrams.elaborate.scope import say_which
 from causaldiagrams.elaborate.value_boxes import (
     Arithmetic,
     Meaning,
@@ -29,6 +27,7 @@ from causaldiagrams.elaborate.value_boxes import (
     QueryValue,
     TermInModel,
     ValueBox,
+    boxes_in,
     only_box,
 )
 from causaldiagrams.models.model import Category, Model
@@ -56,7 +55,7 @@ class Estimate(NamedTuple):
 
 
 def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
-    """`model` is None only for a term that `choose_model` found to need none."""
+    """`model` is None only for a term that `ModelChoice` found to need none."""
     evaluation = _Evaluation()
     with exact_cost.metered():
         value, loss = trampoline(
@@ -83,7 +82,7 @@ def _has_parameters(diagram: Diagram, model: Model | None) -> bool:
 
 def models_used(diagrams: Sequence[Diagram], model: Model | None) -> list[Model]:
     """`model`, and those that the terms name with `in`."""
-    meanings = [box.meaning for box in _boxes(diagrams, in_other_models=True) if isinstance(box, ValueBox)]
+    meanings = [box.meaning for box in boxes_in(diagrams, in_other_models=True) if isinstance(box, ValueBox)]
     models = [model, *(meaning.model.get() for meaning in meanings if isinstance(meaning, TermInModel))]
     return [used for used in dict.fromkeys(models) if used]
 
@@ -234,57 +233,3 @@ def _ask(meaning: QueryValue | Probing | Parameter, model: Model, exact: bool) -
         hint = did_you_mean(meaning.text, model.parameters)
         raise InputError(f"`{model.name}` has no parameter `{meaning.text}`", hint=hint)
     return Table.of_scalar(scalars.parameter(meaning.text))
-
-
-def choose_model(diagrams: Sequence[Diagram], models: Mapping[str, DeclaredObject]) -> Model | None:
-    """The only model in which these terms have a value, or None if they need no model."""
-    boxes = [
-        box
-        for box in _boxes(diagrams, in_other_models=False)
-        if not (isinstance(box, ValueBox) and isinstance(box.meaning, Arithmetic | Numeral | TermInModel))
-    ]
-    if not boxes and all(diagram.boxes or not diagram.dom for diagram in diagrams):
-        return None
-    return only_model(models, lambda model: all(_knows(model, box) for box in boxes))
-
-
-def only_model(models: Mapping[str, DeclaredObject], fits: Callable[[Model], bool] = bool) -> Model:
-    if not models:
-        raise InputError("this has a value only in a model, and none is declared before it")
-    names = list(models) if len(models) == 1 else [name for name in models if fits(models[name].get())]
-    if len(names) != 1:
-        listed = ", ".join(names or models)
-        cause = (
-            f"several models could be meant: {listed}" if names else f"this fits none of the models {listed}"
-        )
-        raise InputError(cause, hint=say_which((names or list(models))[0]))
-    model: Model = models[names[0]].get()
-    return model
-
-
-def _boxes(diagrams: Sequence[Diagram], in_other_models: bool) -> Iterator[Label]:
-    """Also those inside arithmetic, and if `in_other_models`, inside terms of other models."""
-    pending, seen = list(diagrams), set()
-    while pending:
-        for box in pending.pop().boxes:
-            if box in seen:
-                continue
-            seen.add(box)
-            yield box
-            meaning = box.meaning if isinstance(box, ValueBox) else None
-            if isinstance(meaning, Arithmetic):
-                pending += meaning.operands
-            elif isinstance(meaning, TermInModel) and in_other_models:
-                pending.append(meaning.diagram)
-
-
-def _knows(model: Model, box: Label) -> bool:
-    meaning = box.meaning if isinstance(box, ValueBox) else None
-    if isinstance(meaning, QueryValue):
-        items = meaning.query.targets + meaning.query.conditions
-        return {item.variable.name for item in items} <= set(model.variables)
-    if isinstance(meaning, Probing):
-        return set(meaning.loci) <= set(model.variables)
-    if isinstance(meaning, Parameter):
-        return meaning.text in model.parameters
-    return model.interprets(Diagram.of(box))

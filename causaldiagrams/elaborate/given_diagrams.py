@@ -5,7 +5,7 @@ from __future__ import annotations
 from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_type
 from causaldiagrams.elaborate.evaluation import evaluate
-from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.models.value import Value
 from causaldiagrams.syntax import tree as s
@@ -19,7 +19,7 @@ def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exac
     for wire in sorted(set(declared.dom) - on_boxes):
         if scope.wires([s.Name(wire, NOWHERE)]) != (wire,):
             raise InputError(f"`{wire}` is the name of several wires in the file, but of one in the diagram")
-    return evaluate(declared, Candidates(within, scope).for_terms([declared]), exact)
+    return evaluate(declared, ModelChoice(within, scope).for_terms([declared]), exact)
 
 
 def _declared(box: Label, scope: Scope) -> Label:

@@ -1,72 +1,49 @@
-"""The context in which a value or a formula is asked for, by `assert`, `eval`, `identify` or a command."""
+"""`eval` and `identify`. Each looks its names up at once, and returns the work to be done later."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, as_wires
-from causaldiagrams.diagram import Diagram
-from causaldiagrams.elaborate.declared import DeclaredObject
-from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope
+from causaldiagrams.elaborate.model_choice import ModelChoice
+from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import QueryValue, ValueBox, only_box
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
-    from causaldiagrams.models.model import Model
+    from causaldiagrams.models.morphism import Factorisation
+    from causaldiagrams.models.value import Value
 
 _MOST_BOXES_FOR_FRACTIONS = 30
 _SHARE_FOR_FRACTIONS = 0.1  # of the limit on exact arithmetic
 _LONG_NUMBER = re.compile(r"\d{8}|(?=[\d/]{10})\d+/\d+(?![\d/])")  # or a fraction of nine digits in all
 
 
-class Candidates:
-    """The model named by `in`, or else those declared so far."""
-
-    def __init__(self, within: s.Name | None, scope: Scope) -> None:
-        self.named = within is not None
-        self.models: dict[str, DeclaredObject] = (
-            {within.text: scope.model(within)} if within else scope.models()
-        )
-        if not within and scope.objects.broken and (ANY_NAME in scope.objects.broken or not self.models):
-            raise DependsOnError("the model that is meant may be one that has an error")
-        dags = {model.dag for model in self.models.values()}
-        self.reader = TermReader(scope, dags.pop() if len(dags) == 1 else None, with_values=True)
-
-    def for_terms(self, diagrams: Sequence[Diagram]) -> Model | None:
-        from causaldiagrams.elaborate.evaluation import choose_model
-
-        return self.with_variables(()) if self.named else choose_model(diagrams, self.models)
-
-    def with_variables(self, names: Iterable[str]) -> Model:
-        from causaldiagrams.elaborate.evaluation import only_model
-
-        wanted = set(names)
-        return only_model(self.models, lambda model: wanted <= set(model.variables))
-
-
-def valuation(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[bool | None], Any]:
-    """From `exact` to the term's value. With None, it is exact if that is cheap and makes short fractions."""
+def valuation(
+    term: s.Term, within: s.Name | None, scope: Scope
+) -> Callable[[bool | None], Value | Factorisation]:
+    """A function from `exact` to the term's value. None means exact where that is cheap and short."""
     is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
     if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
         morphism = scope.morphism(term)
         return lambda _: morphism.get().factorisation()
     with placed(term.place):
-        candidates = Candidates(within, scope)
-        diagram = candidates.reader.diagram(term)
+        models = ModelChoice(within, scope)
+        diagram = models.reader.diagram(term)
 
-    def value(exact: bool | None) -> Any:
+    def value(exact: bool | None) -> Value:
         from causaldiagrams.elaborate.evaluation import evaluate
         from causaldiagrams.numeric import exact_cost
 
         with placed(term.place):
-            model = candidates.for_terms([diagram])
+            model = models.for_terms([diagram])
             size = len(diagram.boxes) + (len(model.variables) if model else 0)
             if model and model.parameters:
                 return evaluate(diagram, model, exact=True)

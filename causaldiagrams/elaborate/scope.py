@@ -114,6 +114,7 @@ class Scope:
         self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
         self.signature = Signature()  # the kernel's own record of the generators and axioms
+        self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
         self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
         self.wires_read = 0  # towards the limit on a whole file
@@ -138,6 +139,8 @@ class Scope:
         dag = meaning if isinstance(meaning, Dag) else meaning.dag
         known = dag and self.objects.meanings.get(dag.name)
         self.objects.declare(name, sort, meaning)
+        if sort is Sort.MODEL:
+            self.models.add(name.text, self.model(name))
         if dag and dag is not known:
             self.signature.declare(map(dag.mechanism, dag.variables))
 
@@ -150,7 +153,7 @@ class Scope:
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
         copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
-        copied.signature = self.signature.fork()
+        copied.signature, copied.models = self.signature.fork(), self.models.fork()
         copied.wires_read, copied._adopted = 0, set()
         return copied
 
@@ -162,6 +165,8 @@ class Scope:
         self.terms.adopt(other.terms)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
+        for name, model in other.models.items():
+            self.models.add(name, model)
         self.assume(other.axioms.values())
         self.declare_parameters(other.parameters)
         self.may_lack_axioms |= other.may_lack_axioms
@@ -233,9 +238,10 @@ class Scope:
         """All the DAGs, or those that have a variable."""
         return tagged_dags(self.objects.meanings, variable)
 
-    def models(self) -> dict[str, Declared[Model]]:
-        names = self.objects.declarations.tagged(Sort.MODEL)
-        return {name: cast("Declared[Model]", self.objects.meanings[name]) for name in names}
+    def dag_of_all_models(self) -> Dag | None:
+        """The DAG of every model, if they all have the same one."""
+        dag = next((model.dag for model in self.models.values()), None)
+        return dag if self.objects.meanings.count(("model of", dag)) == len(self.models) else None
 
 
 class TheoryBlock:
@@ -270,11 +276,23 @@ def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
 
 
 def _object_tags(_: str, found: Object) -> Iterator[Hashable]:
-    """The tags of `tagged_dags`, and `("mechanism", variable)` for each mechanism of its DAG."""
+    """The tags of `tagged_dags`, `("mechanism", variable)` for each of its DAG's, and `("model of", dag)`."""
     for dag in dags_among([found]):
         yield from (None, ("DAG", dag.name), *dag.parents)
     if its_dag := found if isinstance(found, Dag) else found.dag:
         yield from (("mechanism", variable) for variable in its_dag.variables)
+        if its_dag is not found:
+            yield "model of", its_dag
+
+
+def model_tags(_: str, declared: Declared[Model]) -> Iterator[Hashable]:
+    """Its variables, its parameters and the boxes that it gives values. To know these, it is built."""
+    from causaldiagrams.models.axioms import with_values
+
+    model = declared.get()
+    yield from (("variable", variable) for variable in model.variables)
+    yield from (("parameter", parameter) for parameter in model.parameters)
+    yield from with_values(model)
 
 
 def tagged_dags(objects: Ledger[Object], tag: str | tuple[str, str] | None) -> Iterator[Dag]:

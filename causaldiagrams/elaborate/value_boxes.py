@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -12,7 +12,7 @@ from causaldiagrams.diagram import Composite, Diagram, Kind, Label, Type
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
-    from causaldiagrams.elaborate.declared import DeclaredObject
+    from causaldiagrams.elaborate.declared import Declared
     from causaldiagrams.elaborate.scope import Scope
     from causaldiagrams.instruments.instrument import Choice
     from causaldiagrams.models.model import Model
@@ -57,7 +57,7 @@ class TermInModel(_Typed):
     """`(TERM in MODEL)`."""
 
     diagram: Diagram
-    model: DeclaredObject
+    model: Declared[Model]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,3 +121,19 @@ def only_box(diagram: Diagram) -> Label | None:
     if len(diagram.boxes) == 1 and diagram == Diagram.of(diagram.boxes[0]):
         return diagram.boxes[0]
     return None
+
+
+def boxes_in(diagrams: Sequence[Diagram], in_other_models: bool) -> Iterator[Label]:
+    """Each box once, with those inside arithmetic and, if `in_other_models`, inside `(TERM in MODEL)`."""
+    pending, seen = list(diagrams), set()
+    while pending:
+        for box in pending.pop().boxes:
+            if box in seen:
+                continue
+            seen.add(box)
+            yield box
+            meaning = box.meaning if isinstance(box, ValueBox) else None
+            if isinstance(meaning, Arithmetic):
+                pending += meaning.operands
+            elif isinstance(meaning, TermInModel) and in_other_models:
+                pending.append(meaning.diagram)

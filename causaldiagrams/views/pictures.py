@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.elaborate.declared import Equation
+from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import dag_for, identification
-from causaldiagrams.elaborate.results import Result, Step
+from causaldiagrams.elaborate.results import Result, Step, Verdict
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
@@ -19,6 +19,10 @@ from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.views.catalogue import Entry, catalogue, named
+
+if TYPE_CHECKING:
+    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.models.value import Value
 
 _MOST_ALTERNATIVES = 2
 
@@ -34,11 +38,12 @@ class Illustrator:
         """Every DAG, `let`, axiom and theorem."""
         for entry in sorted(catalogue(self.scope), key=lambda entry: entry.place):
             is_drawn = isinstance(entry.meaning, Dag | Equation | Diagram)
-            is_network = entry.sort == "model" and entry.meaning.brings_dag
+            is_network = isinstance(entry.meaning, Declared) and entry.meaning.brings_dag
             if is_network or (is_drawn and not isinstance(entry.meaning, ValueDiagram)):
                 yield entry
 
     def only(self) -> Figure:
+        """The picture of the one thing that the file has to draw."""
         entries = list(self.drawable())
         if len(entries) != 1:
             hint = f"name what to draw, such as `{entries[0].name}`, or give a folder" if entries else None
@@ -79,7 +84,7 @@ class Illustrator:
             return self._probe(term, within)
         return self.diagram(reader.diagram(term))
 
-    def formula(self, identified: Any) -> Figure:
+    def formula(self, identified: Identification) -> Figure:
         if identified.formula is None:
             raise NotIdentifiable(str(identified))
         return self.diagram(identified.formula.diagram())
@@ -87,7 +92,7 @@ class Illustrator:
     def result(self, result: Result) -> Figure:
         """A proof, or the two sides of what is refuted outright."""
         first = result.steps[0]
-        if result.verdict == "refuted" and result.ok and first.target is not None:
+        if result.verdict is Verdict.REFUTED and result.ok and first.target is not None:
             return self._equation(first.source, first.target, equal=False)
         links = [link for step in result.steps for link in self._links(step)]
         return diagrams.draw_proof(self._shown(first.source), links, self.direction)
@@ -142,7 +147,7 @@ class Illustrator:
         return self.diagram(probe_diagram(dag, loci))
 
 
-def chart(values: Mapping[str, Any] | Any, title: str = "") -> Figure:
+def chart(values: Mapping[str, Value] | Value, title: str = "") -> Figure:
     """Bars or a heat map for a table, or a panel for each of several marginals."""
     from causaldiagrams.models.gauss.gaussian import Gaussian
     from causaldiagrams.models.table import Table
@@ -151,8 +156,9 @@ def chart(values: Mapping[str, Any] | Any, title: str = "") -> Figure:
     if isinstance(values, Table):
         return charts.draw_table(values, title)
     several = values if isinstance(values, Mapping) else {title: values}
-    if all(isinstance(value, Table) for value in several.values()):
-        return charts.draw_marginals(several, title)
+    tables = {name: value for name, value in several.items() if isinstance(value, Table)}
+    if len(tables) == len(several):
+        return charts.draw_marginals(tables, title)
     normals = {}
     for name, value in several.items():
         if not isinstance(value, Gaussian) or value.inputs or len(value.outputs) != 1:

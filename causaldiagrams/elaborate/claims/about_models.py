@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.elaborate.claims.arguments import Test, texts, tolerance_of, word_and_name
-from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
@@ -12,14 +12,14 @@ from causaldiagrams.syntax import tree as s
 def relation_in_model(statement: s.Assertion, scope: Scope) -> Test:
     claim = statement.claim
     assert isinstance(claim, s.Relation)
-    candidates = Candidates(statement.within, scope)
+    models = ModelChoice(statement.within, scope)
     left, right = texts(claim.left), texts(claim.right)
 
     def test() -> Finding:
         from causaldiagrams.models.claims.causation import causes
         from causaldiagrams.models.claims.independence import independent
 
-        model = candidates.with_variables([*left, *right, *(item.variable.name for item in claim.given)])
+        model = models.with_variables([*left, *right, *(item.variable.name for item in claim.given)])
         if model.dag:
             require_variables(model.dag, [*claim.left, *claim.right])
         if claim.predicate.text == "causes":
@@ -32,14 +32,14 @@ def relation_in_model(statement: s.Assertion, scope: Scope) -> Test:
 def markov_condition(statement: s.Assertion, scope: Scope) -> Test:
     """The Markov, minimality or faithfulness condition, of a model with respect to a DAG."""
     word, name = word_and_name(statement)
-    dag, candidates = scope.dag(name), Candidates(statement.within, scope)
+    dag, models = scope.dag(name), ModelChoice(statement.within, scope)
 
     def test() -> Finding:
         from causaldiagrams.models.claims.conditions import faithful, markov, minimal
 
         condition = {"markov": markov, "minimal": minimal, "faithful": faithful}[word]
         return condition(
-            candidates.with_variables(set(dag.observed) - dag.selected), dag, tolerance_of(statement)
+            models.with_variables(set(dag.observed) - dag.selected), dag, tolerance_of(statement)
         )
 
     return test

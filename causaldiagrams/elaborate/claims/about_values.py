@@ -5,7 +5,7 @@ from __future__ import annotations
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram import Diagram, show_type
 from causaldiagrams.elaborate.claims.arguments import Test, tolerance_of
-from causaldiagrams.elaborate.questions import Candidates
+from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
@@ -14,12 +14,12 @@ from causaldiagrams.syntax import tree as s
 def comparison(statement: s.Assertion, scope: Scope) -> Test:
     claim = statement.claim
     assert isinstance(claim, s.Comparison)
-    candidates = Candidates(statement.within, scope)
+    models = ModelChoice(statement.within, scope)
     written = [_as_matrix(side, scope) for side in (claim.left, claim.right)]
     terms = [side for side in written if not isinstance(side, s.Weights)]
     if not terms:
         raise InputError("both sides are matrices; one must be a term", claim.left.place)
-    diagrams = candidates.reader.equal_sides(terms)
+    diagrams = models.reader.equal_sides(terms)
     if claim.operator not in ("=", "!=") and (diagrams[0].dom or diagrams[0].cod):
         shown = f"{show_type(diagrams[0].dom)} -> {show_type(diagrams[0].cod)}"
         raise InputError(f"`{claim.operator}` compares scalars, but this is `{shown}`", terms[0].place)
@@ -32,7 +32,7 @@ def comparison(statement: s.Assertion, scope: Scope) -> Test:
     def test() -> Finding:
         from causaldiagrams.elaborate.comparisons import compare
 
-        model = candidates.for_terms(diagrams)
+        model = models.for_terms(diagrams)
         return compare(sides, claim.operator, tolerance_of(statement), model, parameters)
 
     return test

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.errors import InputError, did_you_mean, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
-from causaldiagrams.elaborate.declared import Declared, DeclaredObject
+from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.entries import Entries, family, head, require_distinct, single_type
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
@@ -69,10 +69,10 @@ def declare_loci(loci: Sequence[s.Locus], scope: Scope) -> Callable[[Model], dic
     return choices
 
 
-def _instruments(loci: Sequence[s.Locus], scope: Scope) -> dict[str, DeclaredObject]:
+def _instruments(loci: Sequence[s.Locus], scope: Scope) -> dict[str, Declared[Instrument]]:
     require_distinct([locus.variable for locus in loci], "a locus")
     names = [choice.name for locus in loci for choice in locus.choices if choice.how == "instrument"]
-    return {name.text: scope.declared(name, "instrument") for name in names}
+    return {name.text: scope.instrument(name) for name in names}
 
 
 def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Model]:
