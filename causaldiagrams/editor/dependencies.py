@@ -72,7 +72,7 @@ class Dependencies:
         if isinstance(statement, s.Use):  # what it does not list is taken by name
             theory = scope.objects.declarations.get(statement.theory.text)
             if theory and theory.sort == Sort.THEORY:
-                block = scope.declared(statement.theory, Sort.THEORY).get()
+                block = scope.theory(statement.theory)
                 names = [*names, *block.types, *block.generators, *(dag.name for dag in block.dags)]
         return [
             self._meanings[name, declared[name]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.causal.dag import Dag
@@ -70,11 +70,8 @@ class Declared(Deferred[T]):
         self.brings_dag = brings_dag
 
 
-DeclaredObject: TypeAlias = Declared[Any]
-
-
 class Equation(NamedTuple):
-    """An axiom, or a theorem's statement. `theorem` is the kernel's word for it, or None if unproved."""
+    """An axiom, or a theorem's statement. `theorem` is what the kernel accepted, or None if unproved."""
 
     name: str
     lhs: Diagram

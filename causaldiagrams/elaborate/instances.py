@@ -11,37 +11,17 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag, confounder_name
-from causaldiagrams.diagram import Diagram, Generator, Label, Type, show_type
+from causaldiagrams.diagram import Diagram, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Remark, Result, Verdict
-from causaldiagrams.elaborate.scope import DependsOnError, Scope, dags_among
+from causaldiagrams.elaborate.scope import DependsOnError, Scope
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.syntax import tree as s
 
 B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedAxiom)
-
-
-class Block:
-    """What a `theory` declares between its braces."""
-
-    def __init__(self, inner: Scope, outer: Scope) -> None:
-        self.scope = inner
-        self.types = [name for name, wires in inner.types.meanings.own().items() if wires == (name,)]
-        self.generators = {
-            name: term for name, term in inner.terms.meanings.own().items() if isinstance(term, Generator)
-        }
-        self.dags = list(dags_among(inner.objects.meanings.own().values()))
-        self.axioms = inner.axioms.own()
-        self.equations = [
-            equation
-            for name, equation in inner.equations.meanings.own().items()
-            if inner.equations.declarations[name].sort != "`refute`"
-        ]
-        has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
-        self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
 
 
 class _Obligation(NamedTuple):
@@ -61,7 +41,7 @@ class Instance:
     def __init__(self, statement: s.Use, place: Place, scope: Scope) -> None:
         self.theory, self.place, self.scope = statement.theory, place, scope
         self.name = statement.alias or statement.theory
-        self.block: Block = scope.declared(statement.theory, "theory").get()
+        self.block = scope.theory(statement.theory)
         if self.block.is_broken:
             raise DependsOnError(f"`{self.theory.text}` has an error", place)
         self.premises = Premises(scope)

@@ -202,11 +202,6 @@ class Scope:
             raise InputError(f"the model `{name.text}` has no DAG", name.place)
         return dag
 
-    def declared(self, name: Name, sort: Sort) -> Declared[Any]:
-        found = self.find(name, sort)
-        assert not isinstance(found, Dag)
-        return found
-
     def model(self, name: Name) -> Declared[Model]:
         return cast("Declared[Model]", self.find(name, Sort.MODEL))
 

@@ -9,11 +9,12 @@ from causaldiagrams.base.errors import placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit
 from causaldiagrams.data.sample import Observations
-from causaldiagrams.elaborate.declared import DeclaredObject
+from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.elaborate.modelling.probes import choice_of
 from causaldiagrams.formats.tabular.observations import read_data
+from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
 
@@ -22,7 +23,7 @@ def fitted_model(
     statement: s.DataModel,
     dag: Dag | None,
     listed: Sequence[s.Outcomes],
-    instruments: Mapping[str, DeclaredObject],
+    instruments: Mapping[str, Declared[Instrument]],
 ) -> Model:
     outcomes = {name.text: labels_of(entry.outcomes) for entry in listed for name in entry.types}
     if dag and statement.probing:

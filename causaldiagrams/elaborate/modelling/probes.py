@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from causaldiagrams.base.errors import placed
-from causaldiagrams.elaborate.declared import DeclaredObject
+from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.entries import require_distinct
 from causaldiagrams.elaborate.modelling.numbers import is_nested, rectangle, weight
 from causaldiagrams.elaborate.scope import require_variables
@@ -22,14 +22,14 @@ def instrument(statement: s.InstrumentDeclaration) -> Instrument:
     )
 
 
-def choice_of(choice: s.Choice, instruments: Mapping[str, DeclaredObject]) -> Choice:
+def choice_of(choice: s.Choice, instruments: Mapping[str, Declared[Instrument]]) -> Choice:
     if choice.how == "observe":
         return OBSERVE
     return Do(choice.name.text) if choice.how == "do" else instruments[choice.name.text].get()
 
 
 def choices_in(
-    model: Model, loci: Sequence[s.Locus], instruments: Mapping[str, DeclaredObject]
+    model: Model, loci: Sequence[s.Locus], instruments: Mapping[str, Declared[Instrument]]
 ) -> dict[str, Choice]:
     """What is at each locus, once it is seen to fit there."""
     choices = {}
