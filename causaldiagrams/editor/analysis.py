@@ -13,10 +13,10 @@ from causaldiagrams.editor.dependencies import Dependencies, Keys, namespaces
 from causaldiagrams.editor.memory import Checked, Memory
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.loader import Loader
-from causaldiagrams.elaborate.results import Output, Result
+from causaldiagrams.elaborate.results import Output, Result, Run
 from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.statements import Elaborator, Run
+from causaldiagrams.elaborate.statements import Elaborator
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
 

@@ -20,8 +20,8 @@ SHAPES = {
     "auto": "gen f#, g# : X -> X  axiom a# : f# = g#  theorem t# : f# ; f# = g# ; g# by auto",
     "refutes": "stochastic gen f# : () -> X  refute r# : f# ; h = f#",
     "models": "dag G# { A# }  axiom a# : [A#] ; discard = id(())  model M# of G# { [A#] = flip(0.5) }",
-    "queries": "dag G# { A# }  model M# of G# { [A#] = flip(0.5) }  assert P(A# = 1) = 1/2",
-    "values": "gen f# : () -> X  model M# { X = 2  f# = [1, 2] }  eval f#",
+    "queries": "dag G# { A# }  model M# of G# { [A#] = flip(0.5) }  assert P(A#) = [1/2, 1/2]",
+    "values": "gen f# : () -> X  model M# { X : 2  f# = [1, 2] }  eval f#",
 }
 
 
