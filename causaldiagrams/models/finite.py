@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Query, as_wires
+from causaldiagrams.causal.query import Item, Query, as_wires, require_valid_interventions
+from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Mechanism
 from causaldiagrams.models import inference
 from causaldiagrams.models.kinds import KindError, checked, kind_in, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
+from causaldiagrams.numeric import conditioning
 from causaldiagrams.numeric.cached_plan import QueryCircuit
 from causaldiagrams.numeric.circuit import Meaning
-from causaldiagrams.numeric.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence, QuerySide
 from causaldiagrams.numeric.marginals import all_marginals
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE, WIDE, Semiring
 from causaldiagrams.numeric.weights import Weights
@@ -128,14 +130,22 @@ class FiniteModel(Model):
         return lambda wire: brought[wire] if wire in brought else self.outcomes_of(wire)
 
     def answer(self, query: Query, exact: bool = False) -> Table:
-        return inference.answer(self, query, exact)
+        exact = exact or bool(self.parameters)
+        try:
+            circuit, targets, given, cut = self._pose(query)
+            weights = conditioning.conditional(circuit, targets, given, cut, exact)
+        except ImpossibleEvidence:
+            raise inference.impossible(self, query.conditions) from None
+        inputs = inference.axes_of(self, query.conditions) if given.wires else ()
+        table = Table(inputs, inference.axes_of(self, query.targets), weights, exact)
+        return inference.mean(table) if query.mean else table
 
     def answer_each(self, conditions: Sequence[Item], exact: bool = False) -> Mapping[str, Value]:
         circuit, exact = self.joint[0], exact or bool(self.parameters)
         if 0 in circuit.sizes or any(item.outcomes is None or item.variable.world for item in conditions):
             return super().answer_each(conditions, exact)
         try:
-            _, _, given, cut = inference.pose(self, Query((), tuple(conditions)))
+            _, _, given, cut = self._pose(Query((), tuple(conditions)))
             found = all_marginals(circuit, given.events, cut, exact)
         except ImpossibleEvidence:
             raise inference.impossible(self, conditions) from None
@@ -145,6 +155,72 @@ class FiniteModel(Model):
             else self.answer(Query(as_wires([axis.name]), tuple(conditions)), exact)
             for wire, axis in self._axes.items()
         }
+
+    def _pose(self, query: Query) -> tuple[QueryCircuit, QuerySide, QuerySide, set[int]]:
+        """The circuit that answers a query, its targets and conditions there, and the wires that it cuts."""
+        items = query.targets + query.conditions
+        circuit, wire_of = self.joint
+        wires, cut, has_worlds = [], set(), False
+        for (name, world), _, _, intervened in items:
+            if name not in wire_of:
+                self.require_dag().require([name])
+            wires.append(wire_of[name])
+            if intervened:
+                cut.add(wires[-1])
+            if world:
+                has_worlds = True
+        if cut:
+            require_valid_interventions(query, self.event)
+        if has_worlds:
+            circuit = self._counterfactual_circuit(query)
+            wires = list(circuit.diagram.outputs)
+            cut = {wire for item, wire in zip(items, wires, strict=True) if item.intervened}
+        remaining = iter(wires)
+        targets, given = self._side(query.targets, remaining), self._side(query.conditions, remaining)
+        if not all(given.events.values()):
+            raise ImpossibleEvidence
+        return circuit, targets, given, cut
+
+    def _side(self, items: Sequence[Item], wires: Iterator[int]) -> QuerySide:
+        axes = []
+        events: dict[int, list[int]] = {}
+        for item in items:
+            wire = next(wires)
+            if item.outcomes is None:
+                axes.append(wire)
+            elif wire in events:
+                events[wire] = sorted({*events[wire]}.intersection(self.event(item)))
+            else:
+                events[wire] = self.event(item)
+        return QuerySide(tuple(axes), events)
+
+    def _counterfactual_circuit(self, query: Query) -> QueryCircuit:
+        joint = self.joint[0]
+        if joint.unnormalised:
+            raise Unanswerable(
+                f"{show_generator(joint.diagram.boxes[joint.unnormalised[0]])} is not stochastic "
+                f"in `{self.name}`, so the model has no counterfactuals"
+            )
+        seen = {
+            item.variable.name: self.outcomes[item.variable.name][event[0]]
+            for item in query.conditions
+            if not item.variable.world and not item.intervened and len(event := self.event(item)) == 1
+        }
+        worlds = parallel_worlds(
+            self.require_dag(),
+            query.targets + query.conditions,
+            lambda name, text: self.outcomes[name][self.outcome(name, text)],
+            seen,
+        )
+        for mechanism in worlds.repeated():
+            if not self.is_function(mechanism):
+                raise inference.unfixed(self, mechanism)
+        constants = {}
+        for generator, outcome in worlds.constants.items():
+            (name,) = generator.cod
+            point = Weights.from_function([self.outcome(name, outcome)], len(self.outcomes[name]))
+            constants[generator] = Meaning(point, True)
+        return self.circuit(worlds.diagram, constants)
 
     @cached_property
     def _axes(self) -> dict[int, Axis]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
@@ -19,6 +19,7 @@ from causaldiagrams.models.value import Axis, Value
 if TYPE_CHECKING:
     from causaldiagrams.models.parameters.ranges import Range
     from causaldiagrams.numeric.scalars import Scalar
+    from causaldiagrams.numeric.weights import Array
 
 V = TypeVar("V")
 
@@ -31,6 +32,17 @@ class Category(StrEnum):
     SET = "Set"
     REL = "Rel"
     GAUSS = "Gauss"
+
+
+class Records(Protocol):
+    """A sample, as claims see it. Row `i` weighs `weights[i]`, and has `outcomes[name][codes[name][i]]`."""
+
+    outcomes: Mapping[str, Sequence[str]]
+    codes: Mapping[str, Array]
+    weights: Array
+
+    def groups(self, names: Sequence[str]) -> tuple[Array, int]:
+        """Each row's number among the combinations of `names` that are seen, and how many there are."""
 
 
 class Model(ABC):
@@ -77,6 +89,11 @@ class Model(ABC):
     def observed(self) -> Model:
         """The distribution that claims of independence test: for a sample, its own frequencies."""
         return self
+
+    @property
+    def observations(self) -> Records | None:
+        """The rows of data, if this distribution is nothing but their frequencies."""
+        return None
 
     @property
     def network(self) -> Model:

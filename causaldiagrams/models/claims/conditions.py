@@ -17,7 +17,6 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
 from causaldiagrams.causal.separation import open_path, requisite
 from causaldiagrams.causal.separators import independencies
-from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
@@ -238,15 +237,14 @@ class _Fit:
 
 def _as_sampled(dag: Dag, model: Model) -> Dag:
     """`dag`, with only the selection that the distribution has been through."""
-    joint = model.observed
     selected: set[str] = set()
-    if isinstance(joint, DataJoint):
+    if sample := model.observed.observations:
         if model.dag and (unmarked := model.dag.selected - dag.selected):
             raise Unanswerable(
                 f"`{model.name}` has only the records selected by `{min(unmarked)}`, "
                 f"and `{dag.name}` does not mark that selection"
             )
-        codes = joint.sample.codes
+        codes = sample.codes
         selected = {
             name for name in dag.selected if name not in codes or codes[name].min() == codes[name].max()
         }

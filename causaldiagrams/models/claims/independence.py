@@ -16,7 +16,6 @@ from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, as_wires, show_item
 from causaldiagrams.causal.selection import require_testable
 from causaldiagrams.causal.separation import open_path, requisite
-from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.models.claims import joints
 from causaldiagrams.models.claims.examination import Examination, too_large, undecided_if_unanswerable
 from causaldiagrams.models.claims.wording import show_gap, show_number
@@ -45,7 +44,7 @@ def independent(
     tester.require([*left, *right], given)
     events = tuple(item for item in given if item.outcomes is not None)
     conditions = [item.variable.name for item in given if item.outcomes is None]
-    if model.dag and model.dag.selected and isinstance(tester.model, DataJoint):
+    if model.dag and model.dag.selected and tester.model.observations:
         require_testable(model.dag, left, right, given, nearly=bool(tolerance))
     if events:
         tester.ask(left[:1], events, exact=False)  # impossible evidence is an error, whatever the DAG says
@@ -83,7 +82,7 @@ class Tester(Examination):
         )
         if not left or not right:
             return None
-        if isinstance(self.model, DataJoint) or self.cells([*left, *right, *given]) <= limits.CLAIM_CELLS:
+        if self.model.observations or self.cells([*left, *right, *given]) <= limits.CLAIM_CELLS:
             return self._entry(left, right, given, events)
         if self.dag and self._fix_outcomes(events):
             needed = requisite(self.dag, [*left, *right], {*given, *(item.variable.name for item in events)})
@@ -111,14 +110,14 @@ class Tester(Examination):
         raise too_large()
 
     def _entry(self, left: Names, right: Names, given: Names, events: tuple[Item, ...]) -> str | None:
-        entry: joints.Entry | bool | None = False
+        entry: joints.Discrepancy | bool | None = False
         if not self.model.parameters:
             entry = joints.screen(self._joint(left, right, given, events, exact=False), self.tolerance)
         if entry is False:
             joint = self._joint(left, right, given, events, exact=True)
             self.budget.spend(joint.weights.size * 4)
             entry = joints.exact_entry(joint, self.tolerance)
-        if not isinstance(entry, joints.Entry):
+        if not isinstance(entry, joints.Discrepancy):
             return None
         x, y, z = ([f"{name} = {entry.outcomes[name]}" for name in side] for side in (left, right, given))
         condition = _bar([*z, *map(show_item, events)])
@@ -134,8 +133,7 @@ class Tester(Examination):
     ) -> joints.Joint:
         names = [*given, *right, *left]
         cells = self.cells(names)
-        if isinstance(self.model, DataJoint) and cells > _DENSE_DATA:
-            sample = self.model.sample
+        if (sample := self.model.observations) and cells > _DENSE_DATA:
             self.budget.spend(len(sample.weights) // 5)
             used = np.ones(len(sample.weights), bool)
             for item in events:

@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.models.claims.examination import ROUNDING, too_large
+from causaldiagrams.models.model import Records
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, outcomes_at
 from causaldiagrams.numeric.scalars import RationalFunction, Scalar
 from causaldiagrams.numeric.weights import Array
-
-if TYPE_CHECKING:
-    from causaldiagrams.data.sample import Sample
 
 _SMALLEST_TRUSTED = 1e-200  # a float's relative error is small above this
 
@@ -35,7 +33,7 @@ class Joint(NamedTuple):
     undefined: Array | None = None
 
 
-class Entry(NamedTuple):
+class Discrepancy(NamedTuple):
     """Where the chance of both sides together is not the product of their chances."""
 
     outcomes: dict[str, str]
@@ -62,7 +60,7 @@ def from_table(table: Table, left: Sequence[str], right: Sequence[str], given: S
 
 
 def from_sample(
-    sample: Sample, used: Array, left: Sequence[str], right: Sequence[str], given: Sequence[str]
+    sample: Records, used: Array, left: Sequence[str], right: Sequence[str], given: Sequence[str]
 ) -> Joint:
     """From the `used` rows of data. It has only the rows and columns seen, so variables may be many."""
     columns, width = sample.groups(left)
@@ -87,7 +85,7 @@ def from_sample(
     return Joint(weights, np.unique(blocks[examples], return_index=True)[1], outcomes)
 
 
-def screen(joint: Joint, tolerance: Fraction) -> Entry | bool:
+def screen(joint: Joint, tolerance: Fraction) -> Discrepancy | bool:
     """In floating point: an entry that surely differs, or else whether it is sure that none does."""
     weights = joint.weights
     if weights.dtype != float:
@@ -105,11 +103,11 @@ def screen(joint: Joint, tolerance: Fraction) -> Entry | bool:
     row, column = divmod(int(gaps.argmax()), gaps.shape[1])
     widest, allowed = gaps[row, column], float(min(tolerance, Fraction(1)))
     if widest > allowed + ROUNDING:
-        return Entry(joint.outcomes(row, column), together.item(row, column), product.item(row, column))
+        return Discrepancy(joint.outcomes(row, column), together.item(row, column), product.item(row, column))
     return bool(widest < allowed - ROUNDING and trusted.all())
 
 
-def exact_entry(joint: Joint, tolerance: Fraction) -> Entry | None:
+def exact_entry(joint: Joint, tolerance: Fraction) -> Discrepancy | None:
     """The first entry that differs by more than `tolerance`."""
     doubt = ""
     for start, end in zip(
@@ -131,7 +129,7 @@ def exact_entry(joint: Joint, tolerance: Fraction) -> Entry | None:
                 if tolerance and isinstance(together - product, RationalFunction):
                     doubt = DEPENDS_ON_PARAMETERS
                 elif not tolerance or abs(together - product) > tolerance:
-                    return Entry(joint.outcomes(row, column), together, product)
+                    return Discrepancy(joint.outcomes(row, column), together, product)
     if doubt:
         raise Unanswerable(doubt)
     return None
