@@ -15,8 +15,8 @@ from causaldiagrams.syntax.reading import (
     READING,
     Children,
     as_list,
+    as_node,
     fault,
-    flatten,
     kind_of,
     name_of,
     optional_name,
@@ -97,7 +97,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     def kind(self, children: list[Token]) -> Token:
         return children[0]
 
-    # Claims
+    # Proofs
 
     def step(self, children: Children) -> s.Step:
         equals, term, tactic = children
@@ -105,40 +105,23 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
             return s.Step(None, tactic, place_of(equals), hole=place_of(term))
         return s.Step(term, tactic, place_of(equals))
 
-    def cited(self, children: Children) -> s.Tactic:
-        by, cited = children
-        return s.Tactic("rules", cited, place_of(by), cited[-1].name.place)
+    cited = as_node(lambda by, cited: s.Tactic("rules", cited, place_of(by), cited[-1].name.place))
+    simp = as_node(lambda by, cited, end: s.Tactic("simp", cited or [], place_of(by), place_of(end)))
+    auto = as_node(
+        lambda by, word, cited, end: s.Tactic("auto", cited or [], place_of(by), place_of(end or word))
+    )
+    citation = as_node(lambda minus, name: s.Cited(name_of(name), backwards=bool(minus)))
 
-    def simp(self, children: Children) -> s.Tactic:
-        return s.Tactic("simp", children[1] or [], place_of(children[0]), place_of(children[2]))
+    # The lines of a `use`
 
-    def auto(self, children: Children) -> s.Tactic:
-        by, word, cited, closing = children
-        return s.Tactic("auto", cited or [], place_of(by), place_of(closing or word))
+    bound_type = as_node(lambda _, name, wires: s.TypeAbbreviation(name_of(name), wires))
+    bound_dag = as_node(lambda _, name, dag: s.BoundDag(name_of(name), name_of(dag)))
+    bound_generator = as_node(lambda _, name, term, tactic: s.BoundGenerator(name_of(name), term, tactic))
+    discharged_axiom = as_node(lambda _, name, tactic: s.DischargedAxiom(name_of(name), tactic))
 
-    def citation(self, children: Children) -> s.Cited:
-        return s.Cited(name_of(children[1]), backwards=bool(children[0]))
+    # Claims
 
-    def bound_type(self, children: Children) -> s.TypeAbbreviation:
-        return s.TypeAbbreviation(name_of(children[1]), children[2])
-
-    def bound_dag(self, children: Children) -> s.BoundDag:
-        return s.BoundDag(name_of(children[1]), name_of(children[2]))
-
-    def bound_generator(self, children: Children) -> s.BoundGenerator:
-        return s.BoundGenerator(name_of(children[1]), *children[2:])
-
-    def discharged_axiom(self, children: Children) -> s.DischargedAxiom:
-        return s.DischargedAxiom(name_of(children[1]), children[2])
-
-    def comparison(self, children: Children) -> s.Comparison:
-        return s.Comparison(children[0], sign_of(children[1]), children[2])
-
-    def relation(self, children: Children) -> s.Relation:
-        return s.Relation(name_of(children[0]), children[1], children[2], flatten(children[3:]))
-
-    def property_of_names(self, children: Children) -> s.PropertyOfNames:
-        return s.PropertyOfNames(name_of(children[0]), children[1])
-
-    def property_of_term(self, children: Children) -> s.PropertyOfTerm:
-        return s.PropertyOfTerm(name_of(children[0]), children[1])
+    comparison = as_node(lambda left, sign, right: s.Comparison(left, sign_of(sign), right))
+    relation = as_node(lambda word, left, right, given=(): s.Relation(name_of(word), left, right, given))
+    property_of_names = as_node(lambda word, names: s.PropertyOfNames(name_of(word), names))
+    property_of_term = as_node(lambda word, term: s.PropertyOfTerm(name_of(word), term))

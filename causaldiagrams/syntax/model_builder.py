@@ -69,19 +69,14 @@ class ModelBuilder(TermBuilder):
     def outcome_set(self, children: Children) -> s.OutcomeSet:
         return s.OutcomeSet([member for member in children[1:] if member is not None], place_of(children[0]))
 
-    def weight_option(self, children: Children) -> tuple[Token, str, s.Name]:
-        return children[0], "weight", name_of(children[1])
+    # Each option of a `DataModel` gives its keyword, the field that it sets, and the value.
+
+    weight_option = as_node(lambda word, column: (word, "weight", name_of(column)))
+    missing_option = as_node(lambda word: (word, "drop_missing", True))
+    fitted_option = as_node(lambda word: (word, "fitted", name_of(word)))
+    probing_option = as_node(lambda word, loci: (word, "probing", loci))
 
     def smoothing_option(self, children: Children) -> tuple[Token, str, s.Expression]:
         word, *parts = children
         numbers = [self.number([token]) for token in parts[::2]]
         return word, "smoothing", s.Operation("/", numbers, numbers[0].place) if parts[1:] else numbers[0]
-
-    def missing_option(self, children: Children) -> tuple[Token, str, bool]:
-        return children[0], "drop_missing", True
-
-    def fitted_option(self, children: Children) -> tuple[Token, str, s.Name]:
-        return children[0], "fitted", name_of(children[0])
-
-    def probing_option(self, children: Children) -> tuple[Token, str, list[s.Locus]]:
-        return children[0], "probing", children[1]

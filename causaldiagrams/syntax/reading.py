@@ -61,9 +61,9 @@ def flatten(children: Children) -> Children:
     return [item for child in children for item in (child if isinstance(child, list) else [child])]
 
 
-def as_node(node: Callable[..., T]) -> Callable[[object, Children], T]:
-    """The method of a rule whose children are the fields of `node`, in order."""
-    return lambda _, children: node(*children)
+def as_node(build: Callable[..., T]) -> Callable[[object, Children], T]:
+    """The method of a rule whose node is built from its children, in order."""
+    return lambda _, children: build(*children)
 
 
 def as_list(_: object, children: Children) -> Children:

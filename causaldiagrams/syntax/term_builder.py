@@ -144,20 +144,8 @@ class TermBuilder:
     def item(self, children: Children) -> Item:
         return Item(children[0])
 
-    def is_outcome(self, children: Children) -> Item:
-        return Item(children[0], (children[1].text,))
-
-    def is_not_outcome(self, children: Children) -> Item:
-        return Item(children[0], (children[2].text,), negated=True)
-
-    def is_among(self, children: Children) -> Item:
-        return Item(children[0], tuple(outcome.text for outcome in children[1]))
-
     def variable(self, children: Children) -> Variable:
         return Variable(name_of(children[0]).text, tuple(children[1] or ()))
-
-    def setting(self, children: Children) -> tuple[str, str]:
-        return name_of(children[0]).text, children[1].text
 
     def nested_setting(self, children: Children) -> tuple[str, Variable]:
         return name_of(children[0]).text, self.variable(children[1:])
@@ -166,17 +154,15 @@ class TermBuilder:
         text = "".join(children).removeprefix("+")
         return s.Name(text, place_of(children[0])._replace(length=len(text)))
 
-    def probe(self, children: Children) -> s.Probe:
-        return s.Probe(children[1], place_of(children[0]))
+    is_outcome = as_node(lambda variable, outcome: Item(variable, (outcome.text,)))
+    is_not_outcome = as_node(lambda variable, _, outcome: Item(variable, (outcome.text,), negated=True))
+    is_among = as_node(lambda variable, outcomes: Item(variable, tuple(each.text for each in outcomes)))
+    setting = as_node(lambda name, outcome: (name_of(name).text, outcome.text))
 
-    def locus(self, children: Children) -> s.Locus:
-        return s.Locus(name_of(children[0]), children[1:])
+    # Probes
 
-    def choice(self, children: Children) -> s.Choice:
-        return s.Choice("instrument", name_of(children[0]))
-
-    def observe(self, children: Children) -> s.Choice:
-        return s.Choice("observe", name_of(children[0]))
-
-    def set_locus(self, children: Children) -> s.Choice:
-        return s.Choice("do", children[0])
+    probe = as_node(lambda word, loci: s.Probe(loci, place_of(word)))
+    locus = as_node(lambda name, *choices: s.Locus(name_of(name), choices))
+    choice = as_node(lambda name: s.Choice("instrument", name_of(name)))
+    observe = as_node(lambda word: s.Choice("observe", name_of(word)))
+    set_locus = as_node(lambda outcome: s.Choice("do", outcome))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax.tree.term_nodes import (
@@ -53,3 +53,6 @@ class Evaluate(NamedTuple):
 class Identify(NamedTuple):
     term: Term
     within: Name | None
+
+
+ClaimStatement: TypeAlias = Assertion | Evaluate | Identify

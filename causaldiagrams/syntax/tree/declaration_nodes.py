@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Kind
@@ -57,3 +57,8 @@ class OpenTheory(NamedTuple):
 
 class CloseTheory(NamedTuple):
     place: Place
+
+
+DeclarationStatement: TypeAlias = (
+    Types | TypeAbbreviation | Generators | DagDeclaration | Let | Import | OpenTheory | CloseTheory
+)

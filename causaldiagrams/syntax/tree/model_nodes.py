@@ -92,3 +92,8 @@ class MorphismDeclaration(NamedTuple):
     source: Name
     target: Name
     maps: Sequence[tuple[Names, Rows]]
+
+
+ModelStatement: TypeAlias = (
+    ModelDeclaration | ChangedModel | DataModel | InstrumentDeclaration | MorphismDeclaration
+)

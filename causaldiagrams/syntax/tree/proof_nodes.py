@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
@@ -84,3 +84,6 @@ class Use(NamedTuple):
     theory: Name
     alias: Name | None
     bindings: Sequence[TypeAbbreviation | BoundDag | BoundGenerator | DischargedAxiom]
+
+
+ProofStatement: TypeAlias = Axiom | Refute | Theorem | Use

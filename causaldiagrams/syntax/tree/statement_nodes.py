@@ -6,34 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
-from causaldiagrams.syntax.tree.claim_nodes import (
-    Assertion,
-    Evaluate,
-    Identify,
-)
-from causaldiagrams.syntax.tree.declaration_nodes import (
-    CloseTheory,
-    DagDeclaration,
-    Generators,
-    Import,
-    Let,
-    OpenTheory,
-    TypeAbbreviation,
-    Types,
-)
-from causaldiagrams.syntax.tree.model_nodes import (
-    ChangedModel,
-    DataModel,
-    InstrumentDeclaration,
-    ModelDeclaration,
-    MorphismDeclaration,
-)
-from causaldiagrams.syntax.tree.proof_nodes import (
-    Axiom,
-    Refute,
-    Theorem,
-    Use,
-)
+from causaldiagrams.syntax.tree.claim_nodes import ClaimStatement
+from causaldiagrams.syntax.tree.declaration_nodes import DeclarationStatement
+from causaldiagrams.syntax.tree.model_nodes import ModelStatement
+from causaldiagrams.syntax.tree.proof_nodes import ProofStatement
 
 
 class Unreadable(NamedTuple):
@@ -43,29 +19,7 @@ class Unreadable(NamedTuple):
     names: Sequence[str]
 
 
-Statement: TypeAlias = (
-    Types
-    | TypeAbbreviation
-    | Generators
-    | DagDeclaration
-    | Let
-    | Import
-    | OpenTheory
-    | CloseTheory
-    | Axiom
-    | Refute
-    | Theorem
-    | Use
-    | Assertion
-    | Evaluate
-    | Identify
-    | ModelDeclaration
-    | ChangedModel
-    | DataModel
-    | InstrumentDeclaration
-    | MorphismDeclaration
-    | Unreadable
-)
+Statement: TypeAlias = DeclarationStatement | ProofStatement | ClaimStatement | ModelStatement | Unreadable
 
 
 class Located(NamedTuple):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
-from causaldiagrams.base.errors import Place
+from causaldiagrams.base import limits
+from causaldiagrams.base.errors import LimitError, Place
 from causaldiagrams.causal.query import Query
 from causaldiagrams.syntax.keywords import words_of
 
-if TYPE_CHECKING:
-    from fractions import Fraction
+_fraction = lru_cache(maxsize=4096)(Fraction)  # a large model repeats the same few numbers
 
 
 class Name(NamedTuple):
@@ -41,9 +43,14 @@ class Number(NamedTuple):
 
     @property
     def value(self) -> Fraction:
-        from causaldiagrams.syntax.numerals import exact_value
-
-        return exact_value(self.text, self.place)
+        """Exactly what is typed."""
+        digits, place = self
+        if len(digits) > limits.DIGITS:
+            raise LimitError(f"this number has {len(digits):,} digits; the limit is {limits.DIGITS:,}", place)
+        _, _, exponent = digits.lower().partition("e")
+        if exponent and abs(int(exponent)) > limits.EXPONENT:
+            raise LimitError(f"this number's exponent is past the limit of {limits.EXPONENT:,}", place)
+        return _fraction(digits)
 
 
 class Operation(NamedTuple):
