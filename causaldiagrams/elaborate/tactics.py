@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
@@ -46,7 +46,7 @@ class Tactic:
     def equations(self) -> list[Equation]:
         return self.premises.equations() if self.is_open_search else [equation for _, equation in self.cited]
 
-    def needs(self, *goal: Diagram | None) -> list[Deferred[Any]]:
+    def needs(self, *goal: Diagram | None) -> list[Deferred[Theorem | None]]:
         """The lemmas of the first try. A wider search asks for the rest in order, which does not recurse."""
         nearest = self._nearest(*[side for side in goal if side is not None])
         return [equation.theorem for equation in (self.equations() if nearest is None else nearest)]

@@ -271,3 +271,11 @@ def test_a_listed_dag_of_another_shape_is_an_error(edges, message):
     assert [error.message for error in report.errors] == [
         f"`H` cannot stand for the DAG `G` of `Chain`: {message}"
     ]
+
+
+def test_the_mechanisms_of_a_changed_model_are_in_the_signature():
+    text = """dag G { A -> B }
+        model M of G { [A] = flip(0.5)  [B | A] = A }
+        model N = M with { [B] = flip(0.5) }
+        theorem t in N : [A, B] = [A] * [B]"""
+    assert check(text)["t"].verdict == "proved"
