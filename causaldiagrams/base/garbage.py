@@ -1,4 +1,4 @@
-"""Diagrams and syntax are very many small objects in no cycles, so collecting often only makes work."""
+"""Makes garbage collection rare: diagrams and syntax are very many small objects, in no cycles."""
 
 import gc
 from collections.abc import Iterator

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.diagram import Diagram, Kind
+from causaldiagrams.diagram import Diagram, Kind, Label
 
 
 def connection(diagram: Diagram) -> tuple[int, int] | None:
@@ -12,17 +14,22 @@ def connection(diagram: Diagram) -> tuple[int, int] | None:
     A deterministic constant connects nothing, since each use could have a copy of its own.
     """
     normal = diagram.normal
-    constant: set[int] = set()
     parts: UnionFind[int] = UnionFind()
-    for box, label in enumerate(normal.boxes):
-        varying = [wire for wire in normal.box_inputs[box] if wire not in constant]
+    fresh = count(len(normal.dom))
+
+    def join(label: Label, inputs: list[int | None]) -> list[int | None]:
+        """A wire carries a member of its connected part, or None if it is constant."""
+        varying = [part for part in inputs if part is not None]
         if label.kind is Kind.DETERMINISTIC and not varying:
-            constant.update(normal.box_outputs(box))
-            continue
-        for wire in (*varying, *normal.box_outputs(box)):
-            parts.union(wire, ~box)
+            return [None] * len(label.cod)
+        box = next(fresh)
+        for part in varying:
+            parts.union(part, box)
+        return [box] * len(label.cod)
+
+    outputs = normal.fold(range(len(normal.dom)), join)
     input_in = {parts.find(wire): wire for wire in reversed(range(len(normal.dom)))}
-    for position, wire in enumerate(normal.outputs):
-        if parts.find(wire) in input_in:
-            return input_in[parts.find(wire)], position
+    for position, part in enumerate(outputs):
+        if part is not None and parts.find(part) in input_in:
+            return input_in[parts.find(part)], position
     return None

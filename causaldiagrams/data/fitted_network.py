@@ -31,7 +31,9 @@ class FittedModel(FiniteModel):
 
     def __init__(self, name: str, dag: Dag, sample: Sample, smoothing: Fraction) -> None:
         mechanisms = map(dag.mechanism, dag.variables)
-        values = {each: fitted_mechanism(sample, each, each.dom, smoothing) for each in mechanisms}
+        values: dict[Label, Weights] = {
+            each: fitted_mechanism(sample, each, each.dom, smoothing) for each in mechanisms
+        }
         super().__init__(name, dag, sample.outcomes, values)
         self.sample = sample
 

@@ -1,6 +1,6 @@
 """String diagrams as hypergraphs, and their normal form."""
 
-from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, compose, tensor
+from causaldiagrams.diagram.diagram import Builder, Composite, Diagram
 from causaldiagrams.diagram.labels import (
     Generator,
     Kind,
@@ -28,6 +28,4 @@ __all__ = [
     "Type",
     "dag_of",
     "show_type",
-    "compose",
-    "tensor",
 ]

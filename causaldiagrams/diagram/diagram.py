@@ -107,10 +107,25 @@ class Diagram(Hypergraph):
         return hash(self.key)
 
     def __rshift__(self, other: Diagram) -> Diagram:
-        return compose(self, other) if isinstance(other, Diagram) else NotImplemented
+        if not isinstance(other, Diagram):
+            return NotImplemented
+        if self.cod != other.dom:
+            raise InputError(
+                f"cannot compose: the first diagram gives `{show_type(self.cod)}`, "
+                f"but the second takes `{show_type(other.dom)}`"
+            )
+        start, middle = len(self.dom), len(self.dom) + len(self.cod)
+        end = middle + len(other.cod)
+        calls: list[Call] = [(self, range(start), start), (other, range(start, middle), middle)]
+        return Composite(self.dom, other.cod, calls, range(start), range(middle, end), end)
 
     def __matmul__(self, other: Diagram) -> Diagram:
-        return tensor(self, other) if isinstance(other, Diagram) else NotImplemented
+        if not isinstance(other, Diagram):
+            return NotImplemented
+        dom, cod = self.dom + other.dom, self.cod + other.cod
+        split, start, end = len(self.dom), len(dom), len(dom) + len(cod)
+        calls: list[Call] = [(self, range(split), start), (other, range(split, start), start + len(self.cod))]
+        return Composite(dom, cod, calls, range(start), range(start, end), end)
 
     def __str__(self) -> str:
         return show(self)
@@ -212,22 +227,3 @@ class Composite(Diagram):
                 if not stack:
                     return builder.finish(outputs)
                 stack[-1][2][returns_to : returns_to + len(outputs)] = outputs
-
-
-def compose(first: Diagram, second: Diagram) -> Diagram:
-    if first.cod != second.dom:
-        raise InputError(
-            f"cannot compose: the first diagram gives `{show_type(first.cod)}`, "
-            f"but the second takes `{show_type(second.dom)}`"
-        )
-    start, middle = len(first.dom), len(first.dom) + len(first.cod)
-    end = middle + len(second.cod)
-    calls: list[Call] = [(first, range(start), start), (second, range(start, middle), middle)]
-    return Composite(first.dom, second.cod, calls, range(start), range(middle, end), end)
-
-
-def tensor(left: Diagram, right: Diagram) -> Diagram:
-    dom, cod = left.dom + right.dom, left.cod + right.cod
-    split, start, end = len(left.dom), len(dom), len(dom) + len(cod)
-    calls: list[Call] = [(left, range(split), start), (right, range(split, start), start + len(left.cod))]
-    return Composite(dom, cod, calls, range(start), range(start, end), end)

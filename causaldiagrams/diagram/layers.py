@@ -83,7 +83,7 @@ class _Peeler:
             return None
         self.uses.update(unused)
         self.peeled += len(effects)
-        place = diagram.fold_wires([(wire, 0) for wire in range(len(diagram.dom))], _places)
+        place = diagram.fold_wires([(float(wire), 0) for wire in range(len(diagram.dom))], _places)
         ends = [_Cell("", [wire], 1) for wire in diagram.outputs]
         closed = [_Cell(self._structural("discard", wire), [wire], 0) for wire in unused]
         for cell in closed + [_Cell(self.box_names[box], diagram.box_inputs[box], 0) for box in effects]:

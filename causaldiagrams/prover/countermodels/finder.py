@@ -219,17 +219,14 @@ class _Finder:
         return None
 
 
-def _any_functions(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
-    """Models of the axioms alone, for a goal that is too large to guide the search or needs chance."""
-    return islice(function_tables(Subproblem(part.axioms), sizes, budget), 30)
+def _ignoring_goal(proposer: _Proposer) -> _Proposer:
+    """Proposes models of the axioms alone, for a goal that is too large to guide a search or needs chance."""
+    return lambda part, sizes, budget: islice(proposer(Subproblem(part.axioms), sizes, budget), 30)
 
 
-def _any_matrices(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
-    return islice(small_matrices(Subproblem(part.axioms), sizes, budget), 30)
-
-
-def _any_relations(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
-    return islice(small_relations(Subproblem(part.axioms), sizes, budget), 30)
+_any_functions = _ignoring_goal(function_tables)
+_any_matrices = _ignoring_goal(small_matrices)
+_any_relations = _ignoring_goal(small_relations)
 
 
 def _in_one_category(tables: Tables) -> Tables:
