@@ -25,9 +25,7 @@ class Elaborator:
     ) -> None:
         self.scope = Scope()
         self._tasks, self._errors, self._import = tasks, errors, import_
-        self._open_theories: list[
-            tuple[s.Name, Scope]
-        ] = []  # the theories being read, and the scope around each
+        self._open_theories: list[tuple[s.Name, Scope]] = []  # each with the scope around it
         self._faults = self._wires = 0
 
     def read(self, statements: Sequence[s.Located]) -> Scope:
