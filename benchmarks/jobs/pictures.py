@@ -70,7 +70,7 @@ def random_dag(size):
 
 
 def draw_tangle(size):
-    from causaldiagrams.causal.conditionals import conditional
+    from causaldiagrams.causal.named_diagrams import conditional
     from causaldiagrams.render.diagrams import draw_diagram
 
     dag = random_dag(size)

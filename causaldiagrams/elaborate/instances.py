@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.names import quote
-from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag, confounder_name
+from causaldiagrams.causal.named_diagrams import mechanism
 from causaldiagrams.diagram import Diagram, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Deferred, Equation

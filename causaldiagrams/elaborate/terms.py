@@ -8,7 +8,7 @@ from itertools import islice
 from causaldiagrams.base.errors import InputError, did_you_mean, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
-from causaldiagrams.causal import conditionals
+from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.elaborate import value_boxes as values
@@ -99,7 +99,7 @@ class TermReader:
                 wires = supply.take_any(len(term.sources), term.place)
                 outputs += [wires[source] for source in term.sources]
             elif isinstance(term, s.Comb):
-                outputs += partial.add(conditionals.comb(self.scope.dag(term.dag)), supply)
+                outputs += partial.add(named_diagrams.comb(self.scope.dag(term.dag)), supply)
             elif isinstance(term, s.Bracket):
                 outputs += partial.add(self._bracket(term), supply)
             else:
@@ -177,11 +177,11 @@ class TermReader:
         targets, given = [name.text for name in term.targets], [name.text for name in term.given]
         with placed(term.place):
             if term.bar != "|":
-                return conditionals.conditional(dag, targets, given)
+                return named_diagrams.conditional(dag, targets, given)
             if len(targets) > 1:
                 hint = "write `||` for a causal conditional, or `P(... | ...)` for a probability"
                 raise InputError("a mechanism has one variable before `|`", hint=hint)
-            mechanism = conditionals.mechanism(dag, targets[0], given)
+            mechanism = named_diagrams.mechanism(dag, targets[0], given)
         if tuple(given) != dag.parents[targets[0]]:  # drawn with its ports as listed, and no crossing
             return Diagram(mechanism, written=Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given))))
         return mechanism

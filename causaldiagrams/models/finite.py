@@ -7,8 +7,8 @@ from functools import cached_property
 from types import MappingProxyType
 
 from causaldiagrams.base.errors import InputError, Unanswerable
-from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query import Item, Query, as_wires, require_valid_interventions
 from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Mechanism

@@ -12,8 +12,8 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
-from causaldiagrams.causal.conditionals import mechanism
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import mechanism
 from causaldiagrams.diagram import Diagram, Label, Local, Type, dag_of
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.models.finding import Finding

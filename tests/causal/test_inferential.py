@@ -1,5 +1,5 @@
-from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.inferential import connection
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.diagram import Diagram, Generator, Kind
 from tests.causal.graphs import dag_of
 

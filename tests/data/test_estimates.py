@@ -11,7 +11,7 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError, NotIdentifiable
-from causaldiagrams.causal.conditionals import conditional
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.data import estimation
 from causaldiagrams.diagram import Diagram
 from tests.causal.graphs import dag_of, random_dag

@@ -9,7 +9,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, NotIdentifiable, Unanswerable
-from causaldiagrams.causal.conditionals import comb, conditional, mechanism
+from causaldiagrams.causal.named_diagrams import comb, conditional, mechanism
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.data import fitting
 from causaldiagrams.diagram import Diagram

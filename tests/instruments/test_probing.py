@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.instruments.instrument import OBSERVE, Do, Instrument, Then
 from causaldiagrams.instruments.probing import probe, probe_diagram
 from tests.instruments.laboratory import brute_force, model_of, random_dag, random_instrument, random_model

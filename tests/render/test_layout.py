@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
-from causaldiagrams.causal.conditionals import conditional
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.render.diagrams import draw_diagram
 from causaldiagrams.render.layout.spacing import remove_overlaps
