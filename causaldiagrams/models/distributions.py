@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from causaldiagrams.models.grids import csv_cell, csv_text
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
@@ -27,7 +25,7 @@ class Marginals(dict[str, Value]):
         return str(Markup('<div style="display: flex; flex-wrap: wrap; gap: 1em 2em">{}</div>').format(cards))
 
     @exact_cost.displaying()
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return {name: value.as_json() for name, value in self.items()}
 
     @exact_cost.displaying()

@@ -8,7 +8,7 @@ from decimal import Context
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, product
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,10 @@ from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference,
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Exact, RationalFunction
 from causaldiagrams.numeric.weights import Array, Weights
+
+if TYPE_CHECKING:
+    import pandas
+    from numpy.typing import DTypeLike
 
 Operand: TypeAlias = "Table | Exact | float"
 
@@ -76,7 +80,7 @@ class Table(Value):
             matrix[weights.undefined] = None if self.exact else np.nan
         return matrix.reshape(self._shape())
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.asarray(self.array, dtype)
 
     @property
@@ -240,11 +244,11 @@ class Table(Value):
             raise InputError("this value is undefined")
         return cell if isinstance(cell, float) else scalars.to_float(cell)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         """A data frame with a row per input and a column per output."""
         import pandas
 
-        def index(axes: Sequence[Axis]) -> Any:
+        def index(axes: Sequence[Axis]) -> pandas.Index | None:
             if len(axes) > 1:
                 names, outcomes = zip(*axes, strict=True)
                 return pandas.MultiIndex.from_product(outcomes, names=names)
@@ -255,7 +259,7 @@ class Table(Value):
         )
 
     @exact_cost.displaying()
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         rows: list[Any] = self.rows
         if self.exact:
             rows = [[None if cell is None else scalars.sympy_text(cell) for cell in row] for row in rows]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 DEPENDS_ON_PARAMETERS = "whether the gap is within the tolerance depends on the parameters"
 
@@ -37,7 +37,7 @@ class Value(ABC):
         """The same value, rounded."""
 
     @abstractmethod
-    def as_json(self) -> dict[str, Any]: ...
+    def as_json(self) -> dict[str, object]: ...
 
     @abstractmethod
     def as_csv(self) -> str: ...
@@ -61,7 +61,10 @@ def outcomes_at(axes: Sequence[Axis], position: int) -> list[str]:
     return outcomes[::-1]
 
 
+def settings_at(axes: Sequence[Axis], position: int) -> list[str]:
+    """Such as "A = yes" and "B = no"."""
+    return [f"{a.name} = {outcome}" for a, outcome in zip(axes, outcomes_at(axes, position), strict=True)]
+
+
 def show_position(axes: Sequence[Axis], position: int) -> str:
-    """Such as "A = yes, B = no"."""
-    outcomes = outcomes_at(axes, position)
-    return ", ".join(f"{axis.name} = {outcome}" for axis, outcome in zip(axes, outcomes, strict=True))
+    return ", ".join(settings_at(axes, position))

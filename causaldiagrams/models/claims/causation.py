@@ -15,15 +15,16 @@ from causaldiagrams.models.claims.examination import (
     ROUNDING,
     Examination,
     almost_everywhere,
+    show_gap,
+    show_number,
     too_large,
     undecided_if_unanswerable,
 )
-from causaldiagrams.models.claims.wording import show_gap, show_number
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table
-from causaldiagrams.models.value import outcomes_at
+from causaldiagrams.models.value import settings_at
 
 
 @undecided_if_unanswerable
@@ -119,10 +120,7 @@ def _differing_rows(table: Table, block: int) -> tuple[int, int, int] | None:
 
 
 def _show_entry(table: Table, row: int, column: int, fixed: tuple[Item, ...]) -> str:
-    effects, settings = (
-        [f"{axis.name} = {outcome}" for axis, outcome in zip(axes, outcomes_at(axes, at), strict=True)]
-        for axes, at in [(table.outputs, column), (table.inputs, row)]
-    )
+    effects, settings = settings_at(table.outputs, column), settings_at(table.inputs, row)
     intervened = listed(
         [*reversed(settings), *(show_item(item._replace(intervened=False)) for item in fixed)]
     )

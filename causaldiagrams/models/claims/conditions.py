@@ -12,6 +12,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal import constraints
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
@@ -65,6 +66,7 @@ class _Fit:
         self.order = [
             variable for variable in dag.order if variable in known and variable not in dag.selected
         ]
+        self.edges = [(parent, child) for child in dag.variables for parent in dag.parents[child]]
         self.doubt = ""
 
     def markov(self) -> Finding:
@@ -91,11 +93,10 @@ class _Fit:
 
         Where everything is possible, it cannot if the child's mechanism depends on it, a quicker test.
         """
-        edges = [(parent, child) for child in self.dag.variables for parent in self.dag.parents[child]]
         is_local = (
             self.tester.dag is self.dag and not self.tester.tolerance and _is_positive(self.tester.model)
         )
-        for parent, child in edges:
+        for parent, child in self.edges:
             others = [other for other in self.dag.parents[child] if other != parent]
             if is_local and causes(self.tester.model, [parent], [child], as_wires(others)):
                 continue
@@ -227,7 +228,10 @@ class _Fit:
             yield from (
                 (parent, child, [p for p in parents if p != parent]) for parent in parents if parents[1:]
             )
-        parts = [[name for name in part if name not in self.hidden] for part in _connected_parts(self.dag)]
+        connected = UnionFind[str]()
+        for parent, child in self.edges:
+            connected.union(parent, child)
+        parts = connected.groups(name for name in self.dag.variables if name not in self.hidden)
         for size in range(2, max(map(len, parts), default=0) + 1):
             for part in parts:
                 for names in combinations(part, size):
@@ -272,18 +276,3 @@ def _is_subgraph(small: Dag, large: Dag) -> bool:
     return small.parents.keys() == large.parents.keys() and all(
         set(parents).issubset(large.parents[variable]) for variable, parents in small.parents.items()
     )
-
-
-def _connected_parts(dag: Dag) -> Iterator[list[str]]:
-    seen: set[str] = set()
-    for start in dag.variables:
-        if start not in seen:
-            seen.add(start)
-            part = [start]
-            for variable in part:
-                neighbours = [
-                    other for other in (*dag.parents[variable], *dag.children[variable]) if other not in seen
-                ]
-                seen.update(neighbours)
-                part += neighbours
-            yield dag.in_order(part)

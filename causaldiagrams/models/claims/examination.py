@@ -1,10 +1,11 @@
-"""What the claims share: checked arguments, counted work, and trial settings for tables too large to make."""
+"""What the claims share: checked arguments, counted work, trial settings, and the numbers in a reason."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import wraps
-from math import prod
+from math import log10, prod
 from typing import ParamSpec, cast
 
 from causaldiagrams.base import limits
@@ -15,6 +16,7 @@ from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
+from causaldiagrams.models.grids import Cell, describe
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
@@ -108,3 +110,18 @@ def too_large() -> LimitError:
     return LimitError(
         f"no exception was found, but a full test needs a table of more than {limits.CLAIM_CELLS:,} cells"
     )
+
+
+def show_number(number: Cell) -> str:
+    """With enough digits to show any gap that floating point is trusted to find."""
+    return f"{number:.10g}" if isinstance(number, float) else describe(number)
+
+
+def show_gap(first: Cell, second: Cell) -> str:
+    """The difference of two fractions that print alike."""
+    if not (isinstance(first, Fraction) and isinstance(second, Fraction)):
+        return ""
+    if describe(first) != describe(second):
+        return ""
+    gap = abs(first - second)
+    return f"; they differ by about 10^{round(log10(gap.numerator) - log10(gap.denominator))}"

@@ -17,8 +17,13 @@ from causaldiagrams.causal.query import Item, as_wires, show_item
 from causaldiagrams.causal.selection import require_testable
 from causaldiagrams.causal.separation import open_path, requisite
 from causaldiagrams.models.claims import joints
-from causaldiagrams.models.claims.examination import Examination, too_large, undecided_if_unanswerable
-from causaldiagrams.models.claims.wording import show_gap, show_number
+from causaldiagrams.models.claims.examination import (
+    Examination,
+    show_gap,
+    show_number,
+    too_large,
+    undecided_if_unanswerable,
+)
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table

@@ -1,4 +1,7 @@
-"""Whether a distribution meets an instrumental inequality."""
+"""Whether a distribution meets an instrumental inequality.
+
+See Pearl, "On the testability of causal models with latent and instrumental variables".
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,9 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.constraints import Instrumental
-from causaldiagrams.models.claims.examination import ROUNDING
+from causaldiagrams.models.claims.examination import ROUNDING, show_number
 from causaldiagrams.models.claims.independence import Tester
-from causaldiagrams.models.claims.wording import show_number
-from causaldiagrams.models.value import outcomes_at
+from causaldiagrams.models.value import settings_at
 
 
 def excess(tester: Tester, inequality: Instrumental) -> str | None:
@@ -31,8 +33,7 @@ def excess(tester: Tester, inequality: Instrumental) -> str | None:
     sums = chances.max(axis=3).sum(axis=2)
     if sums.max() <= 1 + float(min(tester.tolerance, Fraction(1))) * tester.cells([outcome]) + ROUNDING:
         return None
-    axes = table.outputs[:-2]
-    setting = [f"{a.name} = {o}" for a, o in zip(axes, outcomes_at(axes, int(sums.argmax())), strict=True)]
+    setting = settings_at(table.outputs[:-2], int(sums.argmax()))
     held, treated = setting[: len(given)], setting[len(given) :]
     return (
         f"Σ_{outcome} max_{instrument} P({listed([outcome, *treated])} | {listed([instrument, *held])}) "

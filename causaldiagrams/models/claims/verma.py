@@ -14,9 +14,8 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import districts, visible_parents
-from causaldiagrams.models.claims.examination import ROUNDING
+from causaldiagrams.models.claims.examination import ROUNDING, show_number
 from causaldiagrams.models.claims.independence import Tester
-from causaldiagrams.models.claims.wording import show_number
 from causaldiagrams.numeric.weights import Array
 
 _MOST_AXES = 32  # of a numpy array
