@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
-    from causaldiagrams.models.morphism import Morphism
+    from causaldiagrams.models.morphism import Factorisation, Morphism
     from causaldiagrams.models.value import Value
     from causaldiagrams.render.figure import Figure
 
@@ -118,8 +118,8 @@ class Theory:
         with placed(lhs.place):
             return Result(*Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved())
 
-    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Value:
-        """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`."""
+    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Value | Factorisation:
+        """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`. A morphism is factorised."""
         from causaldiagrams.elaborate.given_diagrams import value_of_diagram
         from causaldiagrams.elaborate.questions import valuation
 

@@ -129,7 +129,8 @@ class Cursor:
         theories = [
             entry for entry in _entries_named(self.scope, statement.theory.text) if entry.sort == Sort.THEORY
         ]
-        return [entry for theory in theories for entry in _entries_named(theory.meaning.get().scope, name)]
+        blocks = (theory.scope.theory(theory.reference) for theory in theories)
+        return [entry for block in blocks for entry in _entries_named(block.scope, name)]
 
 
 def _entries_named(scope: Scope, name: str) -> Iterator[Entry]:

@@ -37,7 +37,7 @@ class Premises:
         self.signature = scope.signature.fork()
         self.may_lack_axioms = scope.may_lack_axioms
         self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
-        self._objects, self._sorts = scope.objects.meanings.fork(), scope.objects.declarations.fork()
+        self._objects, self._declared_models = scope.objects.meanings.fork(), scope.models.fork()
         self._scope, self._named_dag = scope, dag
         self._refutations: dict[tuple[Diagram, Diagram, int], Refutation | None] = {}
 
@@ -146,7 +146,6 @@ class Premises:
         )
 
     def _models(self) -> Iterator[Model]:
-        for name in self._sorts.tagged("model"):
-            if not isinstance(declared := self._objects[name], Dag):
-                with suppress(InputError):  # reported where the model is declared
-                    yield declared.get()
+        for declared in self._declared_models.values():
+            with suppress(InputError):  # reported where the model is declared
+                yield declared.get()

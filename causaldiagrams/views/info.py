@@ -56,8 +56,8 @@ def headline(entry: Entry) -> str:
         edges = sum(map(len, meaning.parents.values())) - len(meaning.confounders)
         variables = len(meaning.variables) - len(meaning.confounders)
         return f"dag {quote(entry.name)} : {counted(variables, 'variable')}, {counted(edges, 'edge')}"
-    if entry.sort is Sort.ABBREVIATION and type(meaning) is tuple:
-        return f"type {quote(entry.name)} = {show_type(meaning)}"
+    if entry.sort is Sort.ABBREVIATION:
+        return f"type {quote(entry.name)} = {show_type(entry.scope.types[entry.reference])}"
     if isinstance(meaning, Declared) and meaning.dag and meaning.dag.name != entry.name:
         return f"{heading} of {quote(meaning.dag.name)}"
     return heading

@@ -31,7 +31,7 @@ def result_as_json(result: Result) -> dict[str, object]:
 
 def output_as_json(output: Output) -> dict[str, object]:
     place, statement, value = output
-    data = value.as_json() if hasattr(value, "as_json") else None
+    data = getattr(value, "as_json", lambda: None)()  # notes and factorisations are only text
     return {**_place(place), "statement": statement, "text": str(value), "value": data}
 
 
