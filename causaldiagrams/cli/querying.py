@@ -16,8 +16,7 @@ from causaldiagrams.formats.files import extension, write_file
 
 if TYPE_CHECKING:
     from causaldiagrams.api.theory import Theory, Within
-    from causaldiagrams.models.distributions import Marginals
-    from causaldiagrams.models.value import Value
+    from causaldiagrams.views.values import Printable
 
 
 def _value_options(command: Command) -> Command:
@@ -125,7 +124,7 @@ def marginals(
 
 
 def _finish(
-    theory: Theory, model: Within, value: Value | Marginals, title: str, form: str, output: str | None
+    theory: Theory, model: Within, value: Printable, title: str, form: str, output: str | None
 ) -> None:
     """Save any file and print the value. Notes on the models used go to standard error."""
     from causaldiagrams.views.values import FILE_FORMS, show_value, why_undefined
