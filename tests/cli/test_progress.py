@@ -15,7 +15,7 @@ CLAIMS += "theorem s : f ; h = g ; h by simp(a)\nrefute r : f = h\n"
 
 IMPATIENT = """
 import threading
-from causaldiagrams import progress
+from causaldiagrams.base import progress
 from causaldiagrams.cli import main, progress_bar
 
 def refuse(thread):
