@@ -27,7 +27,8 @@ def connection(diagram: Diagram) -> tuple[int, int] | None:
             parts.union(part, box)
         return [box] * len(label.cod)
 
-    outputs = normal.fold(range(len(normal.dom)), join)
+    inputs: list[int | None] = list(range(len(normal.dom)))
+    outputs = normal.fold(inputs, join)
     input_in = {parts.find(wire): wire for wire in reversed(range(len(normal.dom)))}
     for position, part in enumerate(outputs):
         if part is not None and parts.find(part) in input_in:
