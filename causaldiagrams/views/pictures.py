@@ -22,7 +22,6 @@ from causaldiagrams.views.catalogue import Entry, catalogue, named
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
-    from causaldiagrams.models.value import Value
     from causaldiagrams.views.values import Printable
 
 _MOST_ALTERNATIVES = 2
@@ -148,7 +147,7 @@ class Illustrator:
         return self.diagram(probe_diagram(dag, loci))
 
 
-def chart(values: Mapping[str, Value] | Printable, title: str = "") -> Figure:
+def chart(values: Printable, title: str = "") -> Figure:
     """Bars or a heat map for a table, or a panel for each of several marginals."""
     from causaldiagrams.models.gauss.gaussian import Gaussian
     from causaldiagrams.models.table import Table
