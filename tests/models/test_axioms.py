@@ -7,7 +7,8 @@ from causaldiagrams.models.axioms import check_axioms
 def finding(entries):
     theory = loads(f"type X  gen f, g : X -> X  model M {{ X : {{a, b}}  {entries} }}")
     axioms = [("twice", "f ; f", "id(X)"), ("same", "f", "g")]
-    return check_axioms(theory.model(), [(name, *map(theory.term, sides)) for name, *sides in axioms])
+    equations = [(name, theory.term(lhs).core, theory.term(rhs).core) for name, lhs, rhs in axioms]
+    return check_axioms(theory.model().core, equations)
 
 
 def test_an_axiom_with_a_generator_that_has_no_value_is_passed_over():
