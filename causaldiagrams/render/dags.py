@@ -7,7 +7,6 @@ from math import inf
 from typing import NamedTuple
 
 import graphviz
-import pygraphviz
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
@@ -132,25 +131,24 @@ def _lay_out(
     for variable, name in names.items():
         graph.node(name, width=f"{radii[variable].real / 36:.3f}", height=f"{radii[variable].imag / 36:.3f}")
     for index, (a, b) in enumerate(arrows + arcs):
-        graph.edge(names[a], names[b], key=str(index), constraint=str(index < len(arrows)))
-    if _spans(graph) > _MOST_SPANS_TO_POLISH:
+        graph.edge(names[a], names[b], id=str(index), constraint=str(index < len(arrows)))
+    if _spans(graph, [(names[a], names[b]) for a, b in arrows + arcs]) > _MOST_SPANS_TO_POLISH:
         graph.attr(mclimit="0.1", nslimit="0.2")
-    laid_out = run_dot(graph)
-    edges = [laid_out.get_edge(names[a], names[b], str(index)) for index, (a, b) in enumerate(arrows + arcs)]
-    return {v: _points(laid_out.get_node(name))[0] for v, name in names.items()}, list(map(_points, edges))
+    laid_out = run_dot(graph, "pos")
+    routes = [_points(laid_out.edges[str(index)]) for index in range(len(arrows + arcs))]
+    return {v: _points(laid_out.nodes[name])[0] for v, name in names.items()}, routes
 
 
-def _spans(graph: graphviz.Digraph) -> int:
+def _spans(graph: graphviz.Digraph, edges: list[Pair]) -> int:
     """How many rows the edges span in all, which is what a layout costs."""
     ranking = graph.copy()
     ranking.attr(phase="1", nslimit1="1")
-    ranked = run_dot(ranking)
-    rank = {node: int(node.attr["rank"]) for node in ranked.nodes_iter()}
-    spans = sum(abs(rank[head] - rank[tail]) for tail, head in ranked.edges_iter())
+    rank = run_dot(ranking, "rank").nodes
+    spans = sum(abs(int(rank[head]) - int(rank[tail])) for tail, head in edges)
     limits.require(spans, limits.DRAWN_WIRES, "rows crossed by the arrows of one picture")
     return spans
 
 
-def _points(element: pygraphviz.Node | pygraphviz.Edge) -> Curve:
-    pairs = (point.split(",") for point in (element.attr["pos"] or "").split())
+def _points(position: str) -> Curve:
+    pairs = (point.split(",") for point in position.split())
     return [complex(float(x), -float(y)) for x, y in pairs]

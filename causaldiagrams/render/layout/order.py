@@ -163,7 +163,5 @@ def _graphviz_order(rows: Rows) -> dict[Node, float]:
     for name in names.values():
         graph.node(name)
     graph.edges((name, names[edge.head]) for node, name in names.items() for edge in node.outs)
-    ordered = run_dot(graph)
-    return {
-        n: (int(ordered.get_node(name).attr["order"]) + 0.5) / len(rows[n.row]) for n, name in names.items()
-    }
+    ordered = run_dot(graph, "order").nodes
+    return {n: (int(ordered[name]) + 0.5) / len(rows[n.row]) for n, name in names.items()}

@@ -50,9 +50,9 @@ def _rank(wiring: Wiring) -> None:
             if name != names[edge.head]:
                 same_rank = edge.head.role in _BETWEEN_ROWS and node.role not in _BETWEEN_ROWS
                 graph.edge(name, names[edge.head], minlen=str(1 - same_rank), weight=str(1 - edge.hidden))
-    ranked = run_dot(graph)
+    ranked = run_dot(graph, "rank").nodes
     for node, name in names.items():
-        node.row = 2 * int(ranked.get_node(name).attr["rank"]) + (node.role in _BETWEEN_ROWS)
+        node.row = 2 * int(ranked[name]) + (node.role in _BETWEEN_ROWS)
 
 
 def _stack_separate_halves(wiring: Wiring) -> None:
