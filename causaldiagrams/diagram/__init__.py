@@ -1,12 +1,14 @@
 """String diagrams as hypergraphs, and their normal form."""
 
-from causaldiagrams.diagram.diagram import Builder, Composite, Diagram
+from causaldiagrams.diagram.conditionals import Conditional, conditionals_in, labels_within
+from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, joint_of
 from causaldiagrams.diagram.labels import (
     Generator,
     Kind,
     Label,
     Local,
     Mechanism,
+    OutcomeState,
     StructuralMap,
     Structure,
     Type,
@@ -17,15 +19,20 @@ from causaldiagrams.diagram.labels import (
 __all__ = [
     "Builder",
     "Composite",
+    "Conditional",
     "Diagram",
     "Generator",
     "Kind",
     "Label",
     "Local",
     "Mechanism",
+    "OutcomeState",
     "StructuralMap",
     "Structure",
     "Type",
+    "conditionals_in",
     "dag_of",
+    "joint_of",
+    "labels_within",
     "show_type",
 ]

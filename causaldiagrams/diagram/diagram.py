@@ -17,6 +17,7 @@ from typing import TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.diagram.conditionals import Conditional
 from causaldiagrams.diagram.hypergraph import Hypergraph, HypergraphBuilder
 from causaldiagrams.diagram.labels import Label, StructuralMap, Structure, Type, show_type
 from causaldiagrams.diagram.normal_form import normalise
@@ -65,6 +66,14 @@ class Diagram(Hypergraph):
         left, right = _as_type(left), _as_type(right)
         builder = Builder(left + right)
         return builder.finish([*builder.inputs[len(left) :], *builder.inputs[: len(left)]])
+
+    def given(self, count: int) -> Diagram:
+        """For `A -> X * Y`, where `X` is the first `count` outputs: the conditional, `A * X -> Y`."""
+        if not count:
+            return self
+        if count == len(self.cod):
+            return Diagram.discard(self.dom + self.cod)
+        return Diagram.of(Conditional(self.normal, count))
 
     @cached_property
     def written(self) -> Diagram:
@@ -132,6 +141,11 @@ class Diagram(Hypergraph):
 
     def __repr__(self) -> str:
         return f"<Diagram {self} : {show_type(self.dom)} -> {show_type(self.cod)}>"
+
+
+def joint_of(label: Conditional) -> Diagram:
+    """The diagram of which this is a conditional."""
+    return label.joint if isinstance(label.joint, Diagram) else Diagram(label.joint)
 
 
 def _as_type(wires: Iterable[str]) -> Type:

@@ -64,6 +64,15 @@ class Mechanism(Label):
         return self.meaning
 
 
+class OutcomeState(Label):
+    """The deterministic state for one outcome of a variable, as in `P(Y | S = yes)`."""
+
+    __slots__ = ()
+
+    def __new__(cls, variable: str, outcome: str) -> Self:
+        return cls._make((outcome, (), (variable,), Kind.DETERMINISTIC, "outcome", ()))
+
+
 class Local(Label):
     """A box that a computation makes for its own use, such as a part of a program or of an estimate.
 

@@ -8,25 +8,33 @@ Rules, each of which makes a `Theorem` or raises `Rejected`:
     certify(left, right, isomorphism)                 two diagrams that checked edits make the same
     chain(name, steps)                                a = b and b = c give a = c
     instantiate(name, theorem, substitution, proofs)  a theorem holds wherever its axioms and kinds do
+    define(conditional)                               a joint is its marginal, and then its conditional
+    cancel(axiom, source, sides, proof)               terms equal under a source of full support are equal
 
-A theorem carries the axioms and generators that its proof used. The `Signature` has those in force:
+A theorem carries the assumptions and generators that its proof used. The `Signature` has those in force:
 
     declare(generators), add_axiom(name, lhs, rhs)    extend it
+    add_support(name, support)                        `full(p)` or `positive(G)`; `covers` says of what
     include(other), fork()                            import one; share one with a nested scope
     accept(name, steps, goal)                         the verdict `proved`: this goal, from this signature
 
 The edits are `Add`, `Delete`, `Share` and `Rewrite`. A prover may try them on an `EditableGraph` of its own,
-and may ask `Substitution` and `kind_laws` what `instantiate` will want. The kernel works all that out again.
+and may ask `Substitution`, `kind_laws`, `product_rule` and `under` what a rule will want. The kernel works
+all that out again.
 
-It never uses the normal form. Only `instantiate` builds diagrams, for which it trusts `Composite`.
+It never trusts the normal form: a conditional is defined by whichever diagram its label holds. To build the
+diagrams that a rule speaks of, it trusts `Builder` and `Composite`.
 """
 
+from causaldiagrams.kernel.conditioning import cancel, define, product_rule, under
 from causaldiagrams.kernel.edits import BOUNDARY, Add, Delete, Edit, EditableGraph, Rewrite, Share, Use
 from causaldiagrams.kernel.rules import Substitution, assume, certify, chain, instantiate, kind_laws
 from causaldiagrams.kernel.signature import Signature
-from causaldiagrams.kernel.theorems import Rejected, Theorem
+from causaldiagrams.kernel.supports import Positivity, Support, covers
+from causaldiagrams.kernel.theorems import ExactDiagram, FullSupport, Rejected, Theorem
 
 __all__ = [
-    "BOUNDARY", "Add", "Delete", "Edit", "EditableGraph", "Rejected", "Rewrite", "Share", "Signature",
-    "Substitution", "Theorem", "Use", "assume", "certify", "chain", "instantiate", "kind_laws",
+    "BOUNDARY", "Add", "Delete", "Edit", "EditableGraph", "ExactDiagram", "FullSupport", "Positivity",
+    "Rejected", "Rewrite", "Share", "Signature", "Substitution", "Support", "Theorem", "Use", "assume",
+    "cancel", "certify", "chain", "covers", "define", "instantiate", "kind_laws", "product_rule", "under",
 ]  # fmt: skip

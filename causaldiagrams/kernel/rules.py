@@ -1,14 +1,35 @@
-"""The rules of inference: the only functions that make a `Theorem`."""
+"""The rules of equational reasoning."""
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from causaldiagrams.diagram import Composite, Diagram, Kind, Label, Type
+from causaldiagrams.diagram import (
+    Builder,
+    Composite,
+    Conditional,
+    Diagram,
+    Kind,
+    Label,
+    OutcomeState,
+    Type,
+    conditionals_in,
+)
+from causaldiagrams.diagram.hypergraph import Hypergraph
+from causaldiagrams.kernel.conditioning import product_rule
 from causaldiagrams.kernel.edits import Add, Edit, Rewrite, check_isomorphism, replay
-from causaldiagrams.kernel.theorems import Equation, ExactDiagram, Theorem, facts_of, new_theorem, require
+from causaldiagrams.kernel.theorems import (
+    Equation,
+    ExactDiagram,
+    FullSupport,
+    Theorem,
+    facts_of,
+    new_theorem,
+    require,
+)
 
 
 def assume(name: str, lhs: Diagram, rhs: Diagram) -> Theorem:
@@ -45,7 +66,10 @@ def chain(name: str, steps: Sequence[Theorem], sides: Equation | None = None) ->
 
 
 class Substitution(NamedTuple):
-    """Several wires, or none, for a type, and a diagram for a generator. What is not listed stays."""
+    """Several wires, or none, for a type, and a diagram for a generator. What is not listed stays.
+
+    An outcome follows its type, and a conditional the diagram inside it.
+    """
 
     types: Mapping[str, Type]
     generators: Mapping[Label, Diagram]
@@ -57,14 +81,38 @@ class Substitution(NamedTuple):
 
     def term(self, label: Label) -> Diagram | Label:
         """What stands for a box, which is the box itself if it is not listed."""
-        term = self.generators.get(label, label)
+        term: Diagram | Label | None = self.generators.get(label)
+        if term is None:
+            term = self._unlisted(label)
         typed = (term.dom, term.cod) == (self.wires(label.dom), self.wires(label.cod))
         require(typed, f"`{label.name}` needs a term of its new type")
         return term
 
-    def apply(self, diagram: Diagram | ExactDiagram) -> Diagram:
+    def _unlisted(self, label: Label) -> Diagram | Label:
+        if isinstance(label, Conditional):
+            return self.reaching([label]).generators[label]
+        if isinstance(label, OutcomeState) and label.cod[0] in self.types:
+            builder = Builder()
+            return builder.finish(
+                [builder.add(OutcomeState(new, label.name), ())[0] for new in self.wires(label.cod)]
+            )
+        return label
+
+    def reaching(self, labels: Iterable[Label]) -> Substitution:
+        """The same, with the conditionals among `labels` listed. Inner ones go first, so nothing recurses."""
+        unlisted = conditionals_in([label for label in labels if label not in self.generators])
+        if not unlisted:
+            return self
+        terms = ChainMap({}, self.generators)  # type: ignore[arg-type]  # only the first is written to
+        wider = Substitution(self.types, terms)
+        for label in unlisted:
+            terms[label] = wider.apply(label.joint).given(len(self.wires(label.joint.cod[: label.given])))
+        return wider
+
+    def apply(self, diagram: Hypergraph | ExactDiagram) -> Diagram:
         """The diagram after the substitution. It is expanded only if its boxes are wanted."""
-        terms = {label: self.term(label) for label in dict.fromkeys(diagram.boxes)}
+        labels = dict.fromkeys(diagram.boxes)
+        terms = dict(zip(labels, map(self.reaching(labels).term, labels), strict=True))
         if _is_one_box(diagram):
             term = terms[diagram.boxes[0]]
             return term if isinstance(term, Diagram) else Diagram.of(term)
@@ -83,7 +131,7 @@ class Substitution(NamedTuple):
         return Composite(dom, cod, calls, range(len(dom)), bundled(diagram.outputs), starts[-1])
 
 
-def _is_one_box(diagram: Diagram | ExactDiagram) -> bool:
+def _is_one_box(diagram: Hypergraph | ExactDiagram) -> bool:
     """Whether it is a box and nothing more: no wire is crossed, copied, discarded or passed by."""
     if len(diagram.boxes) != 1:
         return False
@@ -104,14 +152,21 @@ def kind_laws(kind: Kind, term: Diagram) -> list[Equation]:
 
 
 def instantiate(
-    name: str, theorem: Theorem, substitution: Substitution, proofs: Iterable[Theorem]
+    name: str,
+    theorem: Theorem,
+    substitution: Substitution,
+    proofs: Iterable[Theorem],
+    supports: Mapping[FullSupport, FullSupport] | None = None,
 ) -> Theorem:
     """The theorem after a substitution.
 
     Among `proofs` must be each axiom that it rests on and that changes, as `substitution.apply` gives it,
-    and the `kind_laws` of each term that stands for a generator of its proof.
+    the `kind_laws` of each term that stands for a generator of its proof, and the `product_rule` of each
+    conditional there. `supports` says what takes the place of each assumption of full support, and a proof
+    must equate the substituted term with the new one.
     """
     facts = facts_of(theorem)
+    substitution = substitution.reaching(theorem.generators)
     needed = [
         (substitution.apply(a), substitution.apply(b))
         for a, b in (facts_of(x).shapes for x in theorem.axioms)
@@ -121,11 +176,17 @@ def instantiate(
         term = substitution.term(label)
         if isinstance(term, Diagram):
             needed += kind_laws(label.kind, term)
+        if isinstance(label, Conditional):
+            joint, factored = product_rule(label)
+            needed.append((substitution.apply(joint), substitution.apply(factored)))
         labels += term.boxes if isinstance(term, Diagram) else [term]
     known = {facts_of(proof).shapes: proof for proof in (*theorem.axioms, *proofs)}
     wanted = [(ExactDiagram.of(lhs), ExactDiagram.of(rhs)) for lhs, rhs in needed]
+    marks = {
+        old: (supports or {}).get(old, old) for old in theorem.assumptions if isinstance(old, FullSupport)
+    }
+    wanted += [(ExactDiagram.of(substitution.apply(old.term)), new.term) for old, new in marks.items()]
     require(all(shapes in known for shapes in wanted), "an axiom or a kind is not proved of the instance")
     lhs, rhs = map(substitution.apply, facts.shapes)
-    return new_theorem(
-        name, (lhs, rhs), (ExactDiagram.of(lhs), ExactDiagram.of(rhs)), [known[s] for s in wanted], labels
-    )
+    shapes = ExactDiagram.of(lhs), ExactDiagram.of(rhs)
+    return new_theorem(name, (lhs, rhs), shapes, [known[each] for each in wanted], labels, marks.values())

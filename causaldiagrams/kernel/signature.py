@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, final
 
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.diagram import (
+    Conditional,
+    Diagram,
+    Kind,
+    Label,
+    OutcomeState,
+    conditionals_in,
+    labels_within,
+)
+from causaldiagrams.kernel.conditioning import require_exists
 from causaldiagrams.kernel.rules import chain
+from causaldiagrams.kernel.supports import Support, covers
 from causaldiagrams.kernel.theorems import (
     Assumption,
     Equation,
     ExactDiagram,
+    FullSupport,
     Rejected,
     SharedSet,
     Theorem,
     facts_of,
+    require,
 )
 
 _Key: TypeAlias = Label | str  # an axiom is found by its name
@@ -27,6 +39,7 @@ class _Entry(NamedTuple):
     position: int  # counted from the start of the outermost signature
     key: _Key
     sides: Equation | None = None
+    support: Support | None = None
 
 
 @final
@@ -50,11 +63,14 @@ class Signature:
         """Put `assume(name, lhs, rhs)` in force. A name that is here already keeps its equation."""
         self._add(name, (lhs, rhs))
 
+    def add_support(self, name: str, support: Support) -> None:
+        """Put an axiom of full support in force."""
+        self._add(name, None, support)
+
     def include(self, other: Signature) -> None:
         """Declare all that `other` has."""
-        for entries, size in (*other._inherited, (other._own, other._size)):
-            for entry in [entry for entry in entries.values() if entry.position < size]:
-                self._add(entry.key, entry.sides)
+        for entry in list(other._entries()):
+            self._add(entry.key, entry.sides, entry.support)
 
     def fork(self) -> Signature:
         """What is here now, in constant time. Neither sees what the other gains later."""
@@ -75,10 +91,14 @@ class Signature:
         self._require_all(facts.generators)
         return theorem
 
-    def _add(self, key: _Key, sides: Equation | None) -> None:
+    def _add(self, key: _Key, sides: Equation | None, support: Support | None = None) -> None:
         if not self._find(key):
-            self._own[key] = _Entry(self._size, key, sides)
+            self._own[key] = _Entry(self._size, key, sides, support)
             self._size += 1
+
+    def _entries(self) -> Iterator[_Entry]:
+        for entries, size in (*self._inherited, (self._own, self._size)):
+            yield from (entry for entry in entries.values() if entry.position < size)
 
     def _find(self, key: _Key) -> _Entry | None:
         for entries, size in self._inherited:
@@ -103,15 +123,46 @@ class Signature:
                 stack += top, *waiting
             else:
                 entries = [self._latest[x] if isinstance(x, SharedSet) else self._entry(x) for x in top.parts]
-                self._latest[top] = max(filter(None, entries), key=lambda e: e.position, default=None)
+                self._latest[top] = _last(entries)
 
-    def _entry(self, need: Assumption | Label) -> _Entry:
-        """The declaration that puts an assumption or a generator in force."""
-        if not isinstance(need, Theorem):
-            if entry := self._find(need):
-                return entry
-            raise Rejected(f"the generator `{need.name}` is not declared")
+    def _entry(self, need: Assumption | Label) -> _Entry | None:
+        """The latest declaration that it takes to put an assumption or a generator in force."""
+        if isinstance(need, Label):
+            return self._find(need) or self._undeclared(need)
         entry = self._find(need.name)
-        if entry and entry.sides and tuple(map(ExactDiagram.of, entry.sides)) == facts_of(need).shapes:
+        if isinstance(need, FullSupport):
+            if entry and entry.support and covers(entry.support, need.term):
+                return entry
+        elif entry and entry.sides and tuple(map(ExactDiagram.of, entry.sides)) == facts_of(need).shapes:
             return entry
         raise Rejected(f"the axiom `{need.name}` is not in force")
+
+    def _undeclared(self, label: Label) -> _Entry | None:
+        """A conditional exists where its boxes do, and an outcome where its type cannot be empty."""
+        if isinstance(label, Conditional):
+            for inner in conditionals_in([label]):
+                require_exists(inner)
+            return _last([self._entry(x) for x in labels_within([label]) if not isinstance(x, Conditional)])
+        is_outcome = isinstance(label, OutcomeState) and label == OutcomeState(label.cod[0], label.name)
+        require(is_outcome, f"the generator `{label.name}` is not declared")
+        return self._inhabiting(label.cod[0])
+
+    def _inhabiting(self, wire_type: str) -> _Entry:
+        """The declaration after which stochastic generators can make a wire of this type from nothing."""
+        made: set[str] = set()
+        waiting: dict[str, list[Label]] = {}
+        for entry in self._entries():
+            ready = [entry.key] if isinstance(entry.key, Label) and entry.key.kind is not Kind.FREE else []
+            for label in ready:
+                if lacking := [wire for wire in label.dom if wire not in made]:
+                    waiting.setdefault(lacking[0], []).append(label)
+                else:
+                    made.update(label.cod)
+                    ready += [woken for wire in label.cod for woken in waiting.pop(wire, ())]
+            if wire_type in made:
+                return entry
+        raise Rejected(f"`{wire_type}` may be empty, and so have no outcome")
+
+
+def _last(entries: Iterable[_Entry | None]) -> _Entry | None:
+    return max(filter(None, entries), key=lambda entry: entry.position, default=None)

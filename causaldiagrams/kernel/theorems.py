@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, NoReturn, TypeAlias, TypeVar, final
 from weakref import WeakKeyDictionary
 
 from causaldiagrams.diagram import Diagram, Label, Type
+from causaldiagrams.diagram.hypergraph import Hypergraph
 
 Equation: TypeAlias = tuple[Diagram, Diagram]
 T = TypeVar("T")
@@ -30,8 +31,15 @@ class ExactDiagram(NamedTuple):
     outputs: tuple[int, ...]
 
     @staticmethod
-    def of(d: Diagram) -> ExactDiagram:
+    def of(d: Hypergraph) -> ExactDiagram:
         return ExactDiagram(d.dom, d.boxes, d.box_inputs, d.outputs)
+
+
+class FullSupport(NamedTuple):
+    """The assumption that `term` has full support, which the axiom `name` must say."""
+
+    name: str
+    term: ExactDiagram
 
 
 class SharedSet(Generic[T]):
@@ -100,10 +108,15 @@ class Theorem:
         return facts_of(self).sides[1]
 
     @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        """All that this rests on, in order of first use."""
+        assumptions = facts_of(self).assumptions
+        return (self,) if assumptions is None else assumptions.items()
+
+    @property
     def axioms(self) -> tuple[Theorem, ...]:
-        """The axioms that this rests on, in order of first use."""
-        axioms = facts_of(self).assumptions
-        return (self,) if axioms is None else axioms.items()
+        """The assumptions that are equations."""
+        return tuple([each for each in self.assumptions if isinstance(each, Theorem)])
 
     @property
     def generators(self) -> frozenset[Label]:
@@ -116,7 +129,7 @@ class Theorem:
 
 # What a theorem can rest on. A rule that needs more than the laws adds its own sort of mark here, and
 # says in `Signature` when that is in force and in `instantiate` what a substitution makes of it.
-Assumption: TypeAlias = Theorem
+Assumption: TypeAlias = Theorem | FullSupport
 
 _PROVED: WeakKeyDictionary[Theorem, Facts] = WeakKeyDictionary()
 
@@ -134,10 +147,12 @@ def new_theorem(
     shapes: tuple[ExactDiagram, ...],
     lemmas: Iterable[Theorem] | None,
     labels: Iterable[Label] = (),
+    marks: Iterable[Assumption] = (),
 ) -> Theorem:
     """Record a theorem that a rule has checked. With None for `lemmas`, it is an axiom."""
     cited = {lemma: facts_of(lemma) for lemma in lemmas or ()}
-    assumptions = SharedSet.of([facts.assumptions or lemma for lemma, facts in cited.items()])
+    inherited = [facts.assumptions or lemma for lemma, facts in cited.items()]
+    assumptions = SharedSet.of([*inherited, *marks])
     parts: list[Label | SharedSet[Label]] = [*set(labels), *[facts.generators for facts in cited.values()]]
     theorem = object.__new__(Theorem)
     _PROVED[theorem] = Facts(

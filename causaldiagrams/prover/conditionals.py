@@ -1,0 +1,76 @@
+"""The kernel's rules of conditioning, for diagrams that are equal only by the laws to what it wants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from causaldiagrams import kernel
+from causaldiagrams.diagram import Conditional, Diagram, OutcomeState
+from causaldiagrams.kernel import ExactDiagram, FullSupport, Rejected, Substitution, Support, Theorem
+from causaldiagrams.prover.laws import equate, restate
+
+
+def product(joint: Diagram, given: int) -> Theorem:
+    """`joint` is its first `given` outputs, and then `joint.given(given)` of them."""
+    conditional = joint.given(given)
+    marginal = joint >> Diagram.identity(joint.cod[:given]) @ Diagram.discard(joint.cod[given:])
+    factored = kernel.under(marginal, conditional)
+    if given in (0, len(joint.cod)):
+        return _by_laws(joint, factored)
+    return restate(kernel.define(Conditional(joint.normal, given)), joint, factored)
+
+
+def cancelled(
+    axiom: str, source: Diagram, lhs: Diagram, rhs: Diagram, proof: Theorem, name: str = ""
+) -> Theorem:
+    """`lhs = rhs`, from a proof of it `under` a source whose normal form `axiom` gives full support."""
+    source = source.normal
+    almost = _restated(proof, kernel.under(source, lhs), kernel.under(source, rhs))
+    return kernel.cancel(axiom, source, (lhs, rhs), almost, name)
+
+
+def support_of(source: Diagram, supports: Mapping[str, Support]) -> str | None:
+    """The name of an axiom that gives this diagram full support."""
+    shape = ExactDiagram.of(source.normal)
+    return next((name for name, support in supports.items() if kernel.covers(support, shape)), None)
+
+
+def instantiate(
+    name: str,
+    theorem: Theorem,
+    substitution: Substitution,
+    proofs: Iterable[Theorem],
+    supports: Mapping[str, Support],
+) -> Theorem:
+    """`kernel.instantiate`, with what it wants to know of conditionals, outcomes and full support."""
+    proofs = list(proofs)
+    inside = substitution.reaching(theorem.generators)
+    for label in theorem.generators:
+        if isinstance(label, Conditional | OutcomeState) and isinstance(term := inside.term(label), Diagram):
+            proofs += [_by_laws(*law) for law in kernel.kind_laws(label.kind, term)]
+        if isinstance(label, Conditional):
+            joint, factored = map(inside.apply, kernel.product_rule(label))
+            given = len(substitution.wires(label.joint.cod[: label.given]))
+            proofs.append(_restated(product(joint, given), joint, factored))
+    moved = {}
+    for mark in theorem.assumptions:
+        if isinstance(mark, FullSupport):
+            source = inside.apply(mark.term)
+            axiom = support_of(source, supports)
+            if axiom is None:
+                raise Rejected(f"it rests on `{mark.name}`, and nothing here gives `{source}` full support")
+            moved[mark] = FullSupport(axiom, ExactDiagram.of(source.normal))
+            proofs.append(equate(source, source.normal))
+    return kernel.instantiate(name, theorem, substitution, proofs, moved)
+
+
+def _by_laws(lhs: Diagram, rhs: Diagram) -> Theorem:
+    if lhs != rhs:
+        raise Rejected("a conditional holds a free box")
+    return equate(lhs, rhs)
+
+
+def _restated(theorem: Theorem, lhs: Diagram, rhs: Diagram) -> Theorem:
+    if (theorem.lhs, theorem.rhs) != (lhs, rhs):
+        raise Rejected("a lemma is not the equation that is needed")
+    return restate(theorem, lhs, rhs)
