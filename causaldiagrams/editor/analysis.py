@@ -34,6 +34,7 @@ class Check(NamedTuple):
     keys: Keys
     run: Run
     scope: Scope
+    before: Scope  # for a statement of the open file, as it stood there
 
 
 class Analysis(Loader):
@@ -95,10 +96,11 @@ class Analysis(Loader):
         try:
             entries = list(check.run())
             result = next((entry for entry in entries if isinstance(entry, Result)), None)
-            printed = [_shortened(str(entry.value)) for entry in entries if isinstance(entry, Output)]
-            verdict = Checked(place.line, result, printed)
+            values = [entry.value for entry in entries if isinstance(entry, Output)]
+            printed = [_shortened(str(value)) for value in values]
+            verdict = Checked(place.line, result, printed, values)
         except Exception as error:
-            verdict = Checked(place.line, error=_reportable(error, place))
+            verdict = Checked(place.line, error=reportable(error, place))
         passing, failing, placed = _verdict_keys(check)
         if not verdict.can_move(place, last_place(check.located)):
             self._verdicts.put(placed, verdict)
@@ -114,7 +116,7 @@ class Analysis(Loader):
         try:
             scope = self.read_text(self.text, self.path)
         except Exception as error:
-            self.errors.append(_reportable(error, self._origin.place))
+            self.errors.append(reportable(error, self._origin.place))
         self._note_scope(scope)
         for path in set(self.inputs) - {self.path}:
             self._watch(path)
@@ -135,9 +137,10 @@ class Analysis(Loader):
             self._origin = located
             self._note_scope(scope)
         keys = self._dependencies.keys(located, scope, self._file_state(located))
+        before = scope.copy() if is_own else scope
         try:
             if run := step():
-                self.checks.append(Check(located, self._origin, keys, run, scope))
+                self.checks.append(Check(located, self._origin, keys, run, scope, before))
         except InputError as error:
             self.origins[error] = self._origin
             raise
@@ -207,7 +210,7 @@ def _stamp(path: str) -> Hashable:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _reportable(error: Exception, place: Place) -> InputError:
+def reportable(error: Exception, place: Place) -> InputError:
     """A copy without the traceback, which would keep this whole reading alive."""
     if isinstance(error, InputError):
         sort = DependsOnError if isinstance(error, DependsOnError) else InputError

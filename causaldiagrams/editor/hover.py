@@ -118,7 +118,7 @@ def _of_term(cursor: Cursor, token: Token) -> Iterator[Note]:
             diagram = _read(text, cursor)
             yield Note(f"{_label(text)} : {_arrow(diagram)}", [diagram])
             return
-    if sides := _sides(cursor, token):
+    if sides := sides_at(cursor, token):
         yield Note(_arrow(sides[0]), sides)
 
 
@@ -146,7 +146,7 @@ def _bracketed(tokens: Sequence[Token], start: int) -> Sequence[Token]:
     return tokens[start:]
 
 
-def _sides(cursor: Cursor, token: Token) -> Sequence[Diagram]:
+def sides_at(cursor: Cursor, token: Token) -> Sequence[Diagram]:
     match cursor.located.statement:
         case s.Let(_, term) | s.Evaluate(term) | s.Identify(term):
             return [_reader(cursor).diagram(term)]

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.elaborate.results import Result
+from causaldiagrams.elaborate.results import Printed, Result
 
 T = TypeVar("T")
 
@@ -44,6 +44,7 @@ class Checked(NamedTuple):
     line: int
     result: Result | None = None
     printed: Sequence[str] = ()
+    values: Sequence[Printed] = ()  # what `printed` is the text of
     error: InputError | None = None
 
     @property

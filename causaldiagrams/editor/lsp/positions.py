@@ -1,15 +1,14 @@
-"""Between an editor's positions, in its own units and text, and places, in characters of the NFC text."""
+"""Between the positions of the protocol and places."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from unicodedata import normalize
 
 from lsprotocol.types import Position, Range
 from pygls.workspace import PositionCodec
 
 from causaldiagrams.base.errors import Place
+from causaldiagrams.editor.columns import column_after, units_before
 
 
 class Lines:
@@ -28,18 +27,8 @@ class Lines:
 
     def place(self, file: str, position: Position) -> Place:
         index = min(position.line, len(self._lines) - 1)
-        line = self._lines[index]
-        end = bisect_right(range(len(line) + 1), position.character, key=lambda n: self._units(line[:n])) - 1
-        return Place(file, index + 1, _composed_length(line[:end]) + 1)
+        return Place(file, index + 1, column_after(self._lines[index], position.character, self._units))
 
     def _position(self, number: int, column: int) -> Position:
         index = min(number, len(self._lines)) - 1
-        line = self._lines[index]
-        if line.isascii():
-            return Position(index, min(column - 1, len(line)))
-        end = bisect_right(range(len(line) + 1), column - 1, key=lambda n: _composed_length(line[:n])) - 1
-        return Position(index, self._units(line[:end]))
-
-
-def _composed_length(text: str) -> int:
-    return len(normalize("NFC", text))
+        return Position(index, units_before(self._lines[index], column, self._units))
