@@ -16,11 +16,11 @@ Variables: TypeAlias = frozenset[str]
 
 
 class Probability:
-    """`P(head | given)` in the observed distribution."""
+    """`P(head | given, do(intervened))`. With no `do`, it is read off the observed distribution."""
 
-    def __init__(self, head: Variables, given: Variables) -> None:
-        self.head, self.given = head, given
-        self.free = head | given
+    def __init__(self, head: Variables, given: Variables, intervened: Variables = frozenset()) -> None:
+        self.head, self.given, self.intervened = head, given, intervened
+        self.free = head.union(given, intervened)
 
 
 class Sum:

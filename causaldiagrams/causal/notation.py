@@ -172,8 +172,9 @@ class FormulaWriter:
     def _factor(self, factor: Factor, scope: _Scope) -> Recursive[str]:
         style = self.style
         if isinstance(factor, Probability):
-            given = style.bar + self._values(factor.given, scope) if factor.given else ""
-            return f"P({self._values(factor.head, scope)}{given})"
+            done = factor.intervened and style.do.format(self._values(factor.intervened, scope))
+            conditions = ", ".join(filter(None, [self._values(factor.given, scope), done or ""]))
+            return f"P({self._values(factor.head, scope)}{conditions and style.bar}{conditions})"
         if isinstance(factor, Sum):
             return (yield from self._sum(factor, scope))
         if isinstance(factor, Ratio):
