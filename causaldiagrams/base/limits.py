@@ -38,6 +38,8 @@ POLYNOMIAL_WORK = 2_000_000  # pairs of terms in one product of polynomials
 CONTRACTION_WORK = 10**12  # products in one evaluation; 1,000 times fewer if exact, 100,000 with parameters
 GAUSS_WORK = 100_000_000  # products to solve one query in Gauss, and again for its covariances
 RANGE_WORK = 20_000_000  # units of work to find a valid value of parameters that share tables
+RESAMPLES = 100_000  # resamples for one interval, which allows levels up to 0.9995
+RESAMPLED_CELLS = 5_000_000_000  # distinct rows and cells of tables, in all the resamples of one interval
 LINKED_LOCI = 300  # loci that `probing` must recover together
 
 # Pictures
@@ -66,6 +68,7 @@ INVERSION_WORK = 1_000_000_000  # operations to invert one mechanism exactly; th
 FIT_WORK = 500_000_000  # products in one maximisation of a likelihood; then the fit is approximate
 FACTORING_WORK = 1_000_000  # units of work to factor the cells of one table; then they print expanded
 SEPARATOR_WORK = 1_000_000  # steps to list adjustment sets; then the list says that there are more
+INSTRUMENT_WORK = 1_000_000  # steps to list instruments; then the list says that there may be more
 PRUNING_WORK = 2_000_000  # steps to leave variables out of one formula; then it stays longer
 LISTED_INDEPENDENCIES = 10_000  # independencies that `ctheory info` lists for one DAG
 

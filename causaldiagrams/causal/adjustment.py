@@ -31,7 +31,7 @@ def adjustment_flaw(
             return f"`{variable}` is latent, so no data tells its outcomes apart"
     for variable in filter(dag.selected.__contains__, (*treatments, *outcomes)):
         return f"`{variable}` is selected, so it is true in every record"
-    causal = _on_causal_paths(dag, treatments, outcomes)
+    causal = on_causal_paths(dag, treatments, outcomes)
     forbidden = dag.descendants(causal, avoiding=treatments)
     for covariate in covariates:
         if covariate in causal:
@@ -39,7 +39,7 @@ def adjustment_flaw(
         if covariate in forbidden:
             source = dag.in_order(causal & dag.ancestors([covariate], avoiding=treatments))[0]
             return f"`{covariate}` descends from `{source}`, which carries the effect of the treatment"
-    graph = _back_door_graph(dag, treatments, causal)
+    graph = back_door_graph(dag, treatments, causal)
     if path := open_path(graph, treatments, outcomes, [*covariates, *dag.selected]):
         opened = dag.selected and not open_path(graph, treatments, outcomes, covariates)
         return f"the path {path} is open{' among the selected records' if opened else ''}, and is not causal"
@@ -52,8 +52,8 @@ def effect_selection_path(dag: Dag, treatments: Sequence[str], outcomes: Sequenc
 
     See Correa, Tian and Bareinboim, "Identification of causal effects in the presence of selection bias".
     """
-    causal = _on_causal_paths(dag, treatments, outcomes)
-    return selection_path(_back_door_graph(dag, treatments, causal), outcomes)
+    causal = on_causal_paths(dag, treatments, outcomes)
+    return selection_path(back_door_graph(dag, treatments, causal), outcomes)
 
 
 def adjustment_sets(
@@ -62,10 +62,10 @@ def adjustment_sets(
     """The minimal observed sets that adjust, within each stratum of `given`."""
     dag.require_stochastic("adjustment")
     _require_disjoint(dag, treatments, outcomes, given)
-    causal = _on_causal_paths(dag, treatments, outcomes)
+    causal = on_causal_paths(dag, treatments, outcomes)
     # Strata that the treatment can change are not the same people in both worlds.
     forbidden = dag.descendants(treatments) if given else dag.descendants(causal, avoiding=treatments)
-    graph = _back_door_graph(dag, treatments, causal)
+    graph = back_door_graph(dag, treatments, causal)
     if (
         not forbidden.isdisjoint(given)
         or not (dag.latent | dag.selected).isdisjoint([*treatments, *outcomes])
@@ -86,11 +86,11 @@ def _require_disjoint(dag: Dag, *groups: Sequence[str]) -> None:
             raise InputError(f"`{variable}` can be only one of a treatment, an outcome and a covariate")
 
 
-def _on_causal_paths(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> set[str]:
+def on_causal_paths(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> set[str]:
     """The variables after the first on directed paths that meet the treatments only there."""
     return dag.descendants(treatments) & dag.ancestors(outcomes, avoiding=treatments)
 
 
-def _back_door_graph(dag: Dag, treatments: Sequence[str], causal: set[str]) -> Dag:
+def back_door_graph(dag: Dag, treatments: Sequence[str], causal: set[str]) -> Dag:
     """`dag` without the first edge of each proper causal path."""
     return dag.without_edges([(x, child) for x in treatments for child in dag.children[x] if child in causal])

@@ -76,6 +76,8 @@ class Formula:
             name, outcomes, negated = factor.item.variable.name, factor.item.outcomes, factor.item.negated
             if outcomes is None:
                 return {"value": name}
+            if factor.item.bound:
+                return {"indicator": name, **factor.item.bound._asdict()}
             return {"indicator": name, "not_in" if negated else "in": list(outcomes)}
 
         factors = [describe(factor) for factor in position]

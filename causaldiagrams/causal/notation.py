@@ -48,6 +48,7 @@ class Notation(NamedTuple):
     unequal: str
     within: str
     outside: str
+    or_equal: Mapping[str, str]  # other spellings of `<=` and `>=`
     part: str
     where: str
 
@@ -73,6 +74,7 @@ TEXT = Notation(
     unequal="{} != {}",
     within="{} in {{{}}}",
     outside="{} not in {{{}}}",
+    or_equal={},
     part="F{}",
     where="\n  where {} = {}",
 )
@@ -90,6 +92,7 @@ LATEX = Notation(
     unequal=r"{} \neq {}",
     within=r"{} \in \{{{}\}}",
     outside=r"{} \notin \{{{}\}}",
+    or_equal={"<=": r"\leq", ">=": r"\geq"},
     part="F_{{{}}}",
     where=r", \quad {} = {}",
 )
@@ -118,6 +121,9 @@ def _in_world(variable: Variable, style: Notation) -> Recursive[str]:
 def _event(name: str, item: Item, style: Notation) -> str:
     if item.outcomes is None:
         return name
+    if item.bound:
+        sign, limit = item.bound
+        return f"{name} {style.or_equal.get(sign, sign)} {_outcome(limit, style)}"
     outcomes = ", ".join(_outcome(outcome, style) for outcome in item.outcomes)
     if len(item.outcomes) == 1:
         return (style.unequal if item.negated else "{} = {}").format(name, outcomes)

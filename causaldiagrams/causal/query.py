@@ -15,6 +15,13 @@ class Variable(NamedTuple):
     world: tuple[tuple[str, str | Variable], ...] = ()
 
 
+class Bound(NamedTuple):
+    """What `X < 5` says of `X`."""
+
+    sign: str  # < <= > >=
+    limit: str
+
+
 class Item(NamedTuple):
     """One entry of a query. With no `outcomes` it is a wire; outcomes are spelt as the user typed them."""
 
@@ -22,6 +29,7 @@ class Item(NamedTuple):
     outcomes: tuple[str, ...] | None = None  # `X = a` and `X in {a, b}`
     negated: bool = False  # `X != a`
     intervened: bool = False  # inside `do(...)`
+    bound: Bound | None = None  # such an event lists no `outcomes`: only a model knows them
 
 
 class Query(NamedTuple):
@@ -55,7 +63,7 @@ def require_valid_interventions(
         if world:
             raise InputError(f"`do` sets `{name}` itself, not `{name}[...]`")
         setting = None if item.outcomes is None else event(item)
-        if setting is not None and (item.negated or len(setting) != 1):
+        if setting is not None and (item.negated or item.bound or len(setting) != 1):
             raise InputError(f"`do` sets `{name}` to one outcome", hint=f"write `do({name})` to try each")
         if name in settings and (setting is None or settings[name] != setting):
             raise InputError(f"`do` sets `{name}` twice")
@@ -70,7 +78,9 @@ def require_one_mean(variables: int) -> None:
 def show_item(item: Item) -> str:
     """For a message: with names unquoted, and any world left out. `notation` has the form that parses."""
     text, outcomes = item.variable.name + "[...]" * bool(item.variable.world), item.outcomes
-    if outcomes is not None and len(outcomes) == 1:
+    if item.bound:
+        text += f" {item.bound.sign} {item.bound.limit}"
+    elif outcomes is not None and len(outcomes) == 1:
         text += f" {'!=' if item.negated else '='} {outcomes[0]}"
     elif outcomes is not None:
         text += f" {'not in' if item.negated else 'in'} {{{', '.join(outcomes)}}}"

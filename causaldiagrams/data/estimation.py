@@ -87,9 +87,9 @@ class EstimatedModel(Model):
         rewritten = []
         for item in items:
             labels = self.outcomes.get(item.variable.name)
-            is_checked_later = item.outcomes is None or (item.intervened and item.negated)
+            is_checked_later = item.outcomes is None or (item.intervened and (item.negated or item.bound))
             if labels and not is_checked_later and len(event := self.event(item)) == 1:
-                item = item._replace(outcomes=(labels[event[0]],), negated=False)
+                item = item._replace(outcomes=(labels[event[0]],), negated=False, bound=None)
             rewritten.append(item)
         return tuple(rewritten)
 

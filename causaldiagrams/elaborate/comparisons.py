@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -18,13 +17,13 @@ from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Category, Model
+from causaldiagrams.models.outcomes import ORDERS
 from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Difference, Value
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
 
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FEW_VARIABLES = 30  # so few that exact arithmetic is quick, and its fractions make the better message
 _ROUNDING = 1e-9  # far above the relative error of a sum of products of weights
 _UNDERFLOW = 1e-290
@@ -43,7 +42,7 @@ def compare(
                 return finding
     values = [side if isinstance(side, s.Weights) else evaluate(side, model, exact=True) for side in sides]
     left, right = _filled_in(values, parameters)
-    if sign in _ORDERS:
+    if sign in ORDERS:
         assert isinstance(left, Table) and isinstance(right, Table)
         return _order(left, sign, right)
     difference = left.difference(right, tolerance)
@@ -75,7 +74,7 @@ def _screened(
         return None
     largest = max(float(abs(table.weights.floats).max(initial=0)) for table in (left, right))
     margin = Fraction(largest + _UNDERFLOW) * Fraction(loss * _ROUNDING)
-    if sign in _ORDERS:
+    if sign in ORDERS:
         return _order(left, sign, right) if left.difference(right, margin) else None
     loose = _equality(left.difference(right, tolerance + margin), tolerance + margin)
     if loose.holds is False:
@@ -99,7 +98,7 @@ def _order(left: Table, sign: str, right: Table) -> Finding:
     gap = (left - right).scalar
     sides = f"the left is {describe(left.scalar)} and the right is {describe(right.scalar)}"
     if isinstance(gap, Fraction | int | float):
-        return Finding(_ORDERS[sign](gap, 0), sides)
+        return Finding(ORDERS[sign](gap, 0), sides)
     if gap is None:
         return Finding(None, "; ".join(dict.fromkeys([sides, *left.reasons, *right.reasons])))
     return Finding(None, f"{sides}; an order is decided only between numbers")

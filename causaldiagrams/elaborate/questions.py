@@ -26,8 +26,21 @@ _SHARE_FOR_FRACTIONS = 0.1  # of the limit on exact arithmetic
 _LONG_NUMBER = re.compile(r"\d{8}|(?=[\d/]{10})\d+/\d+(?![\d/])")  # or a fraction of nine digits in all
 
 
+def confidence_level(written: s.Number | None) -> float | None:
+    if written is None:
+        return None
+    with placed(written.place):
+        return require_level(float(written.text))
+
+
+def require_level(level: float) -> float:
+    if isinstance(level, bool) or not isinstance(level, int | float) or not 0 < level < 1:
+        raise InputError(f"an interval's level is between 0 and 1, such as 0.95, and not {level!r}")
+    return level
+
+
 def valuation(
-    term: s.Term, within: s.Name | None, scope: Scope
+    term: s.Term, within: s.Name | None, scope: Scope, level: float | None = None
 ) -> Callable[[bool | None], Value | Factorisation]:
     """A function from `exact` to the term's value. None means exact where that is cheap and short."""
     is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings

@@ -137,7 +137,7 @@ def _about_equations(
 
 def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, text: str, scope: Scope) -> Run:
     from causaldiagrams.elaborate.claims.assertion import assertion
-    from causaldiagrams.elaborate.questions import identification, valuation
+    from causaldiagrams.elaborate.questions import confidence_level, identification, valuation
 
     if isinstance(statement, s.Assertion):
         judge = assertion(statement, place, text, scope)
@@ -145,5 +145,5 @@ def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, te
     if isinstance(statement, s.Identify):
         identify = identification(*statement, scope)
         return lambda: [Output(place, text, identify())]
-    value = valuation(*statement, scope)
+    value = valuation(statement.term, statement.within, scope, confidence_level(statement.interval))
     return lambda: [Output(place, text, value(None))]

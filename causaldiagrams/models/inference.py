@@ -19,7 +19,7 @@ from causaldiagrams.numeric.weights import Weights
 
 
 def axes_of(model: Model, items: Sequence[Item]) -> list[Axis]:
-    return [Axis(name, model.outcomes_of(name)) for (name, _), outcomes, _, _ in items if outcomes is None]
+    return model.axes(item.variable.name for item in items if item.outcomes is None)
 
 
 def unfixed(model: Model, mechanism: Label) -> Unanswerable:

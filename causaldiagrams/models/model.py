@@ -13,7 +13,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.models.outcomes import UNLISTED, find_outcome
+from causaldiagrams.models.outcomes import UNLISTED, find_outcome, within_bound
 from causaldiagrams.models.value import Axis, Value
 
 if TYPE_CHECKING:
@@ -139,6 +139,8 @@ class Model(ABC):
         wire = item.variable.name
         if item.outcomes is None:
             return list(range(len(self.outcomes_of(wire))))
+        if item.bound:
+            return within_bound(wire, self.outcomes_of(wire), *item.bound)
         if len(item.outcomes) == 1 and not item.negated:
             return [self.outcome(wire, item.outcomes[0])]
         listed = {self.outcome(wire, text) for text in item.outcomes}

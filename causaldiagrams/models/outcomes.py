@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.wording import listed
 
 UNLISTED = ("false", "true")  # this very tuple marks a type for which nobody chose an order
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _TRUTH = {"false": Fraction(0), "true": Fraction(1)}
@@ -56,6 +58,22 @@ def find_outcome(name: str, outcomes: Sequence[str], text: str) -> int:
         f"its outcomes are {listed(outcomes)}" if outcomes else "it has none"
     )
     raise InputError(f"`{text}` is not an outcome of `{name}`", hint=hint)
+
+
+def within_bound(name: str, outcomes: Sequence[str], sign: str, limit: str) -> list[int]:
+    """The positions of the outcomes that stand in this order to `limit`. All must be numbers."""
+    hint = f"list the outcomes that you mean, as in `{name} in {{a, b}}`"
+    if (bound := as_number(limit)) is None:
+        raise InputError(f"`{sign}` compares numbers, and `{limit}` is not one", hint=hint)
+    positions = []
+    for position, outcome in enumerate(outcomes):
+        if (quantity := as_quantity(outcome)) is None:
+            raise InputError(
+                f"`{sign}` compares numbers, but `{name}` has the outcome `{outcome}`", hint=hint
+            )
+        if ORDERS[sign](quantity, bound):
+            positions.append(position)
+    return positions
 
 
 def spell(value: object, outcomes: Sequence[str]) -> str:

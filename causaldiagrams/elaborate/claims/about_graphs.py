@@ -41,6 +41,26 @@ def relation_in_dag(statement: s.Assertion, scope: Scope) -> Test:
     return separated if word.text == "separated" else adjusts
 
 
+def instruments(statement: s.Assertion, scope: Scope) -> Test:
+    assert isinstance(statement.claim, s.Triple)
+    word, candidates, treatments, outcomes, given = statement.claim
+    for extra in (*treatments[1:], *outcomes[1:]):
+        raise InputError(f"`{word.text}` takes one treatment and one outcome", extra.place)
+    variables = [*candidates, *treatments, *outcomes, *given]
+    dag = dag_for(statement.within, variables, scope)
+    require_variables(dag, variables)
+
+    def test() -> Finding:
+        from causaldiagrams.causal.instrumental import InstrumentSearch
+
+        flaw = InstrumentSearch(dag, treatments[0].text, outcomes[0].text).flaw(
+            texts(candidates), texts(given)
+        )
+        return Finding(flaw is None, flaw or "it is linked to the outcome only through the treatment")
+
+    return test
+
+
 def inferential(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.PropertyOfTerm)
     diagram = equation_reader(statement.within, scope).diagram(statement.claim.term)

@@ -9,6 +9,7 @@ from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax.tree.term_nodes import (
     Name,
     Names,
+    Number,
     Term,
 )
 
@@ -28,6 +29,16 @@ class Relation(NamedTuple):
     given: Sequence[Item]
 
 
+class Triple(NamedTuple):
+    """`predicate(first ; second ; third | given)`."""
+
+    predicate: Name
+    first: Names
+    second: Names
+    third: Names
+    given: Names = ()
+
+
 class PropertyOfNames(NamedTuple):
     predicate: Name
     names: Names
@@ -40,7 +51,7 @@ class PropertyOfTerm(NamedTuple):
 
 class Assertion(NamedTuple):
     negated: bool
-    claim: Comparison | Relation | PropertyOfNames | PropertyOfTerm
+    claim: Comparison | Relation | Triple | PropertyOfNames | PropertyOfTerm
     tolerance: Term | None
     within: Name | None
 
@@ -48,6 +59,7 @@ class Assertion(NamedTuple):
 class Evaluate(NamedTuple):
     term: Term
     within: Name | None
+    interval: Number | None = None  # the level of confidence
 
 
 class Identify(NamedTuple):

@@ -74,6 +74,8 @@ class DataModel(NamedTuple):
     drop_missing: bool = False
     fitted: Name | None = None
     probing: Sequence[Locus] | None = None
+    where: Expression | None = None
+    category: Name | None = None
 
 
 class Branch(NamedTuple):
