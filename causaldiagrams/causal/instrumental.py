@@ -1,10 +1,10 @@
 """Instrumental variables, conditional ones included.
 
-`Z` is an instrument given `W` if `W` leaves it linked to the treatment, but separates it from the outcome once
-the causal paths lose their first edges. If any `W` will do, one among the ancestors will, and then so will
-the separator nearest to the outcome (van der Zander, Textor and Liśkiewicz, "Efficiently finding conditional
-instruments for causal inference"). The effect is the total one, so neither `Z` nor `W` may descend from a
-mediator (Henckel, Buttenschön and Maathuis, "Graphical tools for selecting conditional instrumental sets").
+`Z` is an instrument given `W` if `W` leaves it linked to the treatment, but separates it from the outcome
+once the causal paths lose their first edges. If a `W` among the ancestors will do, so will the separator
+nearest to the outcome (van der Zander, Textor and Liśkiewicz, "Efficiently finding conditional instruments
+for causal inference"). The effect is the total one, so neither `Z` nor `W` may descend from a mediator
+(Henckel, Buttenschön and Maathuis, "Graphical tools for selecting conditional instrumental sets").
 """
 
 from __future__ import annotations
