@@ -161,7 +161,7 @@ class FiniteModel(Model):
         items = query.targets + query.conditions
         circuit, wire_of = self.joint
         wires, cut, has_worlds = [], set(), False
-        for (name, world), _, _, intervened in items:
+        for (name, world), _, _, intervened, _ in items:
             if name not in wire_of:
                 self.require_dag().require([name])
             wires.append(wire_of[name])
