@@ -32,7 +32,7 @@ def _joined(keys: Iterable[bytes]) -> bytes:
 
 
 def namespaces(scope: Scope) -> tuple[Namespace[Any], ...]:
-    return scope.terms, scope.equations, scope.objects, scope.types
+    return scope.terms, scope.equations, scope.objects, scope.types, scope.gained_lets
 
 
 class Dependencies:

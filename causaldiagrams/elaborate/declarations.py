@@ -9,6 +9,7 @@ from causaldiagrams.base.errors import InputError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
+from causaldiagrams.elaborate.definitions import Definition, subterms, type_names
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
@@ -36,7 +37,24 @@ def declare_generators(statement: s.Generators, scope: Scope) -> None:
 
 
 def declare_let(statement: s.Let, scope: Scope) -> None:
-    scope.terms.declare(statement.name, Sort.LET, TermReader(scope, with_values=True).diagram(statement.term))
+    reader = TermReader(scope, with_values=True)
+    meaning = _definition(statement, reader) if statement.parameters else reader.diagram(statement.term)
+    scope.terms.declare(statement.name, Sort.LET, meaning)
+
+
+def _definition(statement: s.Let, reader: TermReader) -> Definition:
+    """Its types can be checked only at a use, but its names are checked here."""
+    scope, parameters = reader.scope, dict[str, s.Name]()
+    for name in statement.parameters:
+        if parameters.setdefault(name.text, name) is not name:
+            raise InputError(f"`{name.text}` is listed twice", name.place)
+    scope.wires(list(type_names(statement.term)))
+    for term in subterms(statement.term):
+        if not isinstance(term, s.Name) or term.text in parameters or term.text in scope.parameters:
+            continue
+        if scope.term(term.text) is None:
+            raise reader.unknown(term)
+    return Definition(tuple(parameters), statement.term, scope.copy())
 
 
 def declare_dag(statement: s.DagDeclaration, scope: Scope) -> None:

@@ -6,11 +6,12 @@ Types are inferred by first-order unification, in its simplest case: a wire's ty
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
-from causaldiagrams.diagram import Diagram, Label, Structure, show_type
+from causaldiagrams.diagram import Composite, Diagram, Label, Structure, show_type
 from causaldiagrams.diagram.diagram import Call
 
 
@@ -47,6 +48,15 @@ def unify(first: WireType, second: WireType) -> bool:
     return True
 
 
+def fresh_copies(types: Iterable[WireType]) -> list[WireType]:
+    """The types, with a new variable for each that is still open."""
+    fresh: dict[TypeVariable, TypeVariable] = {}
+    return [
+        known if isinstance(known, str) else fresh.setdefault(known, TypeVariable(known.place))
+        for known in map(resolved, types)
+    ]
+
+
 def show_wires(types: Iterable[WireType]) -> str:
     return show_type(tuple(known if isinstance(known := resolved(t), str) else "_" for t in types))
 
@@ -79,6 +89,32 @@ class PartialDiagram:
             limits.require(len(self.types), limits.WIRES, "ends of wires in one diagram")
         return range(first, len(self.types))
 
+    def paste(self, other: PartialDiagram, supply: WireSupply) -> list[int]:
+        """One use of a term that is read already. The types that it leaves open are open afresh."""
+        self.has_values |= other.has_values
+        if other.calls and (whole := other._as_one_part) is not None:
+            return list(self.add(whole, supply))
+        types, first = fresh_copies(other.types), len(self.types)
+        limits.require(first + len(types), limits.WIRES, "ends of wires in one diagram")
+        here = dict(zip(other.inputs, supply.take([types[wire] for wire in other.inputs]), strict=True))
+        for wire, wire_type in enumerate(types):
+            if wire not in here:
+                here[wire] = len(self.types)
+                self.types.append(wire_type)
+        for part, inputs, start in other.calls:
+            self.calls.append((part, [here[wire] for wire in inputs], here.get(start, first)))
+        return [here[wire] for wire in other.outputs]
+
+    @cached_property
+    def _as_one_part(self) -> Diagram | None:
+        """None while a type is open. As one part, many uses take no more room than one."""
+        dom, cod = (
+            [t for t in map(resolved, side) if isinstance(t, str)] for side in (self.dom(), self.cod())
+        )
+        if (len(dom), len(cod)) != (len(self.inputs), len(self.outputs)):
+            return None
+        return Composite(tuple(dom), tuple(cod), self.calls, self.inputs, self.outputs, len(self.types))
+
     def add_structure(self, part: Structure, inputs: Sequence[int]) -> range:
         first = len(self.types)
         self.calls.append((part, inputs, first))
@@ -100,9 +136,9 @@ class WireSupply:
         self.wires = wires
         self.offered = len(wires)
         self.taken = 0
-        self.wrong: dict[int, str] = {}  # the types wanted at the positions that have others
+        self.wrong: dict[int, WireType] = {}  # the types wanted at the positions that have others
 
-    def take(self, wanted: Sequence[str]) -> list[int]:
+    def take(self, wanted: Sequence[WireType]) -> list[int]:
         start, end = self.taken, self.taken + len(wanted)
         if end > len(self.wires):
             self._extend(wanted[len(self.wires) - start :])

@@ -14,6 +14,7 @@ from causaldiagrams.base.wording import with_article
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type
 from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.sorts import Sort, Space
 from causaldiagrams.kernel import Signature
 from causaldiagrams.syntax.tree import Name, Names
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from causaldiagrams.models.morphism import Morphism
 
 T = TypeVar("T")
+NamedTerm: TypeAlias = Generator | Diagram | Definition
 Object: TypeAlias = (
     "Dag | Declared[Model] | Declared[Instrument] | Declared[Morphism] | Declared[TheoryBlock]"
 )
@@ -105,11 +107,12 @@ ANY_NAME = ""  # in `broken` after an import that failed, which might have decla
 
 
 class Scope:
-    """The four name spaces, and the axioms in force."""
+    """The name spaces, and the axioms in force."""
 
     def __init__(self) -> None:
         self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
-        self.terms = Namespace[Generator | Diagram]("generator or `let`", _term_tags)
+        self.terms = Namespace[NamedTerm]("generator or `let`", _term_tags)
+        self.gained_lets = Namespace[NamedTerm]("`let`", _term_tags)  # from `use`; a file's own hide them
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
@@ -126,8 +129,13 @@ class Scope:
             Space.EQUATIONS: self.equations,
             Space.TERMS: self.terms,
             Space.TYPES: self.types,
+            Space.GAINED_LETS: self.gained_lets,
         }
         return spaces[space]
+
+    def term(self, name: str) -> NamedTerm | None:
+        own = self.terms.meanings.get(name)
+        return self.gained_lets.meanings.get(name) if own is None else own
 
     def assume(self, axioms: Iterable[Equation]) -> None:
         for axiom in axioms:
@@ -152,6 +160,7 @@ class Scope:
         copied = copy(self)
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
+        copied.gained_lets = self.gained_lets.copy()
         copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
         copied.signature, copied.models = self.signature.fork(), self.models.fork()
         copied.wires_read, copied._adopted = 0, set()
@@ -163,6 +172,7 @@ class Scope:
         self.signature.include(other.signature)
         self.types.adopt(other.types)
         self.terms.adopt(other.terms)
+        self.gained_lets.adopt(other.gained_lets)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
         for name, model in other.models.items():
@@ -259,10 +269,11 @@ class TheoryBlock:
         self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
 
 
-def _term_tags(_: str, term: Generator | Diagram) -> Iterable[Hashable]:
+def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:
     """The types that a total generator inhabits: they cannot be empty unless one of its inputs is."""
-    is_total = isinstance(term, Generator) and term.kind is not Kind.FREE
-    return set(term.cod).difference(term.dom) if is_total else ()
+    if isinstance(term, Generator) and term.kind is not Kind.FREE:
+        return set(term.cod).difference(term.dom)
+    return ()
 
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:

@@ -33,6 +33,7 @@ class Space(Enum):
     EQUATIONS = auto()
     TERMS = auto()
     TYPES = auto()
+    GAINED_LETS = auto()
 
 
 class Declares(NamedTuple):

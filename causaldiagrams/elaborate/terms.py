@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from itertools import islice
 
+from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
@@ -12,19 +14,31 @@ from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.elaborate import value_boxes as values
+from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.partial_diagram import (
     PartialDiagram,
     TypeVariable,
     WireSupply,
     WireType,
+    fresh_copies,
     resolved,
     show_wires,
     unify,
 )
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.keywords import CALLED_WORDS
 
 _NO_VALUES = "has a value only in a model, so it cannot stand in an equation that is assumed or proved"
+_ONLY_SCALARS = "fix each variable's outcome, as in `P(Y = yes)`"
+
+
+class _Unfolding:
+    """The uses of definitions that one statement has read, and those that it is inside now."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.open: list[s.Name] = []
 
 
 class TermReader:
@@ -34,9 +48,22 @@ class TermReader:
         self.scope = scope
         self.dag = dag
         self.with_values = with_values
+        self._arguments: Mapping[str, PartialDiagram] = {}  # of the definition whose body this reads
+        self._unfolding = _Unfolding()
+
+    def partial(self, term: s.Term) -> PartialDiagram:
+        """The term, with the types that it leaves open. A fault inside a definition is laid at its use."""
+        try:
+            return trampoline(self._read(term))
+        except InputError as error:
+            uses, self._unfolding.open = self._unfolding.open, []
+            if not uses:
+                raise
+            message = f"in this use of `{uses[0].text}`: {error.message}"
+            raise type(error)(message, uses[0].place, error.hint) from None
 
     def diagram(self, term: s.Term, wanted: tuple[Type, Type] | None = None) -> Diagram:
-        partial = trampoline(self._read(term))
+        partial = self.partial(term)
         if wanted and not (_unify_all(partial.dom(), wanted[0]) and _unify_all(partial.cod(), wanted[1])):
             expected = f"{show_wires(wanted[0])} -> {show_wires(wanted[1])}"
             raise InputError(
@@ -46,7 +73,7 @@ class TermReader:
 
     def equal_sides(self, terms: Sequence[s.Term]) -> list[Diagram]:
         """Terms that must all have one type."""
-        first, *others = partials = [trampoline(self._read(term)) for term in terms]
+        first, *others = partials = [self.partial(term) for term in terms]
         for term, partial in zip(terms[1:], others, strict=True):
             if not (_unify_all(first.dom(), partial.dom()) and _unify_all(first.cod(), partial.cod())):
                 raise InputError(
@@ -88,7 +115,14 @@ class TermReader:
             if isinstance(term, s.Structural):
                 outputs += self._structural(term, supply)
             elif isinstance(term, s.Name):
-                outputs += partial.add(self._named(term, partial), supply)
+                if term.text in self._arguments:
+                    outputs += partial.paste(self._arguments[term.text], supply)
+                else:
+                    outputs += partial.add(self._named(term, partial), supply)
+            elif isinstance(term, s.Application):
+                outputs += partial.paste((yield self._application(term)), supply)
+            elif isinstance(term, s.Operation) and term.operator == "^":
+                outputs += partial.paste((yield self._power(term)), supply)
             elif isinstance(term, s.Tensor):
                 yield self._parts(term.parts, supply, outputs)
             elif isinstance(term, s.Composition):
@@ -123,11 +157,63 @@ class TermReader:
                 )
             supply = WireSupply(supply.partial, given)
 
+    def _within(self, scope: Scope, dag: Dag | None, arguments: Mapping[str, PartialDiagram]) -> TermReader:
+        reader = copy(self)
+        reader.scope, reader.dag, reader._arguments = scope, dag, arguments
+        return reader
+
+    def _application(self, term: s.Application) -> Recursive[PartialDiagram]:
+        name, unfolding = term.name, self._unfolding
+        definition = self._arguments.get(name.text) or self.scope.term(name.text)
+        if definition is None:
+            raise self.unknown(name, CALLED_WORDS)
+        if not isinstance(definition, Definition):
+            hint = "a box is applied to wires only inside `diagram (...) {...}`"
+            raise InputError(f"`{name.text}` has no parameters", name.place, hint)
+        if len(term.arguments) != len(definition.parameters):
+            raise definition.misused(name, len(term.arguments))
+        arguments = {}
+        for parameter, argument in zip(definition.parameters, term.arguments, strict=True):
+            arguments[parameter] = yield self._read(argument)
+        unfolding.count += 1
+        limits.require(unfolding.count, limits.CHYP_UNFOLDED, "uses of definitions in one statement")
+        unfolding.open.append(name)
+        body: PartialDiagram = yield self._within(definition.scope, None, arguments)._read(definition.body)
+        unfolding.open.pop()
+        self.scope.wires_read += len(body.types)
+        return body
+
+    def _power(self, term: s.Operation) -> Recursive[PartialDiagram]:
+        """`k^3` is `k ; k ; k`. Where terms have values, the power of a scalar is arithmetic."""
+        base, exponent = term.operands
+        factor: PartialDiagram = yield self._read(base)
+        power = PartialDiagram()
+        supply = WireSupply(power, power.inputs)
+        if self.with_values and not factor.inputs and not factor.outputs:
+            power.add((yield self._arithmetic(term, [factor])), supply)
+            power.has_values = True
+            return power
+        if not _unify_all(factor.dom(), factor.cod()):
+            message = f"only a term that gives what it takes has powers, but this is `{factor.show_type()}`"
+            raise InputError(message, base.place, _ONLY_SCALARS if factor.has_values else None)
+        if not isinstance(exponent, s.Number) or exponent.value.denominator != 1:
+            raise InputError("the power of a term is a whole number, such as `3`", exponent.place)
+        with placed(exponent.place):
+            count = int(exponent.value)
+            limits.require(count * max(len(factor.types), 1), limits.BOXES, "wires in one power")
+        wires = supply.take(fresh_copies(factor.dom()))
+        for _ in range(count):
+            wires = power.paste(factor, WireSupply(power, wires))
+        power.outputs += wires
+        return power
+
     def _named(self, name: s.Name, partial: PartialDiagram) -> Label | Diagram:
-        meaning: Label | Diagram | None = self.scope.terms.meanings.get(name.text)
+        meaning: Label | Diagram | Definition | None = self.scope.term(name.text)
+        if isinstance(meaning, Definition):
+            raise meaning.misused(name, 0)
         if meaning is None:
             if name.text not in self.scope.parameters:
-                raise self._unknown(name)
+                raise self.unknown(name)
             meaning = values.parameter_box(name)
         if isinstance(meaning, values.ValueDiagram | values.ValueBox):
             if not self.with_values:
@@ -135,13 +221,13 @@ class TermReader:
             partial.has_values = True
         return meaning
 
-    def _unknown(self, name: s.Name) -> InputError:
+    def unknown(self, name: s.Name, words: Sequence[str] = s.STRUCTURAL) -> InputError:
         error = self.scope.terms.unknown(name, self.scope.terms.noun)
         if name.text in self.scope.types.meanings:
             is_variable = any(self.scope.dags(name.text))
             term = f"[{name.text}]" if is_variable else f"id({name.text})"
             error.hint = f"`{name.text}` is a type; did you mean `{term}`?"
-        error.hint = error.hint or did_you_mean(name.text, s.STRUCTURAL)
+        error.hint = error.hint or did_you_mean(name.text, words)
         return error
 
     def _structural(self, term: s.Structural, supply: WireSupply) -> Sequence[int]:
@@ -253,14 +339,21 @@ class TermReader:
             return values.probe_box(term, self.scope)
         if isinstance(term, s.InModel):
             model = self.scope.model(term.model)
-            inner = self._finish((yield TermReader(self.scope, model.dag, with_values=True)._read(term.term)))
+            inner = self._finish(
+                (yield self._within(self.scope, model.dag, self._arguments)._read(term.term))
+            )
             return values.ValueBox("in", inner.dom, inner.cod, values.TermInModel(term.place, inner, model))
+        box: Label = yield self._arithmetic(term, [])
+        return box
+
+    def _arithmetic(self, term: s.Operation, read: Sequence[PartialDiagram]) -> Recursive[Label]:
+        """`read` has the first operands, if they are read already."""
         operands = []
-        for operand in term.operands:
-            partial = yield self._read(operand)
+        for index, operand in enumerate(term.operands):
+            partial = read[index] if index < len(read) else (yield self._read(operand))
             if partial.dom() or partial.cod():
                 message = f"`{term.operator}` takes scalars, `() -> ()`, but this is `{partial.show_type()}`"
-                raise InputError(message, operand.place, "fix each variable's outcome, as in `P(Y = yes)`")
+                raise InputError(message, operand.place, _ONLY_SCALARS)
             operands.append(self._finish(partial))
         arithmetic = values.Arithmetic(term.place, term.operator, tuple(operands))
         return values.ValueBox(term.operator, (), (), arithmetic)

@@ -67,6 +67,9 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     generators = _statement(_generators)
     dag = _statement(dag_declaration)
     let = _statement(lambda _, name, term: s.Let(_term_name(name_of(name)), term))
+    definition_with_parameters = _statement(
+        lambda _, name, names, term: s.Let(_term_name(name_of(name)), term, [*map(_term_name, names)])
+    )
     import_ = _statement(lambda _, path, alias: s.Import(_path(path), optional_name(alias)))
     axiom = _statement(lambda _, name, dag, sides: s.Axiom(name_of(name), dag, *sides))
     refute = _statement(lambda _, name, dag, sides: s.Refute(name_of(name), dag, *sides))
@@ -111,6 +114,8 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
         lambda by, word, cited, end: s.Tactic("auto", cited or [], place_of(by), place_of(end or word))
     )
     citation = as_node(lambda minus, name: s.Cited(name_of(name), backwards=bool(minus)))
+    cited_instance = as_node(lambda minus, name, *rest: s.Cited(name_of(name), bool(minus), rest[:-1]))
+    argument = as_node(lambda name, term: s.BoundGenerator(name_of(name), term, None))
 
     # The lines of a `use`
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from causaldiagrams.base.names import KEYWORDS, PLAIN_NAME
-from causaldiagrams.syntax.claims import RELATION_WORDS
+from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import CALLED_WORDS, KIND_WORDS, STATEMENT_WORDS
 
 NO_SEMICOLON = "a statement does not end in `;`"
@@ -121,11 +121,19 @@ def hint_for(mistake: Mistake) -> str | None:
         called := re.search(r"\b([PE])\s*\([^()|]*\)\s*$", mistake.before)
     ):
         return f"`{called[1]}(` starts a query; to call a generator of that name, put it in backticks"
+    if mistake.takes("ORDER") and (claim := misspelt_claim(mistake.before)):
+        return claim
     if mistake.found == "(" and mistake.previous:
         return _for_call(mistake)
     return (
         _for_word(mistake) if PLAIN_NAME.fullmatch(mistake.found) and mistake.found not in KEYWORDS else None
     )
+
+
+def misspelt_claim(before: str) -> str | None:
+    """`assert seperated(X ; Y)` reads as a use of a definition, and is a fault only where no `=` follows."""
+    called = re.search(r"\bassert\s+(?:not\s+)?(\w+)\s*\(.*\)\s*\Z", before[-_NEARBY:])
+    return _misspelt(called[1], CLAIM_SHAPES) if called and called[1] not in CALLED_WORDS else None
 
 
 def _for_call(mistake: Mistake) -> str | None:
@@ -136,8 +144,6 @@ def _for_call(mistake: Mistake) -> str | None:
         return _misspelt(called, ["flip", "normal"])
     if called.casefold() in ("pr", "prob"):
         return "did you mean `P`?"
-    if mistake.text.count(called, 0, mistake.offset) > 1 and not re.match(r"\([^)]*[|;]", mistake.after):
-        return "a box is applied to wires only inside `diagram (...) {...}`"
     return _misspelt(called, CALLED_WORDS)
 
 

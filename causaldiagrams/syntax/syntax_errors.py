@@ -11,7 +11,7 @@ from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for
+from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for, misspelt_claim
 from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
 _SPELLINGS = {
@@ -79,6 +79,8 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
         place = Place(file, token.end_line or 1, token.end_column or 1)
         after_semicolon = token.end_pos and text[token.end_pos - 1] == ";"
         hint = NO_SEMICOLON if after_semicolon and "STRUCTURAL" in accepted else None
+        if "ORDER" in accepted:
+            hint = misspelt_claim(text[: token.end_pos])
         return InputError(f"this is unfinished: expected {expected}", place, hint)
     found = _piece_at(text, offset)
     place = Place(file, error.line, error.column, len(found))

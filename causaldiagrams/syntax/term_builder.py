@@ -6,6 +6,7 @@ import re
 
 from lark import Token
 
+from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.syntax import tree as s
@@ -44,6 +45,21 @@ class TermBuilder:
 
     def type(self, children: Children) -> s.Names:
         return flatten([child if isinstance(child, list) else name_of(child) for child in children])
+
+    def type_power(self, children: Children) -> s.Names:
+        *factor, exponent = children
+        wires, number, place = self.type(factor), exponent[1:].strip(), place_of(exponent)
+        if not number.isdigit():
+            fault("the power of a type is a whole number", place)
+        elif float(number) * max(len(wires), 1) > limits.TYPE_WIDTH:
+            fault(f"this power is past the limit of {limits.TYPE_WIDTH:,} wires in one type", place)
+        else:
+            return [*wires] * int(float(number))
+        return wires
+
+    def application(self, children: Children) -> s.Application:
+        name = name_of(children[0])
+        return s.Application(name, children[1], name.place)
 
     def sequence(self, children: Children) -> s.Composition:
         return s.Composition(children[::2], [place_of(joint) for joint in children[1::2]], children[0].place)

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote, unquote
-from causaldiagrams.diagram import Diagram, Generator, Type
+from causaldiagrams.diagram import Type
 from causaldiagrams.elaborate.declared import Equation
-from causaldiagrams.elaborate.scope import Object, Scope
+from causaldiagrams.elaborate.scope import NamedTerm, Object, Scope
 from causaldiagrams.elaborate.sorts import Sort, Space
 from causaldiagrams.syntax.tree import Name
 
-Meaning: TypeAlias = "Object | Equation | Generator | Diagram | Type"
+Meaning: TypeAlias = "Object | Equation | NamedTerm | Type"
 
 
 class Entry(NamedTuple):

@@ -14,6 +14,7 @@ from causaldiagrams.causal.separators import independencies
 from causaldiagrams.diagram import Diagram, Generator, Kind, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Verdict
 from causaldiagrams.elaborate.scope import Scope
@@ -52,6 +53,8 @@ def headline(entry: Entry) -> str:
         return f"{heading} : {_show_equation(meaning, entry.scope)}"
     if isinstance(meaning, Diagram):
         return f"{heading} : {_arrow(meaning)}"
+    if isinstance(meaning, Definition):
+        return heading + meaning.listed_parameters
     if isinstance(meaning, Dag):
         edges = sum(map(len, meaning.parents.values())) - len(meaning.confounders)
         variables = len(meaning.variables) - len(meaning.confounders)

@@ -26,7 +26,7 @@ BASE = "type X, Y\ngen f : X -> Y\n"
         ("dag G { latent -> C }", 16, "backticks"),
         ("dag G { A -> B -> C -> A }", 5, "A -> B -> C -> A"),
         ("gen id : X -> X", 5, "backticks"),
-        ("assert seperated(X ; Y)", 17, "did you mean `separated`"),
+        ("assert seperated(X ; Y)", 24, "did you mean `separated`"),
         ("model M { X : {1st} }", 16, "backticks"),
         ("let a = `f", 9, "not closed"),
         ("let a = diagram (x : X) { return E(x) }", 39, "backticks"),

@@ -44,6 +44,7 @@ class DagDeclaration(NamedTuple):
 class Let(NamedTuple):
     name: Name
     term: Term
+    parameters: Names = ()
 
 
 class Import(NamedTuple):

@@ -17,8 +17,14 @@ from causaldiagrams.syntax.tree.term_nodes import (
 
 
 class Cited(NamedTuple):
+    """With `instance`, it is `T.t(f = TERM)`: a term for each of some generators of the theory `T`."""
+
     name: Name
     backwards: bool
+    instance: Sequence[BoundGenerator] = ()
+
+    def __str__(self) -> str:
+        return "-" * self.backwards + quote(self.name.text) + "(...)" * bool(self.instance)
 
 
 class Tactic(NamedTuple):
@@ -30,7 +36,7 @@ class Tactic(NamedTuple):
     end: Place  # of its last token
 
     def __str__(self) -> str:
-        listed = ", ".join("-" * backwards + quote(name.text) for name, backwards in self.cited)
+        listed = ", ".join(map(str, self.cited))
         if self.how == "rules":
             return listed
         return f"{self.how}({listed})" if listed or self.how == "simp" else self.how

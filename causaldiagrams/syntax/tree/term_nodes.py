@@ -110,6 +110,14 @@ class Comb(NamedTuple):
     place: Place
 
 
+class Application(NamedTuple):
+    """`graph(f)`: a definition, and the terms for its parameters."""
+
+    name: Name
+    arguments: Sequence[Term]
+    place: Place
+
+
 class Call(NamedTuple):
     callee: Term
     arguments: Sequence[Name | Call]
@@ -175,6 +183,7 @@ Term: TypeAlias = (
     | Permutation
     | Bracket
     | Comb
+    | Application
     | NamedWires
     | QueryTerm
     | Probe
