@@ -138,7 +138,7 @@ def _warmed(name, kind, sides):
     threadpool_limits(1)  # for numpy, as for pyAgrum
     _engine.cache_clear()  # an engine must not outlive its network
     _as_pyagrum.cache_clear()
-    model = read(bnlearn.packed_file(name))
+    model = cd.Model(read(bnlearn.packed_file(name)))
     for question in _questions(model, kind._replace(count=min(kind.count, 3), intervened=0), "warm"):
         for side in sides:
             side(model, question)()
