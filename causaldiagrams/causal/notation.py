@@ -113,7 +113,7 @@ def _in_world(variable: Variable, style: Notation) -> Recursive[str]:
     """The variable, with what is set in its world."""
     settings = []
     for name, value in variable.world:
-        shown = _outcome(value, style) if isinstance(value, str) else (yield _in_world(value, style))
+        shown = show_outcome(value, style) if isinstance(value, str) else (yield _in_world(value, style))
         settings.append(f"{style.name(name)} = {shown}")
     return style.name(variable.name) + (f"[{', '.join(settings)}]" if settings else "")
 
@@ -123,14 +123,14 @@ def _event(name: str, item: Item, style: Notation) -> str:
         return name
     if item.bound:
         sign, limit = item.bound
-        return f"{name} {style.or_equal.get(sign, sign)} {_outcome(limit, style)}"
-    outcomes = ", ".join(_outcome(outcome, style) for outcome in item.outcomes)
+        return f"{name} {style.or_equal.get(sign, sign)} {show_outcome(limit, style)}"
+    outcomes = ", ".join(show_outcome(outcome, style) for outcome in item.outcomes)
     if len(item.outcomes) == 1:
         return (style.unequal if item.negated else "{} = {}").format(name, outcomes)
     return (style.outside if item.negated else style.within).format(name, outcomes)
 
 
-def _outcome(outcome: str, style: Notation) -> str:
+def show_outcome(outcome: str, style: Notation) -> str:
     return outcome if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", outcome) else style.name(outcome)
 
 
@@ -190,7 +190,7 @@ class FormulaWriter:
             return self._values(factor.head, {factor.variable: _Use(0, factor.outcome)})
         name = factor.item.variable.name
         outcome = scope[name].outcome
-        value = self._name(name, scope) if outcome is None else _outcome(outcome, style)
+        value = self._name(name, scope) if outcome is None else show_outcome(outcome, style)
         if factor.item.outcomes is None:
             return value
         return style.indicator.format(_event(value, factor.item, style))
@@ -218,7 +218,7 @@ class FormulaWriter:
         return ", ".join(
             self._name(name, scope)
             if (outcome := scope[name].outcome) is None
-            else f"{self.style.name(name)} = {_outcome(outcome, self.style)}"
+            else f"{self.style.name(name)} = {show_outcome(outcome, self.style)}"
             for name in self.ordered(variables)
         )
 

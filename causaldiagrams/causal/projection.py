@@ -70,7 +70,14 @@ class Projection:
         """
         bit = self.bit[variable]
         district = _closure(bit, self.siblings, (2 * bit - 1) & ancestral)
-        return reduce(or_, [self.parents[index] for index in _bits(district)], district) ^ bit
+        return (self.parents_of(district) | district) ^ bit
+
+    def parents_of(self, variables: int) -> int:
+        return reduce(or_, [self.parents[index] for index in _bits(variables)], 0)
+
+    def reduction(self, district: int, within: int) -> Reduction:
+        """The reduction of a district from the distribution of `within`, with all else set."""
+        return self._reduce(district, _closure(district, self.siblings, within))
 
     def within_ancestors(self, reduction: Reduction) -> tuple[Reduction, int]:
         """The same district's reduction when the graph is cut down to its ancestors; and those ancestors."""
