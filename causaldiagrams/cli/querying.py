@@ -11,7 +11,6 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, Command, file_argument, json_option, within_option
-from causaldiagrams.formats.exchange import GRAPHS
 from causaldiagrams.formats.files import extension, write_file
 
 if TYPE_CHECKING:
@@ -51,6 +50,8 @@ def _one_format(**flags: bool) -> str:
 
 @progress.stage("fitting")
 def _model(theory: Theory, within: str | None, data: str | None, **fitting: Any) -> Within:
+    from causaldiagrams.formats.exchange import GRAPHS
+
     given = {name: value for name, value in fitting.items() if value is not None}
     if data is not None:
         return theory.fit(data, within, **given)
