@@ -68,11 +68,22 @@ _AFTER_A_PHRASE = {
     "axiom": ("in",),
     "refute": ("in",),
     "assert": ("in", "within"),
-    "eval": ("in",),
+    "eval": ("in", "interval"),
     "identify": ("in",),
     "import": ("as",),
     "use": ("as",),
-    "model": ("of", "in", "from", "with", "weight", "smoothing", "missing drop", "fitted", "probing"),
+    "model": (
+        "of",
+        "in",
+        "from",
+        "with",
+        "weight",
+        "smoothing",
+        "missing drop",
+        "fitted",
+        "probing",
+        "where",
+    ),
 }
 
 

@@ -49,9 +49,11 @@ def _term_name(name: s.Name) -> s.Name:
     return name
 
 
-def _data_model(_: Token, name: Token, dag: Token | None, path: Token, *rest: Any) -> s.DataModel:
+def _data_model(
+    _: Token, name: Token, dag: Token | None, category: s.Name | None, path: Token, *rest: Any
+) -> s.DataModel:
     *options, entries = rest
-    chosen: dict[str, Any] = {}
+    chosen: dict[str, Any] = {"category": category}
     for token, field, value in options:
         if field in chosen:
             fault(f"`{token}` is given twice", place_of(token))
@@ -78,7 +80,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     close_theory = _statement(lambda brace: s.CloseTheory(place_of(brace)))
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
     assertion = _statement(lambda _, negation, *rest: s.Assertion(bool(negation), *rest))
-    evaluate = _statement(lambda _, term, within: s.Evaluate(term, within))
+    evaluate = _statement(lambda _, term, level, within: s.Evaluate(term, within, level))
     identify = _statement(lambda _, term, within: s.Identify(term, within))
     model = _statement(
         lambda _, name, dag, *rest: s.ModelDeclaration(name_of(name), optional_name(dag), *rest)
@@ -128,5 +130,6 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
 
     comparison = as_node(lambda left, sign, right: s.Comparison(left, sign_of(sign), right))
     relation = as_node(lambda word, left, right, given=(): s.Relation(name_of(word), left, right, given))
+    triple = as_node(lambda word, *groups: s.Triple(name_of(word), *groups))
     property_of_names = as_node(lambda word, names: s.PropertyOfNames(name_of(word), names))
     property_of_term = as_node(lambda word, term: s.PropertyOfTerm(name_of(word), term))

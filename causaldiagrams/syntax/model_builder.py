@@ -28,6 +28,10 @@ class ModelBuilder(TermBuilder):
     row = as_node(s.Row)
     branch = as_node(s.Branch)
 
+    def membership(self, children: Children) -> s.Operation:
+        value, outcomes = children
+        return s.Operation("in", [value, *outcomes], value.place)
+
     def listed_outcomes(self, children: Children) -> s.Outcomes:
         return s.Outcomes(children[0], flatten(children[1:]))
 
@@ -74,6 +78,7 @@ class ModelBuilder(TermBuilder):
     weight_option = as_node(lambda word, column: (word, "weight", name_of(column)))
     missing_option = as_node(lambda word: (word, "drop_missing", True))
     fitted_option = as_node(lambda word: (word, "fitted", name_of(word)))
+    where_option = as_node(lambda word, test: (word, "where", test))
     probing_option = as_node(lambda word, loci: (word, "probing", loci))
 
     def smoothing_option(self, children: Children) -> tuple[Token, str, s.Expression]:

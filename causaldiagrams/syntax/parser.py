@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lark import Lark, Token, UnexpectedInput
 from lark.lark import PostLex
@@ -56,7 +56,7 @@ def _claim_word(token: Token) -> Token:
 
 @cache
 def _parser() -> Lark:
-    starts = ["file", "term", "equation", "sides", "conditions"]
+    starts = ["file", "term", "equation", "sides", "conditions", "expression", "row_test"]
     return load_parser(
         "ctheory",
         start=starts,
@@ -92,6 +92,15 @@ def parse_sides(text: str, file: str) -> list[s.Term]:
 
 def parse_conditions(text: str, file: str) -> list[Item]:
     return list(_parse_fragment(text, file, "conditions"))
+
+
+def parse_expression(text: str, file: str) -> s.Expression:
+    return cast(s.Expression, _parse_fragment(text, file, "expression"))
+
+
+def parse_row_test(text: str, file: str) -> s.Expression:
+    """What follows `where`."""
+    return cast(s.Expression, _parse_fragment(text, file, "row_test"))
 
 
 def _parse_fragment(text: str, file: str, start: str) -> Any:

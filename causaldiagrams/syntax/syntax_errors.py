@@ -33,7 +33,7 @@ _SPELLINGS = {
 }
 # Where the first terminal is acceptable, the phrase stands for it and for the others.
 _PHRASES = (
-    ("RELATION", "a claim", ("PROPERTY", "CLAIM", "NOT", "STRUCTURAL")),
+    ("RELATION", "a claim", ("TRIPLE", "PROPERTY", "CLAIM", "NOT", "STRUCTURAL")),
     (
         "STRUCTURAL",
         "a term",

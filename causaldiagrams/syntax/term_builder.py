@@ -8,7 +8,7 @@ from lark import Token
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
-from causaldiagrams.causal.query import Item, Query, Variable
+from causaldiagrams.causal.query import Bound, Item, Query, Variable
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import (
     Children,
@@ -172,6 +172,9 @@ class TermBuilder:
 
     is_outcome = as_node(lambda variable, outcome: Item(variable, (outcome.text,)))
     is_not_outcome = as_node(lambda variable, _, outcome: Item(variable, (outcome.text,), negated=True))
+    is_bounded = as_node(
+        lambda variable, sign, limit: Item(variable, (), bound=Bound(sign_of(sign), limit.text))
+    )
     is_among = as_node(lambda variable, outcomes: Item(variable, tuple(each.text for each in outcomes)))
     setting = as_node(lambda name, outcome: (name_of(name).text, outcome.text))
 

@@ -24,6 +24,7 @@ CLAIMS = {
     **dict.fromkeys(("<", "<=", ">", ">="), Claim(about_values.comparison)),
     "separated": Claim(about_graphs.relation_in_dag),
     "adjusts": Claim(about_graphs.relation_in_dag),
+    "instruments": Claim(about_graphs.instruments),
     "inferential": Claim(about_graphs.inferential),
     "identifiable": Claim(about_graphs.identifiable),
     "independent": Claim(about_models.relation_in_model, takes_tolerance=True),
