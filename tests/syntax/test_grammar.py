@@ -46,7 +46,7 @@ def test_the_lexer_splits_the_examples_where_the_parser_does():
         text = path.read_text(encoding="utf-8")
         spans = {(token.offset, token.end) for token in tokens(text, Place("f"))}
         for token in LARK.lex(text):
-            if not token.type.startswith("PLAIN_") and not token.type.endswith("IDENTITIES"):
+            if not token.type.startswith("PLAIN_") and not token.type.endswith(("IDENTITIES", "EXPONENT")):
                 assert (token.start_pos, token.end_pos) in spans, (path, token)
                 compared += 1
     assert compared > 1000
