@@ -74,3 +74,17 @@ class HiddenModel:
 
     def summed(self, array, variables):
         return array.sum(axis=tuple(map(self.dag.observed.index, variables)), keepdims=True)
+
+
+def dag_text(dag):
+    lines = [name for name in dag.variables if name not in dag.confounders]
+    lines += [f"{a} -> {b}" for b in lines for a in dag.parents[b] if a not in dag.confounders]
+    lines += [f"{a} <-> {b}" for a, b in dag.confounders.values()]
+    lines += [f"latent {name}" for name in sorted(dag.latent.difference(dag.confounders))]
+    lines += [f"selected {name}" for name in sorted(dag.selected)]
+    return f"dag G {{ {'; '.join(lines)} }}\n"
+
+
+def query_text(targets, do=(), given=()):
+    conditions = ", ".join([*[f"do({name})" for name in do], *given])
+    return f"P({', '.join(targets)}{conditions and ' | '}{conditions})"

@@ -1,0 +1,174 @@
+"""The exact check of a pair of bit models: positive, alike on every source, and unlike on the query."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.effects import Effect
+from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
+from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells
+from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of, spelt
+from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.sources.problem import variables_of
+
+
+class Coding(NamedTuple):
+    """A variable's bits, highest place first, and the name of each of their patterns."""
+
+    bits: list[Bit]
+    outcomes: list[str]
+
+    def code(self, outcome: str) -> int:
+        return self.outcomes.index(spelt(outcome))
+
+    def values(self, outcome: str) -> dict[Bit, int]:
+        return {bit: self.code(outcome) >> place & 1 for place, bit in enumerate(reversed(self.bits))}
+
+
+class PairComparison:
+    def __init__(self, models: Sequence[BitModel], codings: Mapping[str, Coding], budget: Budget) -> None:
+        self.models, self.codings, self.budget = models, codings, budget
+        self.is_linear = all(map(is_linear, models))
+
+    def bits_of(self, variables: Iterable[str]) -> list[Bit]:
+        """In order, with the lowest place of each variable first."""
+        ranked = sorted(self.codings[name].bits for name in variables)
+        return [bit for bits in ranked for bit in reversed(bits)]
+
+    def is_positive(self, observed: Collection[str]) -> bool:
+        """Whether every pattern of the observed bits can occur, in both models."""
+        for model in self.models:
+            if self.is_linear:
+                if not ParityLaw(model, self.bits_of(observed), self.budget).is_positive():
+                    return False
+                continue
+            # A bit with noise of its own takes both values whatever came before it.
+            shown = self.bits_of(observed)
+            while shown and 0 < model[last := max(shown)].parity.noise < 1:
+                shown.remove(last)
+            if len(cells(model, shown, self.budget)) < 1 << len(shown):
+                return False
+        return True
+
+    def agree_on(self, source: Effect) -> bool:
+        models = [self._set(model, source.intervened, source.fixed) for model in self.models]
+        inputs = self.bits_of(source.intervened.difference(source.fixed))
+        shown = self.bits_of(variables_of(source).difference(self.last_alike(source)))
+        if self.is_linear:
+            first, second = (ParityLaw(model, shown, self.budget, inputs).signature() for model in models)
+            if first == second or not source.given:
+                return first == second
+        left, right = (
+            self._conditional(cells(model, shown, self.budget, inputs), shown, source) for model in models
+        )
+        return left == right
+
+    def last_alike(self, source: Effect) -> list[str]:
+        """Targets whose mechanisms are the same in both models and read only what the source names.
+
+        No other variable that matters reads them, so the source agrees if it does without them.
+        """
+        first, second = self.models
+        named, read, alike = variables_of(source), set[str](), []
+        for bits, _ in sorted(filter(lambda coding: coding.bits, self.codings.values()), reverse=True):
+            name = bits[0].variable
+            parents = self.parents(name)
+            if name in source.intervened or not (name in named or name in read):
+                continue
+            is_same = all(first[bit] == second[bit] for bit in bits)
+            if name in source.targets and name not in read and is_same and parents <= named:
+                alike.append(name)
+            else:
+                read |= parents
+        return alike[::-1]
+
+    def parents(self, variable: str) -> set[str]:
+        """The parents that a variable reads, in either model."""
+        bits = self.codings[variable].bits
+        return {read.variable for model in self.models for bit in bits for read in model[bit].reads}
+
+    def values(self, query: Query) -> list[Fraction] | None:
+        """The value in each model of a query with an outcome for each wire. None if it is undefined."""
+        setting = {
+            item.variable.name: item.outcomes[0]
+            for item in query.conditions
+            if item.intervened and item.outcomes
+        }
+        values = []
+        for model in self.models:
+            changed = self._set(model, setting, setting)
+            if not (chance := self._expectation(changed, query.conditions)):
+                return None
+            values.append(self._expectation(changed, query.targets + query.conditions) / chance)
+        return values
+
+    def _set(self, model: BitModel, intervened: Iterable[str], fixed: Mapping[str, str]) -> BitModel:
+        values = [self.codings[name].values(fixed[name]) for name in intervened if name in fixed]
+        return model | {bit: reading(noise=value) for each in values for bit, value in each.items()}
+
+    def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Effect) -> Cells:
+        mask = {bit: 1 << place for place, bit in enumerate(shown)}
+        conditions = sum(mask[bit] for bit in self.bits_of(source.given | source.intervened))
+        fixed = [self.codings[name].values(outcome) for name, outcome in source.fixed.items()]
+        pinned = sum(mask[bit] for values in fixed for bit in values)
+        pattern = sum(mask[bit] * value for values in fixed for bit, value in values.items())
+        self.budget.spend(5 * len(joint))
+        totals: Cells = defaultdict(Fraction)
+        for cell, chance in joint.items():
+            totals[cell & conditions] += chance
+        return {
+            cell: chance / totals[cell & conditions]
+            for cell, chance in joint.items()
+            if cell & pinned == pattern
+        }
+
+    def _expectation(self, model: BitModel, items: Iterable[Item]) -> Fraction:
+        """Of the product of each item's indicator, or of its variable's value if it names no outcome."""
+        weights: dict[str, list[Fraction]] = {}
+        for item in items:
+            outcomes = self.codings[item.variable.name].outcomes
+            before = weights.get(item.variable.name, [Fraction(1)] * len(outcomes))
+            weights[item.variable.name] = [
+                weight * _weight(item, outcome) for weight, outcome in zip(before, outcomes, strict=True)
+            ]
+        shown = [bit for name in weights for bit in reversed(self.codings[name].bits)]
+        if self.is_linear:
+            terms, tables = (
+                ParityLaw(model, shown, self.budget).spectrum(),
+                list(map(_walsh, weights.values())),
+            )
+        else:
+            terms, tables = cells(model, shown, self.budget), list(weights.values())
+        self.budget.spend(3 * len(terms) * len(tables))
+        return sum((value * _looked_up(tables, key) for key, value in terms.items()), Fraction(0))
+
+
+def _weight(item: Item, outcome: str) -> Fraction:
+    return number_of(outcome) if item.outcomes is None else Fraction(allows(item, outcome))
+
+
+def _walsh(weights: Sequence[Fraction]) -> list[Fraction]:
+    """The weights as a sum of parities."""
+    size = len(weights)
+    return [
+        sum(
+            (-weight if (code & parity).bit_count() % 2 else weight for code, weight in enumerate(weights)),
+            Fraction(0),
+        )
+        / size
+        for parity in range(size)
+    ]
+
+
+def _looked_up(tables: Sequence[Sequence[Fraction]], key: int) -> Fraction:
+    """The product of an entry of each table, whose places make up `key`, lowest first."""
+    entries = []
+    for table in tables:
+        key, code = divmod(key, len(table))
+        entries.append(table[code])
+    return prod(entries, start=Fraction(1))

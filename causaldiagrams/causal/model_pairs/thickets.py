@@ -1,0 +1,189 @@
+"""Two models from a district that no source gives: a hedge for each, or some other flaw.
+
+One hedge gives the parities of Shpitser and Pearl, "Identification of joint interventional distributions in
+recursive semi-Markovian causal models". Several make a thicket (Lee, Correa and Bareinboim, "General
+identifiability with arbitrary surrogate experiments").
+
+The sum of the district's bits is biased in the second model. In the first it also takes in a sum over one
+hedge, which is zero until a variable of the hedge is set, and fair from then on. Each further hedge adds a
+gate to both models, which makes the district's sum fair for as long as that hedge is whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
+from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, open_walk, towards
+from causaldiagrams.causal.model_pairs.outcome_names import is_high
+from causaldiagrams.causal.projection import Projection
+from causaldiagrams.causal.sources.problem import Problem, variables_of
+
+
+class Thicket(NamedTuple):
+    """Sets of variables are bit sets of a projection."""
+
+    district: int
+    hedges: list[int]  # the larger set of each
+    other_settings: dict[tuple[str, str], None]  # outcomes of the district's parents that some source fixes
+
+
+class ThicketSearch:
+    """Among the variables that are `kept`. Each source counts as if it showed all that it does not set."""
+
+    def __init__(self, problem: Problem, kept: Variables, budget: Budget) -> None:
+        self.problem, self.budget = problem, budget
+        self.graph = graph = problem.projection(kept)
+        self.relevant = graph.mask(kept & problem.relevant)
+        self.sources = []
+        for source in problem.sources:
+            held = problem.as_set(source) & kept
+            others = [
+                (name, outcome)
+                for name, outcome in source.fixed.items()
+                if name in held and problem.effect.fixed.get(name) != outcome
+            ]
+            self.sources.append((graph.mask(held), graph.mask(variables_of(source) & kept), others))
+
+    def smallest(self) -> Thicket | None:
+        """A thicket from which no variable can be left out, found by halving blocks of variables."""
+        if not (best := self._first(self.graph.everything)):
+            return None
+        blocks = [self.graph.members(_extent(best))]
+        while blocks:
+            block = blocks.pop()
+            if gone := self.graph.mask(block) & _extent(best):
+                if smaller := self._first(_extent(best) & ~gone):
+                    best = smaller
+                elif len(block) > 1:
+                    blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
+        return best
+
+    def partly_seen(self) -> Iterator[Thicket]:
+        """Guesses, in which a source says nothing of a district unless it names that and its parents."""
+        districts = list(self.graph.districts(self.relevant))
+        singles = [self.graph.bit[name] for name in self.graph.members(self.relevant)]
+        for district in dict.fromkeys(singles + districts):
+            yield Thicket(district, [], {})
+            if (found := self._thicket(district, self.graph.everything, trusting=True)) and any(found[1:]):
+                yield found
+
+    def _first(self, within: int) -> Thicket | None:
+        self.budget.spend(within.bit_count() * len(self.sources))
+        found = (self._thicket(district, within) for district in self.graph.districts(within & self.relevant))
+        return next(filter(None, found), None)
+
+    def _thicket(self, district: int, within: int, trusting: bool = False) -> Thicket | None:
+        graph, found = self.graph, Thicket(district, [], {})
+        parents = graph.parents_of(district)
+        for held, named, others in self.sources:
+            if district & held or any(not hedge & held for hedge in found.hedges):
+                continue
+            if setting := next((other for other in others if graph.bit[other[0]] & parents), None):
+                found.other_settings[setting] = None
+            elif (reduction := graph.reduction(district, within & ~held)).is_stuck:
+                found.hedges.append(reduction.steps[-1])
+            elif not (trusting and (district | parents) & ~named):
+                return None
+        return found
+
+
+def _extent(thicket: Thicket) -> int:
+    extent = thicket.district
+    for hedge in thicket.hedges:
+        extent |= hedge
+    return extent
+
+
+class ThicketModels:
+    """The two models of a thicket. `masked` also adds in the treatments that act on the district."""
+
+    def __init__(self, problem: Problem, graph: Projection, thicket: Thicket, masked: bool = False) -> None:
+        self.problem, self.graph, self.district = problem, graph, thicket.district
+        self.hidden = set(problem.dag.variables).difference(graph.names)
+        self.draft = draft = PairDraft(problem.dag)
+        self.roots = {name: draft.new(name) for name in graph.members(thicket.district)}
+        for name, coins in self._confounded().items():
+            draft.add(self.roots[name], reading(coins))
+        last = [*self.roots.values()][-1]
+        draft.add(last, reading(noise=NOISE))
+        if thicket.hedges:
+            for name, inputs in self._sum_over(thicket.hedges[0]).items():
+                draft.first[self.roots[name]] = draft.first[self.roots[name]].plus(reading(inputs))
+        else:
+            draft.first[last] = draft.first[last].plus(reading(noise=FAIR))
+        for hedge in thicket.hedges[1:]:
+            coins, inputs = self._confounded(), self._sum_over(hedge)
+            for name, root in self.roots.items():
+                self._gate(root, Parity(frozenset(coins[name] + inputs[name]), Fraction(root == last)))
+        for name, outcome in thicket.other_settings:
+            root, setting = self._read_by_district(name)
+            self._gate(root, Parity(frozenset([setting]), Fraction(not is_high(problem, name, outcome))))
+        if masked:
+            for name in graph.members(graph.parents_of(self.district) & graph.mask(problem.treatments)):
+                root, treatment = self._read_by_district(name)
+                draft.add(root, reading([treatment]))
+        self._reach_an_outcome(self._carried())
+
+    def _gate(self, root: Bit, parity: Parity) -> None:
+        self.draft.add(root, BitRule(gates=((Parity(noise=FAIR), parity),)))
+
+    def _read_by_district(self, name: str) -> tuple[Bit, Bit]:
+        """A root, and its copy of a new coin at `name`, which is a parent of the district."""
+        graph = self.graph
+        child = next(root for root in self.roots if graph.parents_of(graph.bit[root]) & graph.bit[name])
+        return self.roots[child], self.draft.passed(self.draft.coin(name), child, self.hidden)
+
+    def _confounded(self) -> dict[str, list[Bit]]:
+        """New coins for the roots, each shared by two of them. Only the sum of all the roots cancels them."""
+        return self._coins(self.district & -self.district, self.district)
+
+    def _coins(self, start: int, within: int) -> dict[str, list[Bit]]:
+        coins: dict[str, list[Bit]] = {name: [] for name in self.graph.members(within)}
+        for ends in self._tree(start, within, self.graph.siblings):
+            for name, coin in zip(ends, self.draft.shared_coin(*ends, self.hidden), strict=True):
+                coins[name].append(coin)
+        return coins
+
+    def _sum_over(self, hedge: int) -> dict[str, list[Bit]]:
+        """Wire the rest of a hedge, so that the bits that it hands to the roots sum to zero."""
+        inputs = self._coins(self.district, hedge)
+        bits = {name: self.draft.new(name) for name in self.graph.members(hedge & ~self.district)}
+        for child, parent in self._tree(self.district, hedge, self.graph.parents):
+            inputs[child].append(self.draft.passed(bits[parent], child, self.hidden))
+        for name, bit in bits.items():
+            self.draft.add(bit, reading(inputs.pop(name)))
+        return inputs
+
+    def _tree(self, start: int, within: int, edges: Sequence[int]) -> Iterator[tuple[str, str]]:
+        """The edges by which a breadth-first search from `start` reaches the rest of `within`."""
+        queue, unreached = self.graph.members(start), within & ~start
+        for name in queue:
+            fresh = edges[self.graph.bit[name].bit_length() - 1] & unreached
+            unreached ^= fresh
+            queue += self.graph.members(fresh)
+            yield from ((name, other) for other in self.graph.members(fresh))
+
+    def _carried(self) -> dict[str, Bit]:
+        """Add the roots up on their way down to the outcomes and the evidence, whose bits it gives."""
+        problem, draft = self.problem, self.draft
+        ends = problem.dag.in_order(problem.outcomes) + problem.dag.in_order(problem.evidence)
+        below = towards(problem.dag, ends, problem.relevant.__contains__)
+        carriers = dict(self.roots)
+        for name in filter(carriers.__contains__, problem.dag.order):
+            if child := below.get(name):
+                if child not in carriers:
+                    carriers[child] = draft.relay(child)
+                draft.add(carriers[child], reading([carriers[name]]))
+        return {name: carriers[name] for name in ends if name in carriers}
+
+    def _reach_an_outcome(self, ends: dict[str, Bit]) -> None:
+        """Evidence that has the district's sum added to it tells of an outcome only if that sum is biased."""
+        if self.problem.outcomes.isdisjoint(ends):
+            arrivals = {Visit(name, rose=False) for name in ends}
+            if walk := open_walk(self.problem, arrivals.__contains__):
+                self.draft.along(walk, ends[walk[-1].variable])

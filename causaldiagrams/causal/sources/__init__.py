@@ -1,0 +1,1 @@
+"""Identification from experiments, separate surveys, other sites and selected samples."""

@@ -1,0 +1,85 @@
+"""A query and the distributions at hand, checked and cut down to the conditions that matter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.effects import Effect, is_point, names
+from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.notation import TEXT, show_query
+from causaldiagrams.causal.projection import Projection
+from causaldiagrams.causal.query import Item, Query, Variable, as_wires, require_valid_interventions
+from causaldiagrams.causal.selection import SELECTED
+from causaldiagrams.causal.separation import requisite
+
+
+def default_source(dag: Dag) -> Query:
+    """The joint distribution of the observed variables, among the records that are selected."""
+    kept = tuple(Item(Variable(name), (SELECTED,)) for name in dag.in_order(dag.selected))
+    return Query(as_wires(name for name in dag.observed if name not in dag.selected), kept)
+
+
+def require_source(dag: Dag, source: Query) -> None:
+    """A source is a whole distribution of observed variables, in one world."""
+    items = source.targets + source.conditions
+    dag.require(item.variable.name for item in items)
+    require_valid_interventions(source)
+    if flaw := _flaw(dag, source):
+        raise InputError(f"`{show_query(source, TEXT)}` cannot be a source: {flaw}")
+
+
+def _flaw(dag: Dag, source: Query) -> str | None:
+    if source.mean:
+        return "it is a mean, not a distribution"
+    seen = set()
+    for item in source.targets + source.conditions:
+        name = item.variable.name
+        if item.variable.world:
+            return "no study sees a counterfactual"
+        if name in dag.latent:
+            return f"`{name}` is latent"
+        if name in seen:
+            return f"it names `{name}` twice"
+        if item.outcomes is not None and item in source.targets:
+            return f"it gives only some outcomes of `{name}`"
+        if item.outcomes is not None and not is_point(item):
+            return f"a condition on `{name}` has one outcome, or none"
+        seen.add(name)
+    return None
+
+
+class Problem:
+    """The query is `P(outcomes | do(treatments), evidence)`, by rules 1 to 3."""
+
+    def __init__(self, dag: Dag, query: Query, sources: Sequence[Query] = ()) -> None:
+        self.dag, self.query, self.effect = dag, query, Effect.of(query)
+        self.sources = [Effect.of(source) for source in sources or [default_source(dag)]]
+        self.outcomes = self.effect.targets
+        given = self.effect.given | (names(self.effect.events) - self.outcomes)
+        causes, evidence = requisite(dag, self.outcomes, given, self.effect.intervened)
+        self.treatments, self.evidence = frozenset(causes), frozenset(evidence)
+
+    @cached_property
+    def relevant(self) -> set[str]:
+        """The variables that bear on the outcomes and the evidence once the treatments are set."""
+        return self.dag.ancestors(self.outcomes | self.evidence, avoiding=self.treatments)
+
+    @cached_property
+    def measured(self) -> Variables:
+        """The variables that some source names."""
+        return frozenset().union(*map(variables_of, self.sources))
+
+    def projection(self, kept: Variables) -> Projection:
+        return Projection(self.dag, self.dag.order, kept)
+
+    def as_set(self, source: Effect) -> Variables:
+        """What a source sets, and those of its conditions that it may as well set, by rule 2."""
+        evidence = requisite(self.dag, source.targets, source.given, source.intervened).evidence
+        return source.intervened | (source.given - evidence)
+
+
+def variables_of(effect: Effect) -> Variables:
+    return effect.targets | effect.given | effect.intervened
