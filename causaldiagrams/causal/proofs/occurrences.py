@@ -1,0 +1,89 @@
+"""The queries that stand in a diagram, and how to put something equal in the place of one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.causal.proofs.contexts import Frame, Part, Wire
+from causaldiagrams.causal.proofs.queries import DoQuery, as_query
+from causaldiagrams.causal.proofs.support import box_part
+from causaldiagrams.diagram import Diagram, dag_of
+from causaldiagrams.kernel import Theorem
+
+
+class PlacedQuery(NamedTuple):
+    """A query in a diagram, and the wire of each of its variables."""
+
+    query: DoQuery
+    wires: Mapping[str, int]
+
+    def part(self, diagram: Diagram) -> Part:
+        """A diagram on these variables, joined to their wires."""
+        return Part(diagram, [self.wires[v] for v in diagram.dom], [self.wires[v] for v in diagram.cod])
+
+
+class Change(NamedTuple):
+    """What a diagram can become. Most are never wanted, so the proof is made on demand, and may be refused."""
+
+    result: Diagram
+    prove: Callable[[], Theorem]
+
+
+def query_at(calculus: Calculus, host: Diagram, box: int) -> PlacedQuery | None:
+    label = host.boxes[box]
+    query = calculus.query_of(label)
+    wires = [*host.box_inputs[box], *host.box_outputs(box)]
+    return None if query is None else PlacedQuery(query, dict(zip(label.dom + label.cod, wires, strict=True)))
+
+
+def unconditional_queries(calculus: Calculus, host: Diagram) -> Iterator[PlacedQuery]:
+    """Each connected group of mechanisms, and all of them together, where that is some `P(S | do(W))`."""
+    mechanisms = dict.fromkeys(
+        box for box, label in enumerate(host.boxes) if dag_of(label) == calculus.dag.name
+    )
+    linked: UnionFind[int] = UnionFind()
+    shown = set(host.outputs)
+    for box, ports in enumerate(host.box_inputs):
+        for wire in ports:
+            if box not in mechanisms:
+                shown.add(wire)
+            elif host.producer[wire] in mechanisms:
+                linked.union(box, host.producer[wire])
+    groups = linked.groups(mechanisms)
+    for group in groups + [list(mechanisms)] * (len(groups) > 1):
+        made = dict.fromkeys(host.first_output[box] for box in group)
+        read = {w: host.wire_types[w] for box in group for w in host.box_inputs[box] if w not in made}
+        outputs = [wire for wire in made if wire in shown]
+        joint = Frame(dict[Wire, str](read.items()), outputs).draw(*[box_part(host, box) for box in group])
+        if query := as_query(calculus.dag, joint):
+            yield PlacedQuery(query, dict(zip(joint.dom + joint.cod, [*read, *outputs], strict=True)))
+
+
+def replaced(
+    host: Diagram, new: Part, lemma: Callable[[], Theorem], old: Diagram | None = None
+) -> Change | None:
+    """Let `new` give its output wires, in the place of the boxes that do. `lemma` equates the two.
+
+    There is no such change if that makes a cycle, or if the host is not made of `old` at that place.
+    """
+    outputs = set(new.outputs)
+    before, after, below = list[Part](), list[Part](), set(outputs)
+    for box, ports in enumerate(host.box_inputs):
+        made = host.box_outputs(box)
+        if not outputs.isdisjoint(made):
+            below.update(made)
+        elif below.isdisjoint(ports):
+            before.append(box_part(host, box))
+        else:
+            below.update(made)
+            after.append(box_part(host, box))
+    if not below.isdisjoint(new.inputs):
+        return None
+    frame = Frame(dict(enumerate(host.dom)), host.outputs)
+    if old is not None and frame.draw(*before, new.holding(old), *after) != host:
+        return None
+    result = frame.draw(*before, new, *after).normal
+    return Change(result, lambda: frame.rewrite(*before, new.holding(lemma()), *after))

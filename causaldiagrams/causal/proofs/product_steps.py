@@ -1,0 +1,140 @@
+"""The chain rule, summing out and conditioning on queries, between two lines of a proof.
+
+Both lines are simplified until they meet: factors are multiplied out, unused targets are dropped, and the
+conditional of a query becomes a query. A factor may join either of two neighbours, so this is a small search.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+
+from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
+from causaldiagrams.causal.proofs.occurrences import Change, PlacedQuery, query_at, replaced
+from causaldiagrams.causal.proofs.queries import DoQuery
+from causaldiagrams.causal.proofs.support import box_part
+from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, conditionals_in, joint_of
+from causaldiagrams.kernel import Theorem
+
+_WORK_PER_BOX = 12  # to draw and normalise a line
+
+
+def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Theorem | None:
+    """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`."""
+    ends = source.normal, target.normal
+    counts = [Counter(_conditionals(end)) for end in ends]
+    shared = {label for label, number in counts[0].items() if counts[1][label] == number}
+    trails: list[dict[Diagram, tuple[Change, ...]]] = [{end: ()} for end in ends]
+    order = count()
+    queues = [[(0, 0, next(order), end)] for end in ends]
+    while any(queues):
+        for own, other, queue in (trails[0], trails[1], queues[0]), (trails[1], trails[0], queues[1]):
+            if not queue:
+                continue
+            line = heappop(queue)[-1]
+            for change in simplifications(calculus, line, lambda label: label not in shared):
+                result = change.result
+                budget.spend(_WORK_PER_BOX * (len(line.boxes) + len(result.boxes) + 10))
+                if result not in own:
+                    own[result] = *own[line], change
+                    heappush(queue, (len(_conditionals(result)), -len(own[result]), next(order), result))
+                if result in other:
+                    there, back = ([step.prove() for step in trail[result]] for trail in trails)
+                    return calculation(source, *there, *map(symmetric, reversed(back)), target)
+    return None
+
+
+def _conditionals(diagram: Diagram) -> list[Label]:
+    """Those that stand in the diagram, and in each of the conditionals at any depth."""
+    inner = [box for label in conditionals_in(diagram.boxes) for box in label.joint.boxes]
+    return [label for label in (*diagram.boxes, *inner) if isinstance(label, Conditional)]
+
+
+def simplifications(
+    calculus: Calculus, host: Diagram, is_open: Callable[[Label], bool], depth: int = 0
+) -> Iterator[Change]:
+    """The single changes to a normal form that involve an open box."""
+    limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
+    used = set(host.outputs).union(*host.box_inputs)
+    for box, label in enumerate(host.boxes):
+        changes: list[Change | None] = []
+        if found := query_at(calculus, host, box):
+            makers = dict.fromkeys(host.producer[found.wires[name]] for name in found.query.given)
+            for maker in makers:
+                if maker >= 0 and (is_open(label) or is_open(host.boxes[maker])):
+                    first = query_at(calculus, host, maker)
+                    changes.append(first and _merged(calculus, host, first, found))
+            if is_open(label):
+                if all(maker >= 0 and isinstance(host.boxes[maker], Mechanism) for maker in makers):
+                    first = PlacedQuery(DoQuery(found.query.given, (), found.query.do), found.wires)
+                    changes.append(_merged(calculus, host, first, found))
+                changes.append(_summed_out(calculus, host, found, used))
+        elif isinstance(label, Conditional) and is_open(label):
+            changes.append(_flattened(calculus, host, box, label))
+            for inside in simplifications(calculus, joint_of(label).normal, is_open, depth + 1):
+                new = box_part(host, box).holding(inside.result.given(label.given))
+                changes.append(replaced(host, new, partial(_conditioned, calculus, inside, label.given)))
+        yield from filter(None, changes)
+
+
+def _conditioned(calculus: Calculus, inside: Change, given: int) -> Theorem:
+    return calculus.conditioned(inside.prove(), given)
+
+
+def _merged(calculus: Calculus, host: Diagram, first: PlacedQuery, second: PlacedQuery) -> Change | None:
+    """The chain rule. As with a query that has no conditions, a factor may leave out a `do` of no ancestor."""
+    dag, one, two = calculus.dag, first.query, second.query
+    if {*one.given, *one.targets} != set(two.given):
+        return None
+    if any(
+        second.wires.get(name, wire) != wire for name, wire in first.wires.items() if name not in two.targets
+    ):
+        return None
+    both = DoQuery(one.targets + two.targets, one.given, tuple({*one.do, *two.do})).in_order(dag)
+    for factor in one, two:
+        left_out = set(both.do).difference(factor.do)
+        if left_out and left_out & dag.ancestors(factor.given + factor.targets, avoiding=factor.do):
+            return None
+    place = PlacedQuery(both, {**first.wires, **second.wires})
+    factors = None if one.given else both.frame.draw(one.diagram(dag), two.diagram(dag))
+    return replaced(
+        host, place.part(both.diagram(dag)), partial(calculus.chain_rule, one, two, both), factors
+    )
+
+
+def _summed_out(calculus: Calculus, host: Diagram, found: PlacedQuery, used: set[int]) -> Change | None:
+    """The query on the targets that are used, with its variables in the DAG's order."""
+    query = found.query
+    targets = tuple(name for name in query.targets if found.wires[name] in used)
+    kept = query._replace(targets=targets).in_order(calculus.dag)
+    if kept == query:
+        return None
+    return replaced(host, found.part(kept.diagram(calculus.dag)), partial(calculus.marginal, query, kept))
+
+
+def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) -> Change | None:
+    """`P(Z, Y | X)`, given `Z`, is `P(Y | Z, X)`."""
+    dag, joint = calculus.dag, joint_of(label)
+    found = query_at(calculus, joint, 0) if len(joint.boxes) == 1 else None
+    if found is None or sorted(joint.outputs) != list(joint.box_outputs(0)):
+        return None
+    whole = found.query
+    first = whole._replace(targets=joint.cod[: label.given])
+    second = DoQuery(label.cod, whole.given + first.targets, whole.do)
+    one, two = found.part(first.diagram(dag)), found.part(second.diagram(dag))
+    inputs = dict(enumerate(joint.dom))
+    kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
+
+    def lemma() -> Theorem:
+        split = found.part(whole.diagram(dag)).holding(calculus.chain_rule(first, second, whole))
+        return calculus.unique(
+            joint, label.given, kernel, Frame(inputs, joint.outputs).rewrite(split, backwards=True)
+        )
+
+    return replaced(host, box_part(host, box).holding(kernel), lemma)

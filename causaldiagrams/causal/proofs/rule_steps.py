@@ -1,0 +1,177 @@
+"""One use of a rule of the do-calculus, between two lines of a proof.
+
+A query with conditions is one box, and one without is just its mechanisms. So a use that the laws do not
+already give removes a box from one of the lines. Trying each such box finds the use with no search.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from causaldiagrams.base import limits, progress
+from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.causal.proofs.contexts import Frame, Part, calculation, symmetric
+from causaldiagrams.causal.proofs.occurrences import PlacedQuery, query_at, replaced, unconditional_queries
+from causaldiagrams.causal.proofs.queries import DoQuery
+from causaldiagrams.causal.proofs.rules import RuleUse, nearby_uses, uses_between
+from causaldiagrams.causal.proofs.support import Unprovable, box_part
+from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of
+from causaldiagrams.kernel import Theorem
+from causaldiagrams.prover.conditionals import product
+
+
+class Exchange(NamedTuple):
+    """Two lines differ in that one has `query` where the other has `other`."""
+
+    query: DoQuery
+    other: DoQuery
+    prove: Callable[[], Theorem]  # that the first line is the second
+
+
+def exchanges(calculus: Calculus, source: Diagram, target: Diagram, depth: int = 0) -> Iterator[Exchange]:
+    """The ways in which the lines differ by one query, whether or not a rule allows it."""
+    limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
+    source, target = source.normal, target.normal
+    for search in _of_boxes, _of_mechanisms, partial(_inside_boxes, depth=depth):
+        yield from search(calculus, source, target)
+        for found in search(calculus, target, source):
+            yield found._replace(prove=partial(_reversed, found.prove))
+
+
+def surplus(host: Diagram, other: Diagram) -> Counter[Label]:
+    """The boxes that the first has more of."""
+    return Counter(host.normal.boxes) - Counter(other.normal.boxes)
+
+
+def _reversed(prove: Callable[[], Theorem]) -> Theorem:
+    return symmetric(prove())
+
+
+def _of_boxes(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
+    going = surplus(host, goal)
+    coming = [query for label in surplus(goal, host) if (query := calculus.query_of(label))]
+    for box, label in enumerate(host.boxes):
+        if label in going and (found := query_at(calculus, host, box)):
+            targets, given, do = found.query
+            without_conditions = [DoQuery(targets, (), do), DoQuery(targets, (), do + given)]
+            yield from _fitting(calculus, host, goal, found, [*coming, *without_conditions])
+
+
+def _of_mechanisms(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
+    """No rule allows these, or the laws would too. They are found so that the open path can be shown."""
+    others = [found.query for found in unconditional_queries(calculus, goal)]
+    for found in unconditional_queries(calculus, host):
+        yield from _fitting(calculus, host, goal, found, others)
+
+
+def _fitting(
+    calculus: Calculus, host: Diagram, goal: Diagram, found: PlacedQuery, others: list[DoQuery]
+) -> Iterator[Exchange]:
+    query = found.query
+    for other in others:
+        if set(other.targets) == set(query.targets) and set(other.inputs) <= set(query.inputs):
+            progress.tick()
+            new = found.part(query.frame.draw(other.diagram(calculus.dag)))
+            change = replaced(host, new, partial(calculus.exchange, query, other))
+            if change and change.result == goal:
+                yield Exchange(query, other, change.prove)
+
+
+def _inside_boxes(calculus: Calculus, host: Diagram, goal: Diagram, depth: int) -> Iterator[Exchange]:
+    going = surplus(host, goal)
+    coming = [label for label in surplus(goal, host) if isinstance(label, Conditional)]
+    for box, label in enumerate(host.boxes):
+        if label not in going or not isinstance(label, Conditional):
+            continue
+        for other in coming:
+            if calculus.query_of(label) and calculus.query_of(other):
+                continue
+            if (ports := _ports(label, other)) is None:
+                continue
+            old = box_part(host, box)
+            narrow = Part(Diagram.of(other), [old.inputs[port] for port in ports], old.outputs)
+            frame = Frame(dict(enumerate(label.dom)), [~port for port in range(len(label.cod))])
+            kernel = frame.draw(Part(narrow.content, ports, frame.outputs))
+            inner = Frame(dict(enumerate(label.joint.dom)), [~port for port in range(len(label.joint.cod))])
+            factored = Part(product(joint_of(other), other.given), ports[: -other.given], inner.outputs)
+            joint = inner.draw(factored)
+            for found in exchanges(calculus, joint_of(label), joint, depth + 1):
+                lemma = partial(
+                    _conditioned, calculus, found.prove, label.given, kernel, inner.rewrite(factored)
+                )
+                change = replaced(host, old.holding(kernel), lemma)
+                if change and change.result == goal:
+                    yield found._replace(prove=change.prove)
+
+
+def _ports(label: Conditional, other: Conditional) -> list[int] | None:
+    """For each input of `other`, that of `label` with its type, if the two can differ by just one query."""
+    if (label.given, label.joint.cod) != (other.given, other.joint.cod):
+        return None
+    if label.dom == other.dom:
+        return list(range(len(label.dom)))
+    free: dict[str, list[int]] = {}
+    for port, wire in enumerate(label.joint.dom):
+        free.setdefault(wire, []).append(port)
+    if Counter(other.joint.dom) - Counter(label.joint.dom):
+        return None
+    return [*[free[wire].pop(0) for wire in other.joint.dom], *range(len(label.joint.dom), len(label.dom))]
+
+
+def _conditioned(
+    calculus: Calculus, prove: Callable[[], Theorem], given: int, kernel: Diagram, factored: Theorem
+) -> Theorem:
+    inside = prove()
+    try:
+        return calculus.unique(inside.lhs, given, kernel, calculation(inside, factored))
+    except Unprovable:
+        return calculation(
+            calculus.conditioned(inside, given), calculus.unique(inside.rhs, given, kernel, factored)
+        )
+
+
+def verdict_on(calculus: Calculus, rule: int, exchange: Exchange) -> tuple[int, str]:
+    """Why one use of this rule does not make the exchange, if it does not. A lower rank is a nearer miss."""
+    uses = uses_between(exchange.query, exchange.other)
+    between = f"between `{exchange.query}` and `{exchange.other}`"
+    if len(uses) > 1:
+        needed = " and ".join(f"`rule{use.rule}`" for use in uses)
+        return 3, f"the step {between} is more than one use of a rule: it needs {needed}, a line for each"
+    if not uses:
+        return 0, ""
+    obstacle = uses[0].obstacle(calculus.dag)
+    if uses[0].rule == rule:
+        return (1, f"`rule{rule}` does not hold {between}: {obstacle}") if obstacle else (0, "")
+    if obstacle:
+        return 4, f"the step {between} is for `rule{uses[0].rule}`, which does not hold either: {obstacle}"
+    return 2, f"the step {between} is a use of `rule{uses[0].rule}`, and not of `rule{rule}`"
+
+
+def rule_results(calculus: Calculus, rule: int, source: Diagram) -> tuple[list[Diagram], list[RuleUse]]:
+    """What one use of the rule can make of a diagram, and the uses that an open path forbids."""
+    dag, host = calculus.dag, source.normal
+    boxes = [found for box in range(len(host.boxes)) if (found := query_at(calculus, host, box))]
+    shown = [
+        *range(len(host.dom)),
+        *[wire for found in boxes for wire in found.wires.values()],
+        *host.outputs,
+    ]
+    at_hand = {
+        host.wire_types[wire]: wire for wire in reversed(shown) if host.wire_types[wire] in dag.observed
+    }
+    results, forbidden = dict[Diagram, None](), []
+    for query, wires in [*boxes, *unconditional_queries(calculus, host)]:
+        spare = dag.in_order(at_hand.keys() - wires.keys())
+        for use, forwards in nearby_uses(dag, rule, query, spare):
+            progress.tick()
+            new = (use.result if forwards else use.query).diagram(dag)
+            place = PlacedQuery(query, {**at_hand, **wires}).part(new)
+            change = replaced(host, place, partial(calculus.exchange, use.query, use.result))
+            if change and use.obstacle(dag):
+                forbidden.append(use)
+            elif change and change.result != host:
+                results[change.result] = None
+    return list(results), forbidden
