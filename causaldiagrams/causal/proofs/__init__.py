@@ -1,1 +1,1 @@
-"""Causal reasoning as kernel proofs: separation, the do-calculus and identification. None of it is trusted."""
+"""Separation, the do-calculus and identification as kernel proofs. Nothing here is trusted."""

@@ -1,4 +1,4 @@
-"""Equations between queries, as kernel theorems. Each says that two kernels are versions of one conditional."""
+"""Equations between queries, as kernel theorems. Each equates two versions of one conditional."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class Calculus:
             return symmetric(self.unique(theorem.rhs, given, theorem.lhs.given(given), factored))
 
     def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Theorem) -> Theorem:
-        """`joint.given(given)` is `kernel`, if `factored` says that `joint` is some source and then `kernel`."""
+        """`joint.given(given)` is `kernel`, if `factored` splits `joint` into a source and `kernel`."""
         whole, part = alone(factored)
         drawn = Frame(whole.inputs, whole.outputs[:given])
         source = drawn.holding(marginal_of(joint, given))
@@ -95,7 +95,7 @@ class Calculus:
         return self._localised[query]
 
     def _is_version(self, query: DoQuery, kernel: Diagram, factored: Theorem) -> Theorem:
-        """As `unique`, with the wires of `kernel` and `factored` joined by name, and the query's own frame."""
+        """As `unique`, in the query's own frame, with wires joined by name."""
         whole = Frame.of_variables(query.do, query.given + query.targets)
         kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
         theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))

@@ -105,7 +105,7 @@ def symmetric(theorem: Theorem) -> Theorem:
 
 
 def calculation(*lines: Diagram | Theorem) -> Theorem:
-    """One theorem from the first line to the last. Each must begin, by the laws, where the one before ends."""
+    """One theorem from the first line to the last. The laws must join each to the next."""
     first = lines[0]
     start = reached = first.lhs if isinstance(first, Theorem) else first
     steps = []

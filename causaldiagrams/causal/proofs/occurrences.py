@@ -26,7 +26,7 @@ class PlacedQuery(NamedTuple):
 
 
 class Change(NamedTuple):
-    """What a diagram can become. Most are never wanted, so the proof is made on demand, and may be refused."""
+    """What a diagram can become. Few are wanted, so the proof is made on demand, and may be refused."""
 
     result: Diagram
     prove: Callable[[], Theorem]

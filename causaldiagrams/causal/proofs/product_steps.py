@@ -19,7 +19,7 @@ from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
 from causaldiagrams.causal.proofs.occurrences import Change, PlacedQuery, query_at, replaced
 from causaldiagrams.causal.proofs.queries import DoQuery
 from causaldiagrams.causal.proofs.support import box_part
-from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, conditionals_in, joint_of
+from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, joint_of
 from causaldiagrams.kernel import Theorem
 
 _WORK_PER_BOX = 12  # to draw and normalise a line
@@ -29,7 +29,8 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
     """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`."""
     ends = source.normal, target.normal
     counts = [Counter(_conditionals(end)) for end in ends]
-    shared = {label for label, number in counts[0].items() if counts[1][label] == number}
+    differing = {label for label, _ in (counts[0] - counts[1]) + (counts[1] - counts[0])}
+    shared = {label for label, _ in counts[0]} - differing
     trails: list[dict[Diagram, tuple[Change, ...]]] = [{end: ()} for end in ends]
     order = count()
     queues = [[(0, 0, next(order), end)] for end in ends]
@@ -50,10 +51,14 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
     return None
 
 
-def _conditionals(diagram: Diagram) -> list[Label]:
-    """Those that stand in the diagram, and in each of the conditionals at any depth."""
-    inner = [box for label in conditionals_in(diagram.boxes) for box in label.joint.boxes]
-    return [label for label in (*diagram.boxes, *inner) if isinstance(label, Conditional)]
+def _conditionals(diagram: Diagram) -> list[tuple[Label, int]]:
+    """Those that stand in the diagram or inside one another, each with its depth."""
+    found: list[tuple[Label, int]] = []
+    boxes, depth = list(diagram.boxes), 0
+    while level := [label for label in boxes if isinstance(label, Conditional)]:
+        found += [(label, depth) for label in level]
+        boxes, depth = [box for label in dict.fromkeys(level) for box in label.joint.boxes], depth + 1
+    return found
 
 
 def simplifications(
@@ -88,7 +93,7 @@ def _conditioned(calculus: Calculus, inside: Change, given: int) -> Theorem:
 
 
 def _merged(calculus: Calculus, host: Diagram, first: PlacedQuery, second: PlacedQuery) -> Change | None:
-    """The chain rule. As with a query that has no conditions, a factor may leave out a `do` of no ancestor."""
+    """The chain rule. A factor may leave out the `do` of a variable that is not its ancestor."""
     dag, one, two = calculus.dag, first.query, second.query
     if {*one.given, *one.targets} != set(two.given):
         return None

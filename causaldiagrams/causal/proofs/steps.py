@@ -1,6 +1,7 @@
-"""The tactics `separation`, `rule1`, `rule2`, `rule3` and `product` on queries: a theorem, or why there is none.
+"""The tactics `separation`, `rule1`, `rule2`, `rule3`, and `product` on queries.
 
-Each takes two lines of a proof. With no second line, it says what that can be.
+Each gives the theorem between two lines of a proof, or why there is none. With no second line, it says
+what that can be.
 """
 
 from __future__ import annotations

@@ -16,7 +16,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.proofs.contexts import Frame, Part, Wire, calculation, marginal_of
 from causaldiagrams.causal.proofs.queries import as_query, show_variables
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
-from causaldiagrams.kernel import Support, Theorem
+from causaldiagrams.kernel import Support
 from causaldiagrams.prover.conditionals import cancelled, product, support_of
 
 
@@ -165,7 +165,7 @@ def _by_axiom(axiom: str, source: Part, agreement: Agreement) -> Part:
 
 
 def _under_joint(joint: Part, shown: int, agreement: Agreement, frame: Frame) -> Part:
-    """What agrees under the first outputs of a joint agrees under all of it, as the rest are drawn from them."""
+    """What agrees under a joint's first outputs agrees under all, for the rest are drawn from those."""
     factored = joint.holding(product(joint.diagram, shown))
     rest = Part(joint.diagram.given(shown), [*joint.inputs, *joint.outputs[:shown]], joint.outputs[shown:])
     theorem = calculation(
