@@ -1,0 +1,149 @@
+"""Proof by pointing (Bertot, Kahn and Théry): the steps that can fill a gap in a proof, and their text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from causaldiagrams.base import limits, progress
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.errors import Place
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.editor.actions import Edit
+from causaldiagrams.editor.analysis import Check
+from causaldiagrams.elaborate.results import Step
+from causaldiagrams.elaborate.tactics import Tactic
+from causaldiagrams.elaborate.theorems import TheoremClaim
+from causaldiagrams.prover.heuristic import Heuristic
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import Token, TokenSort, tokens
+
+
+class Offer(NamedTuple):
+    """One use of `tactic` leads to `diagram`."""
+
+    tactic: Tactic
+    diagram: Diagram
+
+
+class Gap:
+    """From a written term of a theorem, over any holes, to the next written term, if there is one."""
+
+    def __init__(self, check: Check, step_number: int) -> None:
+        statement, place, text = check.located
+        assert isinstance(statement, s.Theorem)
+        self._scope, self._place = check.before, place
+        claim = TheoremClaim(statement, place, self._scope)
+        self.premises, terms = claim.premises, claim.terms
+        written = [(number, term) for number, term in enumerate(terms) if term is not None]
+        first, self.source = [pair for pair in written if pair[0] <= step_number][-1]
+        last, self.target = next((pair for pair in written if pair[0] > first), (len(terms) - 1, None))
+        self.steps = statement.steps[first:last]
+        self._visited = {term for number, term in written if number <= first}
+        self._own_tactic = claim.tactics[first]
+        self._tokens = tokens(text, place)
+        self._starts = [step.place for step in statement.steps]
+
+    def offers(self) -> list[Offer]:
+        """What a hole's own tactic gives, and then the rest, nearest the goal first. None leads back."""
+        own = self._gives(self._own_tactic) if self.steps[0].hole and self.steps[0].tactic else []
+        others = []
+        for equation in self.premises.equations():
+            progress.tick()
+            others.append(self._gives(self._tactic("rules", equation.name)))
+        in_turn = [offer for rank in zip_longest(*others) for offer in rank if offer]
+        heuristic = self.target and Heuristic(self.target.normal, Budget(100 * limits.SEARCH_WORK))
+
+        def distance(offer: Offer) -> tuple[bool, int]:
+            diagram = offer.diagram.normal
+            return diagram != self.target, heuristic.distance(diagram) if heuristic else len(diagram.boxes)
+
+        distinct: dict[Diagram, Offer] = {}
+        for offer in [*own, *sorted((o for o in in_turn if o.diagram not in self._visited), key=distance)]:
+            distinct.setdefault(offer.diagram, offer)
+        return list(distinct.values())
+
+    def checked(self, offer: Offer) -> Step:
+        """The step as it will be checked once it is written, with the boxes that it matches."""
+        return offer.tactic.attempt(self.source, offer.diagram).step
+
+    def search(self) -> Step:
+        """What `auto` makes of the gap."""
+        tactic = self._own_tactic if self._own_tactic.how == "auto" else self._tactic("auto")
+        return tactic.attempt(self.source, self.target).step
+
+    def filled(self, links: Sequence[Step]) -> tuple[list[Edit], Place]:
+        """Edits that write these steps into the gap, and the place that the cursor should follow.
+
+        The terms and comments that were typed stay as they are.
+        """
+        first, last = self.steps[0], self.steps[-1]
+        arrives = self.target is not None and (not links or links[-1].target == self.target)
+        lines = [self._line(link) for link in (links[:-1] if arrives else links)]
+        cite = [self._citing(last, links[-1].by if links else "")] if arrives else []
+        if not first.hole:
+            return [*self._in_place_of(first, [*lines, "="], first.place), *cite], first.place
+        if self.target is None and not first.tactic:
+            return self._in_place_of(first, [*lines, "="], first.place), first.place
+        edits = self._in_place_of(first, lines, self._end(first))
+        dropped = self.steps[bool(lines) : -1] if arrives else ()
+        return [*edits, *map(self._without, dropped), *cite], self.steps[len(self.steps) > 1].place
+
+    def closed(self) -> list[Edit]:
+        """Edits that drop the holes at the end of a proof. There are none if no step would be left."""
+        is_only = self.steps[0].place == self._starts[0]
+        return [] if self.target is not None or is_only else [*map(self._without, self.steps)]
+
+    def _tactic(self, how: str, *names: str) -> Tactic:
+        place = self.steps[0].place
+        cited = [s.Cited(s.Name(name, place), False) for name in names]
+        return Tactic(s.Tactic(how, cited, place, place), place, self._scope, self.premises)
+
+    def _gives(self, tactic: Tactic) -> list[Offer]:
+        if not all(equation.theorem.get() for _, equation in tactic.cited):
+            return []
+        return [Offer(tactic, diagram) for diagram in tactic.attempt(self.source, None).step.gives]
+
+    def _line(self, link: Step) -> str:
+        assert link.target is not None
+        return f"= {self.premises.show(link.target)}" + f"  by {link.by}" * bool(link.by)
+
+    def _in_place_of(self, step: s.Step, lines: list[str], last: Place) -> list[Edit]:
+        """Whole lines for the text from a step's `=` to `last`, aligned with that if it opens its line."""
+        if lines in ([], ["="]):
+            return []
+        previous = self._token_before(step)
+        opens_line = previous.place.line < step.place.line
+        margin = "\n" + " " * (step.place.column - 1 if opens_line else self._place.column + 1)
+        text = "\n".join(lines).replace("\n", margin)
+        return [Edit(step.place, last, text) if opens_line else Edit(_after(previous.place), last, margin + text)]
+
+    def _citing(self, step: s.Step, by: str) -> Edit:
+        term = [token for token in self._tokens_of(step) if not step.tactic or token.place < step.tactic.place]
+        start = _after(term[-1].place)
+        if step.tactic and by:
+            return Edit(step.tactic.place, step.tactic.end, f"by {by}")
+        return Edit(start, step.tactic.end if step.tactic else start, f"  by {by}" * bool(by))
+
+    def _without(self, step: s.Step) -> Edit:
+        previous = self._token_before(step)
+        start = step.place if previous.sort is TokenSort.COMMENT else _after(previous.place)
+        return Edit(start, self._end(step), "")
+
+    def _token_before(self, step: s.Step) -> Token:
+        return [token for token in self._tokens if token.place[:3] < step.place[:3]][-1]
+
+    def _end(self, step: s.Step) -> Place:
+        return [*self._tokens_of(step)][-1].place
+
+    def _tokens_of(self, step: s.Step) -> Iterator[Token]:
+        for token in self._tokens:
+            if token.place[:3] > step.place[:3] and token.place in self._starts:
+                return
+            if token.place[:3] >= step.place[:3] and token.sort is not TokenSort.COMMENT:
+                yield token
+
+
+def _after(place: Place) -> Place:
+    return place._replace(column=place.column + place.length, length=0)

@@ -1,0 +1,170 @@
+"""What the cursor is on, as cards: first those that are quick to make, and then those that take work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.wording import shortened
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.editor.analysis import Analysis
+from causaldiagrams.editor.cursor import Cursor
+from causaldiagrams.editor.diagnostics import Severity, problems
+from causaldiagrams.editor.hover import Note, notes, sides_at
+from causaldiagrams.editor.page.blocks import Gallery, code, prose
+from causaldiagrams.editor.page.messages import Block, Card, CursorView
+from causaldiagrams.editor.page.offsets import Offsets
+from causaldiagrams.editor.page.pointing import ProofAtCursor
+from causaldiagrams.editor.page.verdicts import badge
+from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.questions import valuation
+from causaldiagrams.elaborate.results import Result
+from causaldiagrams.elaborate.sorts import Sort
+from causaldiagrams.render.dags import draw_dag
+from causaldiagrams.syntax import tree as s
+from causaldiagrams.syntax.lexer import last_place
+from causaldiagrams.syntax.parser import summary
+from causaldiagrams.views.catalogue import Entry, catalogue
+from causaldiagrams.views.info import headline
+from causaldiagrams.views.pictures import Illustrator
+
+_LONGEST_TITLE = 120  # characters
+_MOST_DECLARED = 4  # pictures, for one statement
+_MOST_LISTED = 40  # names, for an import
+
+
+class StatementCards:
+    """For the statement at a place or, in the comments above one, for that."""
+
+    def __init__(self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery) -> None:
+        self._analysis, self._gallery = analysis, gallery
+        self._cursor = cursor = Cursor(analysis, _subject(analysis, place))
+        self.check = analysis.check_at(cursor.place)
+        self._illustrator = Illustrator(cursor.scope)
+        is_theorem = isinstance(cursor.located.statement, s.Theorem)
+        self.proof = ProofAtCursor(cursor, self.check, offsets) if self.check and is_theorem else None
+
+    def view(self) -> CursorView:
+        located, verdict = self._cursor.located, self.check and self._analysis.verdict(self.check)
+        errors = [] if verdict and not verdict.error else self._errors()
+        card = Card(title=shortened(summary(located.text), _LONGEST_TITLE), blocks=errors)
+        if errors:
+            card["tone"], card["verdict"] = "bad", "error"
+        elif self._cursor.index >= 0:
+            if self.check:
+                card["tone"], card["verdict"] = badge(verdict)
+            card["blocks"] += self._pictures(card)
+            for value, text in zip(verdict.values, verdict.printed, strict=True) if verdict else ():
+                card["blocks"] += self._gallery.value(value, text, self._illustrator)
+            if verdict and verdict.result is not None:
+                card["blocks"] += self._grounds(verdict.result)
+        return {
+            "line": located.place.line,
+            "cards": [card] if card["title"] else [],
+            "is_broken": bool(errors),
+            "is_pending": bool(self.check and not verdict),
+            "search": self.proof.search_label() if self.proof else "",
+        }
+
+    def details(self, most_offers: int) -> list[Card]:
+        offers = self.proof.offers(most_offers) if self.proof else []
+        return [*offers, *self._compared_values(), *self._under_cursor()]
+
+    def _errors(self) -> list[Block]:
+        analysis, index = self._analysis, self._cursor.index
+        return [
+            prose(problem.message)
+            for problem in problems(analysis)
+            if problem.severity is Severity.ERROR and analysis.index_at(problem.first) == index
+        ]
+
+    def _pictures(self, card: Card) -> Iterator[Block]:
+        statement, figure = self._cursor.located.statement, self._gallery.figure
+        verdict = self.check and self._analysis.verdict(self.check)
+        result = verdict.result if verdict else None
+        if self.proof:
+            card["title"] = self.proof.title()
+        if result is not None and result.steps:
+            shown = self.proof.focused(result) if self.proof else result
+            yield from figure(partial(self._illustrator.result, shown))
+        elif isinstance(statement, s.Assertion) and not isinstance(statement.claim, s.Comparison):
+            yield from figure(lambda: (dag := self._dag_asked()) and draw_dag(dag))
+        elif isinstance(statement, s.Theorem | s.Refute):
+            with suppress(InputError):  # which its check will report
+                yield from figure(Note("", sides_at(self._cursor, self._cursor.tokens[0])).figure)
+        else:
+            entries = self._declared()
+            drawn = [entry for entry in entries if _has_picture(entry)]
+            if len(drawn) > _MOST_DECLARED or (isinstance(statement, s.Import | s.Use) and entries):
+                more = "\n..." * (len(entries) > _MOST_LISTED)
+                yield code("\n".join(map(headline, entries[:_MOST_LISTED])) + more)
+            for entry in drawn[:_MOST_DECLARED] if not isinstance(statement, s.Use) else ():
+                if not isinstance(entry.meaning, Equation) or not entry.meaning.result:
+                    yield from figure(partial(self._illustrator.entry, entry))
+
+    def _declared(self) -> list[Entry]:
+        earlier = {(entry.name, entry.sort) for entry in catalogue(self._analysis.scope_before(self._cursor.index))}
+        if isinstance(self._cursor.located.statement, s.CloseTheory):
+            return []
+        entries = catalogue(self._cursor.scope)
+        return [e for e in entries if (e.name, e.sort) not in earlier and e.sort is not Sort.VARIABLE]
+
+    def _dag_asked(self) -> Dag | None:
+        scope, named = self._cursor.scope, reversed(self._cursor.tokens)
+        meanings = (scope.objects.meanings.get(token.name) for token in named)
+        if found := next(filter(None, meanings), None):
+            return found if isinstance(found, Dag) else found.dag
+        dags = list(islice(scope.dags(), 2))
+        return dags[0] if len(dags) == 1 else None
+
+    def _grounds(self, result: Result) -> Iterator[Block]:
+        """What the picture does not say. That of a step shows its normal forms and what it can give."""
+        yield from map(prose, self.proof.faults() if self.proof else ())
+        for place, message in result.reasons:
+            if place == result.place or not self.proof:
+                yield (code if "\n" in message else prose)(message)
+        if result.countermodel:
+            yield code(result.countermodel)
+        yield from (prose(f"Warning: {message}.") for _, message in result.warnings)
+        if result.axioms:
+            yield prose(f"It rests on {', '.join(f'`{name}`' for name in result.axioms)}.")
+
+    def _compared_values(self) -> Iterator[Card]:
+        statement = self._cursor.located.statement
+        if self.check and isinstance(statement, s.Assertion) and isinstance(statement.claim, s.Comparison):
+            for title, term in ("The left side", statement.claim.left), ("The right side", statement.claim.right):
+                if not isinstance(term, s.Weights | s.Number):
+                    with suppress(InputError):  # a side whose types only the other tells
+                        value = valuation(term, statement.within, self.check.before.copy())(None)
+                        yield Card(title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)])
+
+    def _under_cursor(self) -> Iterator[Card]:
+        """A name or a term in brackets, unless that is what the statement declares."""
+        found = self._cursor.meaning()
+        if isinstance(found, Entry) and found.place >= self._cursor.located.place and found.place.file == self._cursor.place.file:
+            return
+        for note in notes(self._cursor)[:1]:
+            if " : " in note.text and (blocks := self._gallery.figure(note.figure)):
+                yield Card(title=shortened(" ".join(note.text.split()), _LONGEST_TITLE), blocks=blocks)
+
+
+def _subject(analysis: Analysis, place: Place) -> Place:
+    """The place itself, unless it is outside every statement. A comment is about what follows it."""
+    statements, index = analysis.own_statements, analysis.index_at(place)
+    if index >= 0:
+        line = analysis.text.split("\n")[place.line - 1]
+        if place.line <= last_place(statements[index]).line or not line.strip():
+            return place
+    later = (at for at in statements[index + 1 :] if not isinstance(at.statement, s.Types | s.OpenTheory))
+    return next((located.place for located in later), place)
+
+
+def _has_picture(entry: Entry) -> bool:
+    meaning = entry.meaning
+    return isinstance(meaning, Dag | Equation | Generator | Diagram) or (
+        isinstance(meaning, Declared) and meaning.dag is not None
+    )

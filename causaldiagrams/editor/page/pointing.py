@@ -1,0 +1,129 @@
+"""A theorem at the cursor: the step to show, the next steps as pictures, and a search for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import counted
+from causaldiagrams.editor.actions import Edit
+from causaldiagrams.editor.analysis import Check
+from causaldiagrams.editor.cursor import Cursor
+from causaldiagrams.editor.gaps import Gap
+from causaldiagrams.editor.page.blocks import prose
+from causaldiagrams.editor.page.messages import Block, Card, NextStep, SearchAnswer
+from causaldiagrams.editor.page.offsets import Offsets
+from causaldiagrams.elaborate.results import Result, Step, Verdict
+from causaldiagrams.render.diagrams import draw_diagram
+from causaldiagrams.syntax import tree as s
+
+
+class ProofAtCursor:
+    def __init__(self, cursor: Cursor, check: Check, offsets: Offsets) -> None:
+        statement = check.located.statement
+        assert isinstance(statement, s.Theorem)
+        self._analysis, self._check, self._offsets = cursor.analysis, check, offsets
+        self._name, self._steps = statement.name, statement.steps
+        place = cursor.place
+        if place.line > self._name.place.line:  # the margin of a step belongs to it
+            place = max(place, next((step.place for step in self._steps if step.place.line == place.line), place))
+        passed = sum(step.place[:3] <= place[:3] for step in self._steps)
+        self._number = passed - 1 if passed else None
+
+    def title(self) -> str:
+        has_step = self._number is not None and len(self._steps) > 1
+        step = f", step {(self._number or 0) + 1} of {len(self._steps)}" * has_step
+        return f"theorem {quote(self._name.text)}{step}"
+
+    def focused(self, result: Result) -> Result:
+        """With only the step at the cursor, or in the heading with all. What they can give is offered apart."""
+        tried = self._tried()
+        steps = [tried[self._number]] if self._number in tried else list(result.steps)
+        return result._replace(steps=[step._replace(gives=()) for step in steps])
+
+    def faults(self) -> Iterator[str]:
+        for number, step in self._tried().items():
+            if not step.ok and self._number in (None, number) and (step.by or step.target is not None):
+                if not step.by:
+                    yield f"Step {number + 1} does not follow by the laws alone."
+                elif step.target is not None and step.gives:
+                    yield f"Step {number + 1} does not follow by `{step.by}`."
+                elif not step.gives:
+                    yield f"Step {number + 1}: {step.reason}."
+
+    def search_label(self) -> str:
+        if self._searchable(self._open()):
+            return "Search for a proof"
+        return "Write out the proof found" if self._by_auto() else ""
+
+    def offers(self, most: int) -> list[Card]:
+        """For the open step at the cursor or, in the heading, for the first."""
+        numbers = [number for number in self._open() if self._number in (None, number)]
+        if not numbers:
+            return []
+        gap = Gap(self._check, numbers[0])
+        steps = (step for step in map(gap.checked, gap.offers()) if step.ok)
+        offered = [self._next_step(gap, step) for step in islice(steps, most)]
+        blocks: list[Block] = [prose("No equation in scope leads anywhere new from here.")]
+        if offered:
+            blocks = [{"kind": "offers", "offers": offered, "has_more": next(steps, None) is not None}]
+        if edits := gap.closed():
+            change = self._offsets.change(edits, self._check.located.place)
+            blocks.append({"kind": "button", "content": "End the proof here", "change": change})
+        return [Card(title="Next steps", blocks=blocks)]
+
+    def search(self) -> SearchAnswer:
+        """Fill every gap that `auto` can."""
+        numbers = self._searchable(self._open()) or self._by_auto()
+        gaps = {gap.steps[0].place: gap for gap in (Gap(self._check, number) for number in numbers)}
+        edits: list[Edit] = []
+        found, faults = 0, []
+        for gap in gaps.values():
+            if (step := gap.search()).ok:
+                edits += gap.filled(step.found)[0]
+                found += len(step.found) or 1
+            else:
+                faults.append(f"Line {gap.steps[-1].place.line}: {step.reason}.")
+        change = self._offsets.change(edits, self._check.located.place) if edits else None
+        written = [f"Wrote {counted(found, 'step')}."] if found else []
+        return {"change": change, "message": " ".join(written + faults) or "There is nothing to search for."}
+
+    def _next_step(self, gap: Gap, step: Step) -> NextStep:
+        assert step.target is not None
+        try:
+            picture = draw_diagram(step.target, made=step.target_boxes).html()
+        except InputError:  # too large, so the term stands alone
+            picture = ""
+        return {
+            "by": step.by,
+            "term": gap.premises.show(step.target),
+            "picture": picture,
+            "finishes": step.target == gap.target,
+            "change": self._offsets.change(*gap.filled([step])),
+        }
+
+    def _result(self) -> Result | None:
+        verdict = self._analysis.verdict(self._check)
+        return verdict.result if verdict else None
+
+    def _tried(self) -> dict[int, Step]:
+        """By number. A step after a hole is not tried."""
+        result = self._result()
+        numbers = [n for n in range(len(self._steps)) if n == 0 or not self._steps[n - 1].hole]
+        return dict(zip(numbers, result.steps, strict=True)) if result is not None else {}
+
+    def _open(self) -> list[int]:
+        tried = self._tried()
+        return [n for n in range(len(self._steps)) if n not in tried or not tried[n].ok] if tried else []
+
+    def _by_auto(self) -> list[int]:
+        return [number for number, step in self._tried().items() if step.found]
+
+    def _searchable(self, numbers: list[int]) -> list[int]:
+        """Those that have a term to search for, in a theorem that is not known to be false."""
+        result = self._result()
+        if result is None or result.verdict is Verdict.REFUTED:
+            return []
+        return [number for number in numbers if not all(step.hole for step in self._steps[number:])]
