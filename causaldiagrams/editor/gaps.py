@@ -117,10 +117,14 @@ class Gap:
         opens_line = previous.place.line < step.place.line
         margin = "\n" + " " * (step.place.column - 1 if opens_line else self._place.column + 1)
         text = "\n".join(lines).replace("\n", margin)
-        return [Edit(step.place, last, text) if opens_line else Edit(_after(previous.place), last, margin + text)]
+        return [
+            Edit(step.place, last, text) if opens_line else Edit(_after(previous.place), last, margin + text)
+        ]
 
     def _citing(self, step: s.Step, by: str) -> Edit:
-        term = [token for token in self._tokens_of(step) if not step.tactic or token.place < step.tactic.place]
+        term = [
+            token for token in self._tokens_of(step) if not step.tactic or token.place < step.tactic.place
+        ]
         start = _after(term[-1].place)
         if step.tactic and by:
             return Edit(step.tactic.place, step.tactic.end, f"by {by}")

@@ -44,9 +44,10 @@ class _Link(NamedTuple):
     aside: bool = False  # not part of the chain, but shown beside it in a frame
 
 
-def draw_diagram(diagram: Diagram, direction: str = "up") -> Figure:
-    """The diagram as it was written."""
-    return _chain(f"A string diagram {_signature(diagram)}", [_Link(Panel(diagram))], direction)
+def draw_diagram(diagram: Diagram, direction: str = "up", made: Collection[int] = ()) -> Figure:
+    """The diagram as it was written. The boxes that a step has `made` are outlined in colour."""
+    panel = Panel(diagram, made=frozenset(made))
+    return _chain(f"A string diagram {_signature(diagram)}", [_Link(panel)], direction)
 
 
 def draw_equation(lhs: Diagram, rhs: Diagram, direction: str = "up", equal: bool = True) -> Figure:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
-from typing import cast
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.identification import Identification

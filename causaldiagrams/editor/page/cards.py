@@ -107,7 +107,9 @@ class StatementCards:
                     yield from figure(partial(self._illustrator.entry, entry))
 
     def _declared(self) -> list[Entry]:
-        earlier = {(entry.name, entry.sort) for entry in catalogue(self._analysis.scope_before(self._cursor.index))}
+        earlier = {
+            (entry.name, entry.sort) for entry in catalogue(self._analysis.scope_before(self._cursor.index))
+        }
         if isinstance(self._cursor.located.statement, s.CloseTheory):
             return []
         entries = catalogue(self._cursor.scope)
@@ -136,16 +138,25 @@ class StatementCards:
     def _compared_values(self) -> Iterator[Card]:
         statement = self._cursor.located.statement
         if self.check and isinstance(statement, s.Assertion) and isinstance(statement.claim, s.Comparison):
-            for title, term in ("The left side", statement.claim.left), ("The right side", statement.claim.right):
+            for title, term in (
+                ("The left side", statement.claim.left),
+                ("The right side", statement.claim.right),
+            ):
                 if not isinstance(term, s.Weights | s.Number):
                     with suppress(InputError):  # a side whose types only the other tells
                         value = valuation(term, statement.within, self.check.before.copy())(None)
-                        yield Card(title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)])
+                        yield Card(
+                            title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)]
+                        )
 
     def _under_cursor(self) -> Iterator[Card]:
         """A name or a term in brackets, unless that is what the statement declares."""
         found = self._cursor.meaning()
-        if isinstance(found, Entry) and found.place >= self._cursor.located.place and found.place.file == self._cursor.place.file:
+        if (
+            isinstance(found, Entry)
+            and found.place >= self._cursor.located.place
+            and found.place.file == self._cursor.place.file
+        ):
             return
         for note in notes(self._cursor)[:1]:
             if " : " in note.text and (blocks := self._gallery.figure(note.figure)):

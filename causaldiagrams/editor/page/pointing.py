@@ -28,7 +28,9 @@ class ProofAtCursor:
         self._name, self._steps = statement.name, statement.steps
         place = cursor.place
         if place.line > self._name.place.line:  # the margin of a step belongs to it
-            place = max(place, next((step.place for step in self._steps if step.place.line == place.line), place))
+            place = max(
+                place, next((step.place for step in self._steps if step.place.line == place.line), place)
+            )
         passed = sum(step.place[:3] <= place[:3] for step in self._steps)
         self._number = passed - 1 if passed else None
 
@@ -38,7 +40,7 @@ class ProofAtCursor:
         return f"theorem {quote(self._name.text)}{step}"
 
     def focused(self, result: Result) -> Result:
-        """With only the step at the cursor, or in the heading with all. What they can give is offered apart."""
+        """With the step at the cursor, or in the heading with all. What they give is offered apart."""
         tried = self._tried()
         steps = [tried[self._number]] if self._number in tried else list(result.steps)
         return result._replace(steps=[step._replace(gives=()) for step in steps])

@@ -37,7 +37,7 @@ class PageSession:
         self._was_interrupted = False
         self._gallery = Gallery()
         self._analysis, self._offsets = Analysis("", {os.path.realpath(""): ""}), Offsets("", "")
-        self._turns = Turns(self._completes, lambda: self._was_interrupted, self._report, time.monotonic)
+        self._turns = Turns(self._completes, self._is_superseded, self._report, time.monotonic)
 
     def answer(self, request: str) -> str | bytes:
         """`request` has a `path`, its `text`, a `method` and its `arguments`. All but a file is JSON."""
@@ -58,13 +58,13 @@ class PageSession:
 
     def details(self, at: int, most_offers: int) -> list[messages.Card] | None:
         """None if interrupted."""
-        return self._unless(lambda: self._cards(at).details(most_offers), lambda: self._was_interrupted)
+        return self._unless(lambda: self._cards(at).details(most_offers), self._is_superseded)
 
     def search(self, at: int) -> messages.SearchAnswer | None:
         """None if interrupted."""
         if not (proof := self._cards(at).proof):
             raise InputError("put the cursor in a theorem first")
-        return self._unless(proof.search, lambda: self._was_interrupted)
+        return self._unless(proof.search, self._is_superseded)
 
     def check(self, round_number: int | None) -> messages.Verdicts:
         if round_number is not None:
@@ -102,6 +102,10 @@ class PageSession:
     def _cards(self, at: int) -> StatementCards:
         return StatementCards(self._analysis, self._offsets.place(at), self._offsets, self._gallery)
 
+    def _is_superseded(self) -> bool:
+        self._was_interrupted = self._was_interrupted or self._is_interrupted()
+        return self._was_interrupted
+
     def _report(self, analysis: Analysis) -> None:
         self._tell(json.dumps({"verdicts": verdicts(analysis, self._offsets)}))
 
@@ -114,10 +118,8 @@ class PageSession:
         def listen(stages: Sequence[progress.Stage]) -> None:
             if len(stages) > 1:
                 self._tell(json.dumps({"stage": stages[1].what}))
-            if stages and is_started:
-                self._was_interrupted |= self._is_interrupted()
-                if should_stop():
-                    raise _Stopped
+            if stages and is_started and should_stop():
+                raise _Stopped
 
         is_started = False
         try:
