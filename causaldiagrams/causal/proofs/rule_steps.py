@@ -63,8 +63,15 @@ def _of_boxes(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exch
 def _of_mechanisms(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
     """No rule allows these, or the laws would too. They are found so that the open path can be shown."""
     others = [found.query for found in unconditional_queries(calculus, goal)]
-    for found in unconditional_queries(calculus, host):
-        yield from _fitting(calculus, host, goal, found, others)
+    inputs = {name: wire for wire, name in enumerate(host.dom)}
+    for query, wires in unconditional_queries(calculus, host):
+        above = calculus.dag.ancestors(query.targets, avoiding=query.do)
+        for other in others:  # one `do` may hide another, which only the other line then reads
+            idle = tuple(
+                name for name in other.do if name not in above and name not in wires and name in inputs
+            )
+            found = PlacedQuery(query._replace(do=query.do + idle), {**inputs, **wires})
+            yield from _fitting(calculus, host, goal, found, [other])
 
 
 def _fitting(
