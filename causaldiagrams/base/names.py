@@ -22,6 +22,11 @@ def quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def quote_outcome(outcome: str) -> str:
+    """An outcome is a name or a number."""
+    return outcome if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", outcome) else quote(outcome)
+
+
 def unquote(text: str) -> str:
     """The name that `text` spells, with or without backticks."""
     return text[1:-1].replace("``", "`") if text[:1] == "`" == text[1:][-1:] else text

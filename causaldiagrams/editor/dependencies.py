@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from causaldiagrams.elaborate.scope import Declaration, Namespace, Scope
+from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
@@ -87,11 +87,14 @@ class Dependencies:
         found: list[bytes] = []
         if isinstance(statement, s.Assertion | s.Evaluate | s.Identify) and not statement.within:
             found += self._each(objects, Sort.DAG, Sort.MODEL)
-        elif "[" in code:
+        elif "[" in code or not {"P", "independent"}.isdisjoint(names):
             dags = {dag for name in names for dag in objects.meanings.tagged(name)}
             found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
         if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
             found += self._each(scope.equations, Sort.AXIOM, Sort.THEOREM)
+        if any(_tactics(statement)) or isinstance(statement, s.Use | s.Refute):
+            supports = scope.axioms.tagged(SUPPORT)
+            found += [self._meanings[name, scope.equations.declarations[name]] for name in supports]
         return found
 
     def _verdict_keys(self, statement: s.Statement, meaning: bytes, scope: Scope) -> tuple[bytes, bytes]:

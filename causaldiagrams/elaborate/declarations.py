@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, placed
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import conditional
+from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.definitions import Definition, subterms, type_names
@@ -101,6 +103,21 @@ def declare_axiom(statement: s.Axiom, scope: Scope) -> None:
     name = statement.name
     lhs, rhs = equation_reader(statement.dag, scope).equal_sides([statement.lhs, statement.rhs])
     axiom = Equation(name.text, lhs, rhs, Deferred(lambda: kernel.assume(name.text, lhs, rhs), name.place))
+    scope.equations.declare(name, Sort.AXIOM, axiom)
+    scope.assume([axiom])
+
+
+def declare_support(statement: s.FullAxiom | s.PositiveAxiom, scope: Scope) -> None:
+    name = statement.name
+    support: kernel.Support
+    if isinstance(statement, s.FullAxiom):
+        term = equation_reader(statement.dag, scope).diagram(statement.term)
+        support = kernel.ExactDiagram.of(term.normal)
+    else:
+        dag = scope.dag(statement.dag)
+        with placed(statement.dag.place):
+            term, support = conditional(dag, dag.observed), positivity(dag)
+    axiom = Equation(name.text, term, term, Deferred(lambda: None, name.place), support=support)
     scope.equations.declare(name, Sort.AXIOM, axiom)
     scope.assume([axiom])
 

@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Diagram
 
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.results import Result
-    from causaldiagrams.kernel import Theorem
+    from causaldiagrams.kernel import Support, Theorem
 
 T = TypeVar("T")
 
@@ -71,10 +71,14 @@ class Declared(Deferred[T]):
 
 
 class Equation(NamedTuple):
-    """An axiom, or a theorem's statement. `theorem` is what the kernel accepted, or None if unproved."""
+    """An axiom, or a theorem's statement. `theorem` is what the kernel accepted, or None if unproved.
+
+    `full(p)` and `positive(G)` have a `support` and no theorem. Both their sides are `p`, or the DAG's joint.
+    """
 
     name: str
     lhs: Diagram
     rhs: Diagram
     theorem: Deferred[Theorem | None]
     result: Callable[[], Result] | None = None  # of a `theorem` or a `refute`
+    support: Support | None = None

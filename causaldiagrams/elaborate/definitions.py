@@ -62,4 +62,4 @@ def type_names(term: s.Term) -> Iterator[s.Name]:
 
 
 def _wires_in(term: s.NamedWires) -> list[s.Name | s.Call]:
-    return [*(wire for line in term.lines for wire in line.values), *term.returned]
+    return [*(wire for line in term.lines for wire in line.values), *term.returned, *term.given]

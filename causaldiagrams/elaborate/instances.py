@@ -19,6 +19,7 @@ from causaldiagrams.elaborate.results import Remark, Result, Verdict
 from causaldiagrams.elaborate.scope import DependsOnError, Scope
 from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.prover.conditionals import instantiate
 from causaldiagrams.syntax import tree as s
 
 B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedAxiom)
@@ -204,9 +205,9 @@ class Instance:
         if not theorem or proofs is None:
             return None
         try:
-            instance = kernel.instantiate(name, theorem, self.substitution, proofs)
+            instance = instantiate(name, theorem, self.substitution, proofs, self.premises.supports)
             return self.premises.signature.accept(name, [instance], goal)
-        except kernel.Rejected:  # it needs a mechanism that only a model inside the theory has
+        except kernel.Rejected:  # it needs full support, or a mechanism, that only the theory has
             return None
 
     def result(self) -> Result:

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import islice
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Kind, Label, Mechanism
+from causaldiagrams.diagram import (
+    Conditional,
+    Diagram,
+    Generator,
+    Kind,
+    Label,
+    Mechanism,
+    OutcomeState,
+    conditionals_in,
+)
 from causaldiagrams.diagram.printing import show
-from causaldiagrams.elaborate.scope import Scope, tagged_dags
+from causaldiagrams.elaborate.conditional_terms import without_values
+from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, tagged_dags
+from causaldiagrams.kernel import Support
+from causaldiagrams.prover.almost_sure import term_under
 
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.declared import Equation
@@ -29,17 +42,46 @@ class Refutation(NamedTuple):
     countermodel: str = ""
 
 
-class Premises:
-    """The scope as it stands at one statement."""
+class StepGoal(NamedTuple):
+    """What a built-in tactic is asked to prove."""
 
-    def __init__(self, scope: Scope, dag: Dag | None = None) -> None:
+    word: str  # the tactic's name
+    source: Diagram
+    target: Diagram | None  # None for a hole, for which the tactic says what it `gives`
+    premises: Premises
+
+
+class Premises:
+    """The scope as it stands at one statement. `dag` is named by its `in`, and `source` by its `under`."""
+
+    def __init__(self, scope: Scope, dag: Dag | None = None, source: Diagram | None = None) -> None:
+        self.dag, self.source = dag, source
         self.axioms = scope.axioms.fork()
         self.signature = scope.signature.fork()
         self.may_lack_axioms = scope.may_lack_axioms
         self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
         self._objects, self._declared_models = scope.objects.meanings.fork(), scope.models.fork()
-        self._scope, self._named_dag = scope, dag
+        self._scope = scope
         self._refutations: dict[tuple[Diagram, Diagram, int], Refutation | None] = {}
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        """What each axiom of full support says, by its name."""
+        axioms = map(self.axioms.__getitem__, self.axioms.tagged(SUPPORT))
+        return {axiom.name: axiom.support for axiom in axioms if axiom.support is not None}
+
+    def dag_named(self, name: str) -> Dag | None:
+        return next(tagged_dags(self._objects, ("DAG", name)), None)
+
+    def conditionals_of_lets(self) -> list[Conditional]:
+        found = []
+        for term in map(self._terms.__getitem__, self._terms.tagged(SMALL_LET)):
+            with suppress(InputError):  # such a query cannot stand in this statement
+                if isinstance(term, Diagram) and (
+                    formal := without_values(term, Place(""), self._scope, self.dag)
+                ):
+                    found += conditionals_in(formal.boxes)
+        return found
 
     def equations(self) -> list[Equation]:
         return list(self._equations.values())
@@ -90,9 +132,17 @@ class Premises:
             if dag and dag.mechanism(wire).kind is not Kind.FREE:
                 yield dag.mechanism(wire)
 
+    def as_term(self, diagram: Diagram) -> Diagram | None:
+        """What stands for a diagram in this statement. Under a source, not all can be written."""
+        if self.source is None:
+            return diagram
+        term = term_under(self.source, diagram)
+        return term and term.normal
+
     def show(self, diagram: Diagram) -> str:
         """A term that parses back in this statement."""
-        implicit = [self._named_dag] if self._named_dag else list(islice(tagged_dags(self._objects, None), 2))
+        diagram = self.as_term(diagram) or diagram
+        implicit = [self.dag] if self.dag else list(islice(tagged_dags(self._objects, None), 2))
         return show(diagram, implicit[0].name if len({dag.name for dag in implicit}) == 1 else "")
 
     def show_briefly(self, diagram: Diagram, label: str = "") -> str:
@@ -110,6 +160,11 @@ class Premises:
         """Why the two are certainly not equal, if `effort` times the usual work can show that."""
         if self.may_lack_axioms or lhs == rhs:
             return None
+        sides = [lhs, rhs, *[side for axiom in self.axioms.values() for side in (axiom.lhs, axiom.rhs)]]
+        if self.supports or any(
+            isinstance(box, Conditional | OutcomeState) for d in sides for box in d.boxes
+        ):
+            return None  # different normal forms prove nothing here
         if (lhs, rhs, effort) not in self._refutations:
             found = self._countermodel(lhs, rhs, effort * limits.COUNTERMODEL_WORK)
             if not found and not self.axioms:
@@ -125,7 +180,7 @@ class Premises:
 
         axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
         used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if isinstance(box, Mechanism)}
-        dag = next(tagged_dags(self._objects, ("DAG", used.pop())), None) if len(used) == 1 else None
+        dag = self.dag_named(used.pop()) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
         models = list(self._models())
         sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]

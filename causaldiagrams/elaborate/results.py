@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.diagram import Diagram
+from causaldiagrams.prover.conditionals import grounds_of
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
@@ -82,7 +83,7 @@ class Result(NamedTuple):
     @property
     def axioms(self) -> Sequence[str]:
         """Those that a proved theorem rests on. Listed on demand: in a chain of lemmas the lists are long."""
-        return [axiom.name for axiom in self.theorem.axioms] if self.theorem else ()
+        return grounds_of(self.theorem) if self.theorem else ()
 
     @property
     def explanation(self) -> str:

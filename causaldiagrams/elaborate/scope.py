@@ -12,7 +12,7 @@ from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.base.ledger import Ledger, Tagger
 from causaldiagrams.base.wording import with_article
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Kind, Type
+from causaldiagrams.diagram import Diagram, Generator, Kind, Type, labels_within
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.sorts import Sort, Space
@@ -31,6 +31,8 @@ Object: TypeAlias = (
 )
 
 _SUGGESTED_FROM = 2_000  # the latest names, among which a near one is looked for
+_SMALL_LET_BOXES = 1_000  # a larger `let` is not expanded just to see what conditionals it has
+SMALL_LET, SUPPORT = ("let",), ("support",)  # tags that no name or label equals
 
 
 class DependsOnError(InputError):
@@ -140,7 +142,10 @@ class Scope:
     def assume(self, axioms: Iterable[Equation]) -> None:
         for axiom in axioms:
             self.axioms.add(axiom.name, axiom)
-            self.signature.add_axiom(axiom.name, axiom.lhs, axiom.rhs)
+            if axiom.support is None:
+                self.signature.add_axiom(axiom.name, axiom.lhs, axiom.rhs)
+            else:
+                self.signature.add_support(axiom.name, axiom.support)
 
     def declare_object(self, name: Name, sort: Sort, meaning: Object) -> None:
         """The mechanisms of its DAG become generators, unless that DAG is declared already."""
@@ -259,11 +264,11 @@ class TheoryBlock:
             name: term for name, term in inner.terms.meanings.own().items() if isinstance(term, Generator)
         }
         self.dags = list(dags_among(inner.objects.meanings.own().values()))
-        self.axioms = inner.axioms.own()
+        self.axioms = {name: axiom for name, axiom in inner.axioms.own().items() if axiom.support is None}
         self.equations = [
             equation
             for name, equation in inner.equations.meanings.own().items()
-            if inner.equations.declarations[name].sort is not Sort.REFUTE
+            if inner.equations.declarations[name].sort is not Sort.REFUTE and equation.support is None
         ]
         has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
         self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
@@ -273,12 +278,13 @@ def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:
     """The types that a total generator inhabits: they cannot be empty unless one of its inputs is."""
     if isinstance(term, Generator) and term.kind is not Kind.FREE:
         return set(term.cod).difference(term.dom)
-    return ()
+    return [SMALL_LET] if isinstance(term, Diagram) and term.size[0] <= _SMALL_LET_BOXES else ()
 
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
     """An equation is found under each of its generators, or under None if it has none."""
-    return [*equation.lhs.boxes, *equation.rhs.boxes] or [None]
+    boxes = labels_within([*equation.lhs.boxes, *equation.rhs.boxes])
+    return [*(boxes or [None]), *[SUPPORT] * (equation.support is not None)]
 
 
 def _object_tags(_: str, found: Object) -> Iterator[Hashable]:

@@ -50,7 +50,7 @@ DECLARES = {
     "gen": Declares((s.Generators,), (Space.TERMS,), bears_on_refutation=True),
     "let": Declares((s.Let,), (Space.TERMS,)),
     "dag": Declares((s.DagDeclaration,), (Space.TYPES, Space.OBJECTS), bears_on_refutation=True),
-    "axiom": Declares((s.Axiom,), (Space.EQUATIONS,), bears_on_refutation=True),
+    "axiom": Declares((s.Axiom, s.FullAxiom, s.PositiveAxiom), (Space.EQUATIONS,), bears_on_refutation=True),
     "theorem": Declares((s.Theorem,), (Space.EQUATIONS,)),
     "refute": Declares((s.Refute,), (Space.EQUATIONS,)),
     "use": Declares((s.Use,), (Space.EQUATIONS,), any_name=True),

@@ -74,6 +74,8 @@ class Elaborator:
                 declarations.declare_let(statement, scope)
             case s.Axiom():
                 declarations.declare_axiom(statement, scope)
+            case s.FullAxiom() | s.PositiveAxiom():
+                declarations.declare_support(statement, scope)
             case s.Import():
                 self._import(statement, scope)
             case s.OpenTheory():

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
-from causaldiagrams.diagram import Diagram
+from causaldiagrams.diagram import Diagram, conditionals_in
+from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
+from causaldiagrams.elaborate.citations import is_built_in, look_up
 from causaldiagrams.elaborate.declared import Deferred, Equation
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.premises import Premises, StepGoal
 from causaldiagrams.elaborate.results import Remark, Step
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.kernel import Rejected, Theorem
 from causaldiagrams.prover import steps
+from causaldiagrams.prover.almost_sure import cancellations
+from causaldiagrams.prover.conditionals import product_rules
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.witnesses import with_idle_inputs_filled
 from causaldiagrams.syntax import tree as s
@@ -36,7 +40,11 @@ class Tactic:
         self.how = syntax.how if syntax else "laws"
         self.place = place
         self.premises = premises
-        self.cited = [(cited, scope.equations[cited.name]) for cited in (syntax.cited if syntax else ())]
+        cited = syntax.cited if syntax else ()
+        is_alone = self.how == "rules" and len(cited) == 1 and cited[0] == s.Cited(cited[0].name, False)
+        self.built_in = cited[0].name.text if is_alone and is_built_in(cited[0], scope) else ""
+        self.cited = [look_up(each, scope, premises) for each in cited if self.built_in in ("", PRODUCT)]
+        self._has_product = PRODUCT not in scope.equations.meanings  # a user's own equation hides it
         self.text = str(syntax or "")
 
     @property
@@ -44,7 +52,9 @@ class Tactic:
         return self.how == "auto" and not self.cited
 
     def equations(self) -> list[Equation]:
-        return self.premises.equations() if self.is_open_search else [equation for _, equation in self.cited]
+        if self.is_open_search:
+            return self.premises.equations()
+        return [lemma.equation for lemma in self.cited if lemma.equation]
 
     def needs(self, *goal: Diagram | None) -> list[Deferred[Theorem | None]]:
         """The lemmas of the first try. A wider search asks for the rest in order, which does not recurse."""
@@ -66,32 +76,61 @@ class Tactic:
             except Rejected as fault:
                 return Attempt(step._replace(reason=f"the kernel rejects the proof found: {fault}"), None)
             attempt = attempt._replace(theorem=accepted)
-        unproved = [cited.name for cited, equation in self.cited if not equation.theorem.get()]
-        if unproved and not attempt.theorem:
-            return Attempt(step._replace(reason=f"it cites `{unproved[0].text}`, which is not proved"), None)
-        unused = [
-            Remark(name.place, f"`{name.text}` is not proved, and not needed here") for name in unproved
+        shown = self._diagrams(source, target)
+        idle = [
+            lemma
+            for lemma in self.cited
+            if self.built_in not in BUILT_IN_TACTICS and not lemma.theorems(shown)
         ]
+        if idle and not attempt.theorem:
+            return Attempt(step._replace(reason=idle[0].fault()), None)
+        unused = [lemma.unused() for lemma in idle]
         return Attempt(attempt.step, attempt.theorem, [*unused, *attempt.warnings])
 
     def _fitted(self, theorem: Theorem, source: Diagram) -> Theorem:
         return with_idle_inputs_filled(theorem, source.dom, lambda: self.premises.makers(theorem.lhs.dom))
 
-    def _lemmas(self, equations: Sequence[Equation], source: Diagram) -> dict[Theorem, str]:
-        proved = {theorem: equation.name for equation in equations if (theorem := equation.theorem.get())}
+    def _diagrams(self, source: Diagram, target: Diagram | None) -> list[Diagram]:
+        """Those in which `product` finds its conditionals: the step's, and those of what else it cites."""
+        cited = [
+            side
+            for lemma in self.cited
+            if lemma.equation
+            for side in (lemma.equation.lhs, lemma.equation.rhs)
+        ]
+        return [source, *([] if target is None else [target]), *cited]
+
+    def _lemmas(self, equations: Sequence[Equation], source: Diagram, target: Diagram) -> dict[Theorem, str]:
+        """What a search may use, each with the text that cites it."""
+        proved = {
+            theorem: quote(equation.name) for equation in equations if (theorem := equation.theorem.get())
+        }
+        if self.how == "auto" and self.cited:
+            shown = self._diagrams(source, target)
+            proved = {theorem: lemma.text for lemma in self.cited for theorem in lemma.theorems(shown)}
+        if self._has_product:
+            sides = [source, target, *[side for theorem in proved for side in (theorem.lhs, theorem.rhs)]]
+            labels = [box for side in sides for box in side.boxes] + self.premises.conditionals_of_lets()
+            proved |= dict.fromkeys(product_rules(conditionals_in(labels)), PRODUCT)
+        for theorem, name in list(proved.items()):
+            for axiom, cancelled in cancellations(theorem, self.premises.supports):
+                proved[cancelled] = f"{quote(axiom)}({name})"
         return {self._fitted(theorem, source): name for theorem, name in proved.items()}
 
-    def _citations(self, source: Diagram) -> list[tuple[Citation, s.Name]]:
+    def _citations(self, source: Diagram, target: Diagram | None) -> list[tuple[Citation, s.Name]]:
         """Those that are proved. `simp` goes left to right, and a rule either way, unless it has a `-`."""
-        usual = True if self.how == "simp" else None
-        return [
-            (Citation(self._fitted(theorem, source), False if cited.backwards else usual), cited.name)
-            for cited, equation in self.cited
-            if (theorem := equation.theorem.get())
-        ]
+        usual, shown, found = True if self.how == "simp" else None, self._diagrams(source, target), []
+        for lemma in self.cited:
+            theorems = [self._fitted(theorem, source) for theorem in lemma.theorems(shown)]
+            forwards = False if lemma.syntax.backwards else usual
+            if self.how == "simp":
+                found += [(Citation(theorem, forwards), lemma.syntax.name) for theorem in theorems]
+            elif theorems:
+                found.append((Citation(theorems[0], forwards, tuple(theorems[1:])), lemma.syntax.name))
+        return found
 
     def _rewrite(self, step: Step, target: Diagram) -> Attempt:
-        named = self._citations(step.source)
+        named = self._citations(step.source, target)
         citations = [citation for citation, _ in named]
         if not citations:
             outcome = steps.by_laws(step.source, target)
@@ -99,10 +138,17 @@ class Tactic:
             outcome = steps.by_simp(step.source, target, citations)
         else:
             outcome = steps.by_rules(step.source, target, citations, self.premises.generators)
-        names = dict(named)
-        unneeded = [names[citation] for citation in outcome.unneeded]
-        warnings = [_unneeded(name) for name in unneeded]
+        if not outcome.theorem and self.built_in in BUILT_IN_TACTICS:
+            other = self._run_built_in(step.source, target)
+            outcome = other if other.theorem or not outcome.gives else outcome
+        needed = {name for citation, name in named if citation not in outcome.unneeded}
+        warnings = [
+            _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed
+        ]
         return Attempt(_settled(step, outcome), outcome.theorem, warnings)
+
+    def _run_built_in(self, source: Diagram, target: Diagram | None) -> steps.Outcome:
+        return BUILT_IN_TACTICS[self.built_in](StepGoal(self.built_in, source, target, self.premises))
 
     def _search(self, step: Step, target: Diagram) -> Attempt:
         from causaldiagrams.prover.auto.portfolio import find_proof
@@ -120,10 +166,13 @@ class Tactic:
             return Attempt(step._replace(reason="`auto` found no proof"), None)
         found = []
         for (diagram, theorem), outcome in zip(proof.steps, proof.outcomes, strict=True):
-            found.append(_settled(Step(step.place, source, diagram, quote(names[theorem])), outcome))
+            found.append(_settled(Step(step.place, source, diagram, names[theorem]), outcome))
             source = diagram
         used = {names[theorem] for _, theorem in proof.steps}
-        warnings = [_unneeded(name) for _, name in self._citations(source) if name.text not in used]
+        used.update([text.partition("(")[2][:-1] for text in used])  # `s(t)` uses `t`
+        warnings = [
+            _unneeded(lemma.syntax.name) for lemma in self.cited if lemma.text in {*names.values()} - used
+        ]
         return Attempt(step._replace(found=found), proof.theorem, warnings)
 
     def _briefly(
@@ -131,17 +180,24 @@ class Tactic:
     ) -> tuple[dict[Theorem, str], Proof | None]:
         from causaldiagrams.prover.auto.portfolio import find_proof
 
-        names = self._lemmas(equations, source)
+        names = self._lemmas(equations, source, target)
         return names, find_proof(source, target, list(names), int(limits.SEARCH_WORK * percent / 100))
 
     def _hole(self, step: Step) -> Step:
-        citations = [citation for citation, _ in self._citations(step.source)]
+        citations = [citation for citation, _ in self._citations(step.source, None)]
         if self.how == "auto":
             return step._replace(reason="`auto` needs a term to search for; cite a rule to see what it gives")
-        if not citations:
+        if not citations and self.built_in not in BUILT_IN_TACTICS:
             return step._replace(reason="by the laws alone, this hole can be", gives=[step.source.normal])
-        outcome = (steps.simp_gives if self.how == "simp" else steps.rules_give)(step.source, citations)
-        return step._replace(reason=outcome.reason or "this hole can be", gives=outcome.gives)
+        outcome = steps.Outcome()
+        if citations:
+            outcome = (steps.simp_gives if self.how == "simp" else steps.rules_give)(step.source, citations)
+        if not outcome.gives and self.built_in in BUILT_IN_TACTICS:
+            outcome = self._run_built_in(step.source, None)
+        gives = [diagram for diagram in outcome.gives if self.premises.as_term(diagram) is not None]
+        if outcome.gives and not gives:
+            return step._replace(reason="what this gives is no longer `under` the same term")
+        return step._replace(reason=outcome.reason or "this hole can be", gives=gives)
 
     def suggestion(self, step: Step) -> str:
         """What a short search finds for a step that failed as it was cited."""
@@ -153,7 +209,7 @@ class Tactic:
         names, proof = self._briefly(step.source, step.target, given, percent=0.25)
         if not proof or not proof.steps:
             return ""
-        by = quote(names[proof.steps[0][1]]) if len(proof.steps) == 1 else "auto"
+        by = names[proof.steps[0][1]] if len(proof.steps) == 1 else "auto"
         return f"hint: the step on line {step.place.line} follows `by {by}`"
 
     def explain(self, step: Step, heading: str = "this step fails") -> Remark:

@@ -13,6 +13,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
+from causaldiagrams.elaborate import conditional_terms
 from causaldiagrams.elaborate import value_boxes as values
 from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.partial_diagram import (
@@ -26,6 +27,7 @@ from causaldiagrams.elaborate.partial_diagram import (
     unify,
 )
 from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.keywords import CALLED_WORDS
 
@@ -73,7 +75,8 @@ class TermReader:
 
     def equal_sides(self, terms: Sequence[s.Term]) -> list[Diagram]:
         """Terms that must all have one type."""
-        first, *others = partials = [self.partial(term) for term in terms]
+        source = self.source_of(terms[0])
+        first, *others = partials = [self._side(term, source) for term in terms]
         for term, partial in zip(terms[1:], others, strict=True):
             if not (_unify_all(first.dom(), partial.dom()) and _unify_all(first.cod(), partial.cod())):
                 raise InputError(
@@ -83,7 +86,28 @@ class TermReader:
                 )
         sides = [self._finish(partial) for partial in partials]
         self.scope.wires_read += sum(side.size[1] for side in sides)  # unlike a `let`, these are expanded
-        return sides
+        return sides if source is None else [under(source, side) for side in sides]
+
+    def source_of(self, side: s.Term) -> Diagram | None:
+        """What a side of an equation is `under`, if anything."""
+        return self.diagram(side.source) if isinstance(side, s.Under) else None
+
+    def _side(self, term: s.Term, source: Diagram | None) -> PartialDiagram:
+        """Under a source, it is made to take the source's inputs, any others, and what the source gives."""
+        if source is None or not isinstance(term, s.Under):
+            return self.partial(term)
+        partial = self.partial(term.term)
+        shown, drawn = show_wires(partial.dom()), len(source.cod)
+        if len(partial.inputs) == drawn:
+            partial.inputs[:0] = range(len(partial.types), len(partial.types) + len(source.dom))
+            partial.types += source.dom
+        dom = partial.dom()
+        others = dom[len(source.dom) : max(len(dom) - drawn, 0)]
+        if not _unify_all(dom, [*source.dom, *others, *source.cod]):
+            first = f", after `{show_wires(source.dom)}` if it takes more" if source.dom else ""
+            message = f"this takes `{shown}`, but must take `{show_wires(source.cod)}` last{first}"
+            raise InputError(message, term.place, "each term takes what the term after `under` gives")
+        return partial
 
     def _read(self, term: s.Term) -> Recursive[PartialDiagram]:
         partial = PartialDiagram()
@@ -127,6 +151,8 @@ class TermReader:
                 yield self._parts(term.parts, supply, outputs)
             elif isinstance(term, s.Composition):
                 yield self._composition(term, supply, outputs)
+            elif isinstance(term, s.NamedWires) and term.given:
+                outputs += partial.add((yield self._conditional(term)), supply)
             elif isinstance(term, s.NamedWires):
                 yield self._named_wires(term, supply, outputs)
             elif isinstance(term, s.Permutation):
@@ -136,7 +162,15 @@ class TermReader:
                 outputs += partial.add(named_diagrams.comb(self.scope.dag(term.dag)), supply)
             elif isinstance(term, s.Bracket):
                 outputs += partial.add(self._bracket(term), supply)
+            elif isinstance(term, s.IndependenceSide):
+                outputs += partial.add(
+                    conditional_terms.independence_side(term, self.scope, self.dag), supply
+                )
+            elif isinstance(term, s.QueryTerm) and not self.with_values:
+                query = conditional_terms.formal_query(term.query, term.place, self.scope, self.dag)
+                outputs += partial.add(query, supply)
             else:
+                assert not isinstance(term, s.Under)  # `equal_sides` takes it off
                 outputs += partial.add((yield self._value(term)), supply)
                 partial.has_values = True
 
@@ -217,7 +251,10 @@ class TermReader:
             meaning = values.parameter_box(name)
         if isinstance(meaning, values.ValueDiagram | values.ValueBox):
             if not self.with_values:
-                raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
+                formal = conditional_terms.without_values(meaning, name.place, self.scope, self.dag)
+                if formal is None:
+                    raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
+                return formal
             partial.has_values = True
         return meaning
 
@@ -272,7 +309,19 @@ class TermReader:
             return Diagram(mechanism, written=Diagram.of(mechanism.boxes[0]._replace(dom=tuple(given))))
         return mechanism
 
-    def _named_wires(self, term: s.NamedWires, supply: WireSupply, outputs: list[int]) -> Recursive[None]:
+    def _conditional(self, term: s.NamedWires) -> Recursive[Diagram]:
+        joint, returned = PartialDiagram(), list[int]()
+        wires = yield self._named_wires(term, WireSupply(joint, joint.inputs), returned)
+        given = yield self._wires(term.given, wires, joint)
+        joint.outputs += given + returned
+        return conditional_terms.conditional_of(
+            self._finish(joint), len(given), term.place, self.scope, self.dag
+        )
+
+    def _named_wires(
+        self, term: s.NamedWires, supply: WireSupply, outputs: list[int]
+    ) -> Recursive[dict[str, list[int]]]:
+        """Gives what each name stands for."""
         wires: dict[str, list[int]] = {}
 
         def bind(name: s.Name, meaning: list[int]) -> None:
@@ -296,6 +345,7 @@ class TermReader:
             for name, wire in zip(names, given, strict=True):
                 bind(name, [wire])
         outputs += yield self._wires(term.returned, wires, supply.partial)
+        return wires
 
     def _wires(
         self, sources: Sequence[s.Name | s.Call], wires: dict[str, list[int]], partial: PartialDiagram

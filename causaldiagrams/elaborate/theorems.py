@@ -23,7 +23,7 @@ class TheoremClaim:
     def __init__(self, statement: s.Theorem, place: Place, scope: Scope) -> None:
         self.name, self.place = statement.name.text, place
         reader = equation_reader(statement.dag, scope)
-        self.premises = Premises(scope, reader.dag)
+        self.premises = Premises(scope, reader.dag, reader.source_of(statement.first))
         written = [statement.first, *(step.term for step in statement.steps)]
         diagrams = reader.equal_sides([term for term in written if term is not None])
         in_turn = iter(diagrams)

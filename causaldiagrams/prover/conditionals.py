@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from causaldiagrams import kernel
 from causaldiagrams.diagram import Conditional, Diagram, OutcomeState
 from causaldiagrams.kernel import ExactDiagram, FullSupport, Rejected, Substitution, Support, Theorem
 from causaldiagrams.prover.laws import equate, restate
+from causaldiagrams.prover.links import InContext
+from causaldiagrams.prover.rewrite_rules import rules_of
+
+CONDITIONALS = "conditionals"
 
 
 def product(joint: Diagram, given: int) -> Theorem:
@@ -18,6 +23,24 @@ def product(joint: Diagram, given: int) -> Theorem:
     if given in (0, len(joint.cod)):
         return _by_laws(joint, factored)
     return restate(kernel.define(Conditional(joint.normal, given)), joint, factored)
+
+
+def product_rules(labels: Iterable[Conditional]) -> list[Theorem]:
+    """The equation that defines each conditional, read so that from left to right it removes that one."""
+    return [_eliminating(label) for label in labels]
+
+
+@lru_cache(maxsize=1024)
+def _eliminating(label: Conditional) -> Theorem:
+    rule = rules_of(kernel.define(label))[1]
+    link = InContext(rule.hole, rule)
+    return kernel.chain("product", [link.prove(link.before, link.after)])
+
+
+def grounds_of(theorem: Theorem) -> list[str]:
+    """The names of what a theorem rests on. It needs `conditionals` to exist if it speaks of one."""
+    names = dict.fromkeys([assumption.name for assumption in theorem.assumptions])
+    return [*names, *[CONDITIONALS] * any(isinstance(label, Conditional) for label in theorem.generators)]
 
 
 def cancelled(

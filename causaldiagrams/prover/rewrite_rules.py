@@ -136,8 +136,9 @@ class Citation(NamedTuple):
 
     theorem: Theorem
     forwards: bool | None = None
+    alternatives: tuple[Theorem, ...] = ()  # others that the name may stand for, as `product` does
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        both = rules_of(self.theorem)
-        return both if self.forwards is None else (both[not self.forwards],)
+        pairs = map(rules_of, (self.theorem, *self.alternatives))
+        return tuple([rule for both in pairs for rule in both if self.forwards in (None, rule.forwards)])

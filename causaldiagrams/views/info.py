@@ -11,7 +11,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separators import independencies
-from causaldiagrams.diagram import Diagram, Generator, Kind, show_type
+from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.definitions import Definition
@@ -20,7 +20,8 @@ from causaldiagrams.elaborate.results import Verdict
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
-from causaldiagrams.kernel.theorems import Theorem
+from causaldiagrams.kernel import Positivity, Theorem
+from causaldiagrams.prover.conditionals import CONDITIONALS, grounds_of
 from causaldiagrams.views.catalogue import Entry, catalogue, named
 
 _MOST_BOXES_SHOWN = 30
@@ -98,13 +99,18 @@ def _grounds(equation: Equation, entry: Entry) -> Iterator[str]:
     if not (theorem := equation.theorem.get()):
         yield f"  {equation.result().verdict if equation.result else Verdict.UNPROVED}"
         return
+    grounds = grounds_of(theorem)
     yield (
-        f"  proved, and rests on {counted(len(theorem.axioms), 'axiom')}:"
-        if theorem.axioms
+        f"  proved, and rests on {counted(len(grounds), 'axiom')}:"
+        if grounds
         else ("  proved by the laws alone: it rests on no axioms")
     )
-    for axiom in theorem.axioms:
-        yield f"    {quote(axiom.name)} : {_show_equation(axiom, entry.scope)}"
+    assumed = {each.name: each for each in theorem.assumptions}
+    for name, each in assumed.items():
+        stated = each if isinstance(each, Theorem) else entry.scope.axioms[name]
+        yield f"    {quote(name)} : {_show_equation(stated, entry.scope)}"
+    if len(grounds) > len(assumed):
+        yield f"    {CONDITIONALS} : every stochastic diagram has them"
 
 
 def _structure(dag: Dag) -> Iterator[str]:
@@ -130,6 +136,10 @@ def _arrow(term: Generator | Diagram) -> str:
 
 def _show_equation(equation: Equation | Theorem, scope: Scope) -> str:
     sides = equation.lhs, equation.rhs
+    support = None if isinstance(equation, Theorem) else equation.support
+    if isinstance(support, Positivity):
+        return f"positive({quote(dag_of(min(support.mechanisms)))})" if support.mechanisms else "positive"
     if any(side.size[0] > _MOST_BOXES_SHOWN or side.size[1] > 20 * _MOST_BOXES_SHOWN for side in sides):
         return f"an equation between diagrams {_arrow(equation.lhs)}"
-    return " = ".join(" ".join(Premises(scope).show(side.written).split()) for side in sides)
+    lhs, rhs = (" ".join(Premises(scope).show(side.written).split()) for side in sides)
+    return f"{lhs} = {rhs}" if support is None else f"full({lhs})"

@@ -17,14 +17,23 @@ from causaldiagrams.syntax.tree.term_nodes import (
 
 
 class Cited(NamedTuple):
-    """With `instance`, it is `T.t(f = TERM)`: a term for each of some generators of the theory `T`."""
+    """With `instance`, it is `T.t(f = TERM)`: a term for each of some generators of the theory `T`.
+
+    With `argument`, it is `product(TERM)` or `s(t)`.
+    """
 
     name: Name
     backwards: bool
     instance: Sequence[BoundGenerator] = ()
+    argument: Term | None = None
 
     def __str__(self) -> str:
-        return "-" * self.backwards + quote(self.name.text) + "(...)" * bool(self.instance)
+        inside = quote(self.argument.text) if isinstance(self.argument, Name) else "..."
+        return (
+            "-" * self.backwards
+            + quote(self.name.text)
+            + f"({inside})" * bool(self.instance or self.argument)
+        )
 
 
 class Tactic(NamedTuple):
@@ -54,6 +63,21 @@ class Axiom(NamedTuple):
     dag: Name | None
     lhs: Term
     rhs: Term
+
+
+class FullAxiom(NamedTuple):
+    """`axiom name : full(term)`."""
+
+    name: Name
+    dag: Name | None
+    term: Term
+
+
+class PositiveAxiom(NamedTuple):
+    """`axiom name : positive(dag)`."""
+
+    name: Name
+    dag: Name
 
 
 class Refute(NamedTuple):
@@ -92,4 +116,4 @@ class Use(NamedTuple):
     bindings: Sequence[TypeAbbreviation | BoundDag | BoundGenerator | DischargedAxiom]
 
 
-ProofStatement: TypeAlias = Axiom | Refute | Theorem | Use
+ProofStatement: TypeAlias = Axiom | FullAxiom | PositiveAxiom | Refute | Theorem | Use

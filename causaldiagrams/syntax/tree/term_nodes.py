@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError, Place
-from causaldiagrams.causal.query import Query
+from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.syntax.keywords import words_of
 
 _fraction = lru_cache(maxsize=4096)(Fraction)  # a large model repeats the same few numbers
@@ -134,12 +134,31 @@ class NamedWires(NamedTuple):
     lines: Sequence[WireLine]
     returned: Sequence[Name | Call]
     place: Place
+    given: Sequence[Name | Call] = ()
 
 
 class QueryTerm(NamedTuple):
     """`P(...)` or `E(...)`."""
 
     query: Query
+    place: Place
+
+
+class Under(NamedTuple):
+    """One term of a statement that is `under` a source. It is only ever a whole side or step."""
+
+    source: Term
+    term: Term
+    place: Place
+
+
+class IndependenceSide(NamedTuple):
+    """One side of the equation that `independent(left ; right | given)` stands for."""
+
+    left: Names
+    right: Names
+    given: Sequence[Item]
+    is_factored: bool
     place: Place
 
 
@@ -186,6 +205,8 @@ Term: TypeAlias = (
     | Application
     | NamedWires
     | QueryTerm
+    | Under
+    | IndependenceSide
     | Probe
     | InModel
     | Weights

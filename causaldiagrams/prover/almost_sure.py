@@ -1,0 +1,79 @@
+"""Reads an equation as an almost-sure equality, so that a source of full support can be cancelled from it.
+
+It goes by the shape of the equation, and so serves any that has that shape, however it was written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from causaldiagrams import kernel
+from causaldiagrams.diagram import Builder, Diagram, Kind
+from causaldiagrams.kernel import ExactDiagram, Support, Theorem
+from causaldiagrams.prover.conditionals import cancelled
+
+
+def term_under(source: Diagram, diagram: Diagram) -> Diagram | None:
+    """A term such that `kernel.under(source, term)` is `diagram`, if there is one."""
+    normal, count = diagram.normal, len(source.cod)
+    if normal.cod[:count] != source.cod or normal.dom[: len(source.dom)] != source.dom:
+        return None
+    drawn = normal.outputs[:count]
+    of_source = _boxes_above(normal, drawn)
+    free = [box for box, label in enumerate(normal.boxes) if label.kind is Kind.FREE and box not in of_source]
+    builder = Builder(normal.dom + source.cod)
+    cut = dict(zip([*range(len(normal.dom)), *drawn], builder.inputs, strict=True))
+    term = _part(normal, builder, cut, normal.outputs[count:], free)
+    return term if kernel.under(source, term) == normal else None
+
+
+def without_source(theorem: Theorem, axiom: str, support: Support, name: str = "") -> Theorem | None:
+    """The theorem less the widest source of full support that both its sides are under."""
+    for source in _sources(theorem.lhs.normal, support):
+        lhs = term_under(source, theorem.lhs)
+        if lhs is not None and (rhs := term_under(source, theorem.rhs)) is not None:
+            return cancelled(axiom, source, lhs, rhs, theorem, name)
+    return None
+
+
+def cancellations(theorem: Theorem, supports: Mapping[str, Support]) -> Iterator[tuple[str, Theorem]]:
+    """What each axiom of full support makes of the theorem."""
+    for axiom, support in supports.items():
+        if (found := without_source(theorem, axiom, support)) and found.lhs != found.rhs:
+            yield axiom, found
+
+
+def _sources(side: Diagram, support: Support) -> Iterator[Diagram]:
+    if isinstance(support, ExactDiagram):
+        yield kernel.Substitution({}, {}).apply(support)
+        return
+    for count in range(len(side.cod), 0, -1):
+        drawn = side.outputs[:count]
+        used = [*drawn, *[wire for box in _boxes_above(side, drawn) for wire in side.box_inputs[box]]]
+        builder = Builder(side.dom[: max([wire + 1 for wire in used if wire < len(side.dom)], default=0)])
+        source = _part(side, builder, {wire: wire for wire in builder.inputs}, drawn, ()).normal
+        if kernel.covers(support, ExactDiagram.of(source)):
+            yield source
+
+
+def _part(
+    diagram: Diagram, builder: Builder, wires: dict[int, int], outputs: Sequence[int], kept: Sequence[int]
+) -> Diagram:
+    """The boxes `kept`, and those that make their inputs and the `outputs` from the known `wires`."""
+    wanted = [*outputs, *[wire for box in kept for wire in diagram.box_inputs[box]]]
+    for box in sorted({*kept, *_boxes_above(diagram, wanted, wires)}):
+        made = builder.add(diagram.boxes[box], [wires[wire] for wire in diagram.box_inputs[box]])
+        for old, new in zip(diagram.box_outputs(box), made, strict=True):
+            wires.setdefault(old, new)
+    return builder.finish([wires[wire] for wire in outputs])
+
+
+def _boxes_above(diagram: Diagram, wires: Sequence[int], known: Mapping[int, int] = {}) -> set[int]:
+    found, stack = set(), list(wires)
+    while stack:
+        wire = stack.pop()
+        box = diagram.producer[wire]
+        if wire not in known and box >= 0 and box not in found:
+            found.add(box)
+            stack += diagram.box_inputs[box]
+    return found
