@@ -81,7 +81,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
     assertion = _statement(lambda _, negation, *rest: s.Assertion(bool(negation), *rest))
     evaluate = _statement(lambda _, term, level, within: s.Evaluate(term, within, level))
-    identify = _statement(lambda _, term, within: s.Identify(term, within))
+    identify = _statement(lambda _, term, sources, within: s.Identify(term, within, sources or ()))
     model = _statement(
         lambda _, name, dag, *rest: s.ModelDeclaration(name_of(name), optional_name(dag), *rest)
     )
@@ -132,4 +132,6 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     relation = as_node(lambda word, left, right, given=(): s.Relation(name_of(word), left, right, given))
     triple = as_node(lambda word, *groups: s.Triple(name_of(word), *groups))
     property_of_names = as_node(lambda word, names: s.PropertyOfNames(name_of(word), names))
-    property_of_term = as_node(lambda word, term: s.PropertyOfTerm(name_of(word), term))
+    property_of_term = as_node(
+        lambda word, term, sources: s.PropertyOfTerm(name_of(word), term, sources or ())
+    )

@@ -47,6 +47,7 @@ class PropertyOfNames(NamedTuple):
 class PropertyOfTerm(NamedTuple):
     predicate: Name
     term: Term
+    sources: Sequence[Term] = ()
 
 
 class Assertion(NamedTuple):
@@ -65,6 +66,7 @@ class Evaluate(NamedTuple):
 class Identify(NamedTuple):
     term: Term
     within: Name | None
+    sources: Sequence[Term] = ()
 
 
 ClaimStatement: TypeAlias = Assertion | Evaluate | Identify
