@@ -181,7 +181,8 @@ class Theory:
         from causaldiagrams.elaborate.questions import identification
 
         query = self.marked_effect(dag) if query is None else query
-        return identification(parse_term(self._argument(query), ARGUMENT), *self._context(dag))()
+        within, scope = self._context(dag)
+        return identification(parse_term(self._argument(query), ARGUMENT), within, (), scope)()
 
     def draw(
         self,

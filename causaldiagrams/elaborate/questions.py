@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -78,7 +78,11 @@ def dag_for(within: s.Name | None, variables: s.Names, scope: Scope) -> Dag:
     return scope.dag(within) if within else scope.only_dag(variables)
 
 
-def identification(term: s.Term, within: s.Name | None, scope: Scope) -> Callable[[], Identification]:
+def identification(
+    term: s.Term, within: s.Name | None, sources: Sequence[s.Term], scope: Scope
+) -> Callable[[], Identification]:
+    if sources:
+        raise InputError("other sources are not supported", sources[0].place)
     query = _query(term, scope)
     variables = [s.Name(item.variable.name, term.place) for item in query.targets + query.conditions]
     dag = dag_for(term.dag or within if isinstance(term, s.Bracket) else within, variables, scope)

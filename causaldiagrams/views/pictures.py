@@ -79,7 +79,7 @@ class Illustrator:
         if isinstance(term, s.Comb) and not self.normal:
             return diagrams.draw_comb(scope.dag(term.dag), self.direction)
         if isinstance(term, s.QueryTerm):
-            return self.formula(identification(term, within, scope)())
+            return self.formula(identification(term, within, (), scope)())
         if isinstance(term, s.Probe):
             return self._probe(term, within)
         return self.diagram(reader.diagram(term))

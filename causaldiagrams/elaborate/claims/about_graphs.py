@@ -88,7 +88,7 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
         if statement.within and scope.dag(statement.within) is not dag:
             raise InputError(f"this is the comb of another DAG, `{dag.name}`", statement.within.place)
         return lambda: Finding(not (obstacle := comb_obstacle(dag)), obstacle or "the comb is identifiable")
-    identify = identification(term, statement.within, scope)
+    identify = identification(term, statement.within, statement.claim.sources, scope)
 
     def test() -> Finding:
         found = identify()
