@@ -30,6 +30,7 @@ from causaldiagrams.elaborate.value_boxes import (
     boxes_in,
     only_box,
 )
+from causaldiagrams.models.conditionals import value_in
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
@@ -113,12 +114,12 @@ class _Evaluation:
         tables = [value for value in given.values() if isinstance(value, Table)]
         if model.category is Category.REL and not all(map(_is_relation, tables)):
             raise InputError(f"`{model.name}` is in Rel, so its boxes take no weights other than 0 and 1")
-        value = model.evaluate(diagram, exact, given)
+        value = value_in(model, diagram, exact, given)
         if isinstance(value, Table):
             value = value.because(reason for table in tables for reason in table.reasons)
         if any(map(_may_cancel, tables)):
             unsigned = {box: _unsigned(value) for box, value in given.items()}
-            loss *= _cancellation(value, model.evaluate(diagram, exact, unsigned))
+            loss *= _cancellation(value, value_in(model, diagram, exact, unsigned))
         return Estimate(value, loss)
 
     def without_loss(self, diagram: Diagram, model: Model | None) -> Estimate:

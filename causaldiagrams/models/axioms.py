@@ -2,33 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
+from functools import partial
 
-from causaldiagrams.base.errors import LimitError
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.base.errors import LimitError, Unanswerable
+from causaldiagrams.diagram import Diagram, Label, generators_within
+from causaldiagrams.kernel import Support
+from causaldiagrams.models.claims.support import has_support
+from causaldiagrams.models.conditionals import value_in
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
-from causaldiagrams.models.value import Difference
+from causaldiagrams.prover.countermodels.supports import boxes_of
 
 
-def check_axioms(model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]]) -> Finding | None:
+def check_axioms(
+    model: Model, axioms: Iterable[tuple[str, Diagram, Diagram]], supports: Iterable[tuple[str, Support]] = ()
+) -> Finding | None:
     """Whether the axioms whose generators all have values hold, exactly. None if there are no such axioms."""
     valued = with_values(model)
     if not valued and not isinstance(model, FiniteModel | GaussModel):
         return None
+    tests: list[tuple[str, Sequence[Label], Callable[[], Finding]]] = [
+        *((name, [*lhs.boxes, *rhs.boxes], partial(_equal, model, lhs, rhs)) for name, lhs, rhs in axioms),
+        *((name, boxes_of(support), partial(has_support, model, support)) for name, support in supports),
+    ]
     held, doubt = [], None
-    for name, lhs, rhs in axioms:
-        if not valued >= {*lhs.boxes, *rhs.boxes}:
+    for name, boxes, test in tests:
+        if not valued >= set(generators_within(boxes)):
             continue
-        difference = _difference(model, lhs, rhs)
-        if difference is None:
+        try:
+            finding = test()
+        except (LimitError, Unanswerable) as error:
+            finding = Finding(None, error.message)
+        if finding:
             held.append(name)
-        elif difference.undefined:
-            doubt = doubt or f"the axiom `{name}` cannot be checked: {difference.message}"
+        elif finding.holds is None:
+            doubt = doubt or f"the axiom `{name}` cannot be checked: {finding.reason}"
         else:
-            return Finding(False, f"the axiom `{name}` does not hold: {difference.message}")
+            return Finding(False, f"the axiom `{name}` does not hold: {finding.reason}")
     if doubt:
         return Finding(None, doubt)
     return Finding(True, f"it satisfies {', '.join(held)}") if held else None
@@ -42,9 +55,7 @@ def with_values(model: Model) -> Set[Label]:
     return {mechanism for mechanism in mechanisms if model.interprets(Diagram.of(mechanism))}
 
 
-def _difference(model: Model, lhs: Diagram, rhs: Diagram) -> Difference | None:
-    try:
-        left, right = model.evaluate(lhs, exact=True), model.evaluate(rhs, exact=True)
-        return model.range.located(left.difference(right))
-    except LimitError as error:
-        return Difference(error.message, undefined=True)
+def _equal(model: Model, lhs: Diagram, rhs: Diagram) -> Finding:
+    left, right = value_in(model, lhs, exact=True), value_in(model, rhs, exact=True)
+    difference = model.range.located(left.difference(right))
+    return Finding(None if difference.undefined else False, difference.message) if difference else Finding(True)

@@ -6,7 +6,7 @@ been checked in exact arithmetic.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from random import Random
@@ -54,6 +54,7 @@ class Countermodel(NamedTuple):
     difference: str  # the entry in which the sides differ, in words
     sizes: Sizes
     tables: Tables
+    outcomes: Mapping[str, Sequence[str]] = {}  # of the types whose outcomes have names
 
 
 @progress.stage("searching for a countermodel")

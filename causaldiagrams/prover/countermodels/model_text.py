@@ -34,26 +34,38 @@ def in_words(
     return f"{where}{what} {first} on the left and {second} on the right"
 
 
-def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "") -> str:
+def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "", outcomes: Mapping[str, Sequence[str]] = {}) -> str:
     """The statement for a new model. With `dag` it is a model `of` that DAG, and needs all its mechanisms."""
     types_of_size = defaultdict(list)
-    for wire in sorted(sizes):
+    for wire in sorted(sizes.keys() - outcomes.keys()):
         types_of_size[sizes[wire]].append(quote(wire))
     lines = [f"{', '.join(types)} : {size}" for size, types in types_of_size.items()]
+    lines += [f"{quote(wire)} : {{{_listed([*map(_spelt, names)])}}}" for wire, names in outcomes.items()]
     for generator, table in tables.items():
-        lines.append(f"{show_label(generator, dag)} = {_show_table(generator, table, sizes)}")
+        is_numbered = outcomes.keys().isdisjoint(generator.dom + generator.cod)
+        shown = is_numbered and _show_function(generator, table, sizes) or _show_matrix(generator, table, sizes)
+        lines.append(f"{show_label(generator, dag)} = {shown}")
     category = " in Rel" if are_relations(tables) else ""
     header = f"model {quote(name)}{f' of {quote(dag)}' if dag else ''}{category} {{"
     return "\n  ".join([header, *lines]) + "\n}"
 
 
-def _show_table(generator: Label, table: Table, sizes: Sizes) -> str:
+def _spelt(outcome: str) -> str:
+    return outcome if outcome.isascii() and outcome.isdigit() else quote(outcome)
+
+
+def _show_function(generator: Label, table: Table, sizes: Sizes) -> str:
+    """Nothing, if the table is no function."""
     if generator.dom and generator.cod and table and all([*row.values()] == [1] for row in table.values()):
         if len(table) > 1 and len(constant := {outputs for row in table.values() for outputs in row}) == 1:
             return f"{{ {_listed('_' * len(generator.dom))} -> {_outcome(*constant)} }}"
         rows = [f"{_listed(inputs)} -> {_outcome(*row)}" for inputs, row in table.items()]
         filled = _filled(rows, ";", len(rows) // sizes[generator.dom[0]])
         return f"{{ {filled} }}".replace(" \n", "\n")
+    return ""
+
+
+def _show_matrix(generator: Label, table: Table, sizes: Sizes) -> str:
     columns = list(all_outcomes(generator.cod, sizes)) if table else []
     rows = [f"[{', '.join(str(row.get(column, 0)) for column in columns)}]" for row in table.values()]
     return rows[0] if columns and not generator.dom else f"[{_filled(rows, ',', 1)}]"

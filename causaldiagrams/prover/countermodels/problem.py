@@ -54,8 +54,7 @@ class ReducedProblem:
             for generator in equation.generators:
                 mentions[generator].add(index)
         for index in range(1, len(equations)):
-            lhs, rhs = remaining[index]
-            definition = _definition(lhs, rhs) or _definition(rhs, lhs)
+            definition = definition_in(remaining[index])
             if definition is None:
                 continue
             del remaining[index]
@@ -67,6 +66,11 @@ class ReducedProblem:
             for generator in body.boxes:
                 mentions[generator].update(users)
         return list(remaining.values())
+
+
+def definition_in(equation: Sides) -> tuple[Label, Diagram] | None:
+    """The generator that an equation defines, if it does, and what that stands for."""
+    return _definition(*equation) or _definition(equation.rhs, equation.lhs)
 
 
 def _definition(side: Diagram, other: Diagram) -> tuple[Label, Diagram] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from operator import mul
 from random import Random
 
 from causaldiagrams.base.budget import Budget
@@ -19,6 +20,7 @@ from causaldiagrams.prover.countermodels.evaluator import (
 
 _MOST_ROWS = 256
 _SAMPLED_ROWS = 8
+_VARIED_RANGES = (0, 0, 1, 3, 3)  # see `random_table`
 
 
 def plain_table(generator: Label, sizes: Sizes, budget: Budget) -> Table:
@@ -46,6 +48,18 @@ def random_table(generator: Label, sizes: Sizes, largest: int, random: Random, b
         return {column: Fraction(weight, total) for column, weight in weights.items()}
 
     return {inputs: row() for inputs in rows}
+
+
+def varied_table(generator: Label, sizes: Sizes, random: Random, budget: Budget) -> Table:
+    """A table of the sorts that axioms ask for: it may have zeros, be uniform, or ignore some inputs."""
+    table = random_table(generator, sizes, random.choice(_VARIED_RANGES), random, budget)
+    if random.random() < 0.2:
+        function = random_table(generator, sizes, 0, random, budget)
+        table = {inputs: random.choice([row, function[inputs]]) for inputs, row in table.items()}
+    if random.random() < 0.5:
+        is_read = [random.random() < 0.5 for _ in generator.dom]
+        return {inputs: table[tuple(map(mul, inputs, is_read))] for inputs in table}
+    return table
 
 
 def some_rows(dom: Type, sizes: Sizes, random: Random) -> Iterable[Outcomes]:
