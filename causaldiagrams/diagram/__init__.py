@@ -1,6 +1,6 @@
 """String diagrams as hypergraphs, and their normal form."""
 
-from causaldiagrams.diagram.conditionals import Conditional, conditionals_in, labels_within
+from causaldiagrams.diagram.conditionals import Conditional, conditionals_in, generators_within, labels_within
 from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, joint_of
 from causaldiagrams.diagram.labels import (
     Generator,
@@ -32,6 +32,7 @@ __all__ = [
     "Type",
     "conditionals_in",
     "dag_of",
+    "generators_within",
     "joint_of",
     "labels_within",
     "show_type",

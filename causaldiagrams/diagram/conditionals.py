@@ -12,7 +12,7 @@ from typing import Self
 from weakref import WeakValueDictionary
 
 from causaldiagrams.diagram.hypergraph import Hypergraph
-from causaldiagrams.diagram.labels import Kind, Label
+from causaldiagrams.diagram.labels import Kind, Label, OutcomeState
 
 
 @total_ordering
@@ -86,3 +86,8 @@ def labels_within(labels: Iterable[Label]) -> list[Label]:
     outer = dict.fromkeys(labels)
     inner = [box for conditional in conditionals_in(outer) for box in conditional.joint.boxes]
     return list(outer | dict.fromkeys(inner))
+
+
+def generators_within(labels: Iterable[Label]) -> list[Label]:
+    """Those of `labels_within` to which a model gives values. Conditionals and outcomes follow from them."""
+    return [label for label in labels_within(labels) if not isinstance(label, Conditional | OutcomeState)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.diagram import Diagram, Label, generators_within
 from causaldiagrams.elaborate import value_boxes as values
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, model_tags, say_which
 from causaldiagrams.elaborate.terms import TermReader
@@ -31,7 +31,7 @@ class ModelChoice:
         """The model in which these terms have a value, or None if they need none."""
         if self._named:
             return self._named.get()
-        boxes = list(values.boxes_in(diagrams, in_other_models=False))
+        boxes = generators_within(values.boxes_in(diagrams, in_other_models=False))
         needs = [need for box in boxes for need in _needs(box)]
         if not needs and all(diagram.boxes or not diagram.dom for diagram in diagrams):
             return None

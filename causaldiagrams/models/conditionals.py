@@ -11,7 +11,15 @@ from math import prod
 import numpy as np
 
 from causaldiagrams.causal.query import Item, Variable
-from causaldiagrams.diagram import Conditional, Diagram, Label, OutcomeState, conditionals_in, joint_of, labels_within
+from causaldiagrams.diagram import (
+    Conditional,
+    Diagram,
+    Label,
+    OutcomeState,
+    conditionals_in,
+    joint_of,
+    labels_within,
+)
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine, combination, row_reduced
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
@@ -48,7 +56,9 @@ def _evaluated(model: Model, diagram: Diagram, exact: bool, known: Mapping[Label
     given = {box: known[box] for box in diagram.boxes if box in known}
     value = model.evaluate(diagram, exact, given)
     if isinstance(value, Table):
-        return value.because(why for part in given.values() if isinstance(part, Table) for why in part.reasons)
+        return value.because(
+            why for part in given.values() if isinstance(part, Table) for why in part.reasons
+        )
     return value
 
 
@@ -76,8 +86,12 @@ def _quotient(joint: Table, given: int, category: Category) -> Table:
         quotient = Weights.from_floats(support.astype(float), mask)
     elif joint.exact or (weights.floats[weights.support] < _UNDERFLOW).any():
         matrix = weights.exact.reshape(rows, columns).tolist()
-        totals = [Fraction(1) if skip else scalars.total(row) for row, skip in zip(matrix, undefined, strict=True)]
-        cells = [scalars.divide(cell, total) for row, total in zip(matrix, totals, strict=True) for cell in row]
+        totals = [
+            Fraction(1) if skip else scalars.total(row) for row, skip in zip(matrix, undefined, strict=True)
+        ]
+        cells = [
+            scalars.divide(cell, total) for row, total in zip(matrix, totals, strict=True) for cell in row
+        ]
         quotient = Weights.of(cells, rows, columns, mask)
     else:
         floats = weights.floats.reshape(rows, columns)
@@ -91,7 +105,11 @@ def _regression(joint: Gaussian, given: int) -> Gaussian:
     the others, and the conditional is defined only there.
     """
     assert joint.covariances is not None
-    means, covariances, support = list(joint.means), [list(row) for row in joint.covariances], [*joint.support]
+    means, covariances, support = (
+        list(joint.means),
+        [list(row) for row in joint.covariances],
+        [*joint.support],
+    )
     for at, row in enumerate(covariances[:given]):
         seen = Affine({len(joint.inputs) + at: Fraction(1)}, 0)
         surprise = combination([(1, seen), (-1, Affine(means[at], 0))])
@@ -101,7 +119,9 @@ def _regression(joint: Gaussian, given: int) -> Gaussian:
         for later in range(at + 1, len(means)):
             if slope := row[later] / row[at]:
                 means[later] = combination([(1, Affine(means[later], 0)), (slope, surprise)]).terms
-                covariances[later][:] = [own - slope * other for own, other in zip(covariances[later], row, strict=True)]
+                covariances[later][:] = [
+                    own - slope * other for own, other in zip(covariances[later], row, strict=True)
+                ]
                 exact_cost.pay_for_results(covariances[later])
     names = [axis.name for axis in joint.inputs + joint.outputs]
     split = len(joint.inputs) + given

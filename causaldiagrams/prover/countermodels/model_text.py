@@ -34,7 +34,9 @@ def in_words(
     return f"{where}{what} {first} on the left and {second} on the right"
 
 
-def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "", outcomes: Mapping[str, Sequence[str]] = {}) -> str:
+def show_model(
+    sizes: Sizes, tables: Tables, name: str, dag: str = "", outcomes: Mapping[str, Sequence[str]] = {}
+) -> str:
     """The statement for a new model. With `dag` it is a model `of` that DAG, and needs all its mechanisms."""
     types_of_size = defaultdict(list)
     for wire in sorted(sizes.keys() - outcomes.keys()):
@@ -43,7 +45,9 @@ def show_model(sizes: Sizes, tables: Tables, name: str, dag: str = "", outcomes:
     lines += [f"{quote(wire)} : {{{_listed([*map(_spelt, names)])}}}" for wire, names in outcomes.items()]
     for generator, table in tables.items():
         is_numbered = outcomes.keys().isdisjoint(generator.dom + generator.cod)
-        shown = is_numbered and _show_function(generator, table, sizes) or _show_matrix(generator, table, sizes)
+        shown = (
+            is_numbered and _show_function(generator, table, sizes) or _show_matrix(generator, table, sizes)
+        )
         lines.append(f"{show_label(generator, dag)} = {shown}")
     category = " in Rel" if are_relations(tables) else ""
     header = f"model {quote(name)}{f' of {quote(dag)}' if dag else ''}{category} {{"

@@ -53,7 +53,9 @@ class Valuation:
         evaluator = self._evaluator(diagram)
         return {inputs: evaluator.row(inputs, known, budget) for inputs in all_outcomes(diagram.dom, sizes)}
 
-    def _quotient(self, label: Conditional, sizes: Sizes, known: Mapping[Label, Table], budget: Budget) -> Table:
+    def _quotient(
+        self, label: Conditional, sizes: Sizes, known: Mapping[Label, Table], budget: Budget
+    ) -> Table:
         evaluator, quotient = self._evaluator(joint_of(label)), _Quotient()
         for inputs in all_outcomes(label.joint.dom, sizes):
             try:

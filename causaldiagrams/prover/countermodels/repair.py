@@ -20,7 +20,7 @@ from typing import NamedTuple
 from causaldiagrams.base import progress
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.diagram import Conditional, Diagram, Label, OutcomeState, labels_within
+from causaldiagrams.diagram import Conditional, Diagram, Label, OutcomeState, generators_within, labels_within
 from causaldiagrams.kernel import Support
 from causaldiagrams.prover.countermodels.evaluator import (
     Sides,
@@ -59,7 +59,7 @@ class _Requirement(NamedTuple):
 
     @property
     def generators(self) -> list[Label]:
-        return [label for label in self.labels if not isinstance(label, Conditional | OutcomeState)]
+        return generators_within(self.labels)
 
     @property
     def types(self) -> list[str]:
@@ -75,7 +75,7 @@ class _Requirement(NamedTuple):
 def find_by_repair(
     goal: Sides, axioms: Sequence[Sides], supports: Sequence[Support], extra: Sequence[Label], work: int
 ) -> Countermodel | None:
-    """A model of the axioms and `supports` that breaks the goal, and also interprets the `extra` generators."""
+    """A model of the axioms and `supports` that breaks the goal. It also interprets `extra`."""
     # A box that the laws delete is listed too: the model must interpret an axiom to be checked against it.
     required = [_Requirement.of(axiom, [*axiom.lhs.boxes, *axiom.rhs.boxes]) for axiom in axioms]
     for support in supports:
@@ -89,11 +89,16 @@ def find_by_repair(
 
 
 def _linked(goal: _Requirement, required: Sequence[_Requirement]) -> list[_Requirement]:
-    """Those that types or boxes join to the goal. The others hold where each type has one outcome."""
+    """Those that types or boxes join to the goal. The others hold where each type has one outcome.
+
+    One with no generators is kept, since every model is checked against it.
+    """
     linked = UnionFind[Label | str | int]()
     for index, requirement in enumerate([goal, *required]):
         for shared in (*requirement.types, *requirement.labels):
             linked.union(shared, index)
+        if not requirement.generators:
+            linked.union(0, index)
     return [each for index, each in enumerate(required, 1) if linked.find(index) == linked.find(0)]
 
 
@@ -135,7 +140,9 @@ class _Search:
 
     def _attempts(self, sizes: Sizes, start: Tables, budget: Budget) -> Countermodel | None:
         points: Tables = {
-            state: {(): {(index,): 1}} for states in self.outcomes.values() for index, state in enumerate(states)
+            state: {(): {(index,): 1}}
+            for states in self.outcomes.values()
+            for index, state in enumerate(states)
         }
         starts = [start]
         for attempt in count():
@@ -189,7 +196,9 @@ class _Search:
 
     def _is_met(self, requirement: _Requirement, sizes: Sizes, tables: Tables, budget: Budget) -> bool:
         try:
-            values = [self.valuation.table(diagram, sizes, tables, budget) for diagram in requirement.diagrams]
+            values = [
+                self.valuation.table(diagram, sizes, tables, budget) for diagram in requirement.diagrams
+            ]
         except UndefinedRow:
             return False
         if len(values) == 1:
@@ -206,19 +215,24 @@ class _Search:
         try:
             left, right = (self.valuation.table(side, sizes, tables, budget) for side in self.goal.diagrams)
         except UndefinedRow:
-            left, right = (self.valuation.table(side, sizes, tables, budget, choices) for side in self.goal.diagrams)
+            left, right = (
+                self.valuation.table(side, sizes, tables, budget, choices) for side in self.goal.diagrams
+            )
             proviso = _CHOSEN
         inputs = next((inputs for inputs in left if left[inputs] != right[inputs]), None)
         listed = {label: tables[label] for label in self.generators}
         if inputs is None or not all(
-            is_table_for(label, table, sizes) and respects_kind(label, table) for label, table in listed.items()
+            is_table_for(label, table, sizes) and respects_kind(label, table)
+            for label, table in listed.items()
         ):
             return None
         names = {wire: _names(states, sizes[wire]) for wire, states in self.outcomes.items()}
         dom, cod = self.goal.diagrams[0].dom, self.goal.diagrams[0].cod
 
         def named(wires: Sequence[str], outcomes: Sequence[int]) -> tuple[str, ...]:
-            return tuple(names[w][at] if w in names else str(at) for w, at in zip(wires, outcomes, strict=True))
+            return tuple(
+                names[w][at] if w in names else str(at) for w, at in zip(wires, outcomes, strict=True)
+            )
 
         rows = ({named(cod, at): weight for at, weight in side[inputs].items()} for side in (left, right))
         return Countermodel(in_words(named(dom, inputs), *rows) + proviso, sizes, listed, names)
