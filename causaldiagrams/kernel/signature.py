@@ -11,8 +11,6 @@ from causaldiagrams.diagram import (
     Kind,
     Label,
     OutcomeState,
-    conditionals_in,
-    labels_within,
 )
 from causaldiagrams.kernel.conditioning import require_exists
 from causaldiagrams.kernel.rules import chain
@@ -30,7 +28,8 @@ from causaldiagrams.kernel.theorems import (
 )
 
 _Key: TypeAlias = Label | str  # an axiom is found by its name
-_Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Label]
+_Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Label] | Conditional
+_NESTED = SharedSet, Conditional
 
 
 class _Entry(NamedTuple):
@@ -113,19 +112,23 @@ class Signature:
         return entry is None or self._find(entry.key) is entry
 
     def _require_all(self, needs: _Needs) -> None:
-        """Check a set after the sets within it."""
+        """Check a set after the sets within it. A conditional exists where its boxes do, so it is one too."""
         stack = [needs]
         while stack:
             top = stack.pop()
             if self._has_passed(top):
                 continue
-            if waiting := [x for x in top.parts if isinstance(x, SharedSet) and not self._has_passed(x)]:
+            parts = top.joint.boxes if isinstance(top, Conditional) else top.parts
+            if waiting := [x for x in parts if isinstance(x, _NESTED) and not self._has_passed(x)]:
                 stack += top, *waiting
-            else:
-                entries = [self._latest[x] if isinstance(x, SharedSet) else self._entry(x) for x in top.parts]
-                self._latest[top] = _last(entries)
+                continue
+            if isinstance(top, Conditional):
+                require_exists(top)
+            self._latest[top] = _last(
+                [self._latest[x] if isinstance(x, _NESTED) else self._entry(x) for x in parts]
+            )
 
-    def _entry(self, need: Assumption | Label) -> _Entry | None:
+    def _entry(self, need: Assumption | Label) -> _Entry:
         """The latest declaration that it takes to put an assumption or a generator in force."""
         if isinstance(need, Label):
             return self._find(need) or self._undeclared(need)
@@ -137,12 +140,8 @@ class Signature:
             return entry
         raise Rejected(f"the axiom `{need.name}` is not in force")
 
-    def _undeclared(self, label: Label) -> _Entry | None:
-        """A conditional exists where its boxes do, and an outcome where its type cannot be empty."""
-        if isinstance(label, Conditional):
-            for inner in conditionals_in([label]):
-                require_exists(inner)
-            return _last([self._entry(x) for x in labels_within([label]) if not isinstance(x, Conditional)])
+    def _undeclared(self, label: Label) -> _Entry:
+        """An outcome exists where its type cannot be empty."""
         is_outcome = isinstance(label, OutcomeState) and label == OutcomeState(label.cod[0], label.name)
         require(is_outcome, f"the generator `{label.name}` is not declared")
         return self._inhabiting(label.cod[0])
