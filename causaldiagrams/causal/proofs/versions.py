@@ -14,9 +14,9 @@ from causaldiagrams.base import progress
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.proofs.contexts import Frame, calculation, marginal_of
 from causaldiagrams.causal.proofs.queries import DoQuery
-from causaldiagrams.diagram import Diagram
-from causaldiagrams.kernel import Theorem
-from causaldiagrams.prover.conditionals import product
+from causaldiagrams.diagram import Conditional, Diagram, Label
+from causaldiagrams.kernel import EditableGraph, Rewrite, Theorem, define
+from causaldiagrams.prover.laws import Edited, conclude, unedited
 
 
 class Version(NamedTuple):
@@ -31,35 +31,72 @@ def local_version(dag: Dag, query: DoQuery) -> Version:
     fixed = {*query.given, *query.do}
     ancestors = dag.ancestors([*query.given, *query.targets], avoiding=query.do).difference(query.do)
     side, evidence = _side_of_targets(dag, query, ancestors)
-    order = [variable for variable in dag.order if variable in ancestors]
-    waiting = {variable: Diagram.of(dag.mechanism(variable)) for variable in order}
-    whole = Frame.of_variables(query.do, (*query.given, *query.targets))
-    lines: list[Diagram | Theorem] = [query.joint(dag)]
-    conditions: list[Diagram] = []  # these draw the conditions so far
-    kernel = Diagram.identity()  # and this, from them, the variables of the side that are still wanted
+    waiting = {variable: dag.mechanism(variable) for variable in dag.order if variable in ancestors}
+    line = _Line(query.joint(dag))
+    local: list[Label] = []  # these draw, from the conditions so far, what is still wanted of the side
 
-    def continued(variables: set[str], outputs: list[str]) -> Diagram:
-        pieces = [kernel, *[waiting.pop(variable) for variable in order if variable in variables]]
-        read = {name for piece in pieces for name in piece.dom if name in fixed}
-        return Frame.of_variables(sorted(read), outputs).draw(*pieces)
+    def on_conditions(labels: list[Label], outputs: list[str]) -> Diagram:
+        read = {name for label in labels for name in label.dom if name in fixed}
+        return Frame.of_variables(sorted(read), outputs).draw(*map(Diagram.of, labels))
 
-    for variable in order:
+    for variable in list(waiting):
         if variable in evidence:
             progress.tick()
-            fresh = dag.ancestors(variable, avoiding=fixed) & waiting.keys()
-            later = {parent for child in waiting.keys() - fresh for parent in dag.parents[child]}
-            wanted = later.union(query.targets) & side & fresh.union(kernel.cod)
-            joint = continued(fresh, [variable, *sorted(wanted)])
-            lines.append(whole.rewrite(*conditions, product(joint, 1), *waiting.values()))
-            conditions.append(marginal_of(joint, 1))
-            kernel = joint.given(1)
+            above = dag.ancestors(variable, avoiding=fixed)
+            local += [waiting.pop(name) for name in list(waiting) if name in above]
+            later = {parent for label in waiting.values() for parent in label.dom}.union(query.targets)
+            wanted = {name for label in local for name in label.cod} & side & later
+            local = [line.disintegrate(on_conditions(local, [variable, *sorted(wanted)]))]
         elif variable not in side:
-            conditions.append(waiting.pop(variable))
-    kernel = continued(set(waiting), sorted(query.targets))
-    factored = calculation(*lines)
+            line.keep(waiting.pop(variable))
+    local += waiting.values()
+    kernel = on_conditions(local, sorted(query.targets))
     marginal = Frame.of_variables(query.do, query.given)
-    drawn = calculation(marginal.rewrite(factored), marginal.draw(*conditions))
+    conditions = marginal.draw(*line.kept)
+    whole = Frame.of_variables(query.do, query.given + query.targets)
+    factored = line.finish(whole, local)
+    drawn = calculation(marginal.rewrite(factored), conditions)
     return Version(kernel, calculation(factored, whole.rewrite(drawn, kernel, backwards=True)))
+
+
+class _Line:
+    """A query's joint, rewritten in place so that each conditional costs only what it touches.
+
+    No two boxes that may still be rewritten have one label, and no two such wires one type.
+    """
+
+    def __init__(self, start: Diagram) -> None:
+        self._start, self._graph, self._edits = start, EditableGraph(start), list[Rewrite]()
+        self._box = {label: box for box, label in enumerate(start.boxes)}
+        self._wire = {name: wire for wire, name in enumerate(start.wire_types)}
+        self.kept: list[Diagram] = []  # what will not be rewritten again, in order
+        self._numbers: list[int] = []  # the kernel's, for the boxes that are kept
+
+    def keep(self, label: Label) -> None:
+        self.kept.append(Diagram.of(label))
+        self._numbers.append(self._box[label])
+
+    def disintegrate(self, joint: Diagram) -> Conditional:
+        """Split these boxes into the marginal of their first output, which is kept, and its conditional."""
+        graph, label = self._graph, Conditional(joint.normal, 1)
+        boxes = dict.fromkeys(self._box[inner] for inner in joint.normal.boxes)
+        uses = [[use for use in graph.uses[self._wire[name]] if use[0] not in boxes] for name in joint.cod]
+        inputs = [self._wire[name] for name in joint.dom]
+        first = graph.next_box
+        self._edits.append(Rewrite(define(label), True, list(boxes), inputs, uses))
+        graph.apply(self._edits[-1])
+        self._box[label] = last = graph.next_box - 1
+        self._wire.update(zip(joint.cod, [graph.inputs[last][-1], *graph.outputs[last]], strict=True))
+        self.kept.append(marginal_of(joint.normal, 1))
+        self._numbers += range(first, last)
+        return label
+
+    def finish(self, frame: Frame, rest: list[Label]) -> Theorem:
+        """That the joint is what was kept, and then the rest."""
+        for label in rest:
+            self.keep(label)
+        end = frame.draw(*self.kept)
+        return conclude(Edited(self._start, self._edits, end, self._numbers), unedited(end))
 
 
 def _side_of_targets(dag: Dag, query: DoQuery, ancestors: set[str]) -> tuple[set[str], set[str]]:

@@ -1,0 +1,59 @@
+"""The tactics of the do-calculus, in whichever DAG a step is about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.proofs import steps
+from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.diagram import Diagram, Kind, dag_of, labels_within
+from causaldiagrams.elaborate.premises import StepGoal
+from causaldiagrams.kernel import Support
+from causaldiagrams.prover.steps import Outcome, by_laws
+
+
+def separation(goal: StepGoal) -> Outcome:
+    return in_its_dag(goal, steps.by_separation)
+
+
+def rule(goal: StepGoal) -> Outcome:
+    number = int(goal.word.removeprefix("rule"))
+    return in_its_dag(goal, lambda calculus, source, target: steps.by_rule(calculus, number, source, target))
+
+
+def product(goal: StepGoal) -> Outcome:
+    """It gives no reason where it has nothing to add to that of the defining equations."""
+    return in_its_dag(goal, steps.by_product) if _dags(goal) else Outcome()
+
+
+def in_its_dag(goal: StepGoal, step: Callable[[Calculus, Diagram, Diagram | None], Outcome]) -> Outcome:
+    """The step in the first DAG that allows it, or else why it fails in the likeliest."""
+    if goal.source == goal.target:
+        return by_laws(goal.source, goal.source if goal.target is None else goal.target)
+    failures = []
+    for dag in _dags(goal):
+        outcome = step(_calculus(dag, tuple(goal.premises.supports.items())), goal.source, goal.target)
+        if outcome.theorem or (outcome.gives and goal.target is None):
+            return outcome
+        failures.append(outcome)
+    lack = f"`{goal.word}` is about the queries of a DAG with stochastic mechanisms, and this step has none"
+    return failures[0] if failures else Outcome(reason=lack)
+
+
+def _dags(goal: StepGoal) -> list[Dag]:
+    """Those that the step mentions, with any in which its two sides differ first."""
+    left, right = (side.normal.boxes if side else () for side in (goal.source, goal.target))
+    differing = set(left).symmetric_difference(right)
+    labels = labels_within([label for label in left + right if label in differing]) + labels_within(
+        left + right
+    )
+    dags = map(goal.premises.dag_named, dict.fromkeys(filter(None, map(dag_of, labels))))
+    return [dag for dag in dags if dag and dag.kind is not Kind.FREE]
+
+
+@lru_cache(maxsize=8)
+def _calculus(dag: Dag, supports: tuple[tuple[str, Support], ...]) -> Calculus:
+    """The steps of a file share their lemmas."""
+    return Calculus(dag, dict(supports))
