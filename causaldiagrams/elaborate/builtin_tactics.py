@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from causaldiagrams.elaborate import causal_tactics
 from causaldiagrams.elaborate.premises import StepGoal
 from causaldiagrams.prover.steps import Outcome
 
@@ -15,6 +16,12 @@ PRODUCT = "product"
 
 # `product` is first tried as a citation of the equations that define conditionals. An entry for it here is
 # for what else it can do.
-BUILT_IN_TACTICS: dict[str, Callable[[StepGoal], Outcome]] = {}
+BUILT_IN_TACTICS: dict[str, Callable[[StepGoal], Outcome]] = {
+    PRODUCT: causal_tactics.product,
+    "separation": causal_tactics.separation,
+    "rule1": causal_tactics.rule,
+    "rule2": causal_tactics.rule,
+    "rule3": causal_tactics.rule,
+}
 
-TACTIC_NAMES = tuple(dict.fromkeys([PRODUCT, *BUILT_IN_TACTICS]))
+TACTIC_NAMES = tuple(BUILT_IN_TACTICS)

@@ -140,7 +140,7 @@ class Tactic:
             outcome = steps.by_rules(step.source, target, citations, self.premises.generators)
         if not outcome.theorem and self.built_in in BUILT_IN_TACTICS:
             other = self._run_built_in(step.source, target)
-            outcome = other if other.theorem or not outcome.gives else outcome
+            outcome = other if other.theorem or other.reason else outcome
         needed = {name for citation, name in named if citation not in outcome.unneeded}
         warnings = [
             _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed
