@@ -10,6 +10,14 @@ from lark import Token
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.dag_builder import DagBuilder, dag_declaration
+from causaldiagrams.syntax.equation_builder import (
+    full_axiom,
+    independence_sides,
+    independence_theorem,
+    positive_axiom,
+    sides_under,
+    theorem,
+)
 from causaldiagrams.syntax.model_builder import ModelBuilder
 from causaldiagrams.syntax.reading import (
     READING,
@@ -73,9 +81,12 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
         lambda _, name, names, term: s.Let(_term_name(name_of(name)), term, [*map(_term_name, names)])
     )
     import_ = _statement(lambda _, path, alias: s.Import(_path(path), optional_name(alias)))
-    axiom = _statement(lambda _, name, dag, sides: s.Axiom(name_of(name), dag, *sides))
-    refute = _statement(lambda _, name, dag, sides: s.Refute(name_of(name), dag, *sides))
-    theorem = _statement(lambda _, name, dag, first, *steps: s.Theorem(name_of(name), dag, first, steps))
+    axiom = _statement(lambda _, name, dag, *rest: s.Axiom(name_of(name), dag, *sides_under(*rest)))
+    full_axiom = _statement(full_axiom)
+    positive_axiom = _statement(positive_axiom)
+    refute = _statement(lambda _, name, dag, *rest: s.Refute(name_of(name), dag, *sides_under(*rest)))
+    theorem = _statement(theorem)
+    independence_theorem = _statement(independence_theorem)
     open_theory = _statement(lambda _, name: s.OpenTheory(name_of(name)))
     close_theory = _statement(lambda brace: s.CloseTheory(place_of(brace)))
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
@@ -110,13 +121,22 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
             return s.Step(None, tactic, place_of(equals), hole=place_of(term))
         return s.Step(term, tactic, place_of(equals))
 
-    cited = as_node(lambda by, cited: s.Tactic("rules", cited, place_of(by), cited[-1].name.place))
+    cited = as_node(
+        lambda by, cited: s.Tactic("rules", cited, place_of(by), cited[-1].end or cited[-1].name.place)
+    )
     simp = as_node(lambda by, cited, end: s.Tactic("simp", cited or [], place_of(by), place_of(end)))
     auto = as_node(
         lambda by, word, cited, end: s.Tactic("auto", cited or [], place_of(by), place_of(end or word))
     )
     citation = as_node(lambda minus, name: s.Cited(name_of(name), backwards=bool(minus)))
-    cited_instance = as_node(lambda minus, name, *rest: s.Cited(name_of(name), bool(minus), rest[:-1]))
+    cited_instance = as_node(
+        lambda minus, name, *rest: s.Cited(name_of(name), bool(minus), rest[:-1], end=place_of(rest[-1]))
+    )
+    cited_with_argument = as_node(
+        lambda minus, name, term, end: s.Cited(name_of(name), bool(minus), (), term, place_of(end))
+    )
+    under = independence_equation = as_node(lambda only: only)
+    independence = as_node(independence_sides)
     argument = as_node(lambda name, term: s.BoundGenerator(name_of(name), term, None))
 
     # The lines of a `use`

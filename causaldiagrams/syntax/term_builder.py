@@ -128,10 +128,10 @@ class TermBuilder:
     def named_wires(self, children: Children) -> s.NamedWires:
         word, *groups, lines, returned = children
         inputs = [(name, wires) for names, wires in filter(None, groups) for name in names]
-        return s.NamedWires(inputs, lines, returned or [], place_of(word))
+        outputs, given = returned or ([], [])
+        return s.NamedWires(inputs, lines, outputs, place_of(word), given)
 
-    def returned(self, children: Children) -> Children:
-        return flatten(children)
+    returned = as_node(lambda wires, given=(): (wires or [], given))
 
     def effect_line(self, children: Children) -> s.WireLine:
         return s.WireLine([], children)
@@ -152,7 +152,10 @@ class TermBuilder:
         word, targets, conditions = children
         return s.QueryTerm(Query(tuple(targets), tuple(conditions or ()), mean=word == "E"), place_of(word))
 
-    conditions = several = returned
+    def conditions(self, children: Children) -> Children:
+        return flatten(children)
+
+    several = conditions
 
     def intervened(self, children: Children) -> list[Item]:
         return [item._replace(intervened=True) for item in children[0]]

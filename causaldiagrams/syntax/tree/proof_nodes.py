@@ -26,6 +26,7 @@ class Cited(NamedTuple):
     backwards: bool
     instance: Sequence[BoundGenerator] = ()
     argument: Term | None = None
+    end: Place | None = None  # of its closing bracket
 
     def __str__(self) -> str:
         inside = quote(self.argument.text) if isinstance(self.argument, Name) else "..."
