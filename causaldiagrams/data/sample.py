@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -31,6 +31,7 @@ class Observations(NamedTuple):
     dropped: int
     lines: Array  # the line of each row in its file
     lost: Mapping[str, int] = {}  # the number of missing cells in each column that has any
+    origin: Hashable = None  # the same for all that is read from one file
 
 
 class Sample:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from fractions import Fraction
+from os import PathLike
+from typing import TYPE_CHECKING, NamedTuple
 
-from causaldiagrams.base.errors import placed
+from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.fitting import fit
-from causaldiagrams.data.sample import Observations
+from causaldiagrams.data.fitting import fit, fit_gauss
+from causaldiagrams.elaborate.modelling.columns import ColumnExpressions
+from causaldiagrams.elaborate.modelling.entries import require_distinct
+from causaldiagrams.elaborate.scope import require_variables
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
@@ -19,13 +24,38 @@ from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
 
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class DataOptions(NamedTuple):
+    """How data are read, whether a file, a command or a program asks."""
+
+    weight: str | None
+    smoothing: Fraction
+    drop_missing: bool
+    fitted: bool
+    in_gauss: bool
+    recipe: ColumnExpressions | None
+
+
 def fitted_model(
     statement: s.DataModel,
     dag: Dag | None,
     listed: Sequence[s.Outcomes],
+    definitions: Sequence[tuple[s.Name, s.Term]],
     instruments: Mapping[str, Declared[Instrument]],
 ) -> Model:
     outcomes = {name.text: labels_of(entry.outcomes) for entry in listed for name in entry.types}
+    path = s.beside_its_file(statement.path)
+    options = DataOptions(
+        statement.weight.text if statement.weight else None,
+        rational(statement.smoothing) if statement.smoothing else Fraction(0),
+        statement.drop_missing,
+        bool(statement.fitted),
+        bool(statement.category and statement.category.text == "Gauss"),
+        recipe_of(dag, definitions, statement.where),
+    )
     if dag and statement.probing:
         from causaldiagrams.instruments.recovery import recover
         from causaldiagrams.instruments.reports import columns
@@ -36,28 +66,46 @@ def fitted_model(
         }
         with placed(statement.probing[0].variable.place):
             wanted = columns(dag, loci, outcomes)
-        data = _read(statement, list(wanted), {name: labels for name, labels in wanted.items() if labels})
+        named = {name: labels for name, labels in wanted.items() if labels}
+        with placed(statement.path.place):
+            data = read_data(path, list(wanted), named, options.weight, options.drop_missing, recipe=options.recipe)
         return recover(statement.name.text, dag, loci, data, outcomes)
-    smoothing = rational(statement.smoothing) if statement.smoothing else Fraction(0)
-    if dag:
-        outcomes = {name: labels for name, labels in outcomes.items() if name not in dag.latent}
-    data = _read(statement, dag.observed if dag else None, outcomes, dag.selected if dag else ())
-    return fit(statement.name.text, dag, data, smoothing, bool(statement.fitted), outcomes)
+    return model_of_data(statement.name.text, dag, path, outcomes, options, statement.path.place)
 
 
-def _read(
-    statement: s.DataModel,
-    columns: Sequence[str] | None,
+def model_of_data(
+    name: str,
+    dag: Dag | None,
+    source: str | PathLike[str] | DataFrame,
     outcomes: Mapping[str, Sequence[str]],
-    selected: Collection[str] = (),
-) -> Observations:
-    weight = statement.weight.text if statement.weight else None
-    with placed(statement.path.place):
-        return read_data(
-            s.beside_its_file(statement.path),
-            columns,
-            outcomes,
-            weight,
-            statement.drop_missing,
-            selected=selected,
-        )
+    options: DataOptions,
+    place: Place | None = None,
+) -> Model:
+    """`place` is where the source is named."""
+    if options.in_gauss and (outcomes or options.smoothing):
+        raise InputError("in Gauss every variable is a real number, so it takes no outcomes and no `smoothing`")
+    columns, selected = (dag.observed, dag.selected) if dag else (None, ())
+    if dag:
+        outcomes = {variable: labels for variable, labels in outcomes.items() if variable not in dag.latent}
+    weight, drop_missing, recipe = options.weight, options.drop_missing, options.recipe
+    with placed(place) if place else nullcontext():
+        data = read_data(source, columns, outcomes, weight, drop_missing, None, selected, recipe, options.in_gauss)
+    if options.in_gauss:
+        return fit_gauss(name, dag, data, options.fitted)
+    return fit(name, dag, data, options.smoothing, options.fitted, outcomes)
+
+
+def recipe_of(
+    dag: Dag | None, definitions: Sequence[tuple[s.Name, s.Term]], where: s.Term | None
+) -> ColumnExpressions | None:
+    """A variable that nothing uses is likely to be misspelt."""
+    if not definitions and where is None:
+        return None
+    require_distinct([name for name, _ in definitions], "a variable made from columns")
+    recipe = ColumnExpressions({name.text: term for name, term in definitions}, where)
+    for name, _ in definitions:
+        if dag and name.text not in recipe.optional:
+            require_variables(dag, [name])
+        if dag and name.text in dag.latent | dag.selected:
+            raise InputError(f"`{name.text}` is latent or selected, so the data give it no column", name.place)
+    return recipe

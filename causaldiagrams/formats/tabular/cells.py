@@ -123,6 +123,19 @@ def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str
     return _matches(texts, {}, outcomes, {})
 
 
+def quantities(texts: Sequence[str], usual: str) -> list[Decimal | None]:
+    """Each text as a number, with 0 and 1 for truth values, or None if it is missing."""
+    values = numbers(texts, usual)
+    others = [text for text in texts if text not in values]
+    values |= {text: Decimal(TRUTH_VALUES.index(fold(text))) for text in others if fold(text) in TRUTH_VALUES}
+    meanings = _meanings(others, values)
+    for text in sorted(others, key=may_be_missing):
+        if text not in values and meanings.get(text) is not CellMeaning.MISSING:
+            hint = "correct the cell; or for categories, make a variable such as `male = sex == male`"
+            raise CellError(text, f"`{text}` is not a number", hint)
+    return list(map(values.get, texts))
+
+
 def weight_ratios(texts: Sequence[str], usual: str) -> dict[str, tuple[int, int]]:
     """The numerator and denominator of each text that is not missing."""
     ratios = {text: value.as_integer_ratio() for text, value in numbers(texts, usual).items()}

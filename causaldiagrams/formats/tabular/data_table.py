@@ -7,6 +7,8 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,16 @@ _SELECTED = re.compile(r"t(rue)?|y(es)?|1([.,]0+)?")
 _MANY_ROWS = 20  # this many cells that count up from 0 or 1 are row numbers, whatever their header
 
 
+Gaps: TypeAlias = Mapping[str, NDArray[np.bool_]]  # the rows in which each column lacks a cell that is needed
+
+
+class CodedColumn(NamedTuple):
+    outcomes: tuple[str, ...]
+    codes: NDArray[np.int32]  # the position of each row's outcome, or `MISSING`
+    is_fixed: bool  # whether it keeps its outcomes, even those that no row has
+    gaps: Gaps
+
+
 class DataTable(ABC):
     """Columns by name, and the means to say where a fault in them is. `named` must be among `headers`."""
 
@@ -33,14 +45,29 @@ class DataTable(ABC):
     def __init__(self, header: Place, headers: list[str], named: list[str]) -> None:
         self.header, self.headers, self.named = header, headers, named
         self.columns: dict[str, Column] = {}
+        self._read_as: dict[str, str] = {}
         self.fixed: set[str] = set()  # columns that keep their outcomes, whether or not a row has each
 
     def wanted(self, every_column: bool, optional: Sequence[str]) -> dict[int, str]:
         """The name of each column to read, by its position."""
-        present, taken = set(map(cells.fold, self.headers)), set(map(cells.fold, self.named))
-        found = [n for n in optional if n in self.headers or cells.fold(n) in present - taken]
-        positions = self._positions([*self.named, *found])
+        positions = self._positions(self.named)
+        present = set(map(cells.fold, self.headers))
+        for name in sorted(optional, key=lambda name: name not in self.headers):
+            if cells.fold(name) in present:
+                (position,) = self._positions([name])
+                self._read_as[name] = positions.setdefault(position, name)
         return self._with_other_columns(positions) if every_column else positions
+
+    def column_for(self, optional: str) -> str | None:
+        """The name under which this column was read, if there is such a column."""
+        return self._read_as.get(optional)
+
+    def keep(self, rows: NDArray[np.bool_]) -> None:
+        """Forget the other rows, and any text that only they have."""
+        self.lines = self.lines[rows]
+        for name, (texts, codes) in self.columns.items():
+            seen, recoded = np.unique(codes[rows], return_inverse=True)
+            self.columns[name] = Column([texts[code] for code in seen.tolist()], recoded.astype(np.uint32))
 
     def drop_selection(self, name: str) -> None:
         """The column of a selected variable, if there is one, may only say that each row was selected."""
@@ -66,8 +93,27 @@ class DataTable(ABC):
         if is_telling or cells.fold(name) in ROW_NUMBER_NAMES:
             del self.columns[name]
 
-    def outcomes(self, name: str, listed: Sequence[str] | None) -> tuple[tuple[str, ...], NDArray[np.int32]]:
-        """The outcomes of a column, and the number of each row's."""
+    def coded(self, name: str, listed: Sequence[str] | None, numeric: bool = False) -> CodedColumn:
+        """If `numeric`, every outcome is a number, and they are in no order."""
+        labels, codes = self._numbers(name) if numeric else self._outcomes(name, listed)
+        is_fixed = listed is not None or labels == cells.TRUTH_VALUES or name in self.fixed
+        return CodedColumn(labels, codes, is_fixed, {name: codes == MISSING})
+
+    def quantities(self, name: str) -> list[Decimal | None]:
+        """The number in each distinct cell of a column, or None if it is missing."""
+        texts = self._texts(name)
+        try:
+            return cells.quantities(texts, self.decimal_mark)
+        except InputError as error:
+            raise self._located(error, name, texts) from None
+
+    def _numbers(self, name: str) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+        values = self.quantities(name)
+        present = np.array([value is not None for value in values])
+        recoded = np.where(present, present.cumsum() - 1, MISSING).astype(np.int32)
+        return tuple(str(value) for value in values if value is not None), recoded[self.columns[name].codes]
+
+    def _outcomes(self, name: str, listed: Sequence[str] | None) -> tuple[tuple[str, ...], NDArray[np.int32]]:
         column = self.columns[name]
         texts = self._texts(name)
         try:
@@ -78,8 +124,6 @@ class DataTable(ABC):
                 labels, outcome_of = tuple(listed), self._listed_outcomes(name, texts, listed)
         except InputError as error:
             raise self._located(error, name, texts) from None
-        if listed is not None or labels == cells.TRUTH_VALUES:
-            self.fixed.add(name)
         number = {label: position for position, label in enumerate(labels)}
         recoded = [number[outcome_of[text]] if text in outcome_of else MISSING for text in texts]
         return labels, np.array(recoded, np.int32)[column.codes]
@@ -100,14 +144,14 @@ class DataTable(ABC):
         fits = max(numerators) * len(self.lines) < 2**63
         return np.array(numerators, np.int64 if fits else object)[self.columns[name].codes], denominator
 
-    def complete_rows(self, coded: Mapping[str, Array], drop_missing: bool) -> NDArray[np.bool_]:
+    def complete_rows(self, gaps: Gaps, drop_missing: bool) -> NDArray[np.bool_]:
         complete = np.ones(len(self.lines), bool)
-        for codes in coded.values():
-            complete &= codes != MISSING
+        for rows in gaps.values():
+            complete &= ~rows
         if drop_missing or complete.all():
             return complete
         row = int(complete.argmin())
-        name = next(name for name, codes in coded.items() if codes[row] == MISSING)
+        name = next(name for name, rows in gaps.items() if rows[row])
         text = cells.clean(self.columns[name].cells[self.columns[name].codes[row]])
         raise InputError(
             f"the cell for `{name}` is " + (f"`{text}`, a missing value" if text else "blank"),
