@@ -130,7 +130,7 @@ class DistrictEstimates:
         return difference is None or difference.undefined
 
     def _refusal(self, district: District, term: Diagram, cause: str) -> InputError:
-        is_conditional = _is_causal_conditional(self.dag, term)
+        is_conditional = is_causal_conditional(self.dag, term)
         query = (
             effect_of(term.cod, term.dom) if is_conditional else effect_of(district, self._inputs(district))
         )
@@ -168,7 +168,7 @@ def _districts_in(dag: Dag, diagram: Diagram) -> Iterator[tuple[int, tuple[Distr
         yield from ((box, found) for box in boxes)
 
 
-def _is_causal_conditional(dag: Dag, diagram: Diagram) -> bool:
+def is_causal_conditional(dag: Dag, diagram: Diagram) -> bool:
     if len(set(diagram.dom)) < len(diagram.dom) or not {*diagram.dom, *diagram.cod} <= dag.parents.keys():
         return False
     return diagram == conditional(dag, diagram.cod, diagram.dom)

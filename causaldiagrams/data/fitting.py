@@ -15,7 +15,8 @@ from causaldiagrams.causal.districts import hidden_causes, visible_parents
 from causaldiagrams.data.fitted_network import FittedModel
 from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint
-from causaldiagrams.data.sample import Observations, Sample
+from causaldiagrams.data.regression import FittedRegressions, RegressionModel
+from causaldiagrams.data.sample import Observations, Provenance, Sample
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Model
@@ -40,8 +41,8 @@ def fit(
     """
     if smoothing < 0:
         raise InputError("`smoothing` is a count to add, so it cannot be negative")
-    outcomes = {variable: data.outcomes[variable] for variable in (dag.observed if dag else data.outcomes)}
-    sample = Sample(outcomes, data.codes, data.weights, data.denominator)
+    sample = _sample_of(dag, data, fitted)
+    outcomes = sample.outcomes
     for variable in outcomes if smoothing else ():
         if variable not in categories and _is_measurement(sample, variable):
             raise InputError(
@@ -52,24 +53,37 @@ def fit(
             )
     model: Model
     if dag is None:
-        if fitted:
-            raise InputError(
-                "`fitted` fits the mechanisms of a DAG, so it needs one", hint="name it with `of`"
-            )
         model = DataJoint(name, None, sample, smoothing)
     else:
         _require_functions(dag, sample)
-        if fitted and (dag.latent or dag.selected):
-            raise InputError(
-                f"`{dag.name}` has {'latent' if dag.latent else 'selected'} variables, "
-                "so the data do not fix its mechanisms",
-                hint="leave out `fitted`, and each query is answered by its formula",
-            )
         model = (FittedModel if fitted else IdentifiedModel)(name, dag, sample, smoothing)
     model.notes.append(rows_used(data))
     if smoothing:
         model.notes += _smoothing_notes(dag, sample, smoothing)
     return model
+
+
+def fit_gauss(name: str, dag: Dag | None, data: Observations, fitted: bool = False) -> Model:
+    """As `fit`, for data whose outcomes are all numbers, and with regressions in place of frequencies."""
+    regressions = RegressionModel(name, dag, _sample_of(dag, data, fitted))
+    if fitted or (dag and dag.deterministic):
+        regressions.network  # noqa: B018  (it refuses collinear parents, and noise in a function)
+    model = FittedRegressions(regressions) if fitted else regressions
+    model.notes.append(rows_used(data))
+    return model
+
+
+def _sample_of(dag: Dag | None, data: Observations, fitted: bool) -> Sample:
+    if fitted and dag is None:
+        raise InputError("`fitted` fits the mechanisms of a DAG, so it needs one", hint="name it with `of`")
+    if fitted and dag and (dag.latent or dag.selected):
+        raise InputError(
+            f"`{dag.name}` has {'latent' if dag.latent else 'selected'} variables, "
+            "so the data do not fix its mechanisms",
+            hint="leave out `fitted`, and each query is answered by its formula",
+        )
+    outcomes = {variable: data.outcomes[variable] for variable in (dag.observed if dag else data.outcomes)}
+    return Sample(outcomes, data.codes, data.weights, data.denominator, Provenance(data.origin, data.lines))
 
 
 def rows_used(data: Observations) -> str:

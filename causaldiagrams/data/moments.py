@@ -28,7 +28,9 @@ class Moments:
         means = weights @ centred / totals
         products = np.empty((self.count, len(names), len(names)))
         for at in range(len(names)):
-            products[:, at, at:] = products[:, at:, at] = weights @ (centred[:, at:] * centred[:, [at]]) / totals
+            products[:, at, at:] = products[:, at:, at] = (
+                weights @ (centred[:, at:] * centred[:, [at]]) / totals
+            )
         self._joint = LinearKernel((means + centre)[:, None], products - means[:, :, None] * means[:, None])
         spreads = np.sqrt(np.diagonal(products, axis1=1, axis2=2).mean(axis=0))
         self._scales = np.where(spreads > 0, spreads, 1)

@@ -45,7 +45,9 @@ class RegressionModel(Model):
         columns = [_numbers(each, sample.outcomes[each])[sample.codes[each]] for each in self.measured]
         self.values: Array = np.stack(columns, axis=1)  # a row for each row of the sample
         weights = np.asarray(sample.weights / sample.weights.max(), float)
-        self.moments = Moments(self.measured, self.values[weights > 0], weights[None, weights > 0], strict=True)
+        self.moments = Moments(
+            self.measured, self.values[weights > 0], weights[None, weights > 0], strict=True
+        )
         self._methods: dict[Query, Formula | TwoStage] = {}
 
     @property
@@ -73,7 +75,9 @@ class RegressionModel(Model):
 
     def interprets(self, diagram: Diagram) -> bool:
         dag = self.dag if self.has_network else None
-        return all(dag and box.name in dag.parents and box == dag.mechanism(box.name) for box in diagram.boxes)
+        return all(
+            dag and box.name in dag.parents and box == dag.mechanism(box.name) for box in diagram.boxes
+        )
 
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
@@ -99,11 +103,18 @@ class RegressionModel(Model):
         coefficients, covariance = (array[0].tolist() for array in self.kernel(query, self.moments))
         inputs = [item.variable.name for item in query.conditions if item.outcomes is None]
         keys = CONSTANT, *range(len(inputs))
-        means = [{key: x for key, x in zip(keys, each, strict=True) if x} for each in zip(*coefficients, strict=True)]
+        means = [
+            {key: x for key, x in zip(keys, each, strict=True) if x}
+            for each in zip(*coefficients, strict=True)
+        ]
         outputs = [item.variable.name for item in query.targets]
-        value = as_value(Gaussian(inputs, outputs, means, None if query.mean else covariance, (), exact=False))
+        value = as_value(
+            Gaussian(inputs, outputs, means, None if query.mean else covariance, (), exact=False)
+        )
         method = self._method(query)
-        return value.noted(method.notes(self.moments, self.sample.size()) if isinstance(method, TwoStage) else ())
+        return value.noted(
+            method.notes(self.moments, self.sample.size()) if isinstance(method, TwoStage) else ()
+        )
 
     def kernel(self, query: Query, moments: Moments) -> LinearKernel:
         """The value of a query, from the moments of the sample or of its resamples."""
@@ -130,12 +141,12 @@ class RegressionModel(Model):
     def _method(self, query: Query) -> Formula | TwoStage:
         if query not in self._methods:
             self._require_real(query)
-            method = self._methods[query] = self._identified(query._replace(mean=False))
+            method = self._identified(query._replace(mean=False))
             conditions = method.effect.query.conditions if isinstance(method, Formula) else ()
             for name, count in Counter(item.variable.name for item in conditions).items():
                 if count > 1:
-                    del self._methods[query]
                     raise InputError(f"`{name}` is in more than one condition")
+            self._methods[query] = method
         return self._methods[query]
 
     def _identified(self, query: Query) -> Formula | TwoStage:
@@ -192,6 +203,25 @@ class RegressionModel(Model):
 
     def _constant(self, name: str, outcome: str) -> LinearKernel:
         return LinearKernel.without_noise(np.full((1, 1, 1), _real(name, outcome)))
+
+
+class FittedRegressions(GaussModel):
+    """The maximum-likelihood network, which remembers its sample."""
+
+    def __init__(self, regressions: RegressionModel) -> None:
+        network = regressions.network
+        assert isinstance(network, GaussModel)
+        super().__init__(network.name, network.dag, network.values)
+        self.regressions = regressions
+
+    def evaluate(
+        self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
+    ) -> Value:
+        return super().evaluate(diagram, False, given).in_floats()
+
+    def answer(self, query: Query, exact: bool = False) -> Value:
+        """Its numbers are rounded, so no answer is exact."""
+        return super().answer(query, False)
 
 
 def _real(name: str, text: str) -> float:

@@ -34,6 +34,13 @@ class Observations(NamedTuple):
     origin: Hashable = None  # the same for all that is read from one file
 
 
+class Provenance(NamedTuple):
+    """Which rows of which file a sample is, so that models of the same rows are resampled together."""
+
+    origin: Hashable
+    lines: Array
+
+
 class Sample:
     """Row `i` weighs `weights[i] / denominator`, and has the outcome `outcomes[name][codes[name][i]]`."""
 
@@ -43,7 +50,9 @@ class Sample:
         codes: Mapping[str, Array],
         weights: Array,
         denominator: int,
+        provenance: Provenance | None = None,
     ) -> None:
+        self.provenance = provenance
         self.outcomes, self.codes, self.weights, self.denominator = outcomes, codes, weights, denominator
         self.sizes = {name: len(labels) for name, labels in outcomes.items()}  # of each variable's axis
         self._unseen: dict[str, int] = {}  # how many combinations the end of a lumped axis stands for

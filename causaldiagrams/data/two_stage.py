@@ -44,7 +44,7 @@ class TwoStage(NamedTuple):
         return TwoStage(treatments[0], names[0], strata, instruments, controls) if instruments else None
 
     def kernel(self, moments: Moments) -> LinearKernel:
-        """From the strata and then the treatment. What is left of the outcome without the effect stays put."""
+        """From the strata and then the treatment. The outcome less the effect is left as it is."""
         treatment, outcome, strata = self.treatment, self.outcome, self.strata
         effect = self._stages(moments)[0]
 
@@ -54,8 +54,13 @@ class TwoStage(NamedTuple):
 
         rest, seen = object(), [*strata, treatment, outcome]
         boxes = [WiredKernel(moments.joint(seen), (), seen), WiredKernel(plus_effect(-1), seen[-2:], [rest])]
-        untreated = moments.conditional(composed(boxes, (), [*strata, rest], moments.count), strata, [outcome])
-        boxes = [WiredKernel(untreated, strata, [rest]), WiredKernel(plus_effect(1), [treatment, rest], [outcome])]
+        untreated = moments.conditional(
+            composed(boxes, (), [*strata, rest], moments.count), strata, [outcome]
+        )
+        boxes = [
+            WiredKernel(untreated, strata, [rest]),
+            WiredKernel(plus_effect(1), [treatment, rest], [outcome]),
+        ]
         return composed(boxes, seen[:-1], [outcome], moments.count)
 
     def notes(self, moments: Moments, observations: int) -> list[str]:
@@ -65,8 +70,9 @@ class TwoStage(NamedTuple):
         freedom = max(0, observations - len(self.instruments) - len(self.controls) - 1)
         strength = explained * freedom / len(self.instruments) / max(unexplained, COLLINEAR * explained)
         notes = [
-            f"no formula gives the effect of `{self.treatment}` on `{self.outcome}`, so it is estimated through "
-            f"{named}{controls} (first-stage F = {strength:.3g}), as linear and the same for everyone"
+            f"no formula gives the effect of `{self.treatment}` on `{self.outcome}`, so it is estimated "
+            f"through {named}{controls} (first-stage F = {strength:.3g}), "
+            "as linear and the same for everyone"
         ]
         if strength < _WEAK:
             notes.append(
@@ -84,5 +90,7 @@ class TwoStage(NamedTuple):
         is_related = explained > (COLLINEAR * moments.scales([self.treatment])) ** 2
         if moments.strict and not is_related.all():
             names = listed_names(self.instruments)
-            raise Unanswerable(f"in these data {names} says nothing of `{self.treatment}`, so it is no instrument")
+            raise Unanswerable(
+                f"in these data {names} says nothing of `{self.treatment}`, so it is no instrument"
+            )
         return shared / np.where(is_related, explained, np.nan), explained, first.covariance[:, 0, 0]

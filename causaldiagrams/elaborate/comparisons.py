@@ -7,13 +7,15 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
+import numpy as np
+
 from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.elaborate.evaluation import Estimate, estimate, evaluate, models_used
 from causaldiagrams.elaborate.modelling import numbers
-from causaldiagrams.models.finding import Finding
+from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Category, Model
@@ -42,6 +44,29 @@ def compare(
                 return finding
     values = [side if isinstance(side, s.Weights) else evaluate(side, model, exact=True) for side in sides]
     left, right = _filled_in(values, parameters)
+    finding = _compared(left, sign, right, tolerance, sides, model)
+    if not (left.exact and right.exact or tolerance) and _differ_by_rounding(left, right):
+        finding = Finding(None, "the sides agree but for rounding; to accept that, add `within 1e-9`")
+    notes = dict.fromkeys(left.notes + right.notes)
+    return Qualified(finding.holds, "; ".join([finding.reason, *notes])) if notes else finding
+
+
+def _differ_by_rounding(left: Value, right: Value) -> bool:
+    """Regressions are worked out in floating point, so a near call cannot be made exactly."""
+    rounded = right if left.exact else left
+    assert isinstance(rounded, Table | Gaussian)
+    margin = _ROUNDING * float(np.nan_to_num(abs(rounded.array)).max(initial=0))
+    return bool(left.difference(right)) and not left.difference(right, margin)
+
+
+def _compared(
+    left: Value,
+    sign: str,
+    right: Value,
+    tolerance: Fraction,
+    sides: Sequence[Diagram | s.Weights],
+    model: Model | None,
+) -> Finding:
     if sign in ORDERS:
         assert isinstance(left, Table) and isinstance(right, Table)
         return _order(left, sign, right)

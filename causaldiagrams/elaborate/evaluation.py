@@ -67,7 +67,7 @@ def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
             value = evaluation.without_loss(diagram, model).value
     if isinstance(value, Table) and not value.exact:
         value.weights.floats  # noqa: B018  (an overflow is refused here, not where the value is shown)
-    return value
+    return value.noted(evaluation.notes)
 
 
 @exact_cost.metered()
@@ -93,6 +93,7 @@ class _Evaluation:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Label, Model | None, bool], Estimate] = {}
+        self.notes: list[str] = []
 
     def estimate(self, diagram: Diagram, model: Model | None, exact: bool) -> Recursive[Estimate]:
         given: dict[Label, Value] = {}
@@ -115,6 +116,7 @@ class _Evaluation:
         if model.category is Category.REL and not all(map(_is_relation, tables)):
             raise InputError(f"`{model.name}` is in Rel, so its boxes take no weights other than 0 and 1")
         value = value_in(model, diagram, exact, given)
+        self.notes += value.notes
         if isinstance(value, Table):
             value = value.because(reason for table in tables for reason in table.reasons)
         if any(map(_may_cancel, tables)):
@@ -144,6 +146,7 @@ class _Evaluation:
         assert model
         with placed(meaning.place):
             value = _ask(meaning, model, exact)
+        self.notes += value.notes
         if (
             isinstance(meaning, QueryValue)
             and meaning.query.mean

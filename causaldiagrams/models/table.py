@@ -18,8 +18,15 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
 from causaldiagrams.models import grids
 from causaldiagrams.models.grids import Cell, Grid, describe
-from causaldiagrams.models.outcomes import find_outcome, meaning, spell
-from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, show_position
+from causaldiagrams.models.outcomes import as_number, find_outcome, meaning, spell
+from causaldiagrams.models.value import (
+    DEPENDS_ON_PARAMETERS,
+    Axis,
+    Difference,
+    Value,
+    as_lists,
+    show_position,
+)
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Exact, RationalFunction
 from causaldiagrams.numeric.weights import Array, Weights
@@ -135,7 +142,10 @@ class Table(Value):
         )
 
     def in_floats(self) -> Table:
-        return Table(self.inputs, self.outputs, self.weights, exact=False).because(self.reasons)
+        if not self.exact:
+            return self
+        rounded = Table(self.inputs, self.outputs, self.weights, exact=False).because(self.reasons)
+        return rounded.noted(self.notes, self.interval)
 
     @exact_cost.metered()
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
@@ -245,15 +255,19 @@ class Table(Value):
         return cell if isinstance(cell, float) else scalars.to_float(cell)
 
     def to_pandas(self) -> pandas.DataFrame:
-        """A data frame with a row per input and a column per output."""
+        """A row per input and a column per output; with an interval, a row per cell. Numbers stay numbers."""
         import pandas
 
         def index(axes: Sequence[Axis]) -> pandas.Index | None:
             if len(axes) > 1:
-                names, outcomes = zip(*axes, strict=True)
-                return pandas.MultiIndex.from_product(outcomes, names=names)
-            return pandas.Index(axes[0].outcomes, name=axes[0].name) if axes else None
+                return pandas.MultiIndex.from_product(
+                    list(map(_labels, axes)), names=[name for name, _ in axes]
+                )
+            return pandas.Index(_labels(axes[0]), name=axes[0].name) if axes else None
 
+        if self.interval:
+            columns = {"value": self.array.ravel(), "low": self.low.ravel(), "high": self.high.ravel()}
+            return pandas.DataFrame(columns, index(self.inputs + self.outputs))
         return pandas.DataFrame(
             self.array.reshape(self.weights.shape), index(self.inputs), index(self.outputs)
         )
@@ -263,11 +277,14 @@ class Table(Value):
         rows: list[Any] = self.rows
         if self.exact:
             rows = [[None if cell is None else scalars.sympy_text(cell) for cell in row] for row in rows]
+        ends = {"low": self.low, "high": self.high} if self.interval else {}
         return {
             "inputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in self.inputs],
             "outputs": [{"name": axis.name, "outcomes": list(axis.outcomes)} for axis in self.outputs],
             "rows": rows,
+            **{key: as_lists(end.reshape(self.weights.shape)) for key, end in ends.items()},
             **({"reasons": list(self.reasons)} if self.reasons else {}),
+            **self._estimation_json(),
         }
 
     def as_csv(self) -> str:
@@ -275,7 +292,7 @@ class Table(Value):
         return grids.grid_as_csv(self._grid(by_cell=True))
 
     def as_latex(self) -> str:
-        if not self.inputs and not self.outputs:
+        if not (self.inputs or self.outputs or self.interval):
             return grids.latex_cell(self.scalar)
         return grids.grid_as_latex(self._grid())
 
@@ -291,25 +308,43 @@ class Table(Value):
         if self.scalar == 0 and self.weights.support.item():  # too small for floating point
             value = self.weights.exact.item()
             return f"{Context(prec=6).divide(value.numerator, value.denominator):e}"
-        return "\n".join(self._notes()) or grids.show_cell(self.scalar)
+        shown = grids.show_cell(self.scalar)
+        if self.interval and self.scalar is not None:
+            shown += (
+                f" ({self.interval.title}: {' to '.join(map(grids.show_cell, self.interval.limits()[0]))})"
+            )
+        return "\n".join([*([] if self.reasons else [shown]), *self._notes()])
 
     def _grid(self, most_lines: int | None = None, by_cell: bool = False) -> Grid:
         """A line for each row where there are inputs and few columns, and otherwise a line for each cell."""
         count, columns = self.weights.shape
         rows: Iterable[list[Cell]] = self.corner(most_lines)
-        if self.inputs and self.outputs and columns <= _MOST_COLUMNS and not by_cell:
+        if self.inputs and self.outputs and columns <= _MOST_COLUMNS and not (by_cell or self.interval):
             axes, titles = self.inputs, [show_position(self.outputs, at) for at in range(columns)]
         else:
             title = "probability" if not by_cell and self.outputs and _sums_to_one(self.weights) else "value"
             axes, titles, count = self.inputs + self.outputs, [title], count * columns
             rows = ([cell] for row in rows for cell in row)
+            if self.interval:
+                titles += ["low", "high"]
+                rows = ([*row, *ends] for row, ends in zip(rows, self.interval.limits(), strict=False))
         labels = map(list, product(*[axis.outcomes for axis in axes]))
         lines = list(islice(zip(labels, rows, strict=True), most_lines))
         return Grid([axis.name for axis in axes] + titles, lines, count - len(lines))
 
     def _notes(self, omitted: int = 0) -> list[str]:
         notes = [f"... and {omitted:,} more lines, which JSON and CSV give"] if omitted else []
-        return [*notes, f"{grids.UNDEFINED}: " + "\n  ".join(self.reasons)] if self.reasons else notes
+        if self.reasons:
+            notes.append(f"{grids.UNDEFINED}: " + "\n  ".join(self.reasons))
+        return notes + self._note_lines()
+
+
+def _labels(axis: Axis) -> Sequence[object]:
+    """The outcomes as numbers, if they all are and stay distinct."""
+    numbers = [number for outcome in axis.outcomes if (number := as_number(outcome)) is not None]
+    is_whole = all(number.denominator == 1 for number in numbers)
+    labels = [int(number) if is_whole else scalars.to_float(number) for number in numbers]
+    return labels if len(set(labels)) == len(axis.outcomes) else axis.outcomes
 
 
 def _sums_to_one(weights: Weights) -> bool:

@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from fractions import Fraction
-from typing import NamedTuple
+from math import isnan
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from causaldiagrams.base.errors import InputError
+
+if TYPE_CHECKING:
+    from causaldiagrams.numeric.weights import Array
 
 DEPENDS_ON_PARAMETERS = "whether the gap is within the tolerance depends on the parameters"
 
@@ -25,8 +32,68 @@ class Difference(NamedTuple):
     cells: tuple[object, object] = (None, None)  # the entries that differ
 
 
+class Interval(NamedTuple):
+    """Confidence limits for each cell of a value, NaN where there are none."""
+
+    low: Array
+    high: Array
+    level: float
+    resamples: int
+    undefined: int  # resamples that lack a value for some cell
+
+    @property
+    def title(self) -> str:
+        return f"{100 * self.level:.6g}% interval"
+
+    def limits(self) -> list[list[float | None]]:
+        """The low and the high end for each cell in turn."""
+        ends = zip(self.low.ravel().tolist(), self.high.ravel().tolist(), strict=True)
+        return [[None if isnan(end) else end for end in pair] for pair in ends]
+
+    def as_json(self) -> dict[str, object]:
+        return {"level": self.level, "resamples": self.resamples, "undefined": self.undefined}
+
+
+def as_lists(matrix: Array) -> list[list[float | None]]:
+    return [[None if isnan(cell) else cell for cell in row] for row in matrix.tolist()]
+
+
 class Value(ABC):
     """`str` shows a value to people."""
+
+    exact: bool
+    notes: tuple[str, ...] = ()  # how it was estimated, where its reader must know
+    interval: Interval | None = None
+
+    def noted(self, notes: Iterable[str], interval: Interval | None = None) -> Self:
+        """This value with more notes, and perhaps an interval."""
+        merged = tuple(dict.fromkeys([*self.notes, *notes]))
+        if merged == self.notes and interval is None:
+            return self
+        value = copy(self)
+        value.notes, value.interval = merged, interval or self.interval
+        return value
+
+    @property
+    def low(self) -> Array:
+        """The lower end of each cell's confidence interval, shaped like `array`."""
+        return self._interval().low
+
+    @property
+    def high(self) -> Array:
+        return self._interval().high
+
+    def _interval(self) -> Interval:
+        if self.interval is None:
+            raise InputError("this value has no interval", hint="ask for one, as with `interval=0.95`")
+        return self.interval
+
+    def _note_lines(self) -> list[str]:
+        return [f"note: {note}" for note in self.notes]
+
+    def _estimation_json(self) -> dict[str, object]:
+        interval = {"interval": self.interval.as_json()} if self.interval else {}
+        return {**interval, **({"notes": list(self.notes)} if self.notes else {})}
 
     @abstractmethod
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:

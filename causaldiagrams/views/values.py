@@ -26,4 +26,7 @@ def show_value(value: Printable, title: str, form: str) -> str:
 def why_undefined(value: Printable) -> list[str]:
     """What the text of a table says under it, and its other forms leave out."""
     values = value.values() if isinstance(value, Marginals) else [value]
-    return [f"undefined: {reason}" for each in values if isinstance(each, Table) for reason in each.reasons]
+    reasons = [
+        f"undefined: {reason}" for each in values if isinstance(each, Table) for reason in each.reasons
+    ]
+    return reasons + [f"note: {note}" for each in values if isinstance(each, Value) for note in each.notes]

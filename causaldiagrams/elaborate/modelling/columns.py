@@ -87,7 +87,9 @@ class ColumnExpressions:
         elif is_fixed := all(isinstance(datum, bool) for datum in present):
             labels = cells.TRUTH_VALUES
         else:
-            ordered = sorted(present, key=lambda each: (0, each) if isinstance(each, Decimal) else (1, str(each)))
+            ordered = sorted(
+                present, key=lambda each: (0, each) if isinstance(each, Decimal) else (1, str(each))
+            )
             labels = tuple(dict.fromkeys(map(_spelt, ordered)))
         seen = set(map(_spelt, present))
         with placed(term.place):
@@ -97,9 +99,13 @@ class ColumnExpressions:
                 for at, label in enumerate(labels)
                 if listed is None or label in seen
             }
-        codes = np.array([MISSING if each is None else position[_spelt(each)] for each in series.data], np.int32)
+        codes = np.array(
+            [MISSING if each is None else position[_spelt(each)] for each in series.data], np.int32
+        )
         outcomes = labels if listed is None else tuple(listed)
-        return CodedColumn(outcomes, codes[series.codes], is_fixed or listed is not None, series.causes_of_gaps())
+        return CodedColumn(
+            outcomes, codes[series.codes], is_fixed or listed is not None, series.causes_of_gaps()
+        )
 
 
 def _names_in(term: s.Term) -> Iterator[tuple[str, bool]]:
@@ -130,7 +136,9 @@ def _read(outcome: str) -> Datum:
 class _Evaluator:
     """Expressions over the rows of a table. `defining` is the variable that is being made, if any."""
 
-    def __init__(self, table: DataTable, definitions: Mapping[str, s.Term], defining: str | None = None) -> None:
+    def __init__(
+        self, table: DataTable, definitions: Mapping[str, s.Term], defining: str | None = None
+    ) -> None:
         self.table, self.definitions = table, definitions
         self.rank = {name: position for position, name in enumerate(definitions)}
         self.visible = len(definitions) if defining is None else self.rank[defining]  # how many are earlier
@@ -159,7 +167,9 @@ class _Evaluator:
             operands.append((yield self.number(operand)))
         if word == "cut":
             return self._cut(term, operands)
-        return self._arithmetic(term, *(operands if operands[1:] else [self._constant(Decimal(0)), *operands]))
+        return self._arithmetic(
+            term, *(operands if operands[1:] else [self._constant(Decimal(0)), *operands])
+        )
 
     def number(self, term: s.Term) -> Recursive[_Series]:
         """With 0 and 1 for truth values."""
@@ -195,10 +205,14 @@ class _Evaluator:
                 return self._of_column(column, self.table.quantities(column))
             except InputError:  # it has words
                 labels, codes, _, gaps = self.table.coded(column, None)
-                return _Series([*map(_read, labels), None], np.where(codes == MISSING, len(labels), codes), gaps)
+                return _Series(
+                    [*map(_read, labels), None], np.where(codes == MISSING, len(labels), codes), gaps
+                )
         if name.text in cells.TRUTH_VALUES:
             return self._constant(_read(name.text))
-        raise InputError(f"there is no column `{name.text}`, and no such variable is made earlier", name.place)
+        raise InputError(
+            f"there is no column `{name.text}`, and no such variable is made earlier", name.place
+        )
 
     def _of_column(self, column: str, data: Sequence[Datum]) -> _Series:
         series = _Series(data, self.table.columns[column].codes)
@@ -252,7 +266,9 @@ class _Evaluator:
         if term.operator == "not":
             return self._combined(lambda x: None if x is None else not x, operands)
         settling = term.operator == "or"
-        return self._combined(lambda *xs: settling if settling in xs else None if None in xs else not settling, operands)
+        return self._combined(
+            lambda *xs: settling if settling in xs else None if None in xs else not settling, operands
+        )
 
     def _cut(self, term: s.Operation, operands: Sequence[_Series]) -> _Series:
         series, *others = operands

@@ -171,13 +171,30 @@ def _is_noisy(value: s.Weights | s.Rows | s.Expression) -> bool:
 
 def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
     dag = scope.dag(statement.dag) if statement.dag else None
-    listed = []
+    if (category := statement.category) and category.text not in ("Stoch", "Gauss"):
+        hint = (
+            f"for a model of a DAG, write `of {category.text}`"
+            if category.text in scope.objects.meanings
+            else None
+        )
+        raise InputError(
+            f"a model from data is in Stoch or Gauss, not `{category.text}`", category.place, hint
+        )
+    listed, made = [], []
     for entry in statement.entries:
-        if not isinstance(entry, s.Outcomes):
+        if isinstance(entry, s.Outcomes):
+            listed.append(entry)
+        elif (
+            isinstance(entry, s.Definition)
+            and isinstance(entry.target, s.Name)
+            and not isinstance(entry.value, s.Weights | s.Rows)
+        ):
+            made.append((entry.target, entry.value))
+        else:
             place = entry.target.place if isinstance(entry, s.Definition) else entry.names[0].place
             hint = f"to replace a mechanism, write `model N = {statement.name.text} with {{ ... }}`"
-            raise InputError("the braces of a model from data list only outcomes", place, hint)
-        listed.append(entry)
+            message = "the braces of a model from data list only outcomes, and variables made from columns"
+            raise InputError(message, place, hint)
     names = [name for entry in listed for name in entry.types]
     require_distinct(names, "a variable with outcomes")
     loci = statement.probing or ()
@@ -190,6 +207,8 @@ def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
         )
     if loci and statement.smoothing:
         raise InputError("`smoothing` cannot be used with `probing`", statement.smoothing.place)
+    if loci and category and category.text == "Gauss":
+        raise InputError("`probing` is for finite models", category.place)
     if loci and statement.fitted:
         raise InputError("`probing` always gives a network, so it takes no `fitted`", statement.fitted.place)
     instruments = _instruments(loci, scope)
@@ -197,6 +216,6 @@ def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
     def make() -> Model:
         from causaldiagrams.elaborate.modelling.fitted import fitted_model
 
-        return fitted_model(statement, dag, listed, instruments)
+        return fitted_model(statement, dag, listed, made, instruments)
 
     return Declared(make, statement.name.place, dag, needs=instruments.values())

@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit, fit_gauss
+from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.columns import ColumnExpressions
 from causaldiagrams.elaborate.modelling.entries import require_distinct
-from causaldiagrams.elaborate.scope import require_variables
-from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.elaborate.modelling.probes import choice_of
+from causaldiagrams.elaborate.scope import require_variables
 from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
-
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,7 +67,9 @@ def fitted_model(
             wanted = columns(dag, loci, outcomes)
         named = {name: labels for name, labels in wanted.items() if labels}
         with placed(statement.path.place):
-            data = read_data(path, list(wanted), named, options.weight, options.drop_missing, recipe=options.recipe)
+            data = read_data(
+                path, list(wanted), named, options.weight, options.drop_missing, recipe=options.recipe
+            )
         return recover(statement.name.text, dag, loci, data, outcomes)
     return model_of_data(statement.name.text, dag, path, outcomes, options, statement.path.place)
 
@@ -83,13 +84,17 @@ def model_of_data(
 ) -> Model:
     """`place` is where the source is named."""
     if options.in_gauss and (outcomes or options.smoothing):
-        raise InputError("in Gauss every variable is a real number, so it takes no outcomes and no `smoothing`")
+        raise InputError(
+            "in Gauss every variable is a real number, so it takes no outcomes and no `smoothing`"
+        )
     columns, selected = (dag.observed, dag.selected) if dag else (None, ())
     if dag:
         outcomes = {variable: labels for variable, labels in outcomes.items() if variable not in dag.latent}
     weight, drop_missing, recipe = options.weight, options.drop_missing, options.recipe
     with placed(place) if place else nullcontext():
-        data = read_data(source, columns, outcomes, weight, drop_missing, None, selected, recipe, options.in_gauss)
+        data = read_data(
+            source, columns, outcomes, weight, drop_missing, None, selected, recipe, options.in_gauss
+        )
     if options.in_gauss:
         return fit_gauss(name, dag, data, options.fitted)
     return fit(name, dag, data, options.smoothing, options.fitted, outcomes)
@@ -107,5 +112,7 @@ def recipe_of(
         if dag and name.text not in recipe.optional:
             require_variables(dag, [name])
         if dag and name.text in dag.latent | dag.selected:
-            raise InputError(f"`{name.text}` is latent or selected, so the data give it no column", name.place)
+            raise InputError(
+                f"`{name.text}` is latent or selected, so the data give it no column", name.place
+            )
     return recipe

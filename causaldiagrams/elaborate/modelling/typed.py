@@ -36,9 +36,9 @@ def typed_model(name: str, dag: Dag | None, category: str, entries: Entries) -> 
 
 
 def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> Model:
+    base = base.network
     if isinstance(base, GaussModel):
         return _changed_gauss(name, dag, base, entries)
-    base = base.network
     if not isinstance(base, FiniteModel):
         cause = "its DAG has hidden or selected variables" if base.dag else "it has no DAG"
         hint = "ask with `do(...)` instead" if base.dag else "fit it to a DAG, with `of`"

@@ -41,7 +41,9 @@ class Recipe(Protocol):
     def select(self, table: DataTable) -> Gaps:
         """Keep the rows that are chosen, and those where a missing cell leaves that open."""
 
-    def column(self, table: DataTable, name: str, listed: Sequence[str] | None, numeric: bool) -> CodedColumn: ...
+    def column(
+        self, table: DataTable, name: str, listed: Sequence[str] | None, numeric: bool
+    ) -> CodedColumn: ...
 
 
 @progress.stage("reading data")
@@ -72,7 +74,9 @@ def read_data(
     wanted = named if weight is None else [*named, weight]
     sources = {fold(name): name for name in recipe.required} if recipe else {}
     wanted = wanted + [sources[key] for key in sorted(sources.keys() - set(map(fold, wanted)))]
-    table = _opened(source, text, wanted, columns is None, [*marked, *(recipe.optional if recipe else ())], listed)
+    table = _opened(
+        source, text, wanted, columns is None, [*marked, *(recipe.optional if recipe else ())], listed
+    )
     for name in marked:
         table.drop_selection(name)
     if columns is None:

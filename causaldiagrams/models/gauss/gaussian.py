@@ -15,7 +15,7 @@ from causaldiagrams.base.tex import escape_latex
 from causaldiagrams.base.wording import counted
 from causaldiagrams.models import grids
 from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, is_contradictory, row_reduced
-from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value
+from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, as_lists
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.row_reduction import Echelon
 from causaldiagrams.numeric.scalars import RationalFunction
@@ -63,13 +63,18 @@ class Gaussian(Value):
     @exact_cost.displaying()
     def array(self) -> Array:
         """A row per output: its mean's constant, a coefficient per input, then a covariance per output."""
-        cells: Iterator[Number] = (cell for _, cells in self._grid().lines for cell in cells)
+        cells: Iterator[Number] = (cell for _, cells in self._wide_grid().lines for cell in cells)
         flat = np.fromiter(map(scalars.to_sympy, cells), object) if self.exact else np.fromiter(cells, float)
         return flat.reshape(len(self.outputs), len(self._header()) - 1)
 
     def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
+        if self.interval:
+            header, lines, _ = self._grid()
+            return pandas.DataFrame([[*labels, *cells] for labels, cells in lines], columns=header).set_index(
+                header[:2]
+            )
         return pandas.DataFrame(self.array, [axis.name for axis in self.outputs], self._header()[1:])
 
     def in_floats(self) -> Gaussian:
@@ -78,7 +83,9 @@ class Gaussian(Value):
 
         covariances = self.covariances and [list(map(_as_float, row)) for row in self.covariances]
         means, support = list(map(rounded, self.means)), list(map(rounded, self.support))
-        return Gaussian(*self._names(), means, covariances, support, exact=False)
+        return Gaussian(*self._names(), means, covariances, support, exact=False).noted(
+            self.notes, self.interval
+        )
 
     def with_numbers(self, rows: Sequence[Sequence[Number]]) -> Gaussian:
         """The value on these wires that has `rows` as its `array`, or as its matrix if it is a linear map."""
@@ -156,6 +163,19 @@ class Gaussian(Value):
         return ["variable", "constant" if self.inputs else "mean", *factors, *spreads]
 
     def _grid(self) -> grids.Grid:
+        """With an interval, each number has a line of its own."""
+        wide = self._wide_grid()
+        if not self.interval:
+            return wide
+        ends = iter(self.interval.limits())
+        lines = [
+            ([name, quantity], [cell, *next(ends)])
+            for (name,), cells in wide.lines
+            for quantity, cell in zip(wide.header[1:], cells, strict=True)
+        ]
+        return grids.Grid(["variable", "quantity", "value", "low", "high"], lines)
+
+    def _wide_grid(self) -> grids.Grid:
         lines = [
             ([axis.name], [*self._dense(self.means[at]), *(self.covariances[at] if self.covariances else ())])
             for at, axis in enumerate(self.outputs)
@@ -195,7 +215,21 @@ class Gaussian(Value):
             "mean": numbers(constants),
             "covariance": None if self.covariances is None else list(map(numbers, self.covariances)),
             "support": [numbers(self._dense(terms)) for terms in self.support],
+            **self._limits_json(),
+            **self._estimation_json(),
         }
+
+    def _limits_json(self) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for key, ends in {"low": self.low, "high": self.high}.items() if self.interval else ():
+            constants, *rows = as_lists(ends.T)
+            covariance = rows[len(self.inputs) :] or None
+            found |= {
+                key: rows[: len(self.inputs)],
+                f"mean_{key}": constants,
+                f"covariance_{key}": covariance,
+            }
+        return found
 
     def as_csv(self) -> str:
         return grids.grid_as_csv(self._grid()) + grids.csv_text([text] for text in self._provisos())
@@ -204,12 +238,15 @@ class Gaussian(Value):
         return "\n\n".join([grids.grid_as_latex(self._grid()), *map(escape_latex, self._provisos())])
 
     def as_html(self) -> str:
-        return grids.grid_as_html(self._grid(), self._provisos())
+        return grids.grid_as_html(self._grid(), self._provisos() + self._note_lines())
 
     @exact_cost.displaying()
     def __repr__(self) -> str:
+        footer = self._provisos() + self._note_lines()
+        if self.interval:
+            return grids.grid_as_text(self._grid(), footer)
         if self.covariances is None:
-            return "\n".join([*map(self._show, self.means), *self._provisos()])
+            return "\n".join([*map(self._show, self.means), *footer])
         names = [axis.name for axis in self.outputs]
         lines = [
             f"{f'{name}: ' if names[1:] else ''}mean {self._show(mean)}, variance {grids.show_cell(row[at])}"
@@ -221,7 +258,7 @@ class Gaussian(Value):
                 for other in range(at + 1, len(row))
                 if row[other]
             ]
-        return "\n".join([*lines, *self._provisos()]) or "1"
+        return "\n".join([*lines, *footer]) or "1"
 
 
 def _as_float(number: Number) -> float:
