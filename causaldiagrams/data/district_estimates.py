@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import prod
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -39,6 +39,16 @@ def effect_of(targets: Sequence[str], inputs: Sequence[str]) -> Query:
     return Query(as_wires(targets), as_wires(inputs, intervened=True))
 
 
+class VisibleTerm(NamedTuple):
+    """The same map with no latent wire."""
+
+    diagram: Diagram
+    values: dict[Label, Table]  # of its new boxes
+    districts: dict[
+        Label, tuple[District, Sequence[str]]
+    ]  # what those that are estimates stand for, with inputs
+
+
 class DistrictEstimates:
     """A table for each district. `estimate` gives the effect on a district of setting its inputs."""
 
@@ -47,18 +57,20 @@ class DistrictEstimates:
         self._tables: dict[tuple[District, bool], Table] = {}
         self._coherent: set[District] = set()
 
-    def without_latents(self, term: Diagram, exact: bool) -> tuple[Diagram, dict[Label, Table]]:
-        """The same map with no latent wire, and the values of its new boxes."""
+    def without_latents(self, term: Diagram, exact: bool) -> VisibleTerm:
         dag, diagram = self.dag, term.normal
         _require_hidden_latents(dag, diagram)
         builder = Builder(diagram.dom)
         image = dict(enumerate(builder.inputs))
         values: dict[Label, Table] = {}
+        estimated: dict[Label, tuple[District, Sequence[str]]] = {}
 
-        def add(table: Table, name: str, wires: Iterable[int]) -> range:
+        def add(table: Table, name: str, wires: Iterable[int], district: District = ()) -> range:
             dom, cod = (tuple(axis.name for axis in axes) for axes in (table.inputs, table.outputs))
             label = Local(name, dom, cod, Kind.FREE, ("estimate", dag.name))
             values[label] = table
+            if district:
+                estimated[label] = district, self._inputs(district)
             return builder.add(label, [image[wire] for wire in wires])
 
         district_at = dict(_districts_in(dag, diagram))
@@ -72,7 +84,7 @@ class DistrictEstimates:
                 self._require_coherent(district, term)
                 table = self._table(district, exact)
                 if len(district) == 1:
-                    outputs = add(table, label.name, [wire_of[axis.name] for axis in table.inputs])
+                    outputs = add(table, label.name, [wire_of[axis.name] for axis in table.inputs], district)
                 else:  # any outcome, to be weighed below: an input of a district may depend on its outputs
                     axis = table.outputs[district.index(label.name)]
                     ones = Weights.from_ratios(np.ones((1, len(axis.outcomes)), int), 1)
@@ -84,8 +96,8 @@ class DistrictEstimates:
                 axes = table.inputs + table.outputs
                 weights = _product([table], table, [axis.name for axis in axes], [])
                 effect = Table(axes, (), weights, exact).because(table.reasons)
-                add(effect, "\n".join(district), [wire_of[axis.name] for axis in axes])
-        return builder.finish([image[wire] for wire in diagram.outputs]), values
+                add(effect, "\n".join(district), [wire_of[axis.name] for axis in axes], district)
+        return VisibleTerm(builder.finish([image[wire] for wire in diagram.outputs]), values, estimated)
 
     def _inputs(self, district: District) -> list[str]:
         return self.dag.in_order(visible_parents(self.dag, district, self.dag.latent).difference(district))

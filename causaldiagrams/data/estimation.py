@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import prod
-from typing import cast
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -39,6 +39,8 @@ from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Array, Weights
 
+WiredFactor: TypeAlias = tuple[Probability | Ratio | Weight | Setting, dict[str, Wire]]
+
 _REPEATED = -1  # in place of a binder
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
 _MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
@@ -69,8 +71,8 @@ class EstimatedModel(Model):
         return FiniteModel(self.name, None, self.outcomes, {}).evaluate(diagram, exact, given)
 
     def answer(self, query: Query, exact: bool = False) -> Table:
-        conditions = self._with_points(query.conditions)
-        formula = self.formula(Query(self._with_points(query.targets), conditions))
+        targets, conditions, _ = self.with_points(query)
+        formula = self.formula(Query(targets, conditions))
         inputs, outputs = inference.axes_of(self, conditions), inference.axes_of(self, query.targets)
         rows, columns = [axis.name for axis in inputs], [axis.name for axis in outputs]
         impossible = self._impossible_rows(conditions, rows, exact)
@@ -78,9 +80,12 @@ class EstimatedModel(Model):
             impossible = self._contradictory_rows(formula.effect.query.conditions, rows)
         if impossible.all():
             raise inference.impossible(self, query.conditions)
-        estimate = _Estimate(self, formula, exact)
+        estimate = FormulaEstimate(self, formula, exact)
         table = Table(inputs, outputs, estimate.weights(rows, columns).except_for(impossible), exact)
         return (inference.mean(table) if query.mean else table).because(estimate.reasons())
+
+    def with_points(self, query: Query) -> Query:
+        return Query(self._with_points(query.targets), self._with_points(query.conditions), query.mean)
 
     def _with_points(self, items: Sequence[Item]) -> tuple[Item, ...]:
         """Rewrite `X != a` as `X = b` where `b` is the only other outcome, since more is identifiable."""
@@ -104,7 +109,7 @@ class EstimatedModel(Model):
             formula = self.formula(Query(seen, tuple(item for item in conditions if item.intervened)))
         except Unanswerable:
             return None
-        chance = _Estimate(self, formula, exact).weights(rows, ())
+        chance = FormulaEstimate(self, formula, exact).weights(rows, ())
         return ~(chance.support if chance.undefined is None else chance.support | chance.undefined)
 
     def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
@@ -134,12 +139,14 @@ def _always_together(formula: Formula) -> Iterable[list[str]]:
     return groups.values()
 
 
-class _Estimate:
+class FormulaEstimate:
     """Evaluates a formula. A fixed variable is a wire with one outcome, so no table has an axis for it."""
 
-    def __init__(self, model: EstimatedModel, formula: Formula, exact: bool) -> None:
+    def __init__(
+        self, model: EstimatedModel, formula: Formula, exact: bool, sample: Sample | None = None
+    ) -> None:
         self.model, self.formula, self.exact = model, formula, exact
-        self.sample = model.sample
+        self.factors, self.sample = formula.factors, sample or model.sample
         for group in _always_together(formula):
             if len(group) > 1 and self.sample.cells(group) > len(self.sample.weights):
                 self.sample = self.sample.lumped(group)
@@ -163,7 +170,7 @@ class _Estimate:
 
     def weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
         fixed = self.fixed
-        factors = trampoline(self._factors(self.formula.factors, fixed))
+        factors = trampoline(self._factors(self.factors, fixed))
         # A variable that is both fixed and a wire still has an axis, with all its weight on that outcome.
         inputs, outputs = (
             [Wire(name, _REPEATED * (name in fixed)) for name in side] for side in (rows, columns)
@@ -176,7 +183,7 @@ class _Estimate:
     def _factors(self, product: Product, fixed: Mapping[str, int]) -> Recursive[list[Factor]]:
         factors = []
         large: list[tuple[Probability, dict[str, Wire], dict[str, int]]] = []
-        for factor, wires in flattened(product):
+        for factor, wires in self._parts(product):
             given, head = sorted(factor.free - factor.head), sorted(factor.head)
             at = {name: fixed[name] for name in given + head if name in fixed and not wires[name].binder}
             if isinstance(factor, Probability) and self._is_large(factor.free - at.keys()):
@@ -191,6 +198,12 @@ class _Estimate:
             later: set[Hashable] = {wire for _, others, _ in large for wire in others.values()}
             factors = self._with_large(factors, probability, wires, at, later)
         return factors
+
+    def _parts(self, product: Product) -> Iterable[WiredFactor]:
+        return flattened(product)
+
+    def _added_count(self, head: list[str], given: list[str]) -> Fraction:
+        return self.model.added_count(head, given)
 
     def _is_large(self, variables: Iterable[str]) -> bool:
         cells = prod(self.sample.sizes[name] for name in variables)
@@ -241,7 +254,7 @@ class _Estimate:
     ) -> Recursive[Weights]:
         model = self.model
         if isinstance(factor, Probability):
-            return self.sample.frequencies(head, given, fixed, model.added_count(head, given))
+            return self.sample.frequencies(head, given, fixed, self._added_count(head, given))
         if isinstance(factor, Setting):
             position = model.outcome(factor.variable, factor.outcome)
             return Weights.from_function([position], self.sample.sizes[factor.variable])

@@ -35,7 +35,7 @@ class FittedModel(FiniteModel):
             each: fitted_mechanism(sample, each, each.dom, smoothing) for each in mechanisms
         }
         super().__init__(name, dag, sample.outcomes, values)
-        self.sample = sample
+        self.sample, self.smoothing = sample, smoothing
 
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN

@@ -76,7 +76,7 @@ class IdentifiedModel(EstimatedModel):
     def evaluate(
         self, diagram: Diagram, exact: bool = False, given: Mapping[Label, Value] = NOTHING_GIVEN
     ) -> Table:
-        visible, estimates = self._districts.without_latents(diagram, exact)
+        visible, estimates, _ = self.districts.without_latents(diagram, exact)
         table = super().evaluate(visible, exact, {**given, **estimates})
         return table.because(reason for estimate in estimates.values() for reason in estimate.reasons)
 
@@ -99,14 +99,17 @@ class IdentifiedModel(EstimatedModel):
         return not self.dag.latent and not self.dag.selected
 
     @cached_property
-    def _districts(self) -> DistrictEstimates:
+    def districts(self) -> DistrictEstimates:
         return DistrictEstimates(self.dag, self._estimate)
 
+    def is_counted(self, district: Sequence[str]) -> bool:
+        """Whether its estimate is one table of frequencies, and needs no formula."""
+        return not self.dag.selected and self.dag.latent.isdisjoint(self.dag.parents[district[0]])
+
     def _estimate(self, district: District, inputs: Sequence[str], exact: bool) -> Table:
-        mechanism = self.dag.mechanism(district[0])
-        if self.dag.selected or not self.dag.latent.isdisjoint(mechanism.dom):
+        if not self.is_counted(district):
             return self.answer(effect_of(district, inputs), exact)
-        weights = fitted_mechanism(self.sample, mechanism, inputs, self.smoothing)
+        weights = fitted_mechanism(self.sample, self.dag.mechanism(district[0]), inputs, self.smoothing)
         table = Table(self.axes(inputs), self.axes(district), weights, exact)
         return table.because(positivity.reasons(self.sample, [inputs], (), {}))
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.data.linear_kernels import COLLINEAR, LinearKernel
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.data.linear_kernels import COLLINEAR, LinearKernel, WiredKernel, composed
 from causaldiagrams.numeric.weights import Array
 
 
@@ -34,6 +36,17 @@ class Moments:
         self._joint = LinearKernel((means + centre)[:, None], products - means[:, :, None] * means[:, None])
         spreads = np.sqrt(np.diagonal(products, axis1=1, axis2=2).mean(axis=0))
         self._scales = np.where(spreads > 0, spreads, 1)
+
+    def fitted_to(self, dag: Dag) -> Moments:
+        """Those of the network in which each variable is its regression on its parents."""
+        names = list(self._position)
+        mechanisms = [
+            WiredKernel(self.regression([name], dag.parents[name]), dag.parents[name], [name])
+            for name in names
+        ]
+        fitted = copy(self)
+        fitted._joint = composed(mechanisms, (), names, self.count)
+        return fitted
 
     def joint(self, names: Sequence[str]) -> LinearKernel:
         return self._joint.marginal([self._position[name] for name in names])

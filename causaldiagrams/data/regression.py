@@ -20,7 +20,7 @@ from causaldiagrams.data.district_estimates import effect_of, is_causal_conditio
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments
-from causaldiagrams.data.sample import Sample
+from causaldiagrams.data.sample import Sample, as_floats
 from causaldiagrams.data.two_stage import TwoStage
 from causaldiagrams.diagram import Diagram, Label, dag_of
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine
@@ -231,7 +231,7 @@ def _real(name: str, text: str) -> float:
 
 
 def _numbers(name: str, outcomes: Sequence[str]) -> Array:
-    numbers = np.array([{"false": "0", "true": "1"}.get(outcome, outcome) for outcome in outcomes], float)
+    numbers = as_floats(outcomes)
     if (abs(numbers) > _LARGEST).any():
         raise InputError(f"`{name}` has a value beyond ±{_LARGEST:g}", hint="use larger units")
     return numbers

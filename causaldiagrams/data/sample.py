@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.wording import counted, listed
+from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.numeric.weights import Array, Weights
 
 _LARGEST = 2**62  # with room to spare in an int64
@@ -154,6 +155,14 @@ class Sample:
             positions *= self.sizes[name]
             positions += self.codes[name][rows]
         return positions, cells
+
+
+def as_floats(outcomes: Sequence[str]) -> Array:
+    """Outcomes that are all numbers or truth values."""
+    try:
+        return np.array(outcomes, float)
+    except ValueError:  # the slow way reads `true` and `1/3`
+        return np.array(list(map(as_quantity, outcomes)), float)
 
 
 def _totals(positions: Array, cells: int, weights: Array) -> Array:
