@@ -51,7 +51,7 @@ def batch_size(cells: int, resamples: int) -> int:
 
 
 def percentile_interval(values: Array, undefined: Array, level: float) -> Interval:
-    """`values` has the resamples on its first axis. A cell whose own estimate is `undefined` gets no limits."""
+    """`values` has the resamples on its first axis. A cell that is itself `undefined` gets no limits."""
     values = np.where(undefined, np.nan, values)
     gaps = np.isnan(values)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of cells that are all NaN

@@ -145,10 +145,11 @@ def _notes(interval: Interval, value: Value) -> Iterator[str]:
     if interval.undefined:
         yield (
             f"{interval.undefined:,} of {interval.resamples:,} resamples give no value, as a stratum is empty, "
-            "regressors are collinear or a divisor is 0; the interval is from the rest, and may be too narrow"
+            "regressors are collinear or a divisor is 0; "
+            "the interval is from the rest, and may be too short"
         )
     if (interval.low == interval.high).any():
-        yield "an interval of no width shows only that the sample does not vary there, not that the value is sure"
+        yield "an interval of no width shows that the sample does not vary there, not that the value is sure"
 
 
 class _BatchEvaluation:

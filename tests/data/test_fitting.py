@@ -35,6 +35,8 @@ def data_of(names, rows, weights=None, size=2):
         weights=np.ones(len(codes), np.int64) if weights is None else np.array(weights),
         denominator=1,
         dropped=0,
+        origin=None,
+        lines=None,
         lost={},
     )
 

@@ -57,7 +57,7 @@ def test_a_long_table_is_cut_short_for_people_only():
 
 def test_a_frame_has_the_labels():
     frame = table([[1, 2], [3, 4], [5, 6], [7, 8]], inputs=(X, Axis("Z", ("0", "1")))).to_pandas()
-    assert frame.loc[("b", "0"), "yes"] == 6 and frame.columns.name == "Y"
+    assert frame.loc[("b", 0), "yes"] == 6 and frame.columns.name == "Y"
 
 
 def test_labels_stay_text():

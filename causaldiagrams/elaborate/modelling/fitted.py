@@ -12,7 +12,7 @@ from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit, fit_gauss
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.modelling.columns import ColumnExpressions
+from causaldiagrams.elaborate.modelling.column_expressions import ColumnExpressions
 from causaldiagrams.elaborate.modelling.entries import require_distinct
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
