@@ -120,11 +120,16 @@ class Dag(plain.Dag):
         missing: Literal["drop"] | None = None,
         outcomes: Mapping[str, Sequence[object]] | None = None,
         fitted: bool = False,
+        gauss: bool = False,
+        where: str | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> Model:
         """A sample read through this DAG, as by `Theory.fit`."""
         from causaldiagrams.api.theory import loads
 
-        return loads("").fit(data, self, weight, smoothing, missing, outcomes, fitted)
+        return loads("").fit(
+            data, self, weight, smoothing, missing, outcomes, fitted, gauss, where, variables
+        )
 
     def draw(self, direction: str | None = None) -> Figure:
         """A picture whose arrows run `"right"`, `"down"`, `"left"` or `"up"`."""

@@ -10,15 +10,19 @@ from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakValueDictionary
 
 from causaldiagrams.api.dag import Dag
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.causal import dag as plain_dag
 from causaldiagrams.causal.dag import Names, as_list
 from causaldiagrams.causal.query import Item, Query, Variable
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.elaborate.questions import interval_of
+from causaldiagrams.elaborate.value_boxes import query_box
 from causaldiagrams.models import model as plain
 from causaldiagrams.models.distributions import Marginals
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.outcomes import spell
 from causaldiagrams.models.value import Value
+from causaldiagrams.syntax.tree import QueryTerm
 
 # One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
 Variables: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
@@ -57,14 +61,20 @@ class Model:
         do: Variables = None,
         exact: bool = False,
         mean: bool = False,
+        interval: float | None = None,
     ) -> Value:
         """`P(targets | given, do(...))`, or with `mean`, `E(...)`.
 
         Each argument is a name, a list of names, or a dictionary that gives each name an outcome, a set of
-        outcomes, or None. A name with no outcome is an axis of the result.
+        outcomes, or None. A name with no outcome is an axis of the result. On a sample, `interval` is the
+        level of a confidence interval.
         """
         conditions = self._items(given) + self._items(do, intervened=True)
-        return self.core.answer(Query(self._items(targets), conditions, mean), exact)
+        query = Query(self._items(targets), conditions, mean)
+        value = self.core.answer(query, exact)
+        if interval is None:
+            return value
+        return interval_of(value, Diagram.of(query_box(QueryTerm(query, NOWHERE))), self.core, interval)
 
     def marginals(self, given: Variables = None, do: Variables = None, exact: bool = False) -> Marginals:
         """The distribution of every variable, sharing the work. The arguments are those of `query`."""

@@ -22,7 +22,15 @@ from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.theorems import Goal
 from causaldiagrams.syntax import tree as s
-from causaldiagrams.syntax.parser import parse_conditions, parse_equation, parse_sides, parse_term, tidy
+from causaldiagrams.syntax.parser import (
+    parse_conditions,
+    parse_equation,
+    parse_expression,
+    parse_row_test,
+    parse_sides,
+    parse_term,
+    tidy,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -118,14 +126,19 @@ class Theory:
         with placed(lhs.place):
             return Result(*Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved())
 
-    def eval(self, text: str | Diagram, model: Within = None, exact: bool = False) -> Value | Factorisation:
-        """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`. A morphism is factorised."""
+    def eval(
+        self, text: str | Diagram, model: Within = None, exact: bool = False, interval: float | None = None
+    ) -> Value | Factorisation:
+        """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`. A morphism is factorised.
+
+        On a sample, `interval=0.95` gives the value `low` and `high`, the ends of a confidence interval.
+        """
         from causaldiagrams.elaborate.given_diagrams import value_of_diagram
         from causaldiagrams.elaborate.questions import valuation
 
         if isinstance(text, Diagram):
-            return value_of_diagram(text.core, *self._context(model), exact)
-        return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model))(exact)
+            return value_of_diagram(text.core, *self._context(model), exact, interval)
+        return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model), interval)(exact)
 
     def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
         """Every variable's distribution, given evidence as in `P(... | evidence)`."""
@@ -144,12 +157,17 @@ class Theory:
         missing: Literal["drop"] | None = None,
         outcomes: Mapping[str, Sequence[object]] | None = None,
         fitted: bool = False,
+        gauss: bool = False,
+        where: str | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> Model:
-        """As `model Data of DAG from ...`, for the path of a CSV file or a pandas `DataFrame`."""
+        """As `model Data of DAG from ...`, for the path of a CSV file or a pandas `DataFrame`.
+
+        `where` and `variables` are written as in a file: `"age >= 25"`, and `{"old": "age > 50"}`.
+        """
         from causaldiagrams.api.model import Model
-        from causaldiagrams.data.fitting import fit
+        from causaldiagrams.elaborate.modelling.fitted import DataOptions, model_of_data, recipe_of
         from causaldiagrams.elaborate.modelling.outcomes import labels_of
-        from causaldiagrams.formats.tabular.observations import read_data
 
         if missing not in (None, "drop"):
             raise InputError(f'`missing` can only be "drop", not {missing!r}')
@@ -164,9 +182,14 @@ class Theory:
             graph.require(listed)
         if isinstance(data, str | os.PathLike):
             self.inputs.append(os.fspath(data))
-        columns, selected = (graph.observed, graph.selected) if graph else (None, ())
-        rows = read_data(data, columns, listed, weight, bool(missing), selected=selected)
-        return Model.holding(fit("Data", graph, rows, Fraction(str(smoothing)), fitted, listed))
+        made = [
+            (s.Name(tidy(_text(name)), NOWHERE), parse_expression(*self._option(f"<{name}>", text)))
+            for name, text in (variables or {}).items()
+        ]
+        test = None if where is None else parse_row_test(*self._option("<where>", where))
+        recipe = recipe_of(graph, made, test)
+        options = DataOptions(weight, Fraction(str(smoothing)), bool(missing), fitted, gauss, recipe)
+        return Model.holding(model_of_data("Data", graph, data, listed, options))
 
     def marked_effect(self, dag: Within = None) -> str:
         """The query for the effect of the exposures on the outcomes that a dagitty file marks."""
@@ -279,6 +302,11 @@ class Theory:
         """Keep the text, so that an error in it can be shown with a caret."""
         self.sources[ARGUMENT] = tidy(_text(text))
         return self.sources[ARGUMENT]
+
+    def _option(self, file: str, text: str) -> tuple[str, str]:
+        """The same for one of several texts, each of which has a `file` of its own."""
+        self.sources[file] = tidy(_text(text))
+        return self.sources[file], file
 
     def _in_order(self, errors: Iterable[InputError]) -> list[InputError]:
         """Each once, by file and line, without those that only follow from another."""

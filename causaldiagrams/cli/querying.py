@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import unquote
 from causaldiagrams.cli import terminal
 from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, Command, file_argument, json_option, within_option
@@ -18,8 +21,29 @@ if TYPE_CHECKING:
     from causaldiagrams.views.values import Printable
 
 
+def _definitions(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, str] | None:
+    made: dict[str, str] = {}
+    for text in texts:
+        if not (parts := re.fullmatch(r"\s*(`.+?`|[^=]*[^=\s])\s*=(?!=)\s*(.*)", text)):
+            raise click.BadParameter(f"expected NAME = EXPRESSION, as in 'old = age > 50', not '{text}'.")
+        if (name := unquote(parts[1])) in made:
+            raise click.BadParameter(f"'{name}' is made twice.")
+        made[name] = parts[2]
+    return made or None
+
+
 def _value_options(command: Command) -> Command:
     for option in (
+        click.option("--gauss", is_flag=True, default=None, help="Read measurements, by linear regression."),
+        click.option(
+            "--variable",
+            "variables",
+            multiple=True,
+            callback=_definitions,
+            metavar="'X = ...'",
+            help="Make a variable from columns, as in 'old = age > 50'.",
+        ),
+        click.option("--where", metavar="TEST", help="Use only these rows, as in 'age >= 25'."),
         click.option("--fitted", is_flag=True, default=None, help="Ask the maximum-likelihood network."),
         click.option("--missing", type=click.Choice(["drop"]), help="Leave out rows with a missing cell."),
         click.option("--smoothing", type=float, metavar="N", help="Add this count to each cell of a table."),
@@ -56,7 +80,7 @@ def _model(theory: Theory, within: str | None, data: str | None, **fitting: Any)
     if data is not None:
         return theory.fit(data, within, **given)
     if given:
-        raise click.UsageError(f"--{next(iter(given))} needs --data.")
+        raise click.UsageError(f"--{next(iter(given)).replace('variables', 'variable')} needs --data.")
     if extension(theory.file) in GRAPHS:
         hint = "fit it to a CSV file with `--data`"
         raise InputError(f"`{theory.file}` is a graph, and has no numbers", hint=hint)
@@ -67,9 +91,11 @@ def _model(theory: Theory, within: str | None, data: str | None, **fitting: Any)
 @file_argument
 @click.argument("term", required=False)
 @_value_options
+@click.option("--interval", type=float, metavar="LEVEL", help="Give a confidence interval, as with 0.95.")
 def evaluate(
     file: str,
     term: str | None,
+    interval: float | None,
     within: str | None,
     exact: bool,
     as_json: bool,
@@ -87,12 +113,13 @@ def evaluate(
       ctheory eval simpson.ctheory '[R || T]' --in Second --exact
       ctheory eval alarm.bif 'P(BP | do(HR = HIGH))' -o pressure.svg
       ctheory eval smoking.dagitty 'P(C | do(S))' --data smoking.csv --weight people
+      ctheory eval wages.dagitty 'E(wage | do(school))' --data wages.csv --gauss --interval 0.95
     """
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     term = theory.marked_effect(within) if term is None else term
     model = _model(theory, within, **fitting)
     with progress.stage("evaluating"):
-        value = theory.eval(term, model, exact)
+        value = theory.eval(term, model, exact, interval)
     _finish(theory, model, value, term, form, output)
 
 

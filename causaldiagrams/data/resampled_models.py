@@ -25,10 +25,11 @@ from causaldiagrams.data.regression import FittedRegressions, RegressionModel
 from causaldiagrams.data.resampled_estimate import ResampledEstimate
 from causaldiagrams.data.resampling import RESAMPLE, Resamples
 from causaldiagrams.data.sample import Sample
-from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local
+from causaldiagrams.diagram import Builder, Conditional, Diagram, Kind, Label, Local
 from causaldiagrams.models import inference
+from causaldiagrams.models.conditionals import quotient_of
 from causaldiagrams.models.finite import FiniteModel
-from causaldiagrams.models.model import Model
+from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis
 from causaldiagrams.numeric.weights import Array, Weights
@@ -89,6 +90,10 @@ class ResampledModel(ABC):
 
     @abstractmethod
     def evaluate(self, diagram: Diagram, given: Mapping[Label, Batch]) -> Batch: ...
+
+    def conditional(self, joint: Batch, label: Conditional) -> Batch:
+        assert isinstance(joint, Table)
+        return quotient_of(joint, label.given, Category.STOCH)
 
 
 class _ResampledFrequencies(ResampledModel):
@@ -192,6 +197,10 @@ class _ResampledRegressions(ResampledModel):
         kernel = self.model.kernel(query, self.moments)
         is_scalar = query.mean and kernel.coefficients.shape[1] == 1
         return scalars(kernel.coefficients[:, 0, 0]) if is_scalar else kernel
+
+    def conditional(self, joint: Batch, label: Conditional) -> Batch:
+        assert isinstance(joint, LinearKernel)
+        return joint.conditional(label.given, self.moments.scales(label.joint.cod))
 
     def evaluate(self, diagram: Diagram, given: Mapping[Label, Batch]) -> Batch:
         """A mean with inputs has an output that its box lacks. Scalars multiply such a mean."""

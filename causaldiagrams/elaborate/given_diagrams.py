@@ -6,12 +6,15 @@ from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_type
 from causaldiagrams.elaborate.evaluation import evaluate
 from causaldiagrams.elaborate.model_choice import ModelChoice
+from causaldiagrams.elaborate.questions import interval_of
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.models.value import Value
 from causaldiagrams.syntax import tree as s
 
 
-def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exact: bool) -> Value:
+def value_of_diagram(
+    diagram: Diagram, within: s.Name | None, scope: Scope, exact: bool, level: float | None = None
+) -> Value:
     builder = Builder(diagram.dom)
     outputs = diagram.fold(builder.inputs, lambda box, inputs: builder.add(_declared(box, scope), inputs))
     declared = builder.finish(outputs)
@@ -19,7 +22,8 @@ def value_of_diagram(diagram: Diagram, within: s.Name | None, scope: Scope, exac
     for wire in sorted(set(declared.dom) - on_boxes):
         if scope.wires([s.Name(wire, NOWHERE)]) != (wire,):
             raise InputError(f"`{wire}` is the name of several wires in the file, but of one in the diagram")
-    return evaluate(declared, ModelChoice(within, scope).for_terms([declared]), exact)
+    model = ModelChoice(within, scope).for_terms([declared])
+    return interval_of(evaluate(declared, model, exact), declared, model, level)
 
 
 def _declared(box: Label, scope: Scope) -> Label:

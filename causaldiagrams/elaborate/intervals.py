@@ -27,7 +27,7 @@ from causaldiagrams.data.resampling import (
     percentile_interval,
     resamples_for,
 )
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of, labels_within
 from causaldiagrams.elaborate.evaluation import models_used
 from causaldiagrams.elaborate.value_boxes import (
     Arithmetic,
@@ -69,7 +69,7 @@ def with_interval(value: Value, diagram: Diagram, model: Model | None, level: fl
 
 
 def _mentioned(diagram: Diagram) -> Iterator[str]:
-    for box in boxes_in([diagram], in_other_models=True):
+    for box in labels_within(boxes_in([diagram], in_other_models=True)):
         if not isinstance(box, ValueBox):
             yield from box.dom + box.cod
         elif isinstance(box.meaning, QueryValue):
@@ -144,8 +144,8 @@ def _notes(interval: Interval, value: Value) -> Iterator[str]:
         yield f"low and high are a {interval.title} for each cell, from {interval.resamples:,} resamples"
     if interval.undefined:
         yield (
-            f"{interval.undefined:,} of {interval.resamples:,} resamples give no value, as a stratum is empty, "
-            "regressors are collinear or a divisor is 0; "
+            f"{interval.undefined:,} of {interval.resamples:,} resamples give no value, "
+            "as a stratum is empty, regressors are collinear or a divisor is 0; "
             "the interval is from the rest, and may be too short"
         )
     if (interval.low == interval.high).any():
@@ -162,7 +162,9 @@ class _BatchEvaluation:
     def value(self, diagram: Diagram, model: Model | None) -> Recursive[Batch]:
         given: dict[Label, Batch] = {}
         for box in diagram.boxes:
-            if isinstance(box, ValueBox):
+            if isinstance(box, Conditional) and model:
+                given[box] = self.models[model].conditional((yield self.value(joint_of(box), model)), box)
+            elif isinstance(box, ValueBox):
                 if (box, model) not in self._known:
                     self._known[box, model] = yield self._meaning(box.meaning, model)
                 given[box] = self._known[box, model]

@@ -18,6 +18,8 @@ from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.diagram import Diagram
+    from causaldiagrams.models.model import Model
     from causaldiagrams.models.morphism import Factorisation
     from causaldiagrams.models.value import Value
 
@@ -46,6 +48,8 @@ def valuation(
     is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
     if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
         morphism = scope.morphism(term)
+        if level is not None:
+            raise InputError("a morphism has no interval", term.place)
         return lambda _: morphism.get().factorisation()
     with placed(term.place):
         models = ModelChoice(within, scope)
@@ -71,7 +75,20 @@ def valuation(
                     return rounded
             return fractions
 
-    return value
+    def estimate(exact: bool | None) -> Value:
+        with placed(term.place):
+            return interval_of(value(bool(exact)), diagram, models.for_terms([diagram]), level)
+
+    return value if level is None else estimate
+
+
+def interval_of(value: Value, diagram: Diagram, model: Model | None, level: float | None) -> Value:
+    """The value of a diagram, with its confidence interval if there is a `level`."""
+    if level is None:
+        return value
+    from causaldiagrams.elaborate.intervals import with_interval
+
+    return with_interval(value, diagram, model, require_level(level))
 
 
 def dag_for(within: s.Name | None, variables: s.Names, scope: Scope) -> Dag:

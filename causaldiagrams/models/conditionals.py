@@ -48,7 +48,7 @@ def value_in(
             known[label] = _regression(joint, label.given)
         else:
             assert isinstance(joint, Table)
-            known[label] = _quotient(joint, label.given, model.category)
+            known[label] = quotient_of(joint, label.given, model.category)
     return _evaluated(model, diagram.normal, exact, known)
 
 
@@ -72,7 +72,7 @@ def _point(model: Model, state: OutcomeState) -> Value:
 
 
 @exact_cost.metered()
-def _quotient(joint: Table, given: int, category: Category) -> Table:
+def quotient_of(joint: Table, given: int, category: Category) -> Table:
     """The first `given` outputs become inputs, and each row is divided by its sum."""
     inputs, outputs = joint.inputs + joint.outputs[:given], joint.outputs[given:]
     rows, columns = (prod(len(axis.outcomes) for axis in side) for side in (inputs, outputs))
