@@ -8,12 +8,10 @@ nothing else uses deletes its factor.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import groupby
+from typing import TypeVar, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.factors import (
     Factor,
     Probability,
@@ -22,51 +20,46 @@ from causaldiagrams.causal.factors import (
     Setting,
     Sum,
     Variables,
+    chain_rule,
     heads,
+    linked,
     mentioned,
 )
-from causaldiagrams.causal.separation import requisite
+
+_Made = TypeVar("_Made", bound=Factor)
 
 
 class Algebra:
     """Sums and conditions products. It makes each distinct factor once, so equal factors are identical.
 
-    Where `assume` is set, a step may use the DAG's independencies; otherwise it holds in every distribution.
+    It knows no DAG: each of its steps holds on every positive table.
     """
 
-    def __init__(self, dag: Dag, order: Sequence[str]) -> None:
-        self.dag = dag
+    def __init__(self, order: Sequence[str]) -> None:
         self.rank = {variable: position for position, variable in enumerate(order)}
         self._made: dict[Hashable, Factor] = {}
         self._size = 0
-        self._summed: dict[tuple[Product, Variables, bool], Product] = {}
+        self._summed: dict[tuple[Product, Variables], Product] = {}
 
-    def probability(self, variable: str, earlier: Iterable[str], assume: bool) -> Factor:
-        """`P(variable | earlier)`, less the conditions that can be assumed not to matter."""
-        head, given = frozenset([variable]), self._needed(variable, frozenset(earlier), assume)
+    def probability(self, head: Variables, given: Variables) -> Probability:
         return self._interned((head, given), lambda: Probability(head, given))
 
-    def marginal(self, product: Product, summed: Variables, assume: bool = True) -> Product:
+    def marginal(self, product: Product, summed: Variables) -> Product:
         """`product`, summed over some of its heads."""
-        return trampoline(self._marginal(product, summed, assume))
+        return trampoline(self._marginal(product, summed))
 
     def conditional(self, product: Product, head: Variables) -> Product:
         """The distribution of `head` given the other heads of `product`."""
         return trampoline(self._given(product, heads(product) - head))
 
-    def district(self, product: Product, kept: Variables) -> Product:
-        """The product of the conditionals of `kept`, each given all the heads before it."""
-        result: list[Factor] = []
-        for factor in product:
-            if factor.head <= kept:
-                result.append(factor)
-            elif not factor.head.isdisjoint(kept):
-                whole = factor.numerator if isinstance(factor, Ratio) else (factor,)
-                for run in self._runs(factor, kept):
-                    last = max(map(self.rank.__getitem__, run))
-                    later = frozenset(variable for variable in factor.head if self.rank[variable] > last)
-                    result += self.conditional(self.marginal(whole, later), run)
-        return tuple(result)
+    def _sums(self, factors: Iterable[Factor], bound: Variables) -> Product:
+        """A sum for each group of factors that the `bound` variables link. Nothing is simplified."""
+        ordered = sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head)))
+        return tuple(self._sum(mentioned(group) & bound, tuple(group)) for group in linked(ordered, bound))
+
+    def ratio(self, head: Variables, numerator: Product) -> Factor:
+        """The distribution of `head` given the other heads of `numerator`, as one factor."""
+        return trampoline(self._ratio(head, numerator))
 
     def substituted(self, factor: Factor, outcomes: Mapping[str, str]) -> Factor:
         """`factor`, with outcomes in place of some of its conditions."""
@@ -80,31 +73,29 @@ class Algebra:
         before = _leading_to(evidence, uncancelled)
         after = tuple(factor for factor in uncancelled if factor not in before)
         head = heads(before) - evidence
-        if self._is_chain(before, assume=True):
-            return self._chain_rule(head, mentioned(before) - head, assume=True) + after
+        if _is_chain(before):
+            return self._chain_rule(head, mentioned(before) - head) + after
         if len(before) == 1 and isinstance(mixture := before[0], Sum):
             inner = yield self._given(mixture.factors, mixture.head & evidence)
             if not any(isinstance(factor, Ratio) and factor not in mixture.factors for factor in inner):
-                return (*(yield self._marginal(inner, mixture.bound, assume=True)), *after)
-        # A denominator that assumed more than its numerator would not normalise it in a finite sample.
-        below = yield self._marginal(before, head, assume=False)
-        return (self._interned((head, before, below), lambda: Ratio(head, before, below)), *after)
+                return (*(yield self._marginal(inner, mixture.bound)), *after)
+        return ((yield self._ratio(head, before)), *after)
 
-    def _runs(self, factor: Factor, kept: Variables) -> list[Variables]:
-        """The stretches of kept heads with no other variable between them, whose conditionals telescope."""
-        stretches = groupby(self._sorted(factor.free), (factor.head & kept).__contains__)
-        return [frozenset(stretch) for is_kept, stretch in stretches if is_kept]
+    def _ratio(self, head: Variables, numerator: Product) -> Recursive[Factor]:
+        above = tuple(factor for factor in numerator if not factor.free.isdisjoint(head))  # the rest cancel
+        below = yield self._marginal(above, head)
+        return self._interned((head, above, below), lambda: Ratio(head, above, below))
 
-    def _marginal(self, product: Product, summed: Variables, assume: bool) -> Recursive[Product]:
-        key = product, summed, assume
+    def _marginal(self, product: Product, summed: Variables) -> Recursive[Product]:
+        key = product, summed
         if key not in self._summed:
             factors, left = _cancelled(product), set(summed)
-            while (yield self._eliminate(factors, left, assume)):
+            while (yield self._eliminate(factors, left)):
                 pass
-            self._summed[key] = self._sums(factors, left)
+            self._summed[key] = self._sums(factors, frozenset(left))
         return self._summed[key]
 
-    def _eliminate(self, factors: list[Factor], left: set[str], assume: bool) -> Recursive[bool]:
+    def _eliminate(self, factors: list[Factor], left: set[str]) -> Recursive[bool]:
         """Sum out, in place, the variables that can go without writing a Σ here. Says if there were any."""
         before = len(left)
         users: dict[str, list[Factor]] = {variable: [] for variable in left}
@@ -119,10 +110,10 @@ class Algebra:
         index(factors)
         for variable in reversed(self._sorted(left)):
             group = tuple(factor for factor in dict.fromkeys(users[variable]) if factor in present)
-            if self._is_chain(group, assume):
-                summed = self._chain_rule(heads(group) - {variable}, mentioned(group) - heads(group), assume)
+            if _is_chain(group):
+                summed = self._chain_rule(heads(group) - {variable}, mentioned(group) - heads(group))
             elif len(group) == 1:
-                summed = yield self._marginal_of_factor(group[0], frozenset([variable]), assume)
+                summed = yield self._marginal_of_factor(group[0], frozenset([variable]))
             else:
                 continue
             left.remove(variable)
@@ -132,61 +123,44 @@ class Algebra:
         factors[:] = present
         return len(left) < before
 
-    def _marginal_of_factor(self, factor: Factor, summed: Variables, assume: bool) -> Recursive[Product]:
+    def _marginal_of_factor(self, factor: Factor, summed: Variables) -> Recursive[Product]:
         """One factor, summed over some of its head."""
         result: Product = ()
         if isinstance(factor, Sum):
-            result = yield self._marginal(factor.factors, factor.bound | summed, assume)
+            result = yield self._marginal(factor.factors, factor.bound | summed)
         elif isinstance(factor, Ratio) and factor.head != summed:
-            numerator = yield self._marginal(factor.numerator, summed, assume)
+            numerator = yield self._marginal(factor.numerator, summed)
             result = yield self._given(numerator, heads(numerator) - factor.head)
         return result
-
-    def _sums(self, factors: list[Factor], summed: set[str]) -> Product:
-        """A sum for each group of factors that the summed variables link."""
-        linked: UnionFind[Factor] = UnionFind()
-        first_user: dict[str, Factor] = {}
-        for factor in factors:
-            for variable in factor.free & summed:
-                linked.union(factor, first_user.setdefault(variable, factor))
-        ordered = sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head)))
-        return tuple(self._sum(mentioned(group) & summed, tuple(group)) for group in linked.groups(ordered))
 
     def _sum(self, bound: Variables, factors: Product) -> Factor:
         return self._interned((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]
 
-    def _is_chain(self, factors: Product, assume: bool) -> bool:
-        """Whether these are the chain rule's factors of one observed distribution, `P(heads | the rest)`."""
-        if not all(isinstance(factor, Probability) for factor in factors):
-            return False
-        known = mentioned(factors) - heads(factors)
-        for factor in sorted(factors, key=lambda factor: self.rank[min(factor.head)]):
-            given = factor.free - factor.head
-            if given != known and not self._needed(min(factor.head), known, assume) <= given <= known:
-                return False
-            known |= factor.head
-        return True
-
-    def _chain_rule(self, head: Variables, given: Variables, assume: bool) -> Product:
-        ordered = self._sorted(head)
-        return tuple(self.probability(v, given.union(ordered[:i]), assume) for i, v in enumerate(ordered))
-
-    def _needed(self, variable: str, given: Variables, assume: bool) -> Variables:
-        if not (assume and given):
-            return given
-        rank, last = self.rank, max(map(self.rank.__getitem__, given))
-        found = requisite(self.dag, [variable], given, is_barren=lambda name: rank.get(name, last + 1) > last)
-        return frozenset(found.causes | found.evidence)
+    def _chain_rule(self, head: Variables, given: Variables) -> Product:
+        parts = [frozenset([variable]) for variable in self._sorted(head)]
+        return tuple(self.probability(part.head, part.given) for part in chain_rule(parts, given))
 
     def _sorted(self, variables: Iterable[str]) -> list[str]:
         return sorted(variables, key=self.rank.__getitem__)
 
-    def _interned(self, key: Hashable, make: Callable[[], Factor]) -> Factor:
+    def _interned(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
         if key not in self._made:
             self._made[key] = make()
             self._size += len(self._made[key].free)
             limits.require(self._size, limits.FORMULA_SIZE, "or more mentions of variables in one formula")
-        return self._made[key]
+        return cast(_Made, self._made[key])
+
+
+def _is_chain(factors: Product) -> bool:
+    """Whether these are the chain rule's factors of one observed distribution, `P(heads | the rest)`."""
+    if not all(isinstance(factor, Probability) for factor in factors):
+        return False
+    known = mentioned(factors) - heads(factors)
+    for factor in sorted(factors, key=lambda factor: len(factor.free)):
+        if factor.free - factor.head != known:
+            return False
+        known = factor.free
+    return True
 
 
 def _leading_to(variables: Variables, factors: Sequence[Factor]) -> Product:

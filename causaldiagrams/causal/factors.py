@@ -6,10 +6,11 @@ its `free` variables. Factors are shared, and compare by identity.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
+from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.query import Item
 
 Variables: TypeAlias = frozenset[str]
@@ -67,6 +68,46 @@ def heads(factors: Iterable[Factor]) -> Variables:
 
 def mentioned(factors: Iterable[Factor]) -> Variables:
     return frozenset().union(*[factor.free for factor in factors])
+
+
+def linked(factors: Iterable[Factor], bound: Set[str]) -> list[list[Factor]]:
+    """The groups of factors that the `bound` variables link."""
+    groups: UnionFind[Factor] = UnionFind()
+    first_user: dict[str, Factor] = {}
+    listed = list(factors)
+    for factor in listed:
+        for variable in factor.free & bound:
+            groups.union(factor, first_user.setdefault(variable, factor))
+    return list(groups.groups(listed))
+
+
+def sums(factors: Iterable[Factor], bound: Variables) -> Product:
+    """The product, summed over `bound`, with each factor outside the sums that it does not need."""
+    groups = [(mentioned(group) & bound, tuple(group)) for group in linked(factors, bound)]
+    return tuple(Sum(summed, group) if summed else group[0] for summed, group in groups)
+
+
+def chain_rule(
+    parts: Iterable[Variables], given: Variables, intervened: Variables = frozenset()
+) -> list[Probability]:
+    """The probability of each part that is not empty, given the parts before it."""
+    chain = []
+    for part in filter(None, parts):
+        chain.append(Probability(part, given, intervened))
+        given |= part
+    return chain
+
+
+def joined(factors: list[Factor]) -> list[Factor]:
+    """With `P(A, B | C)` for `P(B | A, C) P(A | C)`."""
+    others = [factor for factor in factors if not isinstance(factor, Probability)]
+    chains: dict[tuple[Variables, Variables], Probability] = {}
+    for factor in sorted(factors, key=lambda factor: len(factor.free)):
+        if isinstance(factor, Probability):
+            start = chains.pop((factor.given, factor.intervened), None)
+            whole = Probability(start.head | factor.head, start.given, start.intervened) if start else factor
+            chains[whole.head | whole.given, whole.intervened] = whole
+    return [*chains.values(), *others]
 
 
 def parts(factor: Factor) -> Product:

@@ -13,12 +13,12 @@ from causaldiagrams.causal.factors import (
     Ratio,
     Setting,
     Sum,
-    Variables,
     Wire,
     as_written,
     bottom_up,
     flattened,
     heads,
+    joined,
     mentioned,
     rebuilt,
 )
@@ -34,9 +34,7 @@ class Formula:
         self._rank = {variable: position for position, variable in enumerate(order)}
         asked = [item.variable.name for item in (*effect.query.conditions, *effect.query.targets)]
         self._asked = {name: position for position, name in enumerate(dict.fromkeys(asked))}
-        self.factors = rebuilt(
-            factors, lambda product: tuple(sorted(self._joined(product), key=self._sort_key))
-        )
+        self.factors = rebuilt(factors, lambda product: tuple(sorted(joined(product), key=self._sort_key)))
 
     def ordered(self, variables: Iterable[str]) -> list[str]:
         """The query's variables as it lists them, then the others, causes first, and last the selection."""
@@ -111,16 +109,6 @@ class Formula:
         return Generator(
             " ".join(text.split()), tuple(dom), tuple(cod), Kind.STOCHASTIC if cod else Kind.FREE
         )
-
-    def _joined(self, factors: list[Factor]) -> list[Factor]:
-        """With `P(A, B | C)` for `P(B | A, C) P(A | C)`."""
-        others = [factor for factor in factors if not isinstance(factor, Probability)]
-        chains: dict[Variables, Probability] = {}
-        for factor in sorted(factors, key=lambda factor: len(factor.free)):
-            if isinstance(factor, Probability):
-                start = chains.pop(factor.given, None)
-                chains[factor.free] = Probability(start.head | factor.head, start.given) if start else factor
-        return [*chains.values(), *others]
 
     def _sort_key(self, factor: Factor) -> tuple[bool, int, int]:
         """Weights, then probabilities with effects before causes, then ratios, and last the sums."""

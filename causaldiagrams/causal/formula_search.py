@@ -13,8 +13,9 @@ from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import district_sets
+from causaldiagrams.causal.expansion import Expansion
 from causaldiagrams.causal.factors import Factor, Product, Ratio, Variables, bottom_up, parts
-from causaldiagrams.causal.projection import Projection, Reduction
+from causaldiagrams.causal.projection import Projection
 
 _FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
 
@@ -30,7 +31,7 @@ class FormulaSearch:
         ancestors = dag.ancestors(outcomes | treatments)
         self.order = [variable for variable in dag.order if variable in ancestors]
         self.observed = frozenset(ancestors - dag.latent)
-        self.algebra = Algebra(dag, self.order)
+        self.algebra = Algebra(self.order)
 
     def hedge(self, kept: Variables) -> tuple[list[str], list[str]] | None:
         """The smaller and larger sets of a hedge, if there is one when only `kept` is observed."""
@@ -57,27 +58,24 @@ class FormulaSearch:
 
     def formula_in(self, kept: Variables) -> Product:
         """The formula when only `kept` is observed."""
-        graph = Projection(self.dag, self.order, kept)
         effects: list[Factor] = []
-        summed: set[str] = set()
         values_of = self._values_by_district(kept)
-        for reduction in graph.reductions(self.relevant & kept):
-            members, start = graph.members(reduction.district), graph.everything
-            if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
-                reduction, start = graph.within_ancestors(reduction)
-            chain_rule = tuple(
-                self._given_earlier(graph, name, start) for name in graph.members(reduction.steps[0])
-            )
+        for expansion in self._expansions(kept):
             setting = {
                 variable: outcome
-                for name in members
+                for name in expansion.graph.members(expansion.district)
                 for variable, (outcome,) in values_of.get(name, {}).items()
                 if outcome is not None
             }
-            for factor in self._follow(graph, reduction, chain_rule):
-                effects.append(self.algebra.substituted(factor, setting))
-            summed.update(members)
-        return self.algebra.marginal(tuple(effects), frozenset(summed) - self.outcomes)
+            effects += [self.algebra.substituted(factor, setting) for factor in expansion.formula]
+        return self.algebra.marginal(tuple(effects), (kept & self.relevant) - self.outcomes)
+
+    def _expansions(self, kept: Variables) -> Iterator[Expansion]:
+        graph = Projection(self.dag, self.order, kept)
+        for reduction in graph.reductions(self.relevant & kept):
+            if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
+                reduction = graph.within_ancestors(reduction.district)
+            yield Expansion(graph, reduction, self.algebra)
 
     def _values_by_district(self, kept: Variables) -> dict[str, dict[str, set[str | None]]]:
         """For each district, keyed by one member, the values that it takes from each parent of a set edge.
@@ -119,22 +117,6 @@ class FormulaSearch:
             elif len(block) > 1:
                 blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
         return kept
-
-    def _given_earlier(self, graph: Projection, variable: str, ancestral: int) -> Factor:
-        return self.algebra.probability(
-            variable, graph.members(graph.markov_pillow(variable, ancestral)), assume=False
-        )
-
-    def _follow(self, graph: Projection, reduction: Reduction, product: Product) -> Product:
-        """The c-factor of the last step, from `product`, which is that of the first."""
-        for number, step in enumerate(reduction.steps[1:]):
-            if number % 2:
-                product = self.algebra.district(product, frozenset(graph.members(step)))
-            else:
-                product = self.algebra.marginal(
-                    product, frozenset(graph.members(reduction.steps[number] ^ step))
-                )
-        return product
 
 
 def _length(product: Product) -> int:

@@ -105,7 +105,7 @@ class Identification:
         product = self._distribution() if self._recovered is None else self._recovered
         if self._events:
             others = effect.targets - names(self._events)
-            chances = Algebra(self.dag, self.dag.order).marginal(product, others, assume=False)
+            chances = Algebra(self.dag.order).marginal(product, others)
             product = _given_events(effect, product, chances)
         # The value is the same for any outcome of these in theory, but not in a finite sample.
         arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given

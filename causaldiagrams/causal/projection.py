@@ -38,6 +38,7 @@ class Projection:
     """
 
     def __init__(self, dag: Dag, order: Sequence[str], kept: Collection[str]) -> None:
+        self.dag = dag
         self.names = [variable for variable in order if variable in kept]
         limits.require(len(self.names), limits.IDENTIFIED_VARIABLES, "variables in one identification")
         self.bit = {variable: 1 << index for index, variable in enumerate(self.names)}
@@ -61,30 +62,26 @@ class Projection:
         return sum(self.bit[variable] for variable in set(variables))
 
     def members(self, mask: int) -> list[str]:
-        return [self.names[index] for index in _bits(mask)]
+        return [self.names[index] for index in bits(mask)]
 
-    def markov_pillow(self, variable: str, ancestral: int) -> int:
-        """All that matters to a variable among those before it in an ancestral set.
-
-        That is its district so far, and their parents.
-        """
-        bit = self.bit[variable]
-        district = _closure(bit, self.siblings, (2 * bit - 1) & ancestral)
-        return (self.parents_of(district) | district) ^ bit
+    def district_so_far(self, index: int, within: int) -> int:
+        """The district of a variable among the members of `within` up to it."""
+        return _closure(1 << index, self.siblings, (2 << index) - 1 & within)
 
     def parents_of(self, variables: int) -> int:
-        return reduce(or_, [self.parents[index] for index in _bits(variables)], 0)
+        return reduce(or_, [self.parents[index] for index in bits(variables)], 0)
 
     def reduction(self, district: int, within: int) -> Reduction:
         """The reduction of a district from the distribution of `within`, with all else set."""
         return self._reduce(district, _closure(district, self.siblings, within))
 
-    def within_ancestors(self, reduction: Reduction) -> tuple[Reduction, int]:
-        """The same district's reduction when the graph is cut down to its ancestors; and those ancestors."""
-        ancestors = _closure(reduction.district, self.parents, self.everything)
-        return self._reduce(
-            reduction.district, _closure(reduction.district, self.siblings, ancestors)
-        ), ancestors
+    def with_parents(self, variables: int) -> int:
+        return reduce(or_, [self.parents[index] for index in bits(variables)], variables)
+
+    def within_ancestors(self, district: int) -> Reduction:
+        """A district's reduction when the graph is cut down to its ancestors."""
+        ancestors = _closure(district, self.parents, self.everything)
+        return self._reduce(district, _closure(district, self.siblings, ancestors))
 
     def districts(self, within: int) -> Iterator[int]:
         """The districts of the subgraph on `within`."""
@@ -120,7 +117,7 @@ class Projection:
         return below
 
 
-def _bits(mask: int) -> Iterator[int]:
+def bits(mask: int) -> Iterator[int]:
     while mask:
         lowest = mask & -mask
         mask ^= lowest
