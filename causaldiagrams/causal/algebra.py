@@ -24,6 +24,7 @@ from causaldiagrams.causal.factors import (
     heads,
     linked,
     mentioned,
+    singly,
 )
 
 _Made = TypeVar("_Made", bound=Factor)
@@ -137,8 +138,8 @@ class Algebra:
         return self._interned((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]
 
     def _chain_rule(self, head: Variables, given: Variables) -> Product:
-        parts = [frozenset([variable]) for variable in self._sorted(head)]
-        return tuple(self.probability(part.head, part.given) for part in chain_rule(parts, given))
+        chain = chain_rule(singly(self._sorted(head)), given)
+        return tuple(self.probability(part.head, part.given) for part in chain)
 
     def _sorted(self, variables: Iterable[str]) -> list[str]:
         return sorted(variables, key=self.rank.__getitem__)

@@ -10,6 +10,10 @@ from causaldiagrams.causal.factors import Probability, Variables
 from causaldiagrams.causal.separation import requisite
 
 
+class NoSuchStep(Exception):
+    """The rules do not make two queries equal."""
+
+
 def essential(dag: Dag, query: Probability) -> Probability:
     """The same probability with the fewest conditions, and as many of them set as can be.
 
@@ -44,7 +48,8 @@ def exchanges(dag: Dag, old: Probability, new: Probability) -> list[tuple[Probab
     if direct is not None:
         return direct
     down, up = _path(dag, old, least, least), _path(dag, least, new, least)
-    assert down is not None and up is not None, "the two queries differ"
+    if down is None or up is None:
+        raise NoSuchStep
     return down + up
 
 

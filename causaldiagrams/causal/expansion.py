@@ -10,7 +10,6 @@ See Tian and Pearl, "On the identification of causal effects", lemmas 3 and 4.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ from causaldiagrams.causal.factors import (
     Variables,
     chain_rule,
     mentioned,
+    singly,
 )
 from causaldiagrams.causal.projection import Projection, Reduction, bits
 from causaldiagrams.causal.rewriting import Rewriter, Summation
@@ -69,21 +69,23 @@ class _Plan:
 
 
 class Expansion:
-    """The product of one district's kernels, as a formula in observed probabilities, and why."""
+    """The product of some `kernels` of one district, as a formula in observed probabilities, and why."""
 
-    def __init__(self, graph: Projection, reduction: Reduction, algebra: Algebra) -> None:
-        self.dag, self.graph, self.algebra, self.district = graph.dag, graph, algebra, reduction.district
+    def __init__(self, graph: Projection, reduction: Reduction, algebra: Algebra, kernels: int) -> None:
+        self.dag, self.graph, self.algebra = graph.dag, graph, algebra
+        if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
+            reduction = graph.within_ancestors(reduction.district)
         steps = reduction.steps
         self._outermost = steps[0]
         self._levels = list(zip(steps[::2], steps[1::2], strict=False))  # each T, and its ancestral subset
         self._districts: dict[tuple[int, int], tuple[int, int]] = {}
         self._plans: dict[tuple[int, int], _Plan] = {}
         self._lemmas: dict[_Plan, Derivation] = {}
-        self._whole = trampoline(self._plan(self.district, len(self._levels)))
+        self._whole = trampoline(self._plan(kernels, len(self._levels)))
         self.formula, self.free = self._whole.formula, self._whole.free
 
     def rewrite(self, rewriter: Rewriter) -> None:
-        """Turn the district's kernels, which `rewriter` has in any form, into the formula."""
+        """Turn the kernels, which `rewriter` has in any form, into the formula."""
         trampoline(self._rewrite(self._whole, rewriter, rewriter.outermost))
 
     def _plan(self, kernels: int, depth: int) -> Recursive[_Plan]:
@@ -239,8 +241,8 @@ class Expansion:
     def _by_chain_rule(self, query: Probability) -> list[Probability]:
         return chain_rule(self._each(self.graph.mask(query.head)), query.given, query.intervened)
 
-    def _each(self, variables: int) -> Iterator[Variables]:
-        return (frozenset([name]) for name in self.graph.members(variables))
+    def _each(self, variables: int) -> list[Variables]:
+        return singly(self.graph.members(variables))
 
     def _names(self, variables: int) -> Variables:
         return frozenset(self.graph.members(variables))

@@ -87,6 +87,10 @@ def sums(factors: Iterable[Factor], bound: Variables) -> Product:
     return tuple(Sum(summed, group) if summed else group[0] for summed, group in groups)
 
 
+def singly(names: Iterable[str]) -> list[Variables]:
+    return [frozenset([name]) for name in names]
+
+
 def chain_rule(
     parts: Iterable[Variables], given: Variables, intervened: Variables = frozenset()
 ) -> list[Probability]:

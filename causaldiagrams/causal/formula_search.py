@@ -14,8 +14,9 @@ from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import district_sets
 from causaldiagrams.causal.expansion import Expansion
-from causaldiagrams.causal.factors import Factor, Product, Ratio, Variables, bottom_up, parts
+from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Variables, bottom_up, parts
 from causaldiagrams.causal.projection import Projection
+from causaldiagrams.causal.solutions import DistrictSolution
 
 _FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
 
@@ -52,30 +53,38 @@ class FormulaSearch:
                     return variable
         return None
 
-    def formulas(self) -> list[Product]:
-        """All the formulas tried, shortest first. There must be no hedge and no recanting district."""
-        return sorted(map(self.formula_in, dict.fromkeys(self._choices())), key=_length)
+    def solutions(self, targets: Variables) -> list[DistrictSolution]:
+        """For `targets` given the other outcomes, shortest first. There must be no hedge, and no set edge."""
+        found = [self.solution_in(kept, targets) for kept in dict.fromkeys(self._choices())]
+        return sorted(found, key=lambda solution: _length(solution.formula))
 
-    def formula_in(self, kept: Variables) -> Product:
-        """The formula when only `kept` is observed."""
+    def solution_in(self, kept: Variables, targets: Variables) -> DistrictSolution:
+        """The solution when only `kept` is observed."""
+        effect = Probability(targets, self.outcomes - targets, self.treatments)
+        graph = Projection(self.dag, self.order, kept)
+        return DistrictSolution(graph, self.algebra, kept & self.relevant, effect)
+
+    def along_edges(self, targets: Variables) -> list[Product]:
+        """Formulas for `targets` given the other outcomes, with the edges set, shortest first.
+
+        There must be no hedge and no recanting district.
+        """
+        joints = sorted(map(self._joint_along_edges, dict.fromkeys(self._choices())), key=_length)
+        return [self.algebra.conditional(joint, targets) for joint in joints]
+
+    def _joint_along_edges(self, kept: Variables) -> Product:
+        graph, values_of = Projection(self.dag, self.order, kept), self._values_by_district(kept)
         effects: list[Factor] = []
-        values_of = self._values_by_district(kept)
-        for expansion in self._expansions(kept):
+        for reduction in graph.reductions(self.relevant & kept):
             setting = {
                 variable: outcome
-                for name in expansion.graph.members(expansion.district)
+                for name in graph.members(reduction.district)
                 for variable, (outcome,) in values_of.get(name, {}).items()
                 if outcome is not None
             }
+            expansion = Expansion(graph, reduction, self.algebra, reduction.district)
             effects += [self.algebra.substituted(factor, setting) for factor in expansion.formula]
         return self.algebra.marginal(tuple(effects), (kept & self.relevant) - self.outcomes)
-
-    def _expansions(self, kept: Variables) -> Iterator[Expansion]:
-        graph = Projection(self.dag, self.order, kept)
-        for reduction in graph.reductions(self.relevant & kept):
-            if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
-                reduction = graph.within_ancestors(reduction.district)
-            yield Expansion(graph, reduction, self.algebra)
 
     def _values_by_district(self, kept: Variables) -> dict[str, dict[str, set[str | None]]]:
         """For each district, keyed by one member, the values that it takes from each parent of a set edge.

@@ -8,16 +8,18 @@ worlds, nor for every effect in a selected sample.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.errors import NotIdentifiable, Unanswerable
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.effects import Effect, names, summed
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables, Weight, mentioned
 from causaldiagrams.causal.formula import Formula
@@ -25,6 +27,7 @@ from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless_ancestor, require_noise, show_set
 from causaldiagrams.causal.query import Query, require_valid_interventions
+from causaldiagrams.causal.rewriting import Rewriter
 from causaldiagrams.causal.selection import (
     among_selected,
     is_unbiased,
@@ -34,8 +37,10 @@ from causaldiagrams.causal.selection import (
 )
 from causaldiagrams.causal.separation import OpenPath, requisite
 from causaldiagrams.causal.separators import Separators
+from causaldiagrams.causal.solutions import Adjustment, Solution
 
 _SETS_SHOWN = 10
+_Choice = TypeVar("_Choice")
 
 
 @progress.stage("identifying")
@@ -82,7 +87,8 @@ class Identification:
                     "this is identifiable for each outcome of the conditions, but their chances are not",
                     hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
                 )
-        self._recovered = self._recover() if dag.selected and self.identifiable else None
+        if dag.selected and self.identifiable and self._outcomes:
+            self._recover()
 
     @property
     def identifiable(self) -> bool:
@@ -94,15 +100,10 @@ class Identification:
         if not self.identifiable:
             return None
         effect = self.effect
-        if not (effect.intervened or self._edges) and self.dag.latent.isdisjoint(
-            effect.given | names(effect.events)
-        ):
+        if self._is_read_off:
             plain = observational(effect, self.dag.order)
-            if not self.dag.selected:
-                return plain
-            if is_unbiased(self.dag, plain.factors, effect.given):
-                return self._formula(plain.factors)
-        product = self._distribution() if self._recovered is None else self._recovered
+            return self._formula(plain.factors) if self.dag.selected else plain
+        product = self._distribution()
         if self._events:
             others = effect.targets - names(self._events)
             chances = Algebra(self.dag.order).marginal(product, others)
@@ -112,6 +113,31 @@ class Identification:
         if arbitrary:
             product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
         return self._formula(effect.weighted(product))
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        """The steps from the query to the formula, or from the distribution of which it is a part or mean."""
+        effect, events = self.effect, names(self.effect.events)
+        if self.formula is None:
+            raise NotIdentifiable(str(self))
+        if self._edges:
+            raise Unanswerable("the do-calculus has no proof of a counterfactual that compares worlds")
+        query = Probability(self._outcomes, (effect.given | events) - self._outcomes, effect.intervened)
+        if not query.head:
+            raise Unanswerable("the conditions fix the outcome, so there is nothing to derive")
+        if query.given and (latent := self.dag.latent & query.free):
+            raise Unanswerable(
+                f"`{min(latent)}` is latent, so `positive` does not say that these conditions can occur",
+                hint="leave it out, since it makes no difference",
+            )
+        fixed = {name: outcome for name, outcome in effect.fixed.items() if name in query.free - query.head}
+        rewriter = Rewriter(self.dag, query, fixed, self.dag.selected)
+        if self._is_read_off:
+            rewriter.observe(query)
+        else:
+            rewriter.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
+            self._solution.rewrite(rewriter)
+        return rewriter.derivation()
 
     @cached_property
     def adjusted(self) -> MarkedSet | None:
@@ -198,25 +224,21 @@ class Identification:
             return Formula(*among_selected(self.dag, self.effect, product), self.dag.order)
         return Formula(self.effect, product, self.dag.order)
 
-    def _recover(self) -> Product | None:
-        """The distribution from a selected sample: by adjustment, or a formula that has no biased term."""
-        if not self._outcomes:
-            return ()
-        if not self._edges and (adjusted := self._by_adjustment()):
-            return adjusted
-        if bias := self._certain_bias():
+    @cached_property
+    def _is_read_off(self) -> bool:
+        """Whether the query is a probability of the data as it stands."""
+        effect, dag = self.effect, self.dag
+        if effect.intervened or self._edges or not dag.latent.isdisjoint(effect.given | names(effect.events)):
+            return False
+        return not dag.selected or is_unbiased(dag, observational(effect, dag.order).factors, effect.given)
+
+    def _recover(self) -> None:
+        """Say why a selected sample does not give the distribution, or make sure that it does."""
+        if self._adjusted_solution or not (bias := self._certain_bias()):
+            self._distribution()
+        else:
             require_noise(self.dag, self._outcomes | self._evidence | self._treatments | self.dag.selected)
             self.reason = show_bias(bias)
-            return None
-        search = self._search()
-        for joint in search.formulas():
-            product = search.algebra.conditional(joint, self._outcomes)
-            if is_unbiased(self.dag, product, self.effect.given):
-                return product
-        raise Unanswerable(
-            f"no formula was found that undoes the selection on "
-            f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
-        )
 
     def _certain_bias(self) -> OpenPath | None:
         """An open path to the selection that shows that no formula exists."""
@@ -295,15 +317,32 @@ class Identification:
         )
 
     def _distribution(self) -> Product:
-        """The outcomes' distribution under the conditions that matter: by adjustment if that works."""
+        """The outcomes' distribution under the conditions that matter."""
         if not self._outcomes:
             return ()
-        if not self._edges and (adjusted := self._by_adjustment()):
-            return adjusted
-        search = self._search()
-        return search.algebra.conditional(search.formulas()[0], self._outcomes)
+        if self._edges:
+            return self._first_unbiased(self._search().along_edges(self._outcomes), tuple)
+        return self._solution.formula
 
-    def _by_adjustment(self) -> Product:
+    @cached_property
+    def _solution(self) -> Solution:
+        return self._adjusted_solution or self._first_unbiased(
+            self._search().solutions(self._outcomes), lambda solution: solution.formula
+        )
+
+    def _first_unbiased(self, choices: Iterable[_Choice], formula: Callable[[_Choice], Product]) -> _Choice:
+        for choice in choices:
+            if not self.dag.selected or is_unbiased(self.dag, formula(choice), self.effect.given):
+                return choice
+        raise Unanswerable(
+            f"no formula was found that undoes the selection on "
+            f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
+        )
+
+    @cached_property
+    def _adjusted_solution(self) -> Adjustment | None:
+        if self._edges:
+            return None
         intervened = self._treatments & self.effect.intervened
         given = (self._treatments | self._evidence) - intervened
         # An intervention that was dropped may still reach a condition, which then has to count as set.
@@ -312,19 +351,14 @@ class Identification:
         )
         if as_asked and (adjusted := self._adjusted(intervened, given)):
             return adjusted
-        return self._adjusted(self._treatments, self._evidence) if intervened != self._treatments else ()
+        return self._adjusted(self._treatments, self._evidence) if intervened != self._treatments else None
 
-    def _adjusted(self, treatments: Variables, strata: Variables) -> Product:
-        """The adjustment formula, or nothing if there is none."""
-        outcomes = self._outcomes
+    def _adjusted(self, treatments: Variables, strata: Variables) -> Adjustment | None:
+        effect = Probability(self._outcomes, strata, treatments)
         if not treatments:
-            return () if selection_path(self.dag, outcomes, strata) else (Probability(outcomes, strata),)
-        sets = adjustment_sets(self.dag, *map(self.dag.in_order, (treatments, outcomes, strata))).sets
-        if not sets:
-            return ()
-        covariates = frozenset(sets[0])
-        response = Probability(outcomes, treatments | strata | covariates)
-        return summed(covariates, (response, Probability(covariates, strata))) if covariates else (response,)
+            return None if selection_path(self.dag, effect.head, strata) else Adjustment(effect)
+        sets = adjustment_sets(self.dag, *map(self.dag.in_order, (treatments, effect.head, strata))).sets
+        return Adjustment(effect, frozenset(sets[0])) if sets else None
 
 
 def observational(effect: Effect, order: tuple[str, ...]) -> Formula:

@@ -76,7 +76,7 @@ class Projection:
         return self._reduce(district, _closure(district, self.siblings, within))
 
     def with_parents(self, variables: int) -> int:
-        return reduce(or_, [self.parents[index] for index in bits(variables)], variables)
+        return variables | self.parents_of(variables)
 
     def within_ancestors(self, district: int) -> Reduction:
         """A district's reduction when the graph is cut down to its ancestors."""

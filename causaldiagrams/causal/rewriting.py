@@ -43,16 +43,17 @@ class Rewriter:
     A probability is found by its head, in the sum that a method is given or else in one around it.
     """
 
-    def __init__(self, dag: Dag, query: Probability, fixed: Mapping[str, str]) -> None:
+    def __init__(self, dag: Dag, query: Probability, fixed: Mapping[str, str], selection: Variables) -> None:
         self.dag, self.query = dag, query
-        self.fixed = {**dict.fromkeys(dag.in_order(dag.selected - query.free), SELECTED), **fixed}
+        self.selection = selection  # the variables that every probability of the data has as conditions
+        self.fixed = {**dict.fromkeys(dag.in_order(selection - query.free), SELECTED), **fixed}
         self.outermost = Summation()
         self.outermost.factors[query.head] = query
         self._lines: list[Line] = []
         self._size = [0]  # shared with the lemmas
 
     def for_lemma(self, query: Probability) -> Rewriter:
-        rewriter = Rewriter(self.dag, query, {})
+        rewriter = Rewriter(self.dag, query, {}, self.selection)
         rewriter._size = self._size
         return rewriter
 
@@ -65,8 +66,8 @@ class Rewriter:
 
     def observe(self, observed: Probability, within: Summation | None = None) -> None:
         """Restate a probability as the data have it: among the selected records, unless it is to cancel."""
-        selected = Probability(observed.head, observed.given | self.dag.selected)
-        is_unbiased = self.dag.selected.isdisjoint(observed.head) and are_equal(self.dag, observed, selected)
+        selected = Probability(observed.head, observed.given | self.selection)
+        is_unbiased = self.selection.isdisjoint(observed.head) and are_equal(self.dag, observed, selected)
         self.restate(selected if is_unbiased else observed, within)
 
     def refactor(
@@ -116,7 +117,7 @@ class Rewriter:
 
     def _averaged(self) -> list[Line]:
         """The lines, each averaged over the variables that it has gained, whose outcomes are arbitrary."""
-        asked, selected = self.query.free.union(self.fixed), self.dag.selected
+        asked, selected = self.query.free.union(self.fixed), self.selection
         arbitrary = [mentioned(line.formula) - asked for line in self._lines]
         # Summing out of a conditional is a step of its own, so among the selected it is left to the end.
         everyone = frozenset().union(*arbitrary)

@@ -103,7 +103,9 @@ def test_the_algebra_is_right_on_whole_graphs_too():
         derivation = FormulaSearch(dag, frozenset(targets), frozenset(do), {})
         if not derivation.hedge(derivation.observed):
             effect = Effect.of(Query(tuple(map(item, targets))))
-            formula = Formula(effect, derivation.formula_in(derivation.observed), dag.order)
+            formula = Formula(
+                effect, derivation.solution_in(derivation.observed, frozenset(targets)).formula, dag.order
+            )
             model = HiddenModel(dag, seed)
             assert np.allclose(value(formula, model), model.probability(targets, do=do), rtol=0, atol=1e-12)
 

@@ -1,0 +1,153 @@
+"""The ways to a formula for `P(targets | evidence, do(treatments))`. Each can also write out its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+from causaldiagrams.causal.algebra import Algebra
+from causaldiagrams.causal.effects import summed
+from causaldiagrams.causal.exchanges import are_equal, as_observed
+from causaldiagrams.causal.expansion import Expansion
+from causaldiagrams.causal.factors import Factor, Probability, Product, Variables, chain_rule, singly
+from causaldiagrams.causal.projection import Projection, bits
+from causaldiagrams.causal.rewriting import Rewriter
+
+
+class Solution(Protocol):
+    @property
+    def formula(self) -> Product: ...
+
+    def rewrite(self, rewriter: Rewriter) -> None:
+        """Turn the query, which `rewriter` has in any form, into the formula."""
+
+
+class Adjustment(NamedTuple):
+    """The effect within each stratum of some covariates, averaged. With none, seeing is doing."""
+
+    effect: Probability
+    covariates: Variables = frozenset()
+
+    @property
+    def formula(self) -> Product:
+        effect, covariates = self
+        response = Probability(effect.head, effect.given | effect.intervened | covariates)
+        return summed(covariates, (response, *chain_rule([covariates], effect.given)))
+
+    def rewrite(self, rewriter: Rewriter) -> None:
+        """Raises `NoSuchStep` if the covariates do not adjust.
+
+        Given those before it, each covariate either does not respond to the treatment, and comes in by the
+        chain rule, or tells nothing of the outcome, and comes in by rule 1.
+        """
+        dag, (outcomes, done) = rewriter.dag, (self.effect.head, self.effect.intervened)
+        known, left = self.effect.given | rewriter.selection, self.covariates
+        rewriter.restate(Probability(outcomes, known, done))
+
+        def is_unmoved(covariates: Variables) -> bool:
+            return are_equal(dag, Probability(covariates, known, done), Probability(covariates, known))
+
+        def is_idle(covariates: Variables) -> bool:
+            return are_equal(dag, Probability(outcomes, known | covariates, done), response)
+
+        while left:
+            response = Probability(outcomes, known, done)
+            choices = [left, *singly(name for name in dag.order if name in left)]
+            if added := next(filter(is_unmoved, choices), None):
+                rewriter.refactor([response], chain_rule([added, outcomes], known, done))
+                rewriter.restate(Probability(added, known))
+            else:
+                added = next(filter(is_idle, choices), left)
+                rewriter.mix(Probability(outcomes, known | added, done), Probability(added, known))
+            known, left = known | added, left - added
+        rewriter.restate(Probability(outcomes, known | done))
+
+
+class DistrictSolution:
+    """The ID and IDC algorithms: the kernels that bear on the outcomes, district by district.
+
+    Evidence changes only the kernels that lead to it. Their place is taken by one posterior, which is read
+    off the data if it can be, and is otherwise a ratio. The graph must have no hedge for the effect.
+    """
+
+    def __init__(self, graph: Projection, algebra: Algebra, relevant: Variables, effect: Probability) -> None:
+        self.graph, self.algebra, self.effect = graph, algebra, effect
+        self._relevant, evidence = graph.mask(relevant), graph.mask(effect.given)
+        self._before, self._earlier = self._leading_to(evidence)
+        self._after = self._relevant & ~self._before & ~evidence
+        self._later = self._expansions(self._after)
+        unknown = self._names(self._before & ~evidence)
+        self._updated = unknown & effect.head.union(*[expansion.free for expansion in self._later])
+        self._observed = self._as_observed(self._updated)
+        if self._observed is None and (whole := self._as_observed(unknown)):
+            self._updated, self._observed = unknown, whole
+        posterior: Iterable[Factor] = self._observed or ()
+        if self._observed is None:
+            joint = algebra.marginal(_product(self._earlier), unknown - self._updated)
+            posterior = [algebra.ratio(self._updated, joint)]
+        hidden = (self._updated | self._names(self._after)) - effect.head
+        self.formula = algebra.marginal((*posterior, *_product(self._later)), hidden)
+
+    def rewrite(self, rewriter: Rewriter) -> None:
+        effect, updated = self.effect, self._updated
+        parts = [updated] if self._observed is None else [factor.head for factor in self._observed]
+        _factorise(rewriter, effect, [*parts, *singly(self.graph.members(self._after))], self._later)
+        if self._observed is not None:
+            for probability in self._observed:
+                rewriter.observe(probability)
+            return
+        before = self._names(self._before)
+        done = frozenset().union(*[expansion.free for expansion in self._earlier]) - before
+        lemma = rewriter.for_lemma(Probability(updated | before & effect.given, frozenset(), done))
+        _factorise(lemma, lemma.query, singly(self.graph.members(self._before)), self._earlier)
+        rewriter.divide(Probability(updated, before & effect.given, done), lemma.derivation())
+
+    def _leading_to(self, evidence: int) -> tuple[int, list[Expansion]]:
+        """The evidence that depends on something unknown, with all that it depends on; and their formulas."""
+        graph, relevant = self.graph, self._relevant
+
+        def inputs(index: int) -> int:
+            return graph.with_parents(graph.district_so_far(index, relevant)) & relevant
+
+        found = sum(1 << index for index in bits(evidence) if inputs(index) & ~evidence)
+        closed, expansions = 0, list[Expansion]()
+        while found != closed:
+            while fresh := found & ~closed:
+                closed |= 1 << fresh.bit_length() - 1
+                found |= inputs(fresh.bit_length() - 1)
+            expansions = self._expansions(closed)
+            for expansion in expansions:  # a formula may have more inputs than its kernels
+                found |= graph.mask(expansion.free) & relevant
+        return closed, expansions
+
+    def _expansions(self, kernels: int) -> list[Expansion]:
+        reductions = self.graph.reductions(self.graph.members(self._relevant)) if kernels else ()
+        return [
+            Expansion(self.graph, reduction, self.algebra, reduction.district & kernels)
+            for reduction in reductions
+            if reduction.district & kernels
+        ]
+
+    def _as_observed(self, unknown: Variables) -> list[Probability] | None:
+        """The posterior of these variables as a product of observed probabilities, if it is one."""
+        parts, observed = singly(self.graph.members(self.graph.mask(unknown))), []
+        for query in chain_rule(parts, self.effect.given, self.effect.intervened):
+            if not (found := as_observed(self.graph.dag, query)):
+                return None
+            observed.append(self.algebra.probability(found.head, found.given))
+        return observed
+
+    def _names(self, variables: int) -> Variables:
+        return frozenset(self.graph.members(variables))
+
+
+def _product(expansions: list[Expansion]) -> Product:
+    return tuple(factor for expansion in expansions for factor in expansion.formula)
+
+
+def _factorise(
+    rewriter: Rewriter, query: Probability, parts: Iterable[Variables], expansions: list[Expansion]
+) -> None:
+    rewriter.refactor([query], chain_rule(parts, query.given, query.intervened))
+    for expansion in expansions:
+        expansion.rewrite(rewriter)
