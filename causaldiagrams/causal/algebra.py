@@ -22,7 +22,6 @@ from causaldiagrams.causal.factors import (
     Variables,
     chain_rule,
     heads,
-    linked,
     mentioned,
     singly,
 )
@@ -48,15 +47,6 @@ class Algebra:
     def marginal(self, product: Product, summed: Variables) -> Product:
         """`product`, summed over some of its heads."""
         return trampoline(self._marginal(product, summed))
-
-    def conditional(self, product: Product, head: Variables) -> Product:
-        """The distribution of `head` given the other heads of `product`."""
-        return trampoline(self._given(product, heads(product) - head))
-
-    def _sums(self, factors: Iterable[Factor], bound: Variables) -> Product:
-        """A sum for each group of factors that the `bound` variables link. Nothing is simplified."""
-        ordered = sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head)))
-        return tuple(self._sum(mentioned(group) & bound, tuple(group)) for group in linked(ordered, bound))
 
     def ratio(self, head: Variables, numerator: Product) -> Factor:
         """The distribution of `head` given the other heads of `numerator`, as one factor."""

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.derivation import Derivation
+from causaldiagrams.causal.deriver import Deriver, Summation
 from causaldiagrams.causal.exchanges import as_observed
 from causaldiagrams.causal.factors import (
     Factor,
@@ -27,7 +28,6 @@ from causaldiagrams.causal.factors import (
     singly,
 )
 from causaldiagrams.causal.projection import Projection, Reduction, bits
-from causaldiagrams.causal.rewriting import Rewriter, Summation
 
 
 class _Linked(NamedTuple):
@@ -72,7 +72,7 @@ class Expansion:
     """The product of some `kernels` of one district, as a formula in observed probabilities, and why."""
 
     def __init__(self, graph: Projection, reduction: Reduction, algebra: Algebra, kernels: int) -> None:
-        self.dag, self.graph, self.algebra = graph.dag, graph, algebra
+        self.dag, self.graph, self.algebra, self.district = graph.dag, graph, algebra, reduction.district
         if len(reduction.steps) > 1:  # what is no ancestor would only have to be summed out again
             reduction = graph.within_ancestors(reduction.district)
         steps = reduction.steps
@@ -84,9 +84,9 @@ class Expansion:
         self._whole = trampoline(self._plan(kernels, len(self._levels)))
         self.formula, self.free = self._whole.formula, self._whole.free
 
-    def rewrite(self, rewriter: Rewriter) -> None:
-        """Turn the kernels, which `rewriter` has in any form, into the formula."""
-        trampoline(self._rewrite(self._whole, rewriter, rewriter.outermost))
+    def rewrite(self, deriver: Deriver) -> None:
+        """Turn the kernels, which `deriver` has in any form, into the formula."""
+        trampoline(self._rewrite(self._whole, deriver, deriver.outermost))
 
     def _plan(self, kernels: int, depth: int) -> Recursive[_Plan]:
         """For the product of some kernels in the ancestral set of level `depth`."""
@@ -188,32 +188,32 @@ class Expansion:
         head = _last_run(linked.heads & wanted, free)
         return _Division(self._query(head, free & linked.seen ^ head, free & ~linked.seen), joint)
 
-    def _rewrite(self, plan: _Plan, rewriter: Rewriter, outer: Summation) -> Recursive[None]:
+    def _rewrite(self, plan: _Plan, deriver: Deriver, outer: Summation) -> Recursive[None]:
         within = outer.inner()
         for linked in plan.sums:
-            self._bring_in(linked, linked.heads, rewriter, within)
+            self._bring_in(linked, linked.heads, deriver, within)
         # Only now has each name its last meaning, which matters where a factor has an input that it ignores.
         for linked, heads, posterior, rest in plan.mixtures:
             mixed = within.inner()
-            self._bring_in(linked, heads, rewriter, mixed)
-            rewriter.observe(posterior, mixed)
-            yield self._rewrite(rest, rewriter, mixed)
+            self._bring_in(linked, heads, deriver, mixed)
+            deriver.observe(posterior, mixed)
+            yield self._rewrite(rest, deriver, mixed)
         for query, joint in plan.divisions:
-            rewriter.refactor(self._by_chain_rule(query), [query], within)
-            rewriter.divide(query, (yield self._lemma(query, joint, rewriter)), within)
+            deriver.refactor(self._by_chain_rule(query), [query], within)
+            deriver.divide(query, (yield self._lemma(query, joint, deriver)), within)
         for probability in sorted(plan.observed, key=lambda factor: -self.graph.mask(factor.head)):
-            rewriter.observe(probability, within)
+            deriver.observe(probability, within)
 
-    def _lemma(self, conditional: Probability, joint: _Plan, outer: Rewriter) -> Recursive[Derivation]:
+    def _lemma(self, conditional: Probability, joint: _Plan, outer: Deriver) -> Recursive[Derivation]:
         if joint not in self._lemmas:
             heads = self._names(joint.kernels)
-            rewriter = outer.for_lemma(Probability(heads, conditional.given - heads, conditional.intervened))
-            rewriter.refactor([rewriter.query], self._by_chain_rule(rewriter.query))
-            yield self._rewrite(joint, rewriter, rewriter.outermost)
-            self._lemmas[joint] = rewriter.derivation()
+            deriver = outer.for_lemma(Probability(heads, conditional.given - heads, conditional.intervened))
+            deriver.refactor([deriver.query], self._by_chain_rule(deriver.query))
+            yield self._rewrite(joint, deriver, deriver.outermost)
+            self._lemmas[joint] = deriver.derivation()
         return self._lemmas[joint]
 
-    def _bring_in(self, linked: _Linked, heads: int, rewriter: Rewriter, within: Summation) -> None:
+    def _bring_in(self, linked: _Linked, heads: int, deriver: Deriver, within: Summation) -> None:
         """Sum the last `heads` of some linked kernels over the hidden variables, by the chain rule.
 
         Another variable may stand between two heads, and depend on the first. So the heads are taken a run
@@ -228,12 +228,12 @@ class Expansion:
             hidden = handed if earlier_heads | run != linked.heads else linked.hidden
             handed = hidden & (1 << earlier_heads.bit_length()) - 1
             new = chain_rule([self._names(handed), *self._each(run | hidden ^ handed)], given, done)
-            rewriter.refactor(old, new, within)
+            deriver.refactor(old, new, within)
             for index in bits((hidden ^ handed) & before):
                 earlier = (1 << index) - 1
                 if (linked.seen | linked.done) & before & ~earlier:  # later inputs may come to depend on it
                     seen = (linked.seen | linked.hidden) & earlier
-                    rewriter.restate(self._query(1 << index, seen, linked.done & earlier), within)
+                    deriver.restate(self._query(1 << index, seen, linked.done & earlier), within)
 
     def _query(self, head: int, given: int, done: int) -> Probability:
         return Probability(self._names(head), self._names(given), self._names(done))

@@ -13,10 +13,9 @@ from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import district_sets
-from causaldiagrams.causal.expansion import Expansion
 from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, Variables, bottom_up, parts
 from causaldiagrams.causal.projection import Projection
-from causaldiagrams.causal.solutions import DistrictSolution
+from causaldiagrams.causal.solutions import DistrictSolution, EdgeSettings
 
 _FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
 
@@ -54,7 +53,7 @@ class FormulaSearch:
         return None
 
     def solutions(self, targets: Variables) -> list[DistrictSolution]:
-        """For `targets` given the other outcomes, shortest first. There must be no hedge, and no set edge."""
+        """For `targets` given the other outcomes, shortest first. Nothing may be a hedge or recant."""
         found = [self.solution_in(kept, targets) for kept in dict.fromkeys(self._choices())]
         return sorted(found, key=lambda solution: _length(solution.formula))
 
@@ -62,29 +61,13 @@ class FormulaSearch:
         """The solution when only `kept` is observed."""
         effect = Probability(targets, self.outcomes - targets, self.treatments)
         graph = Projection(self.dag, self.order, kept)
-        return DistrictSolution(graph, self.algebra, kept & self.relevant, effect)
-
-    def along_edges(self, targets: Variables) -> list[Product]:
-        """Formulas for `targets` given the other outcomes, with the edges set, shortest first.
-
-        There must be no hedge and no recanting district.
-        """
-        joints = sorted(map(self._joint_along_edges, dict.fromkeys(self._choices())), key=_length)
-        return [self.algebra.conditional(joint, targets) for joint in joints]
-
-    def _joint_along_edges(self, kept: Variables) -> Product:
-        graph, values_of = Projection(self.dag, self.order, kept), self._values_by_district(kept)
-        effects: list[Factor] = []
-        for reduction in graph.reductions(self.relevant & kept):
-            setting = {
-                variable: outcome
-                for name in graph.members(reduction.district)
-                for variable, (outcome,) in values_of.get(name, {}).items()
-                if outcome is not None
-            }
-            expansion = Expansion(graph, reduction, self.algebra, reduction.district)
-            effects += [self.algebra.substituted(factor, setting) for factor in expansion.formula]
-        return self.algebra.marginal(tuple(effects), (kept & self.relevant) - self.outcomes)
+        outcomes = {
+            member: {name: outcome for name, (outcome,) in values.items() if outcome is not None}
+            for member, values in self._values_by_district(kept).items()
+        }
+        affected = self.dag.descendants({child for _, child in self.edges}, avoiding=self.treatments)
+        edges = EdgeSettings(outcomes, frozenset(affected))
+        return DistrictSolution(graph, self.algebra, kept & self.relevant, effect, edges)
 
     def _values_by_district(self, kept: Variables) -> dict[str, dict[str, set[str | None]]]:
         """For each district, keyed by one member, the values that it takes from each parent of a set edge.

@@ -8,9 +8,8 @@ worlds, nor for every effect in a selected sample.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NotIdentifiable, Unanswerable
@@ -20,6 +19,7 @@ from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
+from causaldiagrams.causal.deriver import Deriver
 from causaldiagrams.causal.effects import Effect, names, summed
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables, Weight, mentioned
 from causaldiagrams.causal.formula import Formula
@@ -27,7 +27,6 @@ from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless_ancestor, require_noise, show_set
 from causaldiagrams.causal.query import Query, require_valid_interventions
-from causaldiagrams.causal.rewriting import Rewriter
 from causaldiagrams.causal.selection import (
     among_selected,
     is_unbiased,
@@ -40,7 +39,6 @@ from causaldiagrams.causal.separators import Separators
 from causaldiagrams.causal.solutions import Adjustment, Solution
 
 _SETS_SHOWN = 10
-_Choice = TypeVar("_Choice")
 
 
 @progress.stage("identifying")
@@ -103,7 +101,7 @@ class Identification:
         if self._is_read_off:
             plain = observational(effect, self.dag.order)
             return self._formula(plain.factors) if self.dag.selected else plain
-        product = self._distribution()
+        product = self._solution.formula if self._outcomes else ()
         if self._events:
             others = effect.targets - names(self._events)
             chances = Algebra(self.dag.order).marginal(product, others)
@@ -131,13 +129,13 @@ class Identification:
                 hint="leave it out, since it makes no difference",
             )
         fixed = {name: outcome for name, outcome in effect.fixed.items() if name in query.free - query.head}
-        rewriter = Rewriter(self.dag, query, fixed, self.dag.selected)
+        deriver = Deriver(self.dag, query, fixed, self.dag.selected)
         if self._is_read_off:
-            rewriter.observe(query)
+            deriver.observe(query)
         else:
-            rewriter.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
-            self._solution.rewrite(rewriter)
-        return rewriter.derivation()
+            deriver.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
+            self._solution.rewrite(deriver)
+        return deriver.derivation()
 
     @cached_property
     def adjusted(self) -> MarkedSet | None:
@@ -235,7 +233,7 @@ class Identification:
     def _recover(self) -> None:
         """Say why a selected sample does not give the distribution, or make sure that it does."""
         if self._adjusted_solution or not (bias := self._certain_bias()):
-            self._distribution()
+            _ = self._solution
         else:
             require_noise(self.dag, self._outcomes | self._evidence | self._treatments | self.dag.selected)
             self.reason = show_bias(bias)
@@ -316,24 +314,14 @@ class Identification:
             self.dag, *map(self.dag.in_order, (effect.intervened, effect.targets, effect.given))
         )
 
-    def _distribution(self) -> Product:
-        """The outcomes' distribution under the conditions that matter."""
-        if not self._outcomes:
-            return ()
-        if self._edges:
-            return self._first_unbiased(self._search().along_edges(self._outcomes), tuple)
-        return self._solution.formula
-
     @cached_property
     def _solution(self) -> Solution:
-        return self._adjusted_solution or self._first_unbiased(
-            self._search().solutions(self._outcomes), lambda solution: solution.formula
-        )
-
-    def _first_unbiased(self, choices: Iterable[_Choice], formula: Callable[[_Choice], Product]) -> _Choice:
-        for choice in choices:
-            if not self.dag.selected or is_unbiased(self.dag, formula(choice), self.effect.given):
-                return choice
+        """For the outcomes' distribution under the conditions that matter: by adjustment if that works."""
+        if self._adjusted_solution:
+            return self._adjusted_solution
+        for solution in self._search().solutions(self._outcomes):
+            if not self.dag.selected or is_unbiased(self.dag, solution.formula, self.effect.given):
+                return solution
         raise Unanswerable(
             f"no formula was found that undoes the selection on "
             f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from causaldiagrams.causal.algebra import Algebra
+from causaldiagrams.causal.deriver import Deriver
 from causaldiagrams.causal.effects import summed
 from causaldiagrams.causal.exchanges import are_equal, as_observed
 from causaldiagrams.causal.expansion import Expansion
 from causaldiagrams.causal.factors import Factor, Probability, Product, Variables, chain_rule, singly
 from causaldiagrams.causal.projection import Projection, bits
-from causaldiagrams.causal.rewriting import Rewriter
 
 
 class Solution(Protocol):
     @property
     def formula(self) -> Product: ...
 
-    def rewrite(self, rewriter: Rewriter) -> None:
-        """Turn the query, which `rewriter` has in any form, into the formula."""
+    def rewrite(self, deriver: Deriver) -> None:
+        """Turn the query, which `deriver` has in any form, into the formula."""
 
 
 class Adjustment(NamedTuple):
@@ -34,15 +34,15 @@ class Adjustment(NamedTuple):
         response = Probability(effect.head, effect.given | effect.intervened | covariates)
         return summed(covariates, (response, *chain_rule([covariates], effect.given)))
 
-    def rewrite(self, rewriter: Rewriter) -> None:
+    def rewrite(self, deriver: Deriver) -> None:
         """Raises `NoSuchStep` if the covariates do not adjust.
 
         Given those before it, each covariate either does not respond to the treatment, and comes in by the
         chain rule, or tells nothing of the outcome, and comes in by rule 1.
         """
-        dag, (outcomes, done) = rewriter.dag, (self.effect.head, self.effect.intervened)
-        known, left = self.effect.given | rewriter.selection, self.covariates
-        rewriter.restate(Probability(outcomes, known, done))
+        dag, (outcomes, done) = deriver.dag, (self.effect.head, self.effect.intervened)
+        known, left = self.effect.given | deriver.selection, self.covariates
+        deriver.restate(Probability(outcomes, known, done))
 
         def is_unmoved(covariates: Variables) -> bool:
             return are_equal(dag, Probability(covariates, known, done), Probability(covariates, known))
@@ -54,13 +54,20 @@ class Adjustment(NamedTuple):
             response = Probability(outcomes, known, done)
             choices = [left, *singly(name for name in dag.order if name in left)]
             if added := next(filter(is_unmoved, choices), None):
-                rewriter.refactor([response], chain_rule([added, outcomes], known, done))
-                rewriter.restate(Probability(added, known))
+                deriver.refactor([response], chain_rule([added, outcomes], known, done))
+                deriver.restate(Probability(added, known))
             else:
                 added = next(filter(is_idle, choices), left)
-                rewriter.mix(Probability(outcomes, known | added, done), Probability(added, known))
+                deriver.mix(Probability(outcomes, known | added, done), Probability(added, known))
             known, left = known | added, left - added
-        rewriter.restate(Probability(outcomes, known | done))
+        deriver.restate(Probability(outcomes, known | done))
+
+
+class EdgeSettings(NamedTuple):
+    """What setting some edges does. The result has a formula, but no steps in the do-calculus."""
+
+    outcomes: Mapping[str, Mapping[str, str]]  # what a district takes for its parents, under one member
+    affected: Variables
 
 
 class DistrictSolution:
@@ -70,8 +77,16 @@ class DistrictSolution:
     off the data if it can be, and is otherwise a ratio. The graph must have no hedge for the effect.
     """
 
-    def __init__(self, graph: Projection, algebra: Algebra, relevant: Variables, effect: Probability) -> None:
+    def __init__(
+        self,
+        graph: Projection,
+        algebra: Algebra,
+        relevant: Variables,
+        effect: Probability,
+        edges: EdgeSettings,
+    ) -> None:
         self.graph, self.algebra, self.effect = graph, algebra, effect
+        self._edges = edges
         self._relevant, evidence = graph.mask(relevant), graph.mask(effect.given)
         self._before, self._earlier = self._leading_to(evidence)
         self._after = self._relevant & ~self._before & ~evidence
@@ -83,24 +98,24 @@ class DistrictSolution:
             self._updated, self._observed = unknown, whole
         posterior: Iterable[Factor] = self._observed or ()
         if self._observed is None:
-            joint = algebra.marginal(_product(self._earlier), unknown - self._updated)
+            joint = algebra.marginal(self._product(self._earlier), unknown - self._updated)
             posterior = [algebra.ratio(self._updated, joint)]
         hidden = (self._updated | self._names(self._after)) - effect.head
-        self.formula = algebra.marginal((*posterior, *_product(self._later)), hidden)
+        self.formula = algebra.marginal((*posterior, *self._product(self._later)), hidden)
 
-    def rewrite(self, rewriter: Rewriter) -> None:
+    def rewrite(self, deriver: Deriver) -> None:
         effect, updated = self.effect, self._updated
         parts = [updated] if self._observed is None else [factor.head for factor in self._observed]
-        _factorise(rewriter, effect, [*parts, *singly(self.graph.members(self._after))], self._later)
+        _factorise(deriver, effect, [*parts, *singly(self.graph.members(self._after))], self._later)
         if self._observed is not None:
             for probability in self._observed:
-                rewriter.observe(probability)
+                deriver.observe(probability)
             return
         before = self._names(self._before)
         done = frozenset().union(*[expansion.free for expansion in self._earlier]) - before
-        lemma = rewriter.for_lemma(Probability(updated | before & effect.given, frozenset(), done))
+        lemma = deriver.for_lemma(Probability(updated | before & effect.given, frozenset(), done))
         _factorise(lemma, lemma.query, singly(self.graph.members(self._before)), self._earlier)
-        rewriter.divide(Probability(updated, before & effect.given, done), lemma.derivation())
+        deriver.divide(Probability(updated, before & effect.given, done), lemma.derivation())
 
     def _leading_to(self, evidence: int) -> tuple[int, list[Expansion]]:
         """The evidence that depends on something unknown, with all that it depends on; and their formulas."""
@@ -128,8 +143,18 @@ class DistrictSolution:
             if reduction.district & kernels
         ]
 
+    def _product(self, expansions: list[Expansion]) -> Product:
+        factors: list[Factor] = []
+        for expansion in expansions:
+            members = self.graph.members(expansion.district) if self._edges.outcomes else ()
+            setting = dict(pair for name in members for pair in self._edges.outcomes.get(name, {}).items())
+            factors += [self.algebra.substituted(factor, setting) for factor in expansion.formula]
+        return tuple(factors)
+
     def _as_observed(self, unknown: Variables) -> list[Probability] | None:
         """The posterior of these variables as a product of observed probabilities, if it is one."""
+        if unknown and not self._edges.affected.isdisjoint(unknown | self.effect.given):
+            return None
         parts, observed = singly(self.graph.members(self.graph.mask(unknown))), []
         for query in chain_rule(parts, self.effect.given, self.effect.intervened):
             if not (found := as_observed(self.graph.dag, query)):
@@ -141,13 +166,9 @@ class DistrictSolution:
         return frozenset(self.graph.members(variables))
 
 
-def _product(expansions: list[Expansion]) -> Product:
-    return tuple(factor for expansion in expansions for factor in expansion.formula)
-
-
 def _factorise(
-    rewriter: Rewriter, query: Probability, parts: Iterable[Variables], expansions: list[Expansion]
+    deriver: Deriver, query: Probability, parts: Iterable[Variables], expansions: list[Expansion]
 ) -> None:
-    rewriter.refactor([query], chain_rule(parts, query.given, query.intervened))
+    deriver.refactor([query], chain_rule(parts, query.given, query.intervened))
     for expansion in expansions:
-        expansion.rewrite(rewriter)
+        expansion.rewrite(deriver)

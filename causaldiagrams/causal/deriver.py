@@ -37,7 +37,7 @@ class Summation:
         return Summation(self)
 
 
-class Rewriter:
+class Deriver:
     """A formula that starts as `query`, and the lines that it has been through.
 
     A probability is found by its head, in the sum that a method is given or else in one around it.
@@ -52,10 +52,10 @@ class Rewriter:
         self._lines: list[Line] = []
         self._size = [0]  # shared with the lemmas
 
-    def for_lemma(self, query: Probability) -> Rewriter:
-        rewriter = Rewriter(self.dag, query, {}, self.selection)
-        rewriter._size = self._size
-        return rewriter
+    def for_lemma(self, query: Probability) -> Deriver:
+        deriver = Deriver(self.dag, query, {}, self.selection)
+        deriver._size = self._size
+        return deriver
 
     def restate(self, new: Probability, within: Summation | None = None) -> None:
         """Turn the probability of `new.head` into `new`, which the three rules must make equal to it."""
