@@ -22,6 +22,7 @@ from causaldiagrams.causal.factors import (
     Variables,
     chain_rule,
     heads,
+    linked,
     mentioned,
     singly,
 )
@@ -123,6 +124,11 @@ class Algebra:
             numerator = yield self._marginal(factor.numerator, summed)
             result = yield self._given(numerator, heads(numerator) - factor.head)
         return result
+
+    def _sums(self, factors: Iterable[Factor], bound: Variables) -> Product:
+        """A sum for each group of factors that the `bound` variables link."""
+        ordered = sorted(factors, key=lambda factor: max(map(self.rank.__getitem__, factor.head)))
+        return tuple(self._sum(mentioned(group) & bound, tuple(group)) for group in linked(ordered, bound))
 
     def _sum(self, bound: Variables, factors: Product) -> Factor:
         return self._interned((bound, factors), lambda: Sum(bound, factors)) if bound else factors[0]
