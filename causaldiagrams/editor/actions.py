@@ -8,6 +8,7 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.wording import shortened
 from causaldiagrams.editor.analysis import Analysis
+from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Result, Step
 from causaldiagrams.elaborate.theorems import show_chain
@@ -38,7 +39,8 @@ def actions(analysis: Analysis, index: int, result: Result, lines: range) -> Ite
     statement, place, _ = analysis.own_statements[index]
     assert isinstance(statement, s.Theorem)
     scope = analysis.scope_before(index)
-    premises = Premises(scope, scope.dag(statement.dag) if statement.dag else None)
+    reader = equation_reader(statement.dag, scope)
+    premises = Premises(scope, reader.dag, reader.source_of(statement.first))
     tried = {(step.place.line - result.place.line, step.place.column): step for step in result.steps}
     steps = open_steps(statement)
     margin = "\n" + " " * (place.column + 1)
@@ -48,7 +50,7 @@ def actions(analysis: Analysis, index: int, result: Result, lines: range) -> Ite
             for term in map(premises.show, step.gives):
                 title = f"Fill the hole with {shortened(' '.join(term.split()), _LONGEST_TITLE)}"
                 yield Action(title, [Edit(written.hole, written.hole, term.replace("\n", margin))])
-        elif step and step.ok:
+        elif step and step.ok and _can_be_spelt_out(written, step, premises):
             yield Action(
                 "Replace `by auto` with the proof found", _spelt_out(written, step, premises, margin)
             )
@@ -57,6 +59,14 @@ def actions(analysis: Analysis, index: int, result: Result, lines: range) -> Ite
 def _is_on(step: s.Step, lines: range) -> bool:
     last = step.tactic.end if step.tactic else step.hole or step.place
     return step.place.line < lines.stop and last.line >= lines.start
+
+
+def _can_be_spelt_out(written: s.Step, step: Step, premises: Premises) -> bool:
+    """Each new link needs a rule, and a term that can stand in this statement."""
+    between = [link.target for link in step.found[:-1] if link.target is not None]
+    if between and isinstance(written.term, s.IndependenceSide):
+        return False
+    return all(link.by != step.by for link in step.found) and all(map(premises.as_term, between))
 
 
 def _spelt_out(written: s.Step, step: Step, premises: Premises, margin: str) -> list[Edit]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from causaldiagrams.elaborate.builtin_tactics import TACTIC_NAMES
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS, TACTIC_WORDS, opening_words, words_of
@@ -42,7 +43,7 @@ class Opening(NamedTuple):
 BINDING_WORDS = opening_words("binding")  # the keywords inside `use`
 
 _ENDS_OF_TERMS = (")", "]", "}", "?")
-_LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return")
+_LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return", "under")
 
 _NOTHING = Expected()
 _TYPE = Expected((Sort.TYPE, Sort.ABBREVIATION, Sort.VARIABLE))
@@ -50,23 +51,23 @@ _VARIABLE = Expected((Sort.VARIABLE, Sort.TYPE))
 _DAG = Expected((Sort.DAG, Sort.MODEL))
 _MODEL = Expected((Sort.MODEL,))
 _EQUATION = Expected((Sort.AXIOM, Sort.THEOREM))
-_TERM = Expected((Sort.GENERATOR, Sort.LET, Sort.DAG), (*STRUCTURAL, "diagram", "comb"))
-_VALUE = Expected((*_TERM.sorts, LocalSort.PARAMETER, Sort.MORPHISM), (*_TERM.words, "P", "E", "probe"))
+_TERM = Expected((Sort.GENERATOR, Sort.LET, Sort.DAG), (*STRUCTURAL, "diagram", "comb", "P"))
+_VALUE = Expected((*_TERM.sorts, LocalSort.PARAMETER, Sort.MORPHISM), (*_TERM.words, "E", "probe"))
 _EXPRESSION = Expected(
     (Sort.GENERATOR, *_TYPE.sorts, LocalSort.PARAMETER, LocalSort.OUTCOME, Sort.DAG),
     ("param", "flip", "normal", "if", "then", "else", "and", "or", "not", "true", "false"),
 )
 _ARGUMENTS = {
     **dict.fromkeys(STRUCTURAL, _TYPE),
-    **dict.fromkeys(("comb", "markov", "minimal", "faithful"), _DAG),
+    **dict.fromkeys(("comb", "positive", "markov", "minimal", "faithful"), _DAG),
     **dict.fromkeys(("coarse", "embedding"), Expected((Sort.MORPHISM,))),
     "complete": Expected((Sort.INSTRUMENT,)),
     **dict.fromkeys(TACTIC_WORDS, _EQUATION),
 }
 _AFTER_A_PHRASE = {
-    "theorem": ("by", "in"),
-    "axiom": ("in",),
-    "refute": ("in",),
+    "theorem": ("by", "in", "under"),
+    "axiom": ("in", "under"),
+    "refute": ("in", "under"),
     "assert": ("in", "within"),
     "eval": ("in", "interval"),
     "identify": ("in",),
@@ -137,7 +138,11 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Expected:
             return _TYPE
         case "let", _ if "=" in words:
             return _VALUE
-        case "theorem" | "axiom" | "refute", _ if ":" in words:
+        case "axiom", ":":
+            return _TERM._replace(words=(*_TERM.words, "independent", "full", "positive"))
+        case "theorem" | "refute", ":":
+            return _TERM._replace(words=(*_TERM.words, "independent"))
+        case "theorem" | "axiom" | "refute", _ if ":" in words or "under" in words[2:]:
             return _citation(words) or _TERM
     return _NOTHING
 
@@ -145,7 +150,7 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Expected:
 def _citation(words: Sequence[str]) -> Expected | None:
     if next((word for word in reversed(words) if word in ("by", "=", "let", "axiom")), "") != "by":
         return None
-    return _EQUATION._replace(words=TACTIC_WORDS) if words[-1] == "by" else _EQUATION
+    return _EQUATION._replace(words=(*TACTIC_WORDS, *TACTIC_NAMES)) if words[-1] == "by" else _EQUATION
 
 
 def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -> Expected:
@@ -167,9 +172,11 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
     if diagram and diagram.bracket == "(":
         return _TYPE if previous in (":", "*", "⊗") or inner != diagram else Expected((LocalSort.WIRE,))
     if diagram:
-        return Expected((LocalSort.WIRE, *_TERM.sorts, *_TYPE.sorts), ("return", *STRUCTURAL))
+        return Expected((LocalSort.WIRE, *_TERM.sorts, *_TYPE.sorts), ("return", "given", "P", *STRUCTURAL))
     if inner.bracket == "(" and inner.word in _ARGUMENTS:
         return _ARGUMENTS[inner.word]
+    if inner.start > 1 and before[inner.start - 2].text == "by" and inner.word != "product":
+        return Expected((*_EQUATION.sorts, *_TERM.sorts))
     if head == "use":
         return _in_use(before)
     return _TYPE if head in ("type", "gen") else _VALUE if head in ("assert", "eval", "let") else _TERM

@@ -12,6 +12,7 @@ from causaldiagrams.diagram import Diagram, conditionals_in
 from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
 from causaldiagrams.elaborate.citations import is_built_in, look_up
 from causaldiagrams.elaborate.declared import Deferred, Equation
+from causaldiagrams.elaborate.full_support import search_almost_surely
 from causaldiagrams.elaborate.premises import Premises, StepGoal
 from causaldiagrams.elaborate.results import Remark, Step
 from causaldiagrams.elaborate.scope import Scope
@@ -41,15 +42,14 @@ class Tactic:
         self.place = place
         self.premises = premises
         cited = syntax.cited if syntax else ()
+        self.is_open_search = self.how == "auto" and not cited
+        if self.how == "auto":  # it uses full support whether or not that is listed
+            cited = [each for each in cited if each.argument or each.name.text not in premises.supports]
         is_alone = self.how == "rules" and len(cited) == 1 and cited[0] == s.Cited(cited[0].name, False)
         self.built_in = cited[0].name.text if is_alone and is_built_in(cited[0], scope) else ""
         self.cited = [look_up(each, scope, premises) for each in cited if self.built_in in ("", PRODUCT)]
         self._has_product = PRODUCT not in scope.equations.meanings  # a user's own equation hides it
         self.text = str(syntax or "")
-
-    @property
-    def is_open_search(self) -> bool:
-        return self.how == "auto" and not self.cited
 
     def equations(self) -> list[Equation]:
         if self.is_open_search:
@@ -161,6 +161,11 @@ class Tactic:
             names, proof = self._briefly(source, target, self.equations())
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
+        if not proof and self.premises.supports:
+            work = limits.SEARCH_WORK // 4
+            if almost := search_almost_surely(source, target, list(names), self.premises, work):
+                whole = Step(step.place, source, target, self.text)  # it is no chain of rewrites
+                return Attempt(step._replace(found=[whole]), almost[0], self._unused(names, almost[1]))
         proof = proof or find_proof(source, target, list(names))
         if not proof:
             return Attempt(step._replace(reason="`auto` found no proof"), None)
@@ -168,12 +173,14 @@ class Tactic:
         for (diagram, theorem), outcome in zip(proof.steps, proof.outcomes, strict=True):
             found.append(_settled(Step(step.place, source, diagram, names[theorem]), outcome))
             source = diagram
-        used = {names[theorem] for _, theorem in proof.steps}
-        used.update([text.partition("(")[2][:-1] for text in used])  # `s(t)` uses `t`
-        warnings = [
-            _unneeded(lemma.syntax.name) for lemma in self.cited if lemma.text in {*names.values()} - used
-        ]
+        warnings = self._unused(names, [theorem for _, theorem in proof.steps])
         return Attempt(step._replace(found=found), proof.theorem, warnings)
+
+    def _unused(self, names: dict[Theorem, str], used: Sequence[Theorem]) -> list[Remark]:
+        """A warning for each citation of `auto` that its proof does without. `s(t)` is a use of `t`."""
+        texts = {text for each in used for text in (names[each], names[each].partition("(")[2][:-1])}
+        unused = set(names.values()) - texts
+        return [_unneeded(lemma.syntax.name) for lemma in self.cited if lemma.text in unused]
 
     def _briefly(
         self, source: Diagram, target: Diagram, equations: Sequence[Equation], percent: float = 1

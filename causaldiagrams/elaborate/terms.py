@@ -334,6 +334,9 @@ class TermReader:
             bind(name, supply.take(self.scope.wires(wire_types)))
         for names, sources in term.lines:
             given = yield self._wires(sources, wires, supply.partial)
+            if len(names) == 1 and self._unfolding.open:  # a definition serves types of any width
+                bind(names[0], given)
+                continue
             if len(given) != len(names):
                 shown = show_wires(supply.partial.types[wire] for wire in given)
                 raise InputError(

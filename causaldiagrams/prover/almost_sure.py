@@ -5,7 +5,9 @@ It goes by the shape of the equation, and so serves any that has that shape, how
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from causaldiagrams import kernel
 from causaldiagrams.diagram import Builder, Diagram, Kind
@@ -43,9 +45,49 @@ def cancellations(theorem: Theorem, supports: Mapping[str, Support]) -> Iterator
             yield axiom, found
 
 
+class AlmostSureGoal(NamedTuple):
+    """An equation `under` a source of full support, which is enough to prove the equation itself."""
+
+    axiom: str
+    source: Diagram
+    lhs: Diagram  # with its inputs in the order that `kernel.under` wants
+    rhs: Diagram
+
+    @property
+    def sides(self) -> tuple[Diagram, Diagram]:
+        return kernel.under(self.source, self.lhs), kernel.under(self.source, self.rhs)
+
+    def conclusion(self, proof: Theorem) -> Theorem:
+        return cancelled(self.axiom, self.source, self.lhs, self.rhs, proof)
+
+
+def almost_sure_goal(lhs: Diagram, rhs: Diagram, axiom: str, source: Diagram) -> AlmostSureGoal | None:
+    """None unless the equation has an input for each wire that the source takes or gives."""
+    others = list(range(len(lhs.dom)))
+
+    def take(wire_type: str, among: Iterable[int]) -> int:
+        index = next(index for index in among if lhs.dom[index] == wire_type)
+        others.remove(index)
+        return index
+
+    if not source.cod or Counter(source.dom + source.cod) - Counter(lhs.dom):
+        return None
+    first = [take(wire_type, others) for wire_type in source.dom]
+    last = [take(wire_type, reversed(others)) for wire_type in reversed(source.cod)][::-1]
+    order = [*first, *others, *last]
+    builder = Builder([lhs.dom[index] for index in order])
+    reordering = builder.finish(sorted(builder.inputs, key=order.__getitem__))
+    return AlmostSureGoal(axiom, source, reordering >> lhs, reordering >> rhs)
+
+
+def full_term(support: ExactDiagram) -> Diagram:
+    """The `p` of `full(p)`."""
+    return kernel.Substitution({}, {}).apply(support)
+
+
 def _sources(side: Diagram, support: Support) -> Iterator[Diagram]:
     if isinstance(support, ExactDiagram):
-        yield kernel.Substitution({}, {}).apply(support)
+        yield full_term(support)
         return
     for count in range(len(side.cod), 0, -1):
         drawn = side.outputs[:count]
