@@ -27,10 +27,10 @@ from causaldiagrams.data.resampling import RESAMPLE, Resamples
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Builder, Conditional, Diagram, Kind, Label, Local
 from causaldiagrams.models import inference
-from causaldiagrams.models.conditionals import quotient_of
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
+from causaldiagrams.models.term_values import quotient_of
 from causaldiagrams.models.value import Axis
 from causaldiagrams.numeric.weights import Array, Weights
 

@@ -9,6 +9,7 @@ from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.diagram import Conditional, Diagram, conditionals_in
 from causaldiagrams.elaborate.builtin_tactics import PRODUCT, TACTIC_NAMES
+from causaldiagrams.elaborate.cited_instances import CitedInstance
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Remark
@@ -26,6 +27,7 @@ class CitedLemma(NamedTuple):
     equation: Equation | None  # that must be proved first
     theorems: Callable[[Sequence[Diagram]], list[kernel.Theorem]]
     lack: str = ""  # why it gives nothing, if that is not for want of a proof
+    instance: CitedInstance | None = None
 
     @property
     def text(self) -> str:
@@ -39,7 +41,8 @@ class CitedLemma(NamedTuple):
     def fault(self) -> str:
         """Why it gives no theorem."""
         if self.equation and not self.equation.theorem.get():
-            return f"it cites `{self.equation.name}`, which is not proved"
+            unproved = f"it cites `{self.equation.name}`, which is not proved"
+            return self.instance and self.instance.fault or unproved
         return self.lack
 
     def unused(self) -> Remark:
@@ -55,6 +58,12 @@ def is_built_in(cited: s.Cited, scope: Scope) -> bool:
 
 
 def look_up(cited: s.Cited, scope: Scope, premises: Premises) -> CitedLemma:
+    if cited.instance:
+        instance = CitedInstance(cited, scope, premises)
+        theorem = instance.equation.theorem
+        return CitedLemma(
+            cited, instance.equation, lambda _: list(filter(None, [theorem.get()])), instance=instance
+        )
     if is_built_in(cited, scope):
         return _product(cited, scope, premises)
     equation = _equation(cited.name, scope)

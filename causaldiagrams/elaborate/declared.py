@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Diagram
 
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.results import Result
-    from causaldiagrams.kernel import Support, Theorem
+    from causaldiagrams.kernel import Postulate, Support, Theorem
 
 T = TypeVar("T")
 
@@ -82,3 +82,4 @@ class Equation(NamedTuple):
     theorem: Deferred[Theorem | None]
     result: Callable[[], Result] | None = None  # of a `theorem` or a `refute`
     support: Support | None = None
+    postulate: Postulate | None = None  # the kernel's record of it, if it is one

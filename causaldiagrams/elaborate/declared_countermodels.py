@@ -55,7 +55,7 @@ def first_refuting(
 
 
 def _values(equation: Sides, model: FiniteModel, sizes: Sizes, budget: Budget) -> tuple[Table, Table]:
-    from causaldiagrams.models.conditionals import value_in
+    from causaldiagrams.models.term_values import value_in
 
     for side in equation:
         tables = [side.dom + side.cod, *[label.dom + label.cod for label in labels_within(side.boxes)]]

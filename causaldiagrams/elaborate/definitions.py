@@ -1,35 +1,10 @@
-"""A `let` with parameters. Its body is kept as syntax, and read afresh at each use."""
+"""The names that a term uses, found in its syntax, for a `let` whose body is read only at each use."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
-from causaldiagrams.base.errors import InputError
-from causaldiagrams.base.names import quote
-from causaldiagrams.base.wording import counted
 from causaldiagrams.syntax import tree as s
-
-if TYPE_CHECKING:
-    from causaldiagrams.elaborate.scope import Scope
-
-
-class Definition(NamedTuple):
-    """`scope` is that of the `let`, so the body means the same wherever it is used."""
-
-    parameters: tuple[str, ...]
-    body: s.Term
-    scope: Scope
-
-    @property
-    def listed_parameters(self) -> str:
-        return f"({', '.join(map(quote, self.parameters))})"
-
-    def misused(self, name: s.Name, given: int) -> InputError:
-        message = (
-            f"`{name.text}` takes {counted(len(self.parameters), 'term')}, but is given {given or 'none'}"
-        )
-        return InputError(message, name.place, f"write `{quote(name.text)}{self.listed_parameters}`")
 
 
 def subterms(term: s.Term) -> Iterator[s.Term]:

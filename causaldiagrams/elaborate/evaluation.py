@@ -30,10 +30,10 @@ from causaldiagrams.elaborate.value_boxes import (
     boxes_in,
     only_box,
 )
-from causaldiagrams.models.conditionals import value_in
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.models.table import Table
+from causaldiagrams.models.term_values import value_in
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.weights import Weights

@@ -9,6 +9,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.elaborate.declarations import declare_made
+from causaldiagrams.elaborate.library import library_file
 from causaldiagrams.elaborate.results import Task
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.statements import Elaborator
@@ -31,6 +32,7 @@ class Loader:
         self.sources: dict[str, str] = {}
         self.statements: dict[str, list[s.Located]] = {}
         self.inputs: list[str] = []  # every file that is read, data included
+        self.library: set[str] = set()  # the imported files whose claims are checked only where cited
         self._scopes: dict[str, Scope] = {}
         self._reading: dict[str, str] = {}  # from real paths to paths as given, outermost first
 
@@ -58,7 +60,10 @@ class Loader:
         self.inputs += [*parsed.sources, *map(s.beside_its_file, data)]
         real = os.path.realpath(path)
         self._reading[real] = path
+        known = len(self.tasks)
         self._scopes[real] = self._elaborator().read(parsed.statements)
+        if path in self.library:
+            del self.tasks[known:]
         del self._reading[real]
         return self._scopes[real]
 
@@ -69,7 +74,10 @@ class Loader:
         return exchange.read(path, name)
 
     def _import(self, statement: s.Import, scope: Scope) -> None:
-        path, place = s.beside_its_file(statement.path), statement.path.place
+        shipped = library_file(statement.path)
+        path, place = shipped or s.beside_its_file(statement.path), statement.path.place
+        if shipped:
+            self.library.add(path)
         self.inputs.append(path)
         with placed(place):
             if extension(path) in exchange.READABLE:

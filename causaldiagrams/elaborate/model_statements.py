@@ -57,7 +57,12 @@ def _check_model(
     if model.notes:
         yield Output(place, f"model {quote(name)}", "\n".join(model.notes))
     relevant = {axiom for label in (None, *with_values(model)) for axiom in axioms.tagged(label)}
-    finding = check_axioms(model, [(axiom.name, axiom.lhs, axiom.rhs) for axiom in axioms.in_order(relevant)])
+    listed = axioms.in_order(relevant)
+    finding = check_axioms(
+        model,
+        [(axiom.name, axiom.lhs, axiom.rhs) for axiom in listed if axiom.support is None],
+        [(axiom.name, axiom.support) for axiom in listed if axiom.support is not None],
+    )
     if finding is not None:
         yield _result(finding, Sort.MODEL, name, place)
 

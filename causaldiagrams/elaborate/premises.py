@@ -22,11 +22,12 @@ from causaldiagrams.diagram import (
     Mechanism,
     OutcomeState,
     conditionals_in,
+    labels_within,
 )
 from causaldiagrams.diagram.printing import show
 from causaldiagrams.elaborate.conditional_terms import without_values
 from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, tagged_dags
-from causaldiagrams.kernel import Support
+from causaldiagrams.kernel import Postulate, Support
 from causaldiagrams.prover.almost_sure import term_under
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Premises:
         self.may_lack_axioms = scope.may_lack_axioms
         self._equations, self._terms = scope.equations.meanings.fork(), scope.terms.meanings.fork()
         self._objects, self._declared_models = scope.objects.meanings.fork(), scope.models.fork()
-        self._scope = scope
+        self._scope, self._postulates = scope, scope.postulates.fork()
         self._refutations: dict[tuple[Diagram, Diagram, int], Refutation | None] = {}
 
     @cached_property
@@ -69,6 +70,11 @@ class Premises:
         """What each axiom of full support says, by its name."""
         axioms = map(self.axioms.__getitem__, self.axioms.tagged(SUPPORT))
         return {axiom.name: axiom.support for axiom in axioms if axiom.support is not None}
+
+    @cached_property
+    def postulates(self) -> list[Postulate]:
+        """No finite search can check a model against one, so where there are any, nothing is refuted."""
+        return [each.postulate for each in self._postulates.values() if each.postulate]
 
     def dag_named(self, name: str) -> Dag | None:
         return next(tagged_dags(self._objects, ("DAG", name)), None)
@@ -85,6 +91,12 @@ class Premises:
 
     def equations(self) -> list[Equation]:
         return list(self._equations.values())
+
+    def equations_with(self, labels: Iterable[Label]) -> list[Equation]:
+        """Those that have one of these boxes, or none at all."""
+        return self._equations.in_order(
+            {name for tag in (None, *labels) for name in self._equations.tagged(tag)}
+        )
 
     def nearest_equations(self, *goal: Diagram) -> list[Equation] | None:
         """A few that shared generators join to the goal, by the rarest first. None if all are few."""
@@ -158,46 +170,49 @@ class Premises:
 
     def refutation(self, lhs: Diagram, rhs: Diagram, effort: int = 1) -> Refutation | None:
         """Why the two are certainly not equal, if `effort` times the usual work can show that."""
-        if self.may_lack_axioms or lhs == rhs:
+        if self.may_lack_axioms or self.postulates or lhs == rhs:
             return None
-        sides = [lhs, rhs, *[side for axiom in self.axioms.values() for side in (axiom.lhs, axiom.rhs)]]
-        if self.supports or any(
-            isinstance(box, Conditional | OutcomeState) for d in sides for box in d.boxes
-        ):
-            return None  # different normal forms prove nothing here
         if (lhs, rhs, effort) not in self._refutations:
-            found = self._countermodel(lhs, rhs, effort * limits.COUNTERMODEL_WORK)
-            if not found and not self.axioms:
+            sides = [lhs, rhs, *[side for axiom in self.axioms.values() for side in (axiom.lhs, axiom.rhs)]]
+            is_plain = not self.supports and not any(
+                isinstance(box, Conditional | OutcomeState) for side in sides for box in side.boxes
+            )
+            found = self._countermodel(lhs, rhs, effort * limits.COUNTERMODEL_WORK, is_plain)
+            if not found and not self.axioms and is_plain:
                 found = Refutation("there are no axioms, and the normal forms differ")
             self._refutations[lhs, rhs, effort] = found
         return self._refutations[lhs, rhs, effort]
 
-    def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int) -> Refutation | None:
+    def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int, is_plain: bool) -> Refutation | None:
         from causaldiagrams.elaborate.declared_countermodels import first_refuting
         from causaldiagrams.prover.countermodels.evaluator import Sides
         from causaldiagrams.prover.countermodels.finder import find_countermodel
         from causaldiagrams.prover.countermodels.model_text import show_model
+        from causaldiagrams.prover.countermodels.repair import find_by_repair
 
-        axioms = [(axiom.name, axiom.lhs, axiom.rhs) for axiom in self.axioms.values()]
-        used = {box.dag for box in (*lhs.boxes, *rhs.boxes) if isinstance(box, Mechanism)}
+        axioms = [(each.name, each.lhs, each.rhs) for each in self.axioms.values() if each.support is None]
+        used = {box.dag for box in labels_within([*lhs.boxes, *rhs.boxes]) if isinstance(box, Mechanism)}
         dag = self.dag_named(used.pop()) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
         models = list(self._models())
         sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]
         types = [wire for side in sides for wire in side.wire_types] + [label.name for label in mechanisms]
         types += [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
-        makers = self.makers(types)
-        equations = [Sides(left, right) for _, left, right in axioms]
-        if known := first_refuting(Sides(lhs, rhs), equations, models, [*mechanisms, *makers], work):
+        makers, supports = self.makers(types), list(self.supports.values())
+        goal, equations = Sides(lhs, rhs), [Sides(left, right) for _, left, right in axioms]
+        if known := first_refuting(goal, equations, models, [*mechanisms, *makers], work, supports):
             difference, name = known
             return Refutation(f"the model `{name}` tells the sides apart: {difference}")
-        found = find_countermodel(lhs, rhs, axioms, mechanisms, makers, work)
+        if is_plain:
+            found = find_countermodel(lhs, rhs, axioms, mechanisms, makers, work)
+        else:
+            found = find_by_repair(goal, equations, supports, mechanisms, work)
         if not found:
             return None
         name = self._scope.objects.unused_name("Counter")
         return Refutation(
             f"this model tells the sides apart: {found.difference}",
-            show_model(found.sizes, found.tables, name, dag.name if dag else ""),
+            show_model(found.sizes, found.tables, name, dag.name if dag else "", found.outcomes),
         )
 
     def _models(self) -> Iterator[Model]:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.base.ledger import Ledger, Tagger
-from causaldiagrams.base.wording import with_article
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import counted, with_article
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type, labels_within
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.sorts import Sort, Space
 from causaldiagrams.kernel import Signature
-from causaldiagrams.syntax.tree import Name, Names
+from causaldiagrams.syntax.tree import Name, Names, Term
 
 if TYPE_CHECKING:
     from causaldiagrams.instruments.instrument import Instrument
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from causaldiagrams.models.morphism import Morphism
 
 T = TypeVar("T")
-NamedTerm: TypeAlias = Generator | Diagram | Definition
+NamedTerm: TypeAlias = "Generator | Diagram | Definition"
 Object: TypeAlias = (
     "Dag | Declared[Model] | Declared[Instrument] | Declared[Morphism] | Declared[TheoryBlock]"
 )
@@ -44,6 +44,24 @@ class Declaration(NamedTuple):
 
     sort: Sort
     place: Place
+
+
+class Definition(NamedTuple):
+    """A `let` with parameters. Its body is read afresh at each use, in the `scope` of the `let`."""
+
+    parameters: tuple[str, ...]
+    body: Term
+    scope: Scope
+
+    @property
+    def listed_parameters(self) -> str:
+        return f"({', '.join(map(quote, self.parameters))})"
+
+    def misused(self, name: Name, given: int) -> InputError:
+        message = (
+            f"`{name.text}` takes {counted(len(self.parameters), 'term')}, but is given {given or 'none'}"
+        )
+        return InputError(message, name.place, f"write `{quote(name.text)}{self.listed_parameters}`")
 
 
 class Namespace(Generic[T]):
@@ -113,11 +131,13 @@ class Scope:
 
     def __init__(self) -> None:
         self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
-        self.terms = Namespace[NamedTerm]("generator or `let`", _term_tags)
-        self.gained_lets = Namespace[NamedTerm]("`let`", _term_tags)  # from `use`; a file's own hide them
+        self.terms: Namespace[NamedTerm] = Namespace("generator or `let`", _term_tags)
+        # The `let`s that `use` gives. A file's own name hides one.
+        self.gained_lets: Namespace[NamedTerm] = Namespace("`let`", _term_tags)
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
+        self.postulates = Ledger[Equation]()  # those in force, as `THEORY.name`
         self.signature = Signature()  # the kernel's own record of the generators and axioms
         self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
@@ -147,6 +167,11 @@ class Scope:
             else:
                 self.signature.add_support(axiom.name, axiom.support)
 
+    def postulate(self, equation: Equation) -> None:
+        assert equation.postulate
+        self.postulates.add(equation.postulate.name, equation)
+        self.signature.add_postulate(equation.postulate)
+
     def declare_object(self, name: Name, sort: Sort, meaning: Object) -> None:
         """The mechanisms of its DAG become generators, unless that DAG is declared already."""
         dag = meaning if isinstance(meaning, Dag) else meaning.dag
@@ -165,7 +190,7 @@ class Scope:
         copied = copy(self)
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
-        copied.gained_lets = self.gained_lets.copy()
+        copied.gained_lets, copied.postulates = self.gained_lets.copy(), self.postulates.fork()
         copied.axioms, copied.parameters = self.axioms.fork(), self.parameters.fork()
         copied.signature, copied.models = self.signature.fork(), self.models.fork()
         copied.wires_read, copied._adopted = 0, set()
@@ -183,6 +208,8 @@ class Scope:
         for name, model in other.models.items():
             self.models.add(name, model)
         self.assume(other.axioms.values())
+        for postulate in other.postulates.values():
+            self.postulate(postulate)
         self.declare_parameters(other.parameters)
         self.may_lack_axioms |= other.may_lack_axioms
         self._adopted.add(other)

@@ -17,6 +17,7 @@ class Sort(StrEnum):
     GENERATOR = "generator"
     LET = "`let`"
     AXIOM = "axiom"
+    POSTULATE = "postulate"
     THEOREM = "theorem"
     REFUTE = "`refute`"
     DAG = "DAG"
@@ -51,9 +52,10 @@ DECLARES = {
     "let": Declares((s.Let,), (Space.TERMS,)),
     "dag": Declares((s.DagDeclaration,), (Space.TYPES, Space.OBJECTS), bears_on_refutation=True),
     "axiom": Declares((s.Axiom, s.FullAxiom, s.PositiveAxiom), (Space.EQUATIONS,), bears_on_refutation=True),
+    "postulate": Declares((s.Postulate,), (Space.EQUATIONS,), bears_on_refutation=True),
     "theorem": Declares((s.Theorem,), (Space.EQUATIONS,)),
     "refute": Declares((s.Refute,), (Space.EQUATIONS,)),
-    "use": Declares((s.Use,), (Space.EQUATIONS,), any_name=True),
+    "use": Declares((s.Use,), (Space.EQUATIONS, Space.GAINED_LETS), any_name=True),
     "theory": Declares((s.OpenTheory,), (Space.OBJECTS,)),
     "model": Declares((s.ModelDeclaration, s.ChangedModel, s.DataModel), (Space.OBJECTS,)),
     "instrument": Declares((s.InstrumentDeclaration,), (Space.OBJECTS,)),

@@ -9,6 +9,7 @@ from causaldiagrams.base.errors import InputError, LimitError, Place
 from causaldiagrams.elaborate import declarations, model_statements
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.instances import Instance
+from causaldiagrams.elaborate.postulates import declare_postulate, export_postulates
 from causaldiagrams.elaborate.results import Output, Result, Run, Task
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort, declares, names_declared
@@ -76,6 +77,8 @@ class Elaborator:
                 declarations.declare_axiom(statement, scope)
             case s.FullAxiom() | s.PositiveAxiom():
                 declarations.declare_support(statement, scope)
+            case s.Postulate():
+                declare_postulate(statement, scope, self._open_theories[-1] if self._open_theories else None)
             case s.Import():
                 self._import(statement, scope)
             case s.OpenTheory():
@@ -108,6 +111,7 @@ class Elaborator:
             return
         name, outer = self._open_theories.pop()
         block, self.scope = TheoryBlock(self.scope, outer), outer
+        export_postulates(name, block, outer)
         outer.objects.declare(name, Sort.THEORY, Declared(lambda: block, name.place))
 
     def _mark_broken(self, statement: s.Statement) -> None:
@@ -125,8 +129,7 @@ def _about_equations(
 ) -> Callable[[], Result]:
     if isinstance(statement, s.Use):
         instance = Instance(statement, place, scope)
-        for equation in instance.equations():
-            scope.equations.declare(s.Name(equation.name, instance.name.place), Sort.THEOREM, equation)
+        instance.declare()
         return instance.result
     if isinstance(statement, s.Refute):
         question = Goal(statement, place, scope)

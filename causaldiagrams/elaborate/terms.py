@@ -15,7 +15,6 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.elaborate import conditional_terms
 from causaldiagrams.elaborate import value_boxes as values
-from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.partial_diagram import (
     PartialDiagram,
     TypeVariable,
@@ -26,7 +25,7 @@ from causaldiagrams.elaborate.partial_diagram import (
     show_wires,
     unify,
 )
-from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.scope import Definition, Scope, require_variables
 from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.keywords import CALLED_WORDS
@@ -259,7 +258,10 @@ class TermReader:
         return meaning
 
     def unknown(self, name: s.Name, words: Sequence[str] = s.STRUCTURAL) -> InputError:
-        error = self.scope.terms.unknown(name, self.scope.terms.noun)
+        space = (
+            self.scope.gained_lets if "." in name.text and self.scope.gained_lets.broken else self.scope.terms
+        )
+        error = space.unknown(name, self.scope.terms.noun)
         if name.text in self.scope.types.meanings:
             is_variable = any(self.scope.dags(name.text))
             term = f"[{name.text}]" if is_variable else f"id({name.text})"

@@ -8,6 +8,7 @@ from functools import cached_property
 from causaldiagrams import kernel
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
+from causaldiagrams.diagram import conditionals_in
 from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.premises import Premises, Refutation
@@ -105,7 +106,10 @@ class Goal:
 
     def _refutation(self) -> Result | None:
         # Here the model is what the user asked for, so it is worth more work, unless it only illustrates.
-        refutation = self.premises.refutation(self.lhs, self.rhs, effort=20 if self.premises.axioms else 1)
+        only_illustrates = not self.premises.axioms and not conditionals_in(
+            [*self.lhs.boxes, *self.rhs.boxes]
+        )
+        refutation = self.premises.refutation(self.lhs, self.rhs, effort=1 if only_illustrates else 20)
         step = Step(self.place, self.lhs, self.rhs, "", reason="the sides differ")
         return _with(self._result(Verdict.REFUTED, [], [step]), refutation) if refutation else None
 
@@ -115,6 +119,10 @@ class Goal:
             cause = "neither a proof nor a countermodel was found"
             if self.premises.may_lack_axioms:
                 cause = "an error above may hide an axiom, so nothing is refuted"
+            elif self.premises.postulates:
+                cause = (
+                    f"the postulate `{self.premises.postulates[0].name}` is in scope, so nothing is refuted"
+                )
             reason = f"{cause}; the normal forms are:\n{self.premises.show_sides(self.lhs, self.rhs)}"
             return self._result(Verdict.UNPROVED, [Remark(self.place, reason)], [step])
         text = f"{self._heading} : {self.premises.show(self.lhs)}{show_chain(step, self.premises)}"

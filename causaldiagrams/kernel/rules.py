@@ -25,6 +25,7 @@ from causaldiagrams.kernel.theorems import (
     Equation,
     ExactDiagram,
     FullSupport,
+    Postulate,
     Theorem,
     facts_of,
     new_theorem,
@@ -151,19 +152,39 @@ def kind_laws(kind: Kind, term: Diagram) -> list[Equation]:
     return [discarded, copied][:kind]
 
 
+def counterparts(
+    old: Postulate, new: Postulate, substitution: Substitution
+) -> list[tuple[Diagram, ExactDiagram]]:
+    """Each diagram of `old` after the substitution, with that of `new` which it must equal."""
+    variables = tuple(
+        [v._replace(dom=substitution.wires(v.dom), cod=substitution.wires(v.cod)) for v in old.variables]
+    )
+    is_alike = (variables, len(old.sides), len(old.supports)) == (
+        new.variables,
+        len(new.sides),
+        len(new.supports),
+    )
+    require(is_alike, f"the postulate `{old.name}` is not assumed of the instance")
+    terms = {**substitution.generators, **dict(zip(old.variables, map(Diagram.of, variables), strict=True))}
+    moved = map(Substitution(substitution.types, terms).apply, old.sides + old.supports)
+    return list(zip(moved, new.sides + new.supports, strict=True))
+
+
 def instantiate(
     name: str,
     theorem: Theorem,
     substitution: Substitution,
     proofs: Iterable[Theorem],
     supports: Mapping[FullSupport, FullSupport] | None = None,
+    postulates: Mapping[Postulate, Postulate] | None = None,
 ) -> Theorem:
     """The theorem after a substitution.
 
     Among `proofs` must be each axiom that it rests on and that changes, as `substitution.apply` gives it,
     the `kind_laws` of each term that stands for a generator of its proof, and the `product_rule` of each
     conditional there. `supports` says what takes the place of each assumption of full support, and a proof
-    must equate the substituted term with the new one.
+    must equate the substituted term with the new one. `postulates` says the same for those, and proofs that
+    assume nothing must equate their `counterparts`.
     """
     facts = facts_of(theorem)
     substitution = substitution.reaching(theorem.generators)
@@ -187,6 +208,21 @@ def instantiate(
     }
     wanted += [(ExactDiagram.of(substitution.apply(old.term)), new.term) for old, new in marks.items()]
     require(all(shapes in known for shapes in wanted), "an axiom or a kind is not proved of the instance")
+    trusted = {
+        old: (postulates or {}).get(old, old) for old in theorem.assumptions if isinstance(old, Postulate)
+    }
+    for old, new in trusted.items():
+        for moved, stated in counterparts(old, new, substitution):
+            pair = ExactDiagram.of(moved), stated
+            is_same = pair[0] == stated or (pair in known and not known[pair].assumptions)
+            require(is_same, f"the postulate `{old.name}` is not assumed of the instance")
     lhs, rhs = map(substitution.apply, facts.shapes)
     shapes = ExactDiagram.of(lhs), ExactDiagram.of(rhs)
-    return new_theorem(name, (lhs, rhs), shapes, [known[each] for each in wanted], labels, marks.values())
+    return new_theorem(
+        name,
+        (lhs, rhs),
+        shapes,
+        [known[each] for each in wanted],
+        labels,
+        [*marks.values(), *trusted.values()],
+    )

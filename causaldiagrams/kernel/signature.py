@@ -20,6 +20,7 @@ from causaldiagrams.kernel.theorems import (
     Equation,
     ExactDiagram,
     FullSupport,
+    Postulate,
     Rejected,
     SharedSet,
     Theorem,
@@ -27,7 +28,7 @@ from causaldiagrams.kernel.theorems import (
     require,
 )
 
-_Key: TypeAlias = Label | str  # an axiom is found by its name
+_Key: TypeAlias = Label | Postulate | str  # an axiom is found by its name
 _Needs: TypeAlias = SharedSet[Assumption] | SharedSet[Label] | Conditional
 _NESTED = SharedSet, Conditional
 
@@ -65,6 +66,9 @@ class Signature:
     def add_support(self, name: str, support: Support) -> None:
         """Put an axiom of full support in force."""
         self._add(name, None, support)
+
+    def add_postulate(self, postulate: Postulate) -> None:
+        self._add(postulate, None)
 
     def include(self, other: Signature) -> None:
         """Declare all that `other` has."""
@@ -132,6 +136,9 @@ class Signature:
         """The latest declaration that it takes to put an assumption or a generator in force."""
         if isinstance(need, Label):
             return self._find(need) or self._undeclared(need)
+        if isinstance(need, Postulate):
+            require(self._find(need), f"the postulate `{need.name}` is not in force")
+            return self._find(need)
         entry = self._find(need.name)
         if isinstance(need, FullSupport):
             if entry and entry.support and covers(entry.support, need.term):

@@ -42,6 +42,15 @@ class FullSupport(NamedTuple):
     term: ExactDiagram
 
 
+class Postulate(NamedTuple):
+    """The assumption that one equation follows from others, whatever stands for the numbered `variables`."""
+
+    name: str
+    variables: tuple[Label, ...]
+    sides: tuple[ExactDiagram, ...]  # of the conclusion, and then of each hypothesis
+    supports: tuple[ExactDiagram, ...]  # the terms whose full support is a hypothesis too
+
+
 class SharedSet(Generic[T]):
     """A union of items and of other such sets. None is copied, so a chain of lemmas takes linear space."""
 
@@ -129,7 +138,7 @@ class Theorem:
 
 # What a theorem can rest on. A rule that needs more than the laws adds its own sort of mark here, and
 # says in `Signature` when that is in force and in `instantiate` what a substitution makes of it.
-Assumption: TypeAlias = Theorem | FullSupport
+Assumption: TypeAlias = Theorem | FullSupport | Postulate
 
 _PROVED: WeakKeyDictionary[Theorem, Facts] = WeakKeyDictionary()
 

@@ -9,11 +9,11 @@ from causaldiagrams.base.errors import LimitError, Unanswerable
 from causaldiagrams.diagram import Diagram, Label, generators_within
 from causaldiagrams.kernel import Support
 from causaldiagrams.models.claims.support import has_support
-from causaldiagrams.models.conditionals import value_in
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
+from causaldiagrams.models.term_values import value_in
 from causaldiagrams.prover.countermodels.supports import boxes_of
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from causaldiagrams import kernel
@@ -64,8 +65,9 @@ def instantiate(
     substitution: Substitution,
     proofs: Iterable[Theorem],
     supports: Mapping[str, Support],
+    postulates: Sequence[kernel.Postulate] = (),
 ) -> Theorem:
-    """`kernel.instantiate`, with what it wants to know of conditionals, outcomes and full support."""
+    """`kernel.instantiate`, with what it wants to know of conditionals, full support and postulates."""
     proofs = list(proofs)
     inside = substitution.reaching(theorem.generators)
     for label in theorem.generators:
@@ -84,7 +86,23 @@ def instantiate(
                 raise Rejected(f"it rests on `{mark.name}`, and nothing here gives `{source}` full support")
             moved[mark] = FullSupport(axiom, ExactDiagram.of(source.normal))
             proofs.append(equate(source, source.normal))
-    return kernel.instantiate(name, theorem, substitution, proofs, moved)
+    trusted = {}
+    for mark in theorem.assumptions:
+        if isinstance(mark, kernel.Postulate):
+            trusted[mark], same = _restating(mark, inside, postulates)
+            proofs += same
+    return kernel.instantiate(name, theorem, substitution, proofs, moved, trusted)
+
+
+def _restating(
+    old: kernel.Postulate, substitution: Substitution, postulates: Sequence[kernel.Postulate]
+) -> tuple[kernel.Postulate, list[Theorem]]:
+    """The postulate in force that says of the instance what `old` says, and the proofs that it does."""
+    for new in sorted(postulates, key=lambda each: each != old):
+        with suppress(Rejected):
+            pairs = kernel.counterparts(old, new, substitution)
+            return new, [_by_laws(moved, Substitution({}, {}).apply(stated)) for moved, stated in pairs]
+    raise Rejected(f"it rests on the postulate `{old.name}`, and the same is not assumed here")
 
 
 def _by_laws(lhs: Diagram, rhs: Diagram) -> Theorem:

@@ -87,6 +87,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     refute = _statement(lambda _, name, dag, *rest: s.Refute(name_of(name), dag, *sides_under(*rest)))
     theorem = _statement(theorem)
     independence_theorem = _statement(independence_theorem)
+    postulate = _statement(lambda _, name, dag, *rest: s.Postulate(name_of(name), dag, *sides_under(*rest)))
     open_theory = _statement(lambda _, name: s.OpenTheory(name_of(name)))
     close_theory = _statement(lambda brace: s.CloseTheory(place_of(brace)))
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))

@@ -16,6 +16,8 @@ class ClaimShape(Enum):
 
 
 CLAIM_SHAPES = {
+    "full": ClaimShape.TERM,
+    "positive": ClaimShape.NAMES,
     "instruments": ClaimShape.TRIPLE,
     **dict.fromkeys(("separated", "adjusts", "independent", "causes"), ClaimShape.RELATION),
     **dict.fromkeys(("markov", "minimal", "faithful", "complete", "coarse", "embedding"), ClaimShape.NAMES),

@@ -14,13 +14,12 @@ from causaldiagrams.causal.separators import independencies
 from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.definitions import Definition
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Verdict
-from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.scope import Definition, Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
-from causaldiagrams.kernel import Positivity, Theorem
+from causaldiagrams.kernel import Positivity, Postulate, Theorem
 from causaldiagrams.prover.conditionals import CONDITIONALS, grounds_of
 from causaldiagrams.views.catalogue import Entry, catalogue, named
 
@@ -94,7 +93,7 @@ def _in_full(entry: Entry) -> Iterator[str]:
 
 def _grounds(equation: Equation, entry: Entry) -> Iterator[str]:
     """A theorem's verdict, and the axioms that its proof uses."""
-    if entry.sort is Sort.AXIOM:
+    if entry.sort in (Sort.AXIOM, Sort.POSTULATE):
         return
     if not (theorem := equation.theorem.get()):
         yield f"  {equation.result().verdict if equation.result else Verdict.UNPROVED}"
@@ -107,8 +106,10 @@ def _grounds(equation: Equation, entry: Entry) -> Iterator[str]:
     )
     assumed = {each.name: each for each in theorem.assumptions}
     for name, each in assumed.items():
-        stated = each if isinstance(each, Theorem) else entry.scope.axioms[name]
-        yield f"    {quote(name)} : {_show_equation(stated, entry.scope)}"
+        is_postulate = isinstance(each, Postulate)
+        in_force = entry.scope.postulates if is_postulate else entry.scope.axioms
+        stated = each if isinstance(each, Theorem) else in_force[name]
+        yield f"    {'postulate ' * is_postulate}{quote(name)} : {_show_equation(stated, entry.scope)}"
     if len(grounds) > len(assumed):
         yield f"    {CONDITIONALS} : every stochastic diagram has them"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError, Place, Unanswerable
-from causaldiagrams.elaborate.claims import about_graphs, about_models, about_values
+from causaldiagrams.elaborate.claims import about_graphs, about_models, about_support, about_values
 from causaldiagrams.elaborate.claims.arguments import Test
 from causaldiagrams.elaborate.results import Remark, Result, Verdict
 from causaldiagrams.elaborate.scope import Scope
@@ -32,6 +32,8 @@ CLAIMS = {
     "markov": Claim(about_models.markov_condition, takes_tolerance=True),
     "minimal": Claim(about_models.markov_condition, takes_tolerance=True),
     "faithful": Claim(about_models.markov_condition, takes_tolerance=True),
+    "full": Claim(about_support.full),
+    "positive": Claim(about_support.positive),
     "coarse": Claim(about_models.property_of_morphism),
     "embedding": Claim(about_models.property_of_morphism),
     "complete": Claim(about_models.complete_instruments),

@@ -6,12 +6,12 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.kernel import Positivity, Support
-from causaldiagrams.models.conditionals import fixed_output, value_in
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table
+from causaldiagrams.models.term_values import fixed_output, value_in
 from causaldiagrams.models.value import Value, show_position
 from causaldiagrams.prover.countermodels.supports import observed_joint, supported_term
 

@@ -81,6 +81,13 @@ class PositiveAxiom(NamedTuple):
     dag: Name
 
 
+class Postulate(NamedTuple):
+    name: Name
+    dag: Name | None
+    lhs: Term
+    rhs: Term
+
+
 class Refute(NamedTuple):
     name: Name
     dag: Name | None
@@ -117,4 +124,4 @@ class Use(NamedTuple):
     bindings: Sequence[TypeAbbreviation | BoundDag | BoundGenerator | DischargedAxiom]
 
 
-ProofStatement: TypeAlias = Axiom | FullAxiom | PositiveAxiom | Refute | Theorem | Use
+ProofStatement: TypeAlias = Axiom | FullAxiom | PositiveAxiom | Postulate | Refute | Theorem | Use
