@@ -62,6 +62,39 @@ def unconditional_queries(calculus: Calculus, host: Diagram) -> Iterator[PlacedQ
             yield PlacedQuery(query, dict(zip(joint.dom + joint.cod, [*read, *outputs], strict=True)))
 
 
+def queries_in(calculus: Calculus, host: Diagram) -> list[PlacedQuery]:
+    boxes = filter(None, [query_at(calculus, host, box) for box in range(len(host.boxes))])
+    return [*boxes, *unconditional_queries(calculus, host)]
+
+
+class Surroundings(NamedTuple):
+    """A diagram without the boxes that give some wires."""
+
+    frame: Frame
+    before: list[Part]
+    after: list[Part]
+
+    @staticmethod
+    def of(host: Diagram, part: Part) -> Surroundings | None:
+        """Those of a part that takes the place of whatever gives its outputs. None if that makes a cycle."""
+        outputs = set(part.outputs)
+        before, after, below = list[Part](), list[Part](), set(outputs)
+        for box, ports in enumerate(host.box_inputs):
+            made = host.box_outputs(box)
+            if not outputs.isdisjoint(made):
+                below.update(made)
+            elif below.isdisjoint(ports):
+                before.append(box_part(host, box))
+            else:
+                below.update(made)
+                after.append(box_part(host, box))
+        frame = Frame(dict(enumerate(host.dom)), host.outputs)
+        return Surroundings(frame, before, after) if below.isdisjoint(part.inputs) else None
+
+    def filled(self, part: Part) -> Diagram:
+        return self.frame.draw(*self.before, part, *self.after).normal
+
+
 def replaced(
     host: Diagram, new: Part, lemma: Callable[[], Theorem], old: Diagram | None = None
 ) -> Change | None:
@@ -69,21 +102,8 @@ def replaced(
 
     There is no such change if that makes a cycle, or if the host is not made of `old` at that place.
     """
-    outputs = set(new.outputs)
-    before, after, below = list[Part](), list[Part](), set(outputs)
-    for box, ports in enumerate(host.box_inputs):
-        made = host.box_outputs(box)
-        if not outputs.isdisjoint(made):
-            below.update(made)
-        elif below.isdisjoint(ports):
-            before.append(box_part(host, box))
-        else:
-            below.update(made)
-            after.append(box_part(host, box))
-    if not below.isdisjoint(new.inputs):
+    around = Surroundings.of(host, new)
+    if around is None or (old is not None and around.filled(new.holding(old)) != host):
         return None
-    frame = Frame(dict(enumerate(host.dom)), host.outputs)
-    if old is not None and frame.draw(*before, new.holding(old), *after) != host:
-        return None
-    result = frame.draw(*before, new, *after).normal
-    return Change(result, lambda: frame.rewrite(*before, new.holding(lemma()), *after))
+    frame, before, after = around
+    return Change(around.filled(new), lambda: frame.rewrite(*before, new.holding(lemma()), *after))

@@ -11,12 +11,20 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count
+from typing import TypeAlias
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.proofs.calculus import Calculus
 from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
-from causaldiagrams.causal.proofs.occurrences import Change, PlacedQuery, query_at, replaced
+from causaldiagrams.causal.proofs.occurrences import (
+    Change,
+    PlacedQuery,
+    Surroundings,
+    queries_in,
+    query_at,
+    replaced,
+)
 from causaldiagrams.causal.proofs.queries import DoQuery
 from causaldiagrams.causal.proofs.support import box_part
 from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, joint_of
@@ -25,8 +33,24 @@ from causaldiagrams.kernel import Theorem
 _WORK_PER_BOX = 12  # to draw and normalise a line
 
 
+Moves: TypeAlias = Callable[[Calculus, Diagram, Callable[[Label], bool]], Iterator[Change]]
+
+
 def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Theorem | None:
-    """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`."""
+    """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`.
+
+    A proof from the defining equations alone is sought first, as it needs no positivity.
+    """
+    with budget.portion(budget.left // 10) as part:
+        if theorem := _meet(calculus, source, target, _absorptions, part):
+            return theorem
+    return _meet(calculus, source, target, simplifications, budget)
+
+
+def _meet(
+    calculus: Calculus, source: Diagram, target: Diagram, moves: Moves, budget: Budget
+) -> Theorem | None:
+    """Depth first from each end in turn, leaving alone the conditionals that both have equally."""
     ends = source.normal, target.normal
     counts = [Counter(_conditionals(end)) for end in ends]
     differing = {label for label, _ in (counts[0] - counts[1]) + (counts[1] - counts[0])}
@@ -39,7 +63,7 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
             if not queue:
                 continue
             line = heappop(queue)[-1]
-            for change in simplifications(calculus, line, lambda label: label not in shared):
+            for change in moves(calculus, line, lambda label: label not in shared):
                 result = change.result
                 budget.spend(_WORK_PER_BOX * (len(line.boxes) + len(result.boxes) + 10))
                 if result not in own:
@@ -66,6 +90,7 @@ def simplifications(
 ) -> Iterator[Change]:
     """The single changes to a normal form that involve an open box."""
     limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
+    yield from _absorptions(calculus, host, is_open)
     used = set(host.outputs).union(*host.box_inputs)
     for box, label in enumerate(host.boxes):
         changes: list[Change | None] = []
@@ -76,9 +101,6 @@ def simplifications(
                     first = query_at(calculus, host, maker)
                     changes.append(first and _merged(calculus, host, first, found))
             if is_open(label):
-                if all(maker >= 0 and isinstance(host.boxes[maker], Mechanism) for maker in makers):
-                    first = PlacedQuery(DoQuery(found.query.given, (), found.query.do), found.wires)
-                    changes.append(_merged(calculus, host, first, found))
                 changes.append(_summed_out(calculus, host, found, used))
         elif isinstance(label, Conditional) and is_open(label):
             changes.append(_flattened(calculus, host, box, label))
@@ -86,6 +108,33 @@ def simplifications(
                 new = box_part(host, box).holding(inside.result.given(label.given))
                 changes.append(replaced(host, new, partial(_conditioned, calculus, inside, label.given)))
         yield from filter(None, changes)
+
+
+def _absorptions(calculus: Calculus, host: Diagram, is_open: Callable[[Label], bool]) -> Iterator[Change]:
+    """A query whose conditions are all drawn by their mechanisms joins those mechanisms."""
+    for box, label in enumerate(host.boxes):
+        if is_open(label) and (found := query_at(calculus, host, box)):
+            _, given, do = found.query
+            makers = [host.producer[found.wires[name]] for name in given]
+            if all(maker >= 0 and isinstance(host.boxes[maker], Mechanism) for maker in makers):
+                first = PlacedQuery(DoQuery(given, (), do), found.wires)
+                if change := _merged(calculus, host, first, found):
+                    yield change
+
+
+def expansions(calculus: Calculus, host: Diagram) -> Iterator[Diagram]:
+    """Each query split in two: at one of its targets, or at a new variable, the nearest causes first."""
+    dag = calculus.dag
+    for found in queries_in(calculus, host):
+        targets, given, do = found.query
+        above = dag.ancestors(targets, avoiding=do)
+        new = [name for name in reversed(dag.order) if name not in dag.latent and name not in found.wires]
+        for name in [*targets * (len(targets) > 1), *sorted(new, key=lambda name: name not in above)]:
+            first = DoQuery((name,), given, do)
+            second = DoQuery(tuple(other for other in targets if other != name), (*given, name), do)
+            factors = found.query.frame.draw(first.diagram(dag), second.diagram(dag))
+            if around := Surroundings.of(host, found.part(factors)):
+                yield around.filled(found.part(factors))
 
 
 def _conditioned(calculus: Calculus, inside: Change, given: int) -> Theorem:
@@ -102,10 +151,8 @@ def _merged(calculus: Calculus, host: Diagram, first: PlacedQuery, second: Place
     ):
         return None
     both = DoQuery(one.targets + two.targets, one.given, tuple({*one.do, *two.do})).in_order(dag)
-    for factor in one, two:
-        left_out = set(both.do).difference(factor.do)
-        if left_out and left_out & dag.ancestors(factor.given + factor.targets, avoiding=factor.do):
-            return None
+    if not all(factor.ignores(dag, set(both.do).difference(factor.do)) for factor in (one, two)):
+        return None
     place = PlacedQuery(both, {**first.wires, **second.wires})
     factors = None if one.given else both.frame.draw(one.diagram(dag), two.diagram(dag))
     return replaced(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
@@ -34,6 +34,11 @@ class DoQuery(NamedTuple):
     def joint(self, dag: Dag) -> Diagram:
         """`[given, targets || do]`, of which this is a conditional."""
         return conditional(dag, self.given + self.targets, self.do)
+
+    def ignores(self, dag: Dag, variables: Collection[str]) -> bool:
+        """Whether the laws alone show that setting these changes nothing, as none is an ancestor."""
+        kept = set(self.do).difference(variables)
+        return dag.ancestors(self.given + self.targets, avoiding=kept).isdisjoint(variables)
 
     def in_order(self, dag: Dag) -> DoQuery:
         """The one spelling that all orders of its variables share."""

@@ -14,7 +14,14 @@ from typing import NamedTuple
 from causaldiagrams.base import limits, progress
 from causaldiagrams.causal.proofs.calculus import Calculus
 from causaldiagrams.causal.proofs.contexts import Frame, Part, calculation, symmetric
-from causaldiagrams.causal.proofs.occurrences import PlacedQuery, query_at, replaced, unconditional_queries
+from causaldiagrams.causal.proofs.occurrences import (
+    PlacedQuery,
+    Surroundings,
+    queries_in,
+    query_at,
+    replaced,
+    unconditional_queries,
+)
 from causaldiagrams.causal.proofs.queries import DoQuery
 from causaldiagrams.causal.proofs.rules import RuleUse, nearby_uses, uses_between
 from causaldiagrams.causal.proofs.support import Unprovable, box_part
@@ -35,10 +42,11 @@ def exchanges(calculus: Calculus, source: Diagram, target: Diagram, depth: int =
     """The ways in which the lines differ by one query, whether or not a rule allows it."""
     limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
     source, target = source.normal, target.normal
-    for search in _of_boxes, _of_mechanisms, partial(_inside_boxes, depth=depth):
+    for search in _of_boxes, _of_mechanisms:
         yield from search(calculus, source, target)
-        for found in search(calculus, target, source):
-            yield found._replace(prove=partial(_reversed, found.prove))
+        yield from map(_reversed, search(calculus, target, source))
+    yield from _inside_boxes(calculus, source, target, depth, narrower=False)
+    yield from map(_reversed, _inside_boxes(calculus, target, source, depth, narrower=True))
 
 
 def surplus(host: Diagram, other: Diagram) -> Counter[Label]:
@@ -46,8 +54,8 @@ def surplus(host: Diagram, other: Diagram) -> Counter[Label]:
     return Counter(host.normal.boxes) - Counter(other.normal.boxes)
 
 
-def _reversed(prove: Callable[[], Theorem]) -> Theorem:
-    return symmetric(prove())
+def _reversed(found: Exchange) -> Exchange:
+    return found._replace(prove=lambda: symmetric(found.prove()))
 
 
 def _of_boxes(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
@@ -87,7 +95,10 @@ def _fitting(
                 yield Exchange(query, other, change.prove)
 
 
-def _inside_boxes(calculus: Calculus, host: Diagram, goal: Diagram, depth: int) -> Iterator[Exchange]:
+def _inside_boxes(
+    calculus: Calculus, host: Diagram, goal: Diagram, depth: int, narrower: bool
+) -> Iterator[Exchange]:
+    """Two conditionals with as many inputs are compared just once: when `narrower` is not asked for."""
     going = surplus(host, goal)
     coming = [label for label in surplus(goal, host) if isinstance(label, Conditional)]
     for box, label in enumerate(host.boxes):
@@ -95,6 +106,8 @@ def _inside_boxes(calculus: Calculus, host: Diagram, goal: Diagram, depth: int) 
             continue
         for other in coming:
             if calculus.query_of(label) and calculus.query_of(other):
+                continue
+            if narrower and len(other.dom) == len(label.dom):
                 continue
             if (ports := _ports(label, other)) is None:
                 continue
@@ -143,6 +156,8 @@ def _conditioned(
 def verdict_on(calculus: Calculus, rule: int, exchange: Exchange) -> tuple[int, str]:
     """Why one use of this rule does not make the exchange, if it does not. A lower rank is a nearer miss."""
     uses = uses_between(exchange.query, exchange.other)
+    if len(uses) > 1 and rule != 3:  # a query with no conditions has this slack by the laws
+        uses = [use for use in uses if use.rule != 3 or not use.query.ignores(calculus.dag, use.variables)]
     between = f"between `{exchange.query}` and `{exchange.other}`"
     if len(uses) > 1:
         needed = " and ".join(f"`rule{use.rule}`" for use in uses)
@@ -160,25 +175,25 @@ def verdict_on(calculus: Calculus, rule: int, exchange: Exchange) -> tuple[int, 
 def rule_results(calculus: Calculus, rule: int, source: Diagram) -> tuple[list[Diagram], list[RuleUse]]:
     """What one use of the rule can make of a diagram, and the uses that an open path forbids."""
     dag, host = calculus.dag, source.normal
-    boxes = [found for box in range(len(host.boxes)) if (found := query_at(calculus, host, box))]
+    queries = queries_in(calculus, host)
     shown = [
         *range(len(host.dom)),
-        *[wire for found in boxes for wire in found.wires.values()],
+        *[wire for found in queries for wire in found.wires.values()],
         *host.outputs,
     ]
     at_hand = {
         host.wire_types[wire]: wire for wire in reversed(shown) if host.wire_types[wire] in dag.observed
     }
     results, forbidden = dict[Diagram, None](), []
-    for query, wires in [*boxes, *unconditional_queries(calculus, host)]:
+    for query, wires in queries:
         spare = dag.in_order(at_hand.keys() - wires.keys())
         for use, forwards in nearby_uses(dag, rule, query, spare):
             progress.tick()
             new = (use.result if forwards else use.query).diagram(dag)
             place = PlacedQuery(query, {**at_hand, **wires}).part(new)
-            change = replaced(host, place, partial(calculus.exchange, use.query, use.result))
-            if change and use.obstacle(dag):
+            around = Surroundings.of(host, place)
+            if around and use.obstacle(dag):
                 forbidden.append(use)
-            elif change and change.result != host:
-                results[change.result] = None
+            elif around and (result := around.filled(place)) != host:
+                results[result] = None
     return list(results), forbidden

@@ -6,6 +6,8 @@ what that can be.
 
 from __future__ import annotations
 
+from itertools import chain, islice
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.causal.proofs.calculus import Calculus
@@ -16,7 +18,7 @@ from causaldiagrams.causal.proofs.independence import (
     independences_in,
     separated,
 )
-from causaldiagrams.causal.proofs.product_steps import multiply_out, simplifications
+from causaldiagrams.causal.proofs.product_steps import expansions, multiply_out, simplifications
 from causaldiagrams.causal.proofs.rule_steps import exchanges, rule_results, surplus, verdict_on
 from causaldiagrams.causal.proofs.support import Unprovable
 from causaldiagrams.diagram import Diagram
@@ -62,8 +64,9 @@ def by_rule(calculus: Calculus, rule: int, source: Diagram, target: Diagram | No
 def by_product(calculus: Calculus, source: Diagram, target: Diagram | None) -> Outcome:
     """The chain rule, summing out and conditioning, on queries."""
     if target is None:
-        changes = simplifications(calculus, source.normal, lambda _: True)
-        return _offer("product", list(dict.fromkeys(change.result for change in changes)), _MOST_OFFERED)
+        simpler = (change.result for change in simplifications(calculus, source.normal, lambda _: True))
+        results = islice(chain(simpler, expansions(calculus, source.normal)), 2 * _MOST_OFFERED)
+        return _offer("product", list(dict.fromkeys(results)), _MOST_OFFERED)
     if source == target:
         return by_laws(source, target)
     try:
