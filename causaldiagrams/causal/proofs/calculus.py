@@ -56,14 +56,14 @@ class Calculus:
         factored = calculation(
             whole.rewrite(self.definition(second)), whole.rewrite(self.definition(first), factors[1])
         )
-        return symmetric(self._is_version(both, both.frame.draw(*factors), factored))
+        return symmetric(self.is_version(both, both.frame.draw(*factors), factored))
 
     def marginal(self, query: DoQuery, kept: DoQuery | Sequence[str]) -> Theorem:
         """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
         if not isinstance(kept, DoQuery):
             kept = query._replace(targets=tuple(kept))
         factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
-        return symmetric(self._is_version(kept, kept.frame.draw(query.diagram(self.dag)), factored))
+        return symmetric(self.is_version(kept, kept.frame.draw(query.diagram(self.dag)), factored))
 
     def conditioned(self, theorem: Theorem, given: int) -> Theorem:
         """Equal diagrams have equal conditionals, if either draws its conditions by queries."""
@@ -89,14 +89,14 @@ class Calculus:
         equal = self._canceller.cancel(source, Agreement([own], [other], whole.holding(almost)))
         return calculation(own.diagram, Frame(own.input_types, own.outputs).rewrite(equal), kernel)
 
-    def _local(self, query: DoQuery) -> Theorem:
-        if query not in self._localised:
-            self._localised[query] = self._is_version(query, *self.version(query))
-        return self._localised[query]
-
-    def _is_version(self, query: DoQuery, kernel: Diagram, factored: Theorem) -> Theorem:
+    def is_version(self, query: DoQuery, kernel: Diagram, factored: Theorem) -> Theorem:
         """As `unique`, in the query's own frame, with wires joined by name."""
         whole = Frame.of_variables(query.do, query.given + query.targets)
         kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
         theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))
         return query.frame.rewrite(theorem)
+
+    def _local(self, query: DoQuery) -> Theorem:
+        if query not in self._localised:
+            self._localised[query] = self.is_version(query, *self.version(query))
+        return self._localised[query]

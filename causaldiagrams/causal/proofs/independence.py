@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
@@ -85,9 +85,21 @@ def as_independence(dag: Dag, joint: Diagram, factored: Diagram) -> SeparationCl
 def independences_in(calculus: Calculus, factored: Diagram) -> Iterator[SeparationClaim]:
     """The independences of which a larger diagram may hold the factored side."""
     queries = dict.fromkeys(filter(None, map(calculus.query_of, factored.normal.boxes)))
-    for one, two in permutations(queries, 2):
-        if (one.given, one.do) == (two.given, two.do) and one < two:
+    for one, two in combinations(queries, 2):
+        if (one.given, one.do) == (two.given, two.do):
             yield SeparationClaim(one.targets, two.targets, one.given, one.do)
+
+
+def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Iterator[Theorem]:
+    """The independence, and then what it says with positivity of each query in the line on both sides."""
+    theorem = separated(calculus, claim)
+    yield theorem
+    dag, (left, right, given, do) = calculus.dag, claim
+    both = DoQuery(left + right, given, do).in_order(dag)
+    for query in dict.fromkeys(filter(None, map(calculus.query_of, line.normal.boxes))):
+        if query.in_order(dag) == both:
+            factors = query.frame.draw(*[probability(dag, side, given, do) for side in (left, right)])
+            yield calculus.is_version(query, factors, theorem)
 
 
 def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Theorem | None:

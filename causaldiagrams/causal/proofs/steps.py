@@ -16,12 +16,14 @@ from causaldiagrams.causal.proofs.independence import (
     almost_surely,
     as_independence,
     independences_in,
+    readings,
     separated,
 )
 from causaldiagrams.causal.proofs.product_steps import expansions, multiply_out, simplifications
+from causaldiagrams.causal.proofs.queries import show_variables
 from causaldiagrams.causal.proofs.rule_steps import exchanges, rule_results, surplus, verdict_on
 from causaldiagrams.causal.proofs.support import Unprovable
-from causaldiagrams.diagram import Diagram
+from causaldiagrams.diagram import Conditional, Diagram
 from causaldiagrams.kernel import Theorem
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.steps import Outcome, by_laws, by_rules
@@ -29,6 +31,10 @@ from causaldiagrams.prover.steps import Outcome, by_laws, by_rules
 _MOST_OFFERED = 12  # diagrams, for a hole
 _MOST_ALTERNATIVES = 3  # diagrams for a step that fails, or open paths for a hole
 
+_NO_CHAIN_RULE = (
+    "the chain rule does not make the sides equal: it splits `P(Y | X)` into `P(Z | X)` and `P(Y | Z, X)`, "
+    "which both keep each condition and each `do`"
+)
 _WHAT_A_RULE_DOES = {
     1: "adds or drops conditions",
     2: "turns conditions into `do`, or back,",
@@ -62,7 +68,7 @@ def by_rule(calculus: Calculus, rule: int, source: Diagram, target: Diagram | No
 
 
 def by_product(calculus: Calculus, source: Diagram, target: Diagram | None) -> Outcome:
-    """The chain rule, summing out and conditioning, on queries."""
+    """The chain rule, summing out and conditioning, on queries. Of other conditionals it says nothing."""
     if target is None:
         simpler = (change.result for change in simplifications(calculus, source.normal, lambda _: True))
         results = islice(chain(simpler, expansions(calculus, source.normal)), 2 * _MOST_OFFERED)
@@ -75,7 +81,12 @@ def by_product(calculus: Calculus, source: Diagram, target: Diagram | None) -> O
         return Outcome(reason="the search for a use of `product` reached its limit of work")
     except Unprovable as unprovable:
         return Outcome(reason=f"this is the chain rule, but {unprovable}")
-    return _proved(theorem, source, target) if theorem else Outcome()
+    if theorem:
+        return _proved(theorem, source, target)
+    differing = [
+        box for box in surplus(source, target) + surplus(target, source) if isinstance(box, Conditional)
+    ]
+    return Outcome(reason=_NO_CHAIN_RULE if differing and all(map(calculus.query_of, differing)) else "")
 
 
 def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -> Outcome:
@@ -91,13 +102,20 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
                 return Outcome(reason=f"the sides are not separated: {obstacle}")
             theorem = separated(calculus, claim)
             return Outcome(calculation(source, theorem if joint is source else symmetric(theorem), target))
-    for factored in target, source:
+    reason = "`separation` proves an `independent(X ; Y | Z)`, and this step is no use of one"
+    for joint, factored in (source, target), (target, source):
         for claim in independences_in(calculus, factored):
-            if not claim.obstacle(dag):
-                outcome = by_rules(source, target, [Citation(separated(calculus, claim))])
-                if outcome.theorem:
-                    return outcome
-    return Outcome(reason="`separation` proves an `independent(X ; Y | Z)`, and this step is no use of one")
+            if obstacle := claim.obstacle(dag):
+                sides = " and ".join(f"`{show_variables(side)}`" for side in (claim.left, claim.right))
+                reason = f"{sides} are not separated: {obstacle}"
+                continue
+            try:
+                for lemma in readings(calculus, claim, joint):
+                    if (outcome := by_rules(source, target, [Citation(lemma)])).theorem:
+                        return outcome
+            except Unprovable as unprovable:
+                reason = f"the graph separates these factors, but {unprovable}"
+    return Outcome(reason=reason)
 
 
 def _proved(theorem: Theorem, source: Diagram, target: Diagram) -> Outcome:
