@@ -14,8 +14,7 @@ from causaldiagrams.prover.steps import Outcome
 
 PRODUCT = "product"
 
-# `product` is first tried as a citation of the equations that define conditionals. An entry for it here is
-# for what else it can do.
+# The entry for `product` is for queries. Where that fails, it cites the equations that define conditionals.
 BUILT_IN_TACTICS: dict[str, Callable[[StepGoal], Outcome]] = {
     PRODUCT: causal_tactics.product,
     "separation": causal_tactics.separation,

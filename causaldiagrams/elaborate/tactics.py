@@ -130,6 +130,9 @@ class Tactic:
         return found
 
     def _rewrite(self, step: Step, target: Diagram) -> Attempt:
+        built_in = self._run_built_in(step.source, target) if self.built_in else steps.Outcome()
+        if built_in.theorem:
+            return Attempt(_settled(step, built_in), built_in.theorem)
         named = self._citations(step.source, target)
         citations = [citation for citation, _ in named]
         if not citations:
@@ -138,9 +141,8 @@ class Tactic:
             outcome = steps.by_simp(step.source, target, citations)
         else:
             outcome = steps.by_rules(step.source, target, citations, self.premises.generators)
-        if not outcome.theorem and self.built_in in BUILT_IN_TACTICS:
-            other = self._run_built_in(step.source, target)
-            outcome = other if other.theorem or other.reason else outcome
+        if not outcome.theorem and built_in.reason:
+            outcome = built_in
         needed = {name for citation, name in named if citation not in outcome.unneeded}
         warnings = [
             _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed
