@@ -118,7 +118,7 @@ class Interpretation:
                 if sorted(parents) != sorted(actual := here.parents[variable[0]]):
                     cause = f"`{variable[0]}` has {_parents(actual)}, and would need {_parents(parents)}"
                     raise self._other_shape(dag, listed, cause)
-                yield label, self._bound(label, mechanism(here, variable[0], parents), None)
+                yield label, self._bound(label, mechanism(here, variable[0], parents))
 
     def _other_shape(
         self, dag: Dag, listed: dict[str, s.BoundDag], cause: str, hint: str | None = None
