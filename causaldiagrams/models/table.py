@@ -254,6 +254,11 @@ class Table(Value):
             raise InputError("this value is undefined")
         return cell if isinstance(cell, float) else scalars.to_float(cell)
 
+    def estimates(self) -> list[tuple[Sequence[Axis], Array]]:
+        """Groups of cells that share a unit: their axes, and for each cell its value, `low` and `high`."""
+        columns = [self.in_floats().array, self.low, self.high]
+        return [(self.inputs + self.outputs, np.stack([column.ravel() for column in columns], axis=1))]
+
     def to_pandas(self) -> pandas.DataFrame:
         """A row per input and a column per output; with an interval, a row per cell. Numbers stay numbers."""
         import pandas

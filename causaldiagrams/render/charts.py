@@ -18,7 +18,18 @@ from causaldiagrams.render.coarsening import Matrix, outcome_count
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.lettering import SMALL
 from causaldiagrams.render.plots import RULE
-from causaldiagrams.render.scene import Colour, Mark, Scene, Style, Text, label, polyline, rectangle, stacked
+from causaldiagrams.render.scene import (
+    Colour,
+    Ellipse,
+    Mark,
+    Scene,
+    Style,
+    Text,
+    label,
+    polyline,
+    rectangle,
+    stacked,
+)
 
 Cell: TypeAlias = float | None  # None is undefined
 
@@ -57,6 +68,18 @@ def draw_marginals(tables: Mapping[str, Chartable], title: str = "") -> Figure:
         return _finished(title, _grid([_chart(table, _SHORT_BAR_LENGTH) for table in tables.values()]))
 
     return Figure(title or "A chart for each variable", draw)
+
+
+def draw_intervals(
+    panels: Sequence[tuple[Sequence[Axis], plots.Cells]], caption: str, title: str = ""
+) -> Figure:
+    """Each panel has a scale of its own, and a row for each cell: the estimate and its interval's ends."""
+    limits.require(len(panels), limits.CHARTED_VARIABLES, "variables in one chart")
+
+    def draw() -> Scene:
+        return _finished(title, _grid([_estimates(*panel, caption) for panel in panels]))
+
+    return Figure(title or "Estimates with intervals", draw)
 
 
 def draw_normals(normals: Mapping[str, tuple[float, float]], title: str = "") -> Figure:
@@ -231,6 +254,38 @@ def _bars(axes: Sequence[Axis], cells: Sequence[Cell], length: float) -> Scene:
         at, colour = (4, Colour.MUTED) if cell is None else (length + 4, Colour.INK)
         marks.append(Text(at + top + height / 2, _shown(cell), SMALL, 0, colour))
     marks.append(polyline([zero, complex(zero, len(cells) * _BAR_PITCH)], RULE))
+    axis = plots.Scale("", Fraction(low), Fraction(high))
+    return Scene(marks + plots.horizontal_axis(axis, 1j * (len(cells) * _BAR_PITCH + 1), length))
+
+
+def _estimates(axes: Sequence[Axis], estimates: plots.Cells, caption: str) -> Scene:
+    """A dot and a whisker for each cell, on a scale that shows 0."""
+    if len(axes) == 1 and len(estimates) > _MOST_BARS and (values := coarsening.numbers(axes[0])):
+        limits.require(len(values), limits.DRAWN_CELLS, "points or shaded cells in one chart")
+        return plots.points_with_intervals(_one_line(axes[0].name), values, estimates, caption)
+    if len(estimates) > _MOST_ROWS:
+        message = f"a chart with an interval for each of {len(estimates):,} cells could not be read"
+        raise _unreadable(message, "ask for a mean, or for an event such as `Y > 5`")
+    scale, bottom = plots.scale_of(estimates), 1j * (len(estimates) * _BAR_PITCH + 1)
+    margin = (scale.high - scale.low) / 20
+    scale = plots.Scale("", scale.low - margin * (scale.low < 0), scale.high + margin)
+    zero = _BAR_LENGTH * scale.share(0)
+    marks = [*_row_headings(axes, _BAR_PITCH), *plots.horizontal_axis(scale, bottom, _BAR_LENGTH)]
+    marks += [
+        polyline([zero, zero + bottom], RULE),
+        Text(_BAR_LENGTH / 2 - 6j, caption, SMALL, 0.5, Colour.MUTED),
+    ]
+    for row, numbers in enumerate(estimates.tolist()):
+        level, (cell, low, high) = 1j * (row + 0.5) * _BAR_PITCH, [None if isnan(x) else x for x in numbers]
+        text = _shown(cell)
+        if low is not None and high is not None:
+            marks += plots.whisker(*(level + _BAR_LENGTH * scale.share(end) for end in (low, high)))
+            text += f"  ({_shown(low)} to {_shown(high)})"
+        if cell is not None:
+            marks.append(Ellipse(level + _BAR_LENGTH * scale.share(cell), 2 + 2j, Style(None, Colour.MADE)))
+        marks.append(
+            Text(level + _BAR_LENGTH + 4, text, SMALL, 0, Colour.MUTED if cell is None else Colour.INK)
+        )
     return Scene(marks)
 
 

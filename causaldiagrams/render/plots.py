@@ -17,6 +17,7 @@ from causaldiagrams.render.scene import Colour, Ellipse, Mark, Scene, Style, Tex
 Cells: TypeAlias = NDArray[np.float64]
 
 RULE = Style(Colour.MUTED, thickness=0.4)
+_WHISKER = Style(Colour.MADE, thickness=0.8)
 _WIDTH, _HEIGHT, _GRID_HEIGHT = 200.0, 80.0, 160.0
 _SHADES = 10  # in the key of a shaded grid
 
@@ -78,6 +79,17 @@ def points(name: str, values: Sequence[Fraction], cells: Cells, up: Scale, capti
     return Scene(_frame(scale, up, _HEIGHT, caption, cells) + marks)
 
 
+def points_with_intervals(name: str, values: Sequence[Fraction], estimates: Cells, caption: str) -> Scene:
+    """`estimates` has a row for each value: the estimate, and the ends of its interval."""
+    scale, up = Scale(name, min(values), max(values)), scale_of(estimates)
+    marks: list[Mark] = []
+    for x, (_, *ends) in zip(values, estimates.tolist(), strict=True):
+        if not np.isnan(ends).any():
+            line = [complex(_WIDTH * scale.share(x), -_HEIGHT * up.share(end)) for end in ends]
+            marks.append(polyline(line, Style(Colour.BAR, thickness=0.8)))
+    return Scene([*marks, *points(name, values, estimates[:, 0], up, caption).marks])
+
+
 def shaded_grid(up: Intervals, across: Intervals, cells: Cells, depth: Scale, caption: str) -> Scene:
     """A heat map with a key in place of numbers."""
     largest = float(max(depth.high, -depth.low))
@@ -99,12 +111,26 @@ def shaded_grid(up: Intervals, across: Intervals, cells: Cells, depth: Scale, ca
     return Scene(marks + _frame(wide, tall, _GRID_HEIGHT, caption, cells))
 
 
+def horizontal_axis(scale: Scale, start: complex, width: float) -> list[Mark]:
+    marks: list[Mark] = [polyline([start, start + width], RULE)]
+    for tick in _spaced_ticks(scale, width):
+        at = start + width * scale.share(tick)
+        marks += [polyline([at, at + 3j], RULE), Text(at + 9j, scales.shown(tick), SMALL)]
+    return marks
+
+
+def whisker(low: complex, high: complex) -> list[Mark]:
+    """A line between the ends of an interval, with a stroke across each."""
+    across = 2.5j * (high - low) / abs(high - low) if high != low else 2.5j
+    return [
+        polyline(line, _WHISKER)
+        for line in ([low, high], *([end - across, end + across] for end in (low, high)))
+    ]
+
+
 def _frame(across: Scale, up: Scale, height: float, caption: str, cells: Cells) -> list[Mark]:
     """Two axes from the origin, and a caption above them."""
-    marks: list[Mark] = [polyline([-1j * height, 0j, _WIDTH], RULE)]
-    for tick in _spaced_ticks(across):
-        at = _WIDTH * across.share(tick)
-        marks += [polyline([at, at + 3j], RULE), Text(at + 9j, scales.shown(tick), SMALL)]
+    marks: list[Mark] = [polyline([-1j * height, 0j], RULE), *horizontal_axis(across, 0j, _WIDTH)]
     for tick in scales.ticks(up.low, up.high, 5):
         level = -1j * height * up.share(tick)
         marks += [polyline([level, level - 3], RULE), Text(level - 5, scales.shown(tick), SMALL, 1)]
@@ -118,11 +144,11 @@ def _frame(across: Scale, up: Scale, height: float, caption: str, cells: Cells) 
     return marks + [note for note in notes if note.line]
 
 
-def _spaced_ticks(scale: Scale) -> list[Fraction]:
+def _spaced_ticks(scale: Scale, width: float) -> list[Fraction]:
     """As many as have room for their labels."""
     for most in (8, 4, 2):
         ticks = scales.ticks(scale.low, scale.high, most)
         room = max((lettering.width(scales.shown(tick), SMALL) for tick in ticks), default=0) + 6
-        if all(_WIDTH * (scale.share(right) - scale.share(left)) > room for left, right in pairwise(ticks)):
+        if all(width * (scale.share(right) - scale.share(left)) > room for left, right in pairwise(ticks)):
             break
     return ticks

@@ -153,6 +153,8 @@ def chart(values: Printable, title: str = "") -> Figure:
     from causaldiagrams.models.table import Table
     from causaldiagrams.render import charts
 
+    if isinstance(values, Table | Gaussian) and values.interval:
+        return charts.draw_intervals(values.estimates(), values.interval.title, title)
     if isinstance(values, Table):
         return charts.draw_table(values, title)
     several = values if isinstance(values, Mapping) else {title: values}

@@ -155,3 +155,25 @@ def test_a_chart_of_any_shape_is_readable_or_refused():
 def test_too_many_marginals_are_refused():
     with pytest.raises(LimitError, match="too large to read"):
         draw_marginals({n: table([[0.1] * 10], outputs=[axis(f"V{n}", range(10))]) for n in range(300)}).svg()
+
+
+def test_an_interval_is_drawn_against_its_axis():
+    import pandas as pd
+
+    from causaldiagrams.views.pictures import chart
+
+    frame = pd.DataFrame({"X": [0, 1] * 20, "Y": [(7 * row % 11) - 3 for row in range(40)]})
+    value = cd.Dag("G", {"X": [], "Y": ["X"]}).fit(frame).query("Y", do="X", mean=True, interval=0.9)
+    figure = chart(value)
+    labels = [mark for mark in figure.scene.marks if isinstance(mark, Text)]
+    bottom = max(label.at.imag for label in labels)
+    ticks = {label.line: label.at.real for label in labels if label.at.imag == bottom}
+    spans = [
+        bounds(points_of(mark))
+        for mark in figure.scene.marks
+        if isinstance(mark, Path) and mark.style.stroke is Colour.MADE
+    ]
+    ends = [end for left, _, right, _ in spans if right > left for end in (left, right)]
+    read = [2 * (end - ticks["0"]) / (ticks["2"] - ticks["0"]) for end in ends]
+    assert read == pytest.approx([value.low[0], value.high[0], value.low[1], value.high[1]])
+    assert "90% interval" in texts(figure)

@@ -34,7 +34,7 @@ class CsvTable(DataTable):
     def require_one_header(self, listed: Mapping[str, Sequence[str]]) -> None:
         """Unless outcomes are listed, nothing else would tell a header from a row of data."""
         hint = "if it is as it should be, list the outcomes"
-        if not self.named and all(map(self._looks_like_data, self.columns)):
+        if self.columns and not self.named and all(map(self._looks_like_data, self.columns)):
             raise InputError("this row looks like data; the columns need a header", self.header, hint)
         if self.sheet.repeated_header and not listed:
             raise InputError(

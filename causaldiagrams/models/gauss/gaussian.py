@@ -67,6 +67,11 @@ class Gaussian(Value):
         flat = np.fromiter(map(scalars.to_sympy, cells), object) if self.exact else np.fromiter(cells, float)
         return flat.reshape(len(self.outputs), len(self._header()) - 1)
 
+    def estimates(self) -> list[tuple[Sequence[Axis], Array]]:
+        """As for a `Table`. No two numbers here share a unit."""
+        lines = self._grid().lines
+        return [([Axis(name, (quantity,))], np.array([cells], float)) for (name, quantity), cells in lines]
+
     def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
