@@ -182,10 +182,10 @@ class Theory:
             graph.require(listed)
         if isinstance(data, str | os.PathLike):
             self.inputs.append(os.fspath(data))
-        made = [
-            (s.Name(tidy(_text(name)), NOWHERE), parse_expression(*self._option(f"<{name}>", text)))
-            for name, text in (variables or {}).items()
-        ]
+        made = []
+        for name, text in (variables or {}).items():
+            term = parse_expression(*self._option(f"<{name}>", text))
+            made.append((s.Name(tidy(_text(name)), term.place), term))
         test = None if where is None else parse_row_test(*self._option("<where>", where))
         recipe = recipe_of(graph, made, test)
         options = DataOptions(weight, Fraction(str(smoothing)), bool(missing), fitted, gauss, recipe)

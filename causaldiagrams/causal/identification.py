@@ -24,6 +24,7 @@ from causaldiagrams.causal.effects import Effect, names, summed
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables, Weight, mentioned
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.formula_search import FormulaSearch
+from causaldiagrams.causal.instrumental import InstrumentalVariable, InstrumentList, InstrumentSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless_ancestor, require_noise, show_set
 from causaldiagrams.causal.query import Query, require_valid_interventions
@@ -158,6 +159,11 @@ class Identification:
         return self._adjustment.sets
 
     @property
+    def instruments(self) -> list[InstrumentalVariable]:
+        """Those for the effect of one variable on another, each with a minimal set that makes it one."""
+        return self._instruments.found
+
+    @property
     def notes(self) -> list[str]:
         """What the formula leaves unsaid."""
         effect, notes = self.effect, []
@@ -185,7 +191,8 @@ class Identification:
     def __str__(self) -> str:
         marked = [str(self.adjusted)] if self.adjusted else []
         if self.formula is None:
-            return "\n".join([f"{show_query(self.query, TEXT)} is not identifiable: {self.reason}", *marked])
+            verdict = f"{show_query(self.query, TEXT)} is not identifiable: {self.reason}"
+            return "\n".join([verdict, *marked, *([str(self._instruments)] if self.instruments else [])])
         lines = [f"{show_query(self.query, TEXT)} = {self.formula}"]
         if sets := self.adjustment_sets:
             more = ", and more" if len(sets) > _SETS_SHOWN or not self._adjustment.complete else ""
@@ -211,6 +218,8 @@ class Identification:
             "expression": formula and formula.as_json(),
             "adjustment_sets": [list(covariates) for covariates in self.adjustment_sets],
             "adjustment_sets_complete": self._adjustment.complete,
+            "instruments": [instrument.as_json() for instrument in self.instruments],
+            "instruments_complete": self._instruments.complete,
             "adjusted": self.adjusted and self.adjusted.as_json(),
             "hedge": self.hedge and {key: list(value) for key, value in self.hedge._asdict().items()},
             "reason": self.reason or None,
@@ -298,6 +307,13 @@ class Identification:
 
     def _search(self) -> FormulaSearch:
         return FormulaSearch(self.dag, self._outcomes | self._evidence, self._treatments, self._edges)
+
+    @cached_property
+    def _instruments(self) -> InstrumentList:
+        effect = self.effect
+        if len(effect.intervened) != 1 or len(effect.targets) != 1 or self._edges:
+            return InstrumentList([], complete=True)
+        return InstrumentSearch(self.dag, *effect.intervened, *effect.targets).every()
 
     @cached_property
     def _adjustment(self) -> Separators:

@@ -21,6 +21,8 @@ from causaldiagrams.causal.obstacles import show_set
 from causaldiagrams.causal.separation import open_path
 from causaldiagrams.causal.separators import minimal_separators
 
+_SHOWN = 10
+
 
 class InstrumentalVariable(NamedTuple):
     variable: str
@@ -38,6 +40,11 @@ class InstrumentList(NamedTuple):
 
     found: list[InstrumentalVariable]
     complete: bool
+
+    def __str__(self) -> str:
+        more = ", and perhaps more" if self.found[_SHOWN:] or not self.complete else ""
+        shown = ", ".join(map(str, self.found[:_SHOWN]))
+        return f"instruments, which give the effect in Gauss: {shown}{more}"
 
 
 class InstrumentSearch:

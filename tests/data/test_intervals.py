@@ -1,4 +1,4 @@
-"""Intervals: the batch against a loop over the same resamples, against textbook errors, and their coverage."""
+"""Intervals: the batch against a loop over the same resamples, against Welch's, and their coverage."""
 
 import json
 

@@ -85,7 +85,9 @@ def test_bounded_events_are_frequencies(sign, fitted):
     )
 
 
-DIE = "dag G { D -> C }\nmodel M of G { D : {-1, 0, 2, 5}  C : {h, t}  [D] = [0.1, 0.2, 0.3, 0.4]  [C | D] = { _ -> h } }\n"
+DIE = """dag G { D -> C }
+model M of G { D : {-1, 0, 2, 5}  C : {h, t}  [D] = [0.1, 0.2, 0.3, 0.4]  [C | D] = { _ -> h } }
+"""
 
 
 def test_bounded_events_in_a_typed_model():
