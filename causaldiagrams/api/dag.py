@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
+    from causaldiagrams.causal.certificate import Host
     from causaldiagrams.causal.digraphs import DiGraph
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.causal.separators import Independence
@@ -110,7 +111,14 @@ class Dag(plain.Dag):
 
         outcomes = as_wires(self._listed(targets))
         conditions = as_wires(self._listed(do), intervened=True) + as_wires(self._listed(given))
-        return identify(self, Query(outcomes, conditions))
+        found = identify(self, Query(outcomes, conditions))
+        found.host = self._as_host
+        return found
+
+    def _as_host(self) -> Host:
+        from causaldiagrams.api.proof_hosts import host_of
+
+        return host_of(self)
 
     def fit(
         self,

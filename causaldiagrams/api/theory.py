@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from causaldiagrams.api.dag import Dag
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
+    from causaldiagrams.causal.certificate import Host
+    from causaldiagrams.causal.dag import Dag as PlainDag
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
@@ -205,7 +208,16 @@ class Theory:
 
         query = self.marked_effect(dag) if query is None else query
         within, scope = self._context(dag)
-        return identification(parse_term(self._argument(query), ARGUMENT), within, (), scope)()
+        found = identification(parse_term(self._argument(query), ARGUMENT), within, (), scope)()
+        found.host = partial(self._as_host, found.dag)
+        return found
+
+    def _as_host(self, dag: PlainDag) -> Host:
+        from causaldiagrams.api.proof_hosts import host_of
+        from causaldiagrams.formats.exchange import READABLE
+        from causaldiagrams.formats.files import extension
+
+        return host_of(dag, None if extension(self.file) in READABLE else self.scope)
 
     def draw(
         self,
@@ -213,10 +225,18 @@ class Theory:
         direction: str | None = None,
         normal: bool = False,
         dag: Within = None,
+        proof: bool = False,
     ) -> Figure:
-        """A picture of a term or an equation, of the DAG, axiom or proof of that name, or of the only one."""
+        """A picture of a term or an equation, of the DAG, axiom or proof of that name, or of the only one.
+
+        With `proof`, `what` is a query, and the picture is of the derivation of its formula.
+        """
+        from causaldiagrams.views.derivations import draw_derivation
         from causaldiagrams.views.pictures import Illustrator
 
+        if proof:
+            query = None if what is None else _text(what)
+            return draw_derivation(self.identify(query, dag).certificate, direction or "up")
         within, scope = self._context(dag)
         illustrator = Illustrator(scope, direction, normal)
         if what is None:

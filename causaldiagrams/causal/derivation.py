@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from causaldiagrams.causal.factors import Probability, Product, Ratio
+from causaldiagrams.causal.factors import Probability, Product, Ratio, bottom_up
 
 
 class Law(StrEnum):
@@ -56,3 +56,21 @@ class Derivation:
     @property
     def result(self) -> Product:
         return self.lines[-1].formula if self.lines else (self.query,)
+
+    def with_lemmas(self) -> list[Derivation]:
+        """Every derivation that this rests on, each after its own lemmas, and last this one."""
+        finished: dict[Derivation, None] = {}
+        stack = [(self, False)]
+        while stack:
+            derivation, is_opened = stack.pop()
+            if is_opened:
+                finished[derivation] = None
+            elif derivation not in finished:
+                lemmas = [by.joint for _, by in reversed(derivation.lines) if isinstance(by, Quotient)]
+                stack += [(derivation, True), *[(lemma, False) for lemma in lemmas]]
+        return list(finished)
+
+    def ratios(self) -> list[Ratio]:
+        """Those in the lines, each after any within it."""
+        factors = bottom_up(tuple(factor for line in self.lines for factor in line.formula))
+        return [factor for factor in factors if isinstance(factor, Ratio)]

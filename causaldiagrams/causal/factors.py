@@ -7,6 +7,7 @@ its `free` variables. Factors are shared, and compare by identity.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Set
+from graphlib import TopologicalSorter
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
@@ -174,7 +175,10 @@ class Wire(NamedTuple):
     binder: int = 0
 
 
-def flattened(product: Product) -> Iterator[tuple[Probability | Ratio | Weight | Setting, dict[str, Wire]]]:
+Wired: TypeAlias = tuple[Probability | Ratio | Weight | Setting, dict[str, Wire]]
+
+
+def flattened(product: Product) -> Iterator[Wired]:
     """`product` as one sum over all bound wires: each factor, with the wire of each of its free variables."""
     binders = count(1)
     stack: list[tuple[Factor, dict[str, int]]] = [(factor, {}) for factor in product]
@@ -185,3 +189,14 @@ def flattened(product: Product) -> Iterator[tuple[Probability | Ratio | Weight |
             stack += [(part, inner) for part in factor.factors]
         else:
             yield factor, {variable: Wire(variable, scope.get(variable, 0)) for variable in factor.free}
+
+
+def causes_first(product: Product) -> list[Wired]:
+    """`flattened`, with each factor after those that give its inputs."""
+    boxes = list(flattened(product))
+    source = {wires[name]: box for box, (factor, wires) in enumerate(boxes) for name in factor.head}
+    needs = {
+        box: sorted(source[wires[name]] for name in factor.free - factor.head if wires[name] in source)
+        for box, (factor, wires) in enumerate(boxes)
+    }
+    return [boxes[box] for box in TopologicalSorter(needs).static_order()]

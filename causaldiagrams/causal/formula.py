@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from graphlib import TopologicalSorter
+from copy import copy
 
+from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.factors import (
     Factor,
@@ -16,7 +17,7 @@ from causaldiagrams.causal.factors import (
     Wire,
     as_written,
     bottom_up,
-    flattened,
+    causes_first,
     heads,
     joined,
     mentioned,
@@ -42,6 +43,18 @@ class Formula:
         return sorted(
             variables, key=lambda name: (self._asked.get(name, last), name in fixed, self._rank[name])
         )
+
+    def line(self, derivation: Derivation, factors: Product) -> Formula:
+        """A line of a derivation of this formula, or of one of its lemmas. Its factors stay apart."""
+        query, line = derivation.query, copy(self)
+        line.effect = self.effect._replace(
+            targets=query.head,
+            intervened=query.intervened,
+            given=query.given.union(derivation.fixed) - query.intervened,
+            fixed=dict(derivation.fixed),
+        )
+        line.factors = rebuilt(factors, lambda product: tuple(sorted(product, key=self._sort_key)))
+        return line
 
     def __str__(self) -> str:
         return self._written(TEXT)
@@ -86,14 +99,7 @@ class Formula:
         inputs = self.ordered(self.effect.intervened | self.effect.given)
         builder = Builder(inputs)
         wire_at = dict(zip(map(Wire, inputs), builder.inputs, strict=True))
-        boxes = list(flattened(self.factors))
-        source = {wires[name]: box for box, (factor, wires) in enumerate(boxes) for name in factor.head}
-        needs = {
-            box: sorted(source[wires[name]] for name in factor.free - factor.head if wires[name] in source)
-            for box, (factor, wires) in enumerate(boxes)
-        }
-        for box in TopologicalSorter(needs).static_order():
-            factor, wires = boxes[box]
+        for factor, wires in causes_first(self.factors):
             label = self._label(factor)
             outputs = builder.add(label, [wire_at[wires[name]] for name in label.dom])
             wire_at.update(zip([wires[name] for name in label.cod], outputs, strict=True))

@@ -8,14 +8,17 @@ worlds, nor for every effect in a selected sample.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NotIdentifiable, Unanswerable
+from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
+from causaldiagrams.causal.certificate import Certificate, Host
 from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
@@ -37,7 +40,7 @@ from causaldiagrams.causal.selection import (
 )
 from causaldiagrams.causal.separation import OpenPath, requisite
 from causaldiagrams.causal.separators import Separators
-from causaldiagrams.causal.solutions import Adjustment, Solution
+from causaldiagrams.causal.solutions import Adjustment, Method
 
 _SETS_SHOWN = 10
 
@@ -69,6 +72,7 @@ class Identification:
         dag.require_stochastic("identification")
         require_valid_interventions(query)
         self.dag, self.query = dag, query
+        self.host: Callable[[], Host] = lambda: Host(quote(dag.name))  # the file that `proof` is for
         plain, self._edges = in_one_world(dag, query, spelling)
         self.effect = effect = Effect.of(plain)
         require_selected_only(dag, plain.conditions)
@@ -113,12 +117,9 @@ class Identification:
             product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
         return self._formula(effect.weighted(product))
 
-    @cached_property
-    def derivation(self) -> Derivation:
+    def _derivation(self) -> Derivation:
         """The steps from the query to the formula, or from the distribution of which it is a part or mean."""
         effect, events = self.effect, names(self.effect.events)
-        if self.formula is None:
-            raise NotIdentifiable(str(self))
         if self._edges:
             raise Unanswerable("the do-calculus has no proof of a counterfactual that compares worlds")
         query = Probability(self._outcomes, (effect.given | events) - self._outcomes, effect.intervened)
@@ -137,6 +138,25 @@ class Identification:
             deriver.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
             self._solution.rewrite(deriver)
         return deriver.derivation()
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        """The derivation, ready to be written or drawn."""
+        if self.formula is None:
+            raise NotIdentifiable(f"{self}, so there is no derivation")
+        return Certificate(self._derivation(), self.formula)
+
+    @cached_property
+    def proof(self) -> str:
+        """Text that passes `check` after the DAG's file: a derivation, or two models that disagree."""
+        from causaldiagrams.causal.model_pairs import two_models
+
+        host = self.host()
+        if self.identifiable:
+            return self.certificate.text(host)
+        if pair := two_models(self.dag, self.query):
+            return host.declaration + pair.text(host.dag_name, host.namer()).rstrip() + "\n"
+        raise Unanswerable(f"{self}; but no two models that show it were found within the limit")
 
     @cached_property
     def adjusted(self) -> MarkedSet | None:
@@ -331,7 +351,7 @@ class Identification:
         )
 
     @cached_property
-    def _solution(self) -> Solution:
+    def _solution(self) -> Method:
         """For the outcomes' distribution under the conditions that matter: by adjustment if that works."""
         if self._adjusted_solution:
             return self._adjusted_solution

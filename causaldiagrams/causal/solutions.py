@@ -14,7 +14,7 @@ from causaldiagrams.causal.factors import Factor, Probability, Product, Variable
 from causaldiagrams.causal.projection import Projection, bits
 
 
-class Solution(Protocol):
+class Method(Protocol):
     @property
     def formula(self) -> Product: ...
 

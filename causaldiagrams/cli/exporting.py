@@ -48,6 +48,7 @@ def save_figure(figure: Figure, path: str, theory: Theory) -> None:
     help="From inputs to outputs; alone, right. Otherwise diagrams go up, and DAGs right or down.",
 )
 @click.option("--normal", is_flag=True, help="Draw normal forms, and not terms as written.")
+@click.option("--proof", is_flag=True, help="Draw the derivation of a query's formula.")
 @within_option("DAG")
 def render(
     file: str,
@@ -56,6 +57,7 @@ def render(
     form: str,
     direction: str | None,
     normal: bool,
+    proof: bool,
     within: str | None,
 ) -> None:
     """Draw a term, an equation, or the DAG, axiom or proof of that NAME. With none, draw everything.
@@ -72,9 +74,11 @@ def render(
     theory = terminal.open_theory(file)
     direction = _GRAPHVIZ_DIRECTIONS.get(direction or "", direction)
     illustrator = Illustrator(theory.scope, direction, normal)
+    if proof:
+        what = theory.marked_effect(within) if what is None else what
     if what:
         with progress.stage("drawing"):
-            figure = theory.draw(what, direction, normal, within)
+            figure = theory.draw(what, direction, normal, within, proof)
     elif output == "-" or (output and extension(output)[1:] in _FORMATS and not os.path.isdir(output)):
         with progress.stage("drawing"):
             figure = illustrator.only()

@@ -174,29 +174,45 @@ def _finish(
 @click.argument("query", required=False)
 @within_option("DAG")
 @json_option
-@click.option("--latex", is_flag=True, help="Print the formula in LaTeX.")
-@click.option("-o", "--output", type=click.Path(), help="Draw the formula as a diagram.")
+@click.option("--proof", is_flag=True, help="Print a derivation, or two models that disagree, to check.")
+@click.option("--latex", is_flag=True, help="Print the formula, or its derivation, in LaTeX.")
+@click.option("-o", "--output", type=click.Path(), help="Draw the formula, or its derivation.")
 def identify(
-    file: str, query: str | None, within: str | None, as_json: bool, latex: bool, output: str | None
+    file: str,
+    query: str | None,
+    within: str | None,
+    as_json: bool,
+    proof: bool,
+    latex: bool,
+    output: str | None,
 ) -> None:
     """Print a formula for QUERY over the observed distribution, or why there is none.
 
-    With no QUERY, the effect of the exposure on the outcome that a dagitty file marks.
+    With no QUERY, the effect of the exposure on the outcome that a dagitty file marks. What --proof prints
+    passes `ctheory check` at the end of FILE.
 
     \b
-    Example:
+    Examples:
       ctheory identify smoking.dagitty 'P(C | do(S))' --latex
+      ctheory identify smoking.dagitty 'P(C | do(S))' --proof -o derivation.svg
     """
     form, theory = _one_format(json=as_json, latex=latex), terminal.open_theory(file)
     query = theory.marked_effect(within) if query is None else query
     with progress.stage("identifying"):
         found = theory.identify(query, within)
+        if latex and found.identifiable:
+            text = found.certificate.latex() if proof else found.as_latex()
+        else:
+            text = found.proof.rstrip() if proof else str(found)
     if output and found.identifiable:
-        save_figure(theory.draw(query, dag=within), output, theory)
+        from causaldiagrams.views.derivations import draw_derivation
+
+        figure = draw_derivation(found.certificate) if proof else theory.draw(query, dag=within)
+        save_figure(figure, output, theory)
     if form == "json":
-        terminal.print_json(found.as_json())
+        terminal.print_json(found.as_json() | ({"proof": found.proof} if proof else {}))
     else:
-        click.echo(found.as_latex() if latex and found.identifiable else str(found))
+        click.echo(text)
     click.get_current_context().exit(0 if found.identifiable else DOES_NOT_HOLD)
 
 

@@ -21,6 +21,7 @@ BUILT_IN_TACTICS: dict[str, Callable[[StepGoal], Outcome]] = {
     "rule1": causal_tactics.rule,
     "rule2": causal_tactics.rule,
     "rule3": causal_tactics.rule,
+    "identify": causal_tactics.identify,
 }
 
 TACTIC_NAMES = tuple(BUILT_IN_TACTICS)

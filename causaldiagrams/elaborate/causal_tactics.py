@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.proofs import steps
 from causaldiagrams.causal.proofs.calculus import Calculus
 from causaldiagrams.diagram import Diagram, Kind, dag_of, labels_within
 from causaldiagrams.elaborate.premises import StepGoal
-from causaldiagrams.kernel import Support
+from causaldiagrams.kernel import Support, Theorem
 from causaldiagrams.prover.steps import Outcome, by_laws
 
 
@@ -26,6 +26,19 @@ def rule(goal: StepGoal) -> Outcome:
 def product(goal: StepGoal) -> Outcome:
     """It gives no reason where it has nothing to add to that of the defining equations."""
     return in_its_dag(goal, steps.by_product) if _dags(goal) else Outcome()
+
+
+def identify(goal: StepGoal) -> Outcome:
+    from causaldiagrams.causal.proofs.identified import by_identify
+
+    return in_its_dag(goal, by_identify)
+
+
+def inside_conditional(goal: StepGoal, lemma: Theorem) -> Outcome:
+    """A cited equation, used on the diagram that a conditional conditions. Often it has nothing to say."""
+    from causaldiagrams.causal.proofs.ratios import by_numerator
+
+    return in_its_dag(goal, partial(by_numerator, lemma)) if _dags(goal) else Outcome()
 
 
 def in_its_dag(goal: StepGoal, step: Callable[[Calculus, Diagram, Diagram | None], Outcome]) -> Outcome:

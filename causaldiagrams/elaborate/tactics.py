@@ -10,6 +10,7 @@ from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Diagram, conditionals_in
 from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
+from causaldiagrams.elaborate.causal_tactics import inside_conditional
 from causaldiagrams.elaborate.citations import is_built_in, look_up
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.full_support import search_almost_surely
@@ -143,6 +144,10 @@ class Tactic:
             outcome = steps.by_rules(step.source, target, citations, self.premises.generators)
         if not outcome.theorem and built_in.reason:
             outcome = built_in
+        elif not outcome.theorem and self.how == "rules" and len(citations) == 1:
+            goal = StepGoal(self.text, step.source, target, self.premises)
+            other = inside_conditional(goal, citations[0].theorem)
+            outcome = other if other.theorem or other.reason else outcome
         needed = {name for citation, name in named if citation not in outcome.unneeded}
         warnings = [
             _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed

@@ -64,17 +64,27 @@ def draw_proof(
 
     The boxes that a step matches are filled, and those that it makes are outlined in colour.
     """
+    description = f"A chain of equations between string diagrams {_signature(first)}"
+    return _chain(description, _proof_links(first, steps), direction, width)
+
+
+def draw_proofs(chains: Sequence[tuple[str, Diagram, Sequence[ChainStep]]], direction: str = "up") -> Figure:
+    """Some lemmas and a theorem, each with its title and on lines of its own."""
+    links = [link for title, first, steps in chains for link in _proof_links(first, steps, title)]
+    description = f"A derivation in string diagrams {_signature(chains[-1][1])}"
+    return _chain(description, links, direction, PAGE.real)
+
+
+def _proof_links(first: Diagram, steps: Sequence[ChainStep], title: str = "") -> list[_Link]:
     matched = [*(frozenset(step.before) for step in steps), frozenset[int]()]
-    links = [_Link(Panel(first, matched[0]))]
+    links = [_Link(Panel(first, matched[0]), above=title)]
     for step, matched_next in zip(steps, matched[1:], strict=True):
         panel = None if step.diagram is None else Panel(step.diagram, matched_next, frozenset(step.after))
         links.append(_Link(panel, "=", step.rule, step.failed))
         for index, diagram in enumerate(step.expected):
             words = "or" if index else "could be" if panel is None else "expected"
             links.append(_Link(Panel(diagram), above=words, aside=True))
-    return _chain(
-        f"A chain of equations between string diagrams {_signature(first)}", links, direction, width
-    )
+    return links
 
 
 def draw_comb(dag: Dag, direction: str = "up") -> Figure:
@@ -147,7 +157,8 @@ def _breaks(links: list[_Link], widths: list[float], width: float) -> list[int]:
     for index, (previous, link) in enumerate(pairwise(links), 1):
         has_aside = not link.aside and index + 1 < len(links) and links[index + 1].aside
         too_long = used + sum(widths[index : index + 1 + has_aside]) > width
-        if too_long if previous.aside == link.aside else previous.aside:
+        is_first = not (link.sign or link.aside)
+        if is_first or (too_long if previous.aside == link.aside else previous.aside):
             starts.append(index)
             used = 0
         used += widths[index]
@@ -168,7 +179,7 @@ def _sign_and_panel(link: _Link, drawing: Drawing | None, length: float) -> Iter
         if link.failed:
             marks.append(Text(10j, "fails", lettering.SMALL, colour=colour))
         yield Scene(marks, [complex(side * 11, side * (size.imag + 6)) for side in (-1, 1)])
-    elif link.aside:
+    elif words:
         yield Scene(label(0j, words, lettering.SMALL, colour=colour))
     scene = drawing.scene(length) if drawing else Scene([Text(0j, "?", lettering.LARGE)])
     if link.aside:

@@ -1,0 +1,133 @@
+"""A derivation as `.ctheory` theorems."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
+
+from causaldiagrams.base.names import quote, quote_outcome
+from causaldiagrams.causal.derivation import Derivation, Quotient
+from causaldiagrams.causal.factors import Probability, Product, Ratio, Wire
+from causaldiagrams.causal.wiring import Box, Ordering, Wiring
+
+_WIDTH = 100  # a longer diagram gets a line for each box
+
+
+class ProofWriter:
+    """Each ratio becomes a `let`, and each derivation of a numerator a lemma. `fresh` makes unused names."""
+
+    def __init__(
+        self, derivation: Derivation, ordered: Ordering, dag_name: str, fresh: Callable[[str], str]
+    ) -> None:
+        self.derivation, self.dag_name, self.fresh = derivation, dag_name, fresh
+        self.wiring = Wiring(derivation, ordered)
+        self.names: dict[Derivation | Ratio, str] = {}
+
+    def statements(self) -> list[str]:
+        """The main theorem is the last."""
+        written = []
+        for derivation in self.derivation.with_lemmas():
+            for ratio in derivation.ratios():
+                if ratio not in self.names:
+                    self.names[ratio] = self.fresh("ratio")
+                    written.append(self._let(ratio))
+            self.names[derivation] = self.fresh("effect" if derivation is self.derivation else "joint")
+            written.append(self._theorem(derivation))
+        return written
+
+    def _let(self, ratio: Ratio) -> str:
+        inputs, evidence, head, fixed = self.wiring.of_ratio(ratio)
+        diagram = self._diagram(ratio.numerator, inputs, head, fixed, evidence)
+        return f"let {quote(self.names[ratio])} = {diagram}"
+
+    def _theorem(self, derivation: Derivation) -> str:
+        inputs, outputs = self.wiring.boundary(derivation)
+        query, fixed = derivation.query, derivation.fixed
+        first = _query(query, outputs, self.wiring.ordered(query.free - query.head), fixed)
+        terms = [self._term(line.formula, inputs, outputs, fixed) for line in derivation.lines]
+        width = max((len(term) for term in terms if "\n" not in term), default=0)
+        steps = [
+            f"= {term:{width}}  by {quote(self.names[by.joint]) if isinstance(by, Quotient) else by}"
+            for term, (_, by) in zip(terms, derivation.lines, strict=True)
+        ]
+        heading = f"theorem {quote(self.names[derivation])} in {self.dag_name} : {first}"
+        return "\n".join([heading, *(steps or [f"= {first}"])]).replace("\n", "\n  ")
+
+    def _term(
+        self, formula: Product, inputs: Sequence[str], outputs: Sequence[str], fixed: Mapping[str, str]
+    ) -> str:
+        boxes = self.wiring.boxes(formula, fixed)
+        if len(boxes) == 1 and isinstance(factor := boxes[0].factor, Probability):
+            conditions = self.wiring.ordered(factor.free - factor.head)
+            if [name for name in conditions if name not in boxes[0].outcomes] == list(inputs):
+                return _query(factor, outputs, conditions, boxes[0].outcomes)
+        return self._diagram(formula, inputs, outputs, fixed)
+
+    def _diagram(
+        self,
+        formula: Product,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        fixed: Mapping[str, str],
+        evidence: Sequence[str] = (),
+    ) -> str:
+        wires = _WireNames(name for key, name in self.names.items() if isinstance(key, Ratio))
+        header = ", ".join(f"{wires.of([Wire(name)])} : {quote(name)}" for name in inputs)
+        returned, given = wires.of(map(Wire, outputs)), wires.of(map(Wire, evidence))
+        lines = [
+            f"{wires.of(box.wires[name] for name in box.outputs)} = {self._call(box, wires)}"
+            for box in self.wiring.boxes(formula, fixed)
+        ]
+        if not evidence and lines[-1].startswith(f"{returned} = "):
+            returned = lines.pop().removeprefix(f"{returned} = ")
+        lines.append(f"return {returned}{given and ' given '}{given}")
+        if len(header) + sum(map(len, lines)) <= _WIDTH:
+            return f"diagram ({header}) {{ {';  '.join(lines)} }}"
+        return "\n  ".join([f"diagram ({header}) {{", *lines]) + "\n}"
+
+    def _call(self, box: Box, wires: _WireNames) -> str:
+        factor, outcomes = box.factor, box.outcomes
+        if isinstance(factor, Probability):
+            arguments = wires.of(box.wires[name] for name in box.inputs if name not in outcomes)
+            return f"{_query(factor, box.outputs, box.inputs, outcomes)}({arguments})"
+        arguments = ", ".join(
+            f"P({quote(name)} | do({_item(name, outcomes)}))()"
+            if name in outcomes
+            else wires.of([box.wires[name]])
+            for name in box.inputs
+        )
+        return f"{quote(self.names[factor])}({arguments})"
+
+
+class _WireNames:
+    """A wire is its variable in lower case, with primes where that is taken."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {*taken, "given"}
+        self._names: dict[Wire, str] = {}
+
+    def of(self, wires: Iterable[Wire]) -> str:
+        return ", ".join(map(self._name, wires))
+
+    def _name(self, wire: Wire) -> str:
+        if wire not in self._names:
+            name = wire.variable.lower()
+            while name in self._taken:
+                name += "'"
+            self._taken.add(name)
+            self._names[wire] = quote(name)
+        return self._names[wire]
+
+
+def _query(
+    query: Probability, targets: Sequence[str], conditions: Sequence[str], outcomes: Mapping[str, str]
+) -> str:
+    stretches = [
+        ("do({})" if is_set else "{}").format(", ".join(_item(name, outcomes) for name in names))
+        for is_set, names in groupby(conditions, query.intervened.__contains__)
+    ]
+    return f"P({', '.join(map(quote, targets))}{' | ' * bool(stretches)}{', '.join(stretches)})"
+
+
+def _item(name: str, outcomes: Mapping[str, str]) -> str:
+    return f"{quote(name)} = {quote_outcome(outcomes[name])}" if name in outcomes else quote(name)

@@ -1,0 +1,123 @@
+"""The tactic `identify`: a query equals its formula, or a valid adjustment, by the derivation of that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.causal.adjustment import adjustment_flaw
+from causaldiagrams.causal.derivation import Derivation
+from causaldiagrams.causal.deriver import Deriver
+from causaldiagrams.causal.exchanges import NoSuchStep
+from causaldiagrams.causal.factors import Probability
+from causaldiagrams.causal.identification import identify
+from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
+from causaldiagrams.causal.proofs.derivations import DerivationProver
+from causaldiagrams.causal.proofs.occurrences import (
+    Change,
+    PlacedQuery,
+    query_at,
+    replaced,
+    unconditional_queries,
+)
+from causaldiagrams.causal.proofs.queries import DoQuery
+from causaldiagrams.causal.proofs.steps import by_product
+from causaldiagrams.causal.proofs.support import Unprovable
+from causaldiagrams.causal.query import Item, Query, Variable, as_wires
+from causaldiagrams.causal.selection import SELECTED
+from causaldiagrams.causal.solutions import Adjustment
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.kernel import Theorem
+from causaldiagrams.prover.steps import Outcome
+
+
+def by_identify(calculus: Calculus, source: Diagram, target: Diagram | None) -> Outcome:
+    """One query, on either side, becomes its formula. The chain rule may arrange that differently."""
+    forwards = _FormulaFinder(calculus, source, target)
+    try:
+        if theorem := forwards.theorem():
+            return Outcome(theorem)
+        if target is not None and (theorem := _FormulaFinder(calculus, target, source).theorem()):
+            return Outcome(calculation(source, symmetric(theorem), target))
+    except Unprovable as unprovable:
+        return Outcome(reason=f"this is the query's formula, but {unprovable}")
+    reasons = forwards.faults[:1] + ["`identify` gives this"] * bool(forwards.results)
+    reason = "; ".join(reasons) or "`identify` changes no query here"
+    return Outcome(reason=reason, gives=forwards.results[:1])
+
+
+class _FormulaFinder:
+    """Tries each query of `source`. It keeps what they can become, and why any cannot."""
+
+    def __init__(self, calculus: Calculus, source: Diagram, target: Diagram | None) -> None:
+        self.calculus, self.dag, self.source, self.target = calculus, calculus.dag, source, target
+        self.results: list[Diagram] = []
+        self.faults: list[str] = []
+
+    def theorem(self) -> Theorem | None:
+        host = self.source.normal
+        boxes = [query_at(self.calculus, host, box) for box in range(len(host.boxes))]
+        for placed in [*reversed(list(unconditional_queries(self.calculus, host))), *filter(None, boxes)]:
+            for derivation in self._derivations(placed.query):
+                change = self._change(placed, derivation)
+                if not change or change.result == host:
+                    continue
+                self.results.append(change.result)
+                if self.target is not None and (
+                    rest := by_product(self.calculus, change.result, self.target).theorem
+                ):
+                    return calculation(self.source, change.prove(), rest, self.target)
+        return None
+
+    def _change(self, placed: PlacedQuery, derivation: Derivation) -> Change | None:
+        query = placed.query
+        names = dict.fromkeys((*query.do, *query.given, *query.targets, *self.dag.order))
+        rank = {name: position for position, name in enumerate(names)}
+        prover = DerivationProver(self.calculus, derivation, lambda each: sorted(each, key=rank.__getitem__))
+        old = Frame.of_variables(query.do + query.given, query.targets).draw(query.diagram(self.dag))
+        return replaced(self.source.normal, placed.part(prover.result()), prover.theorem, old)
+
+    def _derivations(self, query: DoQuery) -> Iterator[Derivation]:
+        """Of the formula that `identify` prints, and of the adjustments that the target suggests."""
+        if printed := self._printed(query):
+            yield printed
+        for box in self.target.normal.boxes if self.target is not None and query.do else ():
+            response = self.calculus.query_of(box)
+            is_response = response and not response.do and set(response.targets) == set(query.targets)
+            if response and is_response and (adjusted := self._adjusted(query, response)):
+                yield adjusted
+
+    def _printed(self, query: DoQuery) -> Derivation | None:
+        given = [Item(Variable(v), (SELECTED,) if v in self.dag.selected else None) for v in query.given]
+        asked = Query(as_wires(query.targets), (*as_wires(query.do, intervened=True), *given))
+        try:
+            found = identify(self.dag, asked)
+            if not found:
+                self.faults.append(f"`{query}` is not identifiable: {found.reason}")
+                return None
+            derivation = found.certificate.derivation
+        except Unanswerable as refusal:
+            self.faults.append(refusal.message)
+            return None
+        # Whatever outcome a condition has, it comes by a wire.
+        fixed = {name: outcome for name, outcome in derivation.fixed.items() if name not in query.inputs}
+        return replace(derivation, fixed=fixed)
+
+    def _adjusted(self, query: DoQuery, response: DoQuery) -> Derivation | None:
+        effect, seen = Probability(*map(frozenset, query)), frozenset(response.given)
+        selection = self.dag.selected & seen - effect.free
+        covariates = seen - effect.free - selection
+        deriver = Deriver(self.dag, effect, {}, selection)
+        try:
+            Adjustment(
+                Probability(effect.head, effect.given & seen, effect.intervened & seen), covariates
+            ).rewrite(deriver)
+        except NoSuchStep:
+            if not query.given and (
+                flaw := adjustment_flaw(self.dag, query.do, query.targets, self.dag.in_order(covariates))
+            ):
+                self.faults.append(f"this is no valid adjustment: {flaw}")
+            return None
+        return deriver.derivation()
