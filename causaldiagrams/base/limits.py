@@ -18,6 +18,7 @@ CHYP_UNFOLDED = 100_000  # parts of a Chyp term, with each `def` or typed `let` 
 BOXES = 1_000_000  # boxes in one diagram, after expanding `let`
 WIRES = 5_000_000  # ends of wires in one diagram
 TYPE_WIDTH = 100_000  # wires in one type
+UNFOLDINGS = 50_000  # uses of definitions with parameters in one statement, with those inside them
 NUMBERING_WORK = 10_000_000  # steps to put the closed parts of one diagram in order
 EDGES = 2_000_000  # edges of one DAG
 IDENTIFIED_VARIABLES = 30_000  # observed ancestors of a query that no adjustment answers

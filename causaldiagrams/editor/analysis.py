@@ -139,7 +139,7 @@ class Analysis(Loader):
         keys = self._dependencies.keys(located, scope, self._file_state(located))
         before = scope.copy() if is_own else scope
         try:
-            if run := step():
+            if (run := step()) and located.place.file not in self.library:
                 self.checks.append(Check(located, self._origin, keys, run, scope, before))
         except InputError as error:
             self.origins[error] = self._origin

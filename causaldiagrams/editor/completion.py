@@ -12,6 +12,7 @@ from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.editor.cursor import Cursor
 from causaldiagrams.editor.dependencies import namespaces
 from causaldiagrams.editor.expected import LocalSort
+from causaldiagrams.elaborate.scope import Definition
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import TokenSort
@@ -58,6 +59,8 @@ def _candidates(cursor: Cursor) -> Iterator[tuple[str, Sort | LocalSort, str | N
         for text, (declared, _) in space.declarations.items():
             if declared in expected.sorts:
                 yield quote(text), declared, _detail(declared, space.meanings[text])
+    for entry in cursor.of_theories():
+        yield quote(entry.name), entry.sort, _detail(entry.sort, entry.meaning)
     if Sort.GENERATOR in expected.sorts:
         dags = list(scope.dags())
         named = {token.name for token in cursor.tokens}
@@ -80,4 +83,4 @@ def _is_within(cursor: Cursor, dag: str) -> bool:
 def _detail(sort: str, meaning: object) -> str:
     if isinstance(meaning, Generator | Diagram):
         return f"{show_type(meaning.dom)} -> {show_type(meaning.cod)}"
-    return sort
+    return meaning.listed_parameters if isinstance(meaning, Definition) else sort

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
@@ -69,6 +70,8 @@ class Cursor:
             return None
         name, sorts = self.token.name, self.expected.sorts
         entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
+        if cited := next((entry for entry in self.of_theories() if entry.name == name), None):
+            return cited
         if declared_here := [entry for entry in entries if entry.place == self.token.place]:
             return declared_here[0]
         if local := next((local for local in self.locals() if local.name.text == name), None):
@@ -78,12 +81,32 @@ class Cursor:
     def locals(self) -> Iterator[LocalName]:
         if LocalSort.WIRE in self.expected.sorts:
             yield from (LocalName(LocalSort.WIRE, s.Name(token.name, token.place)) for token in self._wires())
+        if [token.text for token in self.tokens[:3:2]] == ["let", "("]:
+            listed = takewhile(lambda token: token.text != ")", self.tokens[3:])
+            yield from (LocalName(LocalSort.PARAMETER, s.Name(t.name, t.place)) for t in listed if t.is_word)
         for entry in self._model_entries():
             if isinstance(entry, s.Parameters) and LocalSort.PARAMETER in self.expected.sorts:
                 yield from (LocalName(LocalSort.PARAMETER, name) for name in entry.names)
             elif isinstance(entry, s.Outcomes) and self._takes_outcomes_of(entry):
                 listed = () if isinstance(entry.outcomes, s.Number) else entry.outcomes
                 yield from (LocalName(LocalSort.OUTCOME, name) for name in listed)
+
+    def of_theories(self) -> Iterator[Entry]:
+        """What `T.t(f = TERM)` takes at the cursor from inside a theory: its theorems, or else its generators."""
+        inner = openings(self.before)[-1:]
+        cited = inner[0].word if inner and self.before[-1].text in ("(", ",") else ""
+        for name in self.scope.objects.declarations.tagged(Sort.THEORY):
+            block = self.scope.theory(s.Name(name, self.place))
+            if cited.startswith(f"{name}."):
+                for generator in block.generators:
+                    yield next(_entries_named(block.scope, generator))
+            elif Sort.THEOREM in self.expected.sorts and "." not in cited:
+                for equation in block.equations:
+                    if f"{name}.{equation.name}" not in self.scope.equations.meanings:
+                        sort, place = block.scope.equations.declarations[equation.name]
+                        yield Entry(
+                            f"{name}.{equation.name}", equation.name, sort, equation, place, block.scope
+                        )
 
     def _takes_outcomes_of(self, entry: s.Outcomes) -> bool:
         variable = self.expected.variable

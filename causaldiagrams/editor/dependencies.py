@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope
-from causaldiagrams.elaborate.sorts import Sort
+from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
 
@@ -91,7 +91,16 @@ class Dependencies:
             dags = {dag for name in names for dag in objects.meanings.tagged(name)}
             found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
         if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
-            found += self._each(scope.equations, Sort.AXIOM, Sort.THEOREM)
+            found += self._each(scope.equations, *EQUATION_SORTS)
+        if any(tactic and tactic.how == "auto" for tactic in _tactics(statement)):
+            found.append(self._all(scope.terms, Sort.LET))  # for their conditionals
+        if any(cited.instance for tactic in _tactics(statement) if tactic for cited in tactic.cited):
+            # It takes namesakes for what it does not list, and any equation for a hypothesis.
+            found += [self._all(space, *Sort) for space in namespaces(scope)]
+        if isinstance(statement, s.Use) and scope.postulates:
+            found.append(self._all(objects, Sort.THEORY))
+        if isinstance(statement, s.Postulate):
+            found.append(self._everything)  # it speaks of all that its theory has declared
         if any(_tactics(statement)) or isinstance(statement, s.Use | s.Refute):
             supports = scope.axioms.tagged(SUPPORT)
             found += [self._meanings[name, scope.equations.declarations[name]] for name in supports]
@@ -104,13 +113,15 @@ class Dependencies:
             return meaning, _digest(meaning, self._signature(scope))
         if isinstance(statement, s.Refute):
             refuted = _digest(meaning, self._signature(scope))
-            return refuted, _digest(refuted, self._all(scope.equations, Sort.AXIOM, Sort.THEOREM))
+            return refuted, _digest(
+                refuted, self._all(scope.terms, Sort.LET), self._all(scope.equations, *EQUATION_SORTS)
+            )
         return meaning, meaning
 
     def _signature(self, scope: Scope) -> tuple[object, ...]:
         """What the search for a countermodel looks at."""
         declared = self._all(scope.terms, Sort.GENERATOR), self._all(scope.objects, Sort.DAG, Sort.MODEL)
-        return declared, self._axioms(scope), scope.may_lack_axioms
+        return declared, self._axioms(scope), scope.may_lack_axioms, list(scope.postulates)
 
     def _axioms(self, scope: Scope) -> bytes:
         return self._all(scope.equations, Sort.AXIOM)

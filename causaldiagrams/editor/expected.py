@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from causaldiagrams.elaborate.builtin_tactics import TACTIC_NAMES
-from causaldiagrams.elaborate.sorts import Sort
+from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS, TACTIC_WORDS, opening_words, words_of
 from causaldiagrams.syntax.lexer import Token, TokenSort
@@ -50,7 +50,7 @@ _TYPE = Expected((Sort.TYPE, Sort.ABBREVIATION, Sort.VARIABLE))
 _VARIABLE = Expected((Sort.VARIABLE, Sort.TYPE))
 _DAG = Expected((Sort.DAG, Sort.MODEL))
 _MODEL = Expected((Sort.MODEL,))
-_EQUATION = Expected((Sort.AXIOM, Sort.THEOREM))
+_EQUATION = Expected(EQUATION_SORTS)
 _TERM = Expected((Sort.GENERATOR, Sort.LET, Sort.DAG), (*STRUCTURAL, "diagram", "comb", "P"))
 _VALUE = Expected((*_TERM.sorts, LocalSort.PARAMETER, Sort.MORPHISM), (*_TERM.words, "E", "probe"))
 _EXPRESSION = Expected(
@@ -67,6 +67,7 @@ _ARGUMENTS = {
 _AFTER_A_PHRASE = {
     "theorem": ("by", "in", "under"),
     "axiom": ("in", "under"),
+    "postulate": ("in", "under"),
     "refute": ("in", "under"),
     "assert": ("in", "within"),
     "eval": ("in", "interval"),
@@ -140,9 +141,9 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Expected:
             return _VALUE
         case "axiom", ":":
             return _TERM._replace(words=(*_TERM.words, "independent", "full", "positive"))
-        case "theorem" | "refute", ":":
+        case "theorem" | "postulate" | "refute", ":":
             return _TERM._replace(words=(*_TERM.words, "independent"))
-        case "theorem" | "axiom" | "refute", _ if ":" in words or "under" in words[2:]:
+        case "theorem" | "axiom" | "postulate" | "refute", _ if ":" in words or "under" in words[2:]:
             return _citation(words) or _TERM
     return _NOTHING
 

@@ -17,6 +17,7 @@ from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.expected import LocalSort, openings
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.model_choice import ModelChoice
+from causaldiagrams.elaborate.scope import Definition
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
@@ -130,7 +131,11 @@ def _enclosing(cursor: Cursor, token: Token) -> Iterator[Sequence[Token]]:
     )
     for opening in reversed(openings(tokens[: index + (token.nesting > 0) + 2 * takes_brackets])):
         is_qualified = opening.bracket == "[" and opening.word in cursor.scope.objects.meanings
-        if is_qualified or opening.word in _TERM_WORDS:
+        if (
+            is_qualified
+            or opening.word in _TERM_WORDS
+            or isinstance(cursor.scope.term(opening.word), Definition)
+        ):
             yield [tokens[opening.start - 1], *_bracketed(tokens, opening.start)]
         elif opening.bracket == "[" or not tokens[opening.start - 1].is_word:
             yield _bracketed(tokens, opening.start)
@@ -150,8 +155,10 @@ def sides_at(cursor: Cursor, token: Token) -> Sequence[Diagram]:
     match cursor.located.statement:
         case s.Let(_, term) | s.Evaluate(term) | s.Identify(term):
             return [_reader(cursor).diagram(term)]
-        case s.Axiom(_, _, lhs, rhs) | s.Refute(_, _, lhs, rhs):
+        case s.Axiom(_, _, lhs, rhs) | s.Postulate(_, _, lhs, rhs) | s.Refute(_, _, lhs, rhs):
             return _reader(cursor).equal_sides([lhs, rhs])
+        case s.FullAxiom(_, _, term) | s.Assertion(claim=s.PropertyOfTerm(s.Name("full"), term)):
+            return [_reader(cursor).diagram(term)]
         case s.Assertion(claim=s.Comparison(left, _, right)):
             return _reader(cursor).equal_sides(
                 [t for t in (left, right) if not isinstance(t, s.Weights)] or [left]

@@ -27,6 +27,9 @@ class Sort(StrEnum):
     THEORY = "theory"
 
 
+EQUATION_SORTS = Sort.AXIOM, Sort.POSTULATE, Sort.THEOREM  # those that can be cited
+
+
 class Space(Enum):
     """The name spaces. A name may be declared once in each."""
 

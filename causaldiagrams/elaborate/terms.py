@@ -209,7 +209,7 @@ class TermReader:
         for parameter, argument in zip(definition.parameters, term.arguments, strict=True):
             arguments[parameter] = yield self._read(argument)
         unfolding.count += 1
-        limits.require(unfolding.count, limits.CHYP_UNFOLDED, "uses of definitions in one statement")
+        limits.require(unfolding.count, limits.UNFOLDINGS, "uses of definitions in one statement")
         unfolding.open.append(name)
         body: PartialDiagram = yield self._within(definition.scope, None, arguments)._read(definition.body)
         unfolding.open.pop()

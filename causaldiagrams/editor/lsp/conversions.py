@@ -12,11 +12,11 @@ from causaldiagrams.editor.expected import LocalSort
 from causaldiagrams.editor.lsp.capabilities import Abilities
 from causaldiagrams.editor.lsp.positions import Lines
 from causaldiagrams.editor.outline import OutlineEntry
-from causaldiagrams.elaborate.sorts import Sort
+from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 
 _COMPLETION_KINDS: dict[Sort | LocalSort, CompletionItemKind] = {
     **dict.fromkeys((Sort.GENERATOR, Sort.LET, LocalSort.MECHANISM), CompletionItemKind.Function),
-    **dict.fromkeys((Sort.AXIOM, Sort.THEOREM), CompletionItemKind.Reference),
+    **dict.fromkeys(EQUATION_SORTS, CompletionItemKind.Reference),
     **dict.fromkeys((Sort.TYPE, Sort.ABBREVIATION), CompletionItemKind.Class),
     **dict.fromkeys((Sort.VARIABLE, LocalSort.WIRE), CompletionItemKind.Variable),
     LocalSort.PARAMETER: CompletionItemKind.Constant,
