@@ -92,7 +92,7 @@ class Cursor:
                 yield from (LocalName(LocalSort.OUTCOME, name) for name in listed)
 
     def of_theories(self) -> Iterator[Entry]:
-        """What `T.t(f = TERM)` takes at the cursor from inside a theory: its theorems, or else its generators."""
+        """What `T.t(f = TERM)` takes at the cursor from inside a theory: its theorems, or its generators."""
         inner = openings(self.before)[-1:]
         cited = inner[0].word if inner and self.before[-1].text in ("(", ",") else ""
         for name in self.scope.objects.declarations.tagged(Sort.THEORY):

@@ -70,7 +70,7 @@ class Interpretation:
                 here = self._dag(dag, dags)
                 first, second = (" * ".join(types.get(end, (end,))) for end in ends)
                 either = confounder_name(first, second), confounder_name(second, first)
-                if found := next(each for each in either if each in here.parents):
+                if found := next((each for each in either if each in here.parents), None):
                     types[name] = (found,)
                     continue
                 raise self._other_shape(dag, dags, f"it lacks `{first} <-> {second}`")
