@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted, listed, listed_names
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import hidden_causes, visible_parents
@@ -20,7 +21,6 @@ from causaldiagrams.data.sample import Observations, Provenance, Sample
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Model
-from causaldiagrams.models.outcomes import as_number
 
 _MOST_GRADES = 20  # a column with more numbers than this may be a measurement
 _FEWEST_REPEATS = 10  # and is one if it has fewer observations than this for each

@@ -9,6 +9,8 @@ from collections.abc import Hashable
 from enum import Enum, IntEnum
 from typing import NamedTuple, Self, TypeAlias
 
+from causaldiagrams.base.numerals import usual_spelling
+
 Type: TypeAlias = tuple[str, ...]  # a name for each wire
 
 
@@ -70,7 +72,7 @@ class OutcomeState(Label):
     __slots__ = ()
 
     def __new__(cls, variable: str, outcome: str) -> Self:
-        return cls._make((outcome, (), (variable,), Kind.DETERMINISTIC, "outcome", ()))
+        return cls._make((usual_spelling(outcome), (), (variable,), Kind.DETERMINISTIC, "outcome", ()))
 
 
 class Local(Label):

@@ -87,8 +87,8 @@ def _equation(name: s.Name, scope: Scope) -> Equation:
 
 def _product(cited: s.Cited, scope: Scope, premises: Premises) -> CitedLemma:
     if cited.name.text != PRODUCT:
-        message = f"`{cited.name.text}` makes a step by itself, and takes no arguments"
-        raise InputError(message, cited.name.place, f"write `by {cited.name.text}`")
+        message = f"`{cited.name.text}` must stand alone after `by`"
+        raise InputError(message, cited.name.place, "give it a step of its own")
     if cited.argument is None:
         lack = "`product` finds no conditional in this step"
         return CitedLemma(cited, None, lambda sides: product_rules(_conditionals(sides)), lack)

@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.tex import escape_latex
 from causaldiagrams.base.wording import width
-from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.numeric import exact_cost, scalars
 
 Cell: TypeAlias = scalars.Scalar | float | None  # None is undefined

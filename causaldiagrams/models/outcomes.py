@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 import operator
-import re
 import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import listed
 
 UNLISTED = ("false", "true")  # this very tuple marks a type for which nobody chose an order
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
-_NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _TRUTH = {"false": Fraction(0), "true": Fraction(1)}
-
-
-def as_number(text: str) -> Fraction | None:
-    """The number that `text` spells, such as `-1.50` or `1/3`, if it spells one."""
-    above, slash, below = text.partition("/")
-    if not _NUMBER.fullmatch(above):
-        return None
-    if not slash:
-        return Fraction(above)
-    return Fraction(above) / Fraction(below) if _NUMBER.fullmatch(below) and Fraction(below) else None
 
 
 def as_quantity(text: str) -> Fraction | None:

@@ -14,11 +14,12 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
 from causaldiagrams.models import grids
 from causaldiagrams.models.grids import Cell, Grid, describe
-from causaldiagrams.models.outcomes import as_number, find_outcome, meaning, spell
+from causaldiagrams.models.outcomes import find_outcome, meaning, spell
 from causaldiagrams.models.value import (
     DEPENDS_ON_PARAMETERS,
     Axis,

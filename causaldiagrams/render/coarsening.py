@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldiagrams.models.outcomes import as_number
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.models.value import Axis, outcomes_at
 from causaldiagrams.render import scales
 from causaldiagrams.render.plots import Cells

@@ -15,6 +15,7 @@ from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for, misspel
 from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
 _SPELLINGS = {
+    "_GIVEN": "`given`",
     "_TO": "`->`",
     "ARROW": "an arrow",
     "NAME": "a name",

@@ -100,6 +100,8 @@ class Illustrator:
     def _claim(self, equation: Equation, place: Place) -> Figure:
         if equation.result:
             return self.result(equation.result())
+        if equation.support is not None:
+            return self.diagram(equation.lhs)
         if equation.theorem.get():
             return self._equation(equation.lhs, equation.rhs)
         unproved = Step(place, equation.lhs, equation.rhs, "use", reason="unproved")

@@ -108,6 +108,12 @@ def test_a_hole_under_a_source_is_filled_with_a_term_under_it():
     assert result.explanation.endswith("\n  f2 ; g")
 
 
+def test_an_outcome_is_one_state_however_its_number_is_spelt():
+    text = ANY + "theorem t : P(A | B = 1.0, do(C = 1/2)) = P(A | B = 1, do(C = {}))"
+    assert verdicts(text.format(".50")) == ["proved"]
+    assert verdicts(text.format(".51")) != ["proved"]
+
+
 def test_different_normal_forms_refute_nothing_about_conditionals():
     assert verdicts(BAYES + "theorem t : p ; f ; inverse(f, p) = p") == ["unproved"]
     assert verdicts("dag G { A -> B }  axiom s : positive(G)  theorem t : P(B | A) = [B | A]") == ["unproved"]
@@ -132,6 +138,7 @@ def test_given_may_still_open_a_line(line):
         ("axiom s : full(p)  theorem t : f = f2 by s", "needs the name of a theorem"),
         ("axiom e : f = f2  theorem t : f = f2 by e(e)", "is no axiom of full support"),
         ("theorem t : f = f2 by product(f)", "`product` takes a conditional"),
+        ("theorem t : f = f2 by product, rule2", "must stand alone"),
         ("theorem t : f = f2 by prodcut", "unknown axiom or theorem"),
         (ANY + "axiom a : P(A = yes) = P(A = no)", "only in a model"),
         (ANY + "axiom a : E(A) = E(B)", "a mean has a value only in a model"),

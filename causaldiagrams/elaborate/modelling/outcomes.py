@@ -8,8 +8,9 @@ from math import prod
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.base.names import quote
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.diagram import Type
-from causaldiagrams.models.outcomes import UNLISTED, as_number, find_outcome
+from causaldiagrams.models.outcomes import UNLISTED, find_outcome
 from causaldiagrams.models.value import Axis, show_position
 from causaldiagrams.syntax import tree as s
 

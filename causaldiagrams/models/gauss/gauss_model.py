@@ -7,6 +7,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from typing import Any
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires, require_one_mean, require_valid_interventions
 from causaldiagrams.causal.worlds import parallel_worlds
@@ -19,7 +20,6 @@ from causaldiagrams.models.gauss.linear_system import LostPrecision
 from causaldiagrams.models.gauss.term_value import GaussTerm, as_value
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
-from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.scalars import Scalar

@@ -11,9 +11,10 @@ from fractions import Fraction
 from functools import cache
 
 from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import listed
-from causaldiagrams.models.outcomes import UNLISTED, as_number, as_quantity, meaning
+from causaldiagrams.models.outcomes import UNLISTED, as_quantity, meaning
 from causaldiagrams.models.programs import expression as e
 from causaldiagrams.models.programs.small_tables import Subtable, TableBuilder, constant, flip, reading
 from causaldiagrams.numeric import exact_cost

@@ -1,0 +1,30 @@
+"""The numbers that outcomes spell."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+_NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
+
+
+def as_number(text: str) -> Fraction | None:
+    """The number that `text` spells, such as `-1.50` or `1/3`, if it spells one."""
+    above, slash, below = text.partition("/")
+    if not _NUMBER.fullmatch(above):
+        return None
+    if not slash:
+        return Fraction(above)
+    return Fraction(above) / Fraction(below) if _NUMBER.fullmatch(below) and Fraction(below) else None
+
+
+def usual_spelling(outcome: str) -> str:
+    """One spelling for each number: `1` for `1.0`, and `0.5` for `1/2`. A name stays as it is."""
+    number = as_number(outcome)
+    if number is None:
+        return outcome
+    if 1 < number.denominator < 10**15 and abs(number) < 10**15:
+        decimal = str(float(number))
+        if Fraction(decimal) == number:
+            return decimal
+    return str(number)
