@@ -24,7 +24,7 @@ def search_almost_surely(
         if proof := find_proof(*goal.sides, lemmas, work // len(goals)):
             conclusion = Citation(goal.conclusion(proof.theorem))
             if theorem := steps.by_rules(lhs, rhs, [conclusion], premises.generators).theorem:
-                return theorem, [lemma for _, lemma in proof.steps]
+                return theorem, list(proof.used)
     return None
 
 

@@ -168,19 +168,19 @@ class Tactic:
             names, proof = self._briefly(source, target, self.equations())
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
+        whole = Step(step.place, source, target, self.text)  # for a proof that is no short chain of rewrites
         if not proof and self.premises.supports:
             work = limits.SEARCH_WORK // 4
             if almost := search_almost_surely(source, target, list(names), self.premises, work):
-                whole = Step(step.place, source, target, self.text)  # it is no chain of rewrites
                 return Attempt(step._replace(found=[whole]), almost[0], self._unused(names, almost[1]))
         proof = proof or find_proof(source, target, list(names))
         if not proof:
             return Attempt(step._replace(reason="`auto` found no proof"), None)
-        found = []
+        found = [whole] if proof.used and not proof.steps else []
         for (diagram, theorem), outcome in zip(proof.steps, proof.outcomes, strict=True):
             found.append(_settled(Step(step.place, source, diagram, names[theorem]), outcome))
             source = diagram
-        warnings = self._unused(names, [theorem for _, theorem in proof.steps])
+        warnings = self._unused(names, proof.used)
         return Attempt(step._replace(found=found), proof.theorem, warnings)
 
     def _unused(self, names: dict[Theorem, str], used: Sequence[Theorem]) -> list[Remark]:
@@ -221,7 +221,7 @@ class Tactic:
         # A hint is not worth a pass over a long file.
         given = self.premises.equations() if nearest is None else nearest
         names, proof = self._briefly(step.source, step.target, given, percent=0.25)
-        if not proof or not proof.steps:
+        if not proof or not proof.used:
             return ""
         by = names[proof.steps[0][1]] if len(proof.steps) == 1 else "auto"
         return f"hint: the step on line {step.place.line} follows `by {by}`"

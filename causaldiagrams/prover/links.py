@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from causaldiagrams.diagram import Builder, Diagram
+from causaldiagrams.diagram import Builder, Diagram, Label
 from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use
 from causaldiagrams.prover.laws import Edited, conclude, normalising, restate, unedited
-from causaldiagrams.prover.rewrite_rules import Rule
+from causaldiagrams.prover.rewrite_rules import Rule, hole_of
 from causaldiagrams.prover.rewriting import Move
 
 
@@ -18,7 +18,7 @@ class InContext:
     def __init__(self, context: Diagram, rule: Rule) -> None:
         self.context, self.rule = context, rule
         self.hole = context.boxes.index(rule.hole.boxes[0])
-        self.before, self.after = self._fill(rule.old.diagram), self._fill(rule.new.diagram)
+        self.before, self.after = filled(context, rule.old.diagram), filled(context, rule.new.diagram)
 
     def matched(self) -> tuple[set[int], set[int]]:
         """The rule's boxes in the normal forms of `before` and `after`."""
@@ -47,16 +47,15 @@ class InContext:
         rewritten = conclude(Edited(self.before, [rewrite], self.after, numbers), unedited(target))
         return restate(rewritten, source, target)
 
-    def _fill(self, side: Diagram) -> Diagram:
-        context = self.context
-        builder = Builder(context.dom)
-        wires = list(builder.inputs)
-        for box, ports in enumerate(context.box_inputs):
-            inputs = [wires[wire] for wire in ports]
-            wires += (
-                builder.paste(side, inputs) if box == self.hole else builder.add(context.boxes[box], inputs)
-            )
-        return builder.finish([wires[wire] for wire in context.outputs])
+
+def filled(context: Diagram, part: Diagram) -> Diagram:
+    """The context with `part` in its hole."""
+    hole, builder = hole_of(part.dom, part.cod), Builder(context.dom)
+
+    def place(label: Label, inputs: list[int]) -> Iterable[int]:
+        return builder.paste(part, inputs) if label == hole else builder.add(label, inputs)
+
+    return builder.finish(context.fold(builder.inputs, place))
 
 
 class InPlace:

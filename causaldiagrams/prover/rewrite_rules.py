@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from causaldiagrams.diagram import Diagram, Kind, Label, Local
+from causaldiagrams.diagram import Diagram, Kind, Label, Local, Type
 from causaldiagrams.kernel import BOUNDARY, Theorem
 from causaldiagrams.prover.laws import restate
 
@@ -96,6 +96,11 @@ class Side:
         return lowest
 
 
+def hole_of(dom: Type, cod: Type) -> Label:
+    """The box that marks the place of a rule in a context."""
+    return Local("", dom, cod, Kind.FREE, ("hole",))
+
+
 class Rule:
     """A theorem read in one direction: `old` becomes `new`."""
 
@@ -110,7 +115,7 @@ class Rule:
     @cached_property
     def hole(self) -> Diagram:
         """One box of the rule's type, to mark its place in a context."""
-        return Diagram.of(Local("", self.old.diagram.dom, self.old.diagram.cod, Kind.FREE, ("hole",)))
+        return Diagram.of(hole_of(self.old.diagram.dom, self.old.diagram.cod))
 
     @cached_property
     def reverse(self) -> Rule:

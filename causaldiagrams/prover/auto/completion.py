@@ -1,227 +1,272 @@
 """Ordered completion (Bachmair, Dershowitz and Plaisance, "Completion without failure").
 
 The lightest consequence not yet used becomes a rule, and its overlaps with the other rules are new
-consequences, until the rules bring the two sides of the goal together.
+consequences, until the rules bring the two sides of the goal together. The scoring, the names for the goal's
+subterms and the splitting of equations follow Smallbone, "Twee: an equational theorem prover".
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Hashable, Mapping
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
-from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.diagram import Diagram
-from causaldiagrams.prover.auto.facts import (
-    Fact,
-    Rewriter,
-    TermRule,
-    TermStep,
-    backwards,
-    in_given_equations,
-    length_of,
-)
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.prover.auto.facts import Fact, TermRule, TermStep, backwards
 from causaldiagrams.prover.auto.first_order import (
-    VARIABLE,
-    Path,
+    FIELD,
+    FIELD_MASK,
+    Bindings,
+    Occurrences,
     Symbol,
     Term,
     TooLarge,
+    match,
     renumbered,
     replace,
     substitute,
-    subterms,
+    typed_variables,
     unify,
     variable,
 )
-from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder, precedence
-from causaldiagrams.prover.auto.paths import Search
-from causaldiagrams.prover.auto.translation import Translation, Untranslatable, algebraic
+from causaldiagrams.prover.auto.rewriter import Rewriter
+from causaldiagrams.prover.auto.subterm_index import Subterm, SubtermIndex
 
-# Favouring consequences with short proofs finds fewer goals, so it is tried only on one already found.
-_FRUGALITY = 0.5  # the weight of a step of proof, where a symbol weighs 1
-_SHORT = 8  # steps, in a proof that is not worth that second look
-_SECOND_LOOK = 400_000  # work
+# An overlap waits under the size that it has before it is built and simplified, less this much. Most never
+# come up, and those that do are simplified by the rules of that later time.
+EXPECTED_SHRINKAGE = 0.8
 
 
-class NoProof(Exception):
-    """Completion has ended with rules that decide the goal, and they leave its sides apart."""
+class Scoring(NamedTuple):
+    """What counts against a consequence, where a symbol of its larger side counts 4 and of its smaller 1."""
+
+    depth: float  # each overlap on the longest way from the given equations
+    variable: float = 0  # each distinct variable
+    step: float = 0  # each use of a given equation in its proof
 
 
-def complete(
-    source: Diagram,
-    target: Diagram,
-    equations: Sequence[tuple[Diagram, Diagram]],
-    order: type[KnuthBendixOrder | PathOrder],
-    budget: Budget,
-) -> Search:
-    """Search with those of the `equations` that can be read as equations between terms."""
-    usable = algebraic(equations)
-    if not usable:
-        return None
-    with suppress(TooLarge, Untranslatable):
-        translation = Translation(source, target, usable.values(), budget)
-        as_terms = {index: translation.equations(*sides) for index, sides in usable.items()}
-        witnesses = translation.witnesses()
-        # An equation holds only where there is a wire for each of its inputs.
-        in_force = [index for index, (lhs, _) in usable.items() if witnesses.keys() >= set(lhs.dom)]
-        given = [Fact(*terms, index) for index in in_force for terms in as_terms[index]]
-        ranks = precedence(translation.symbols, [(fact.lhs, fact.rhs) for fact in given])
-        completion = _Completion(order(ranks, budget), witnesses, budget)
-        steps = yield from completion.join(*translation.goal, given)
-        if steps is None:
-            if len(usable) == len(equations) and translation.is_whole and completion.is_decisive:
-                raise NoProof
-            return None
-        if length_of(steps) > _SHORT:
-            with suppress(Exhausted, TooLarge):
-                extra = Budget(_SECOND_LOOK)
-                frugal = _Completion(order(ranks, extra), witnesses, extra, _FRUGALITY)
-                steps = min(steps, (yield from frugal.join(*translation.goal, given)) or steps, key=length_of)
-        return [(translation.diagram(term), index) for term, index in in_given_equations(steps, witnesses)]
-    return None
+def size_score(one: int, other: int) -> int:
+    return 4 * one + other if one > other else one + 4 * other
 
 
-class _Completion:
+class _Overlap(NamedTuple):
+    """A place in one rule and the rule that rewrites there. Its score is estimated until it is simplified."""
+
+    place: Subterm
+    inner: TermRule
+    is_estimated: bool
+
+
+class TermCompletion:
+    """`greater` is a reduction order, in which `least` has the least term of each type."""
+
     def __init__(
         self,
-        order: KnuthBendixOrder | PathOrder,
-        witnesses: dict[str, Term],
+        greater: Callable[[Term, Term], bool],
+        least: Mapping[str, Term],
+        scoring: Scoring,
         budget: Budget,
-        frugality: float = 0,
     ) -> None:
-        self.greater, self.witnesses, self.budget = order.greater, witnesses, budget
-        self.frugality = frugality
-        self.rewriter = Rewriter(order.greater, budget)
-        self.active: dict[Fact, list[TermRule]] = {}
-        self.places: dict[TermRule, dict[Symbol, list[tuple[Path, Term]]]] = {}  # in each rule's left side
-        self.queue: list[tuple[float, int, int, Sequence[TermStep], bool]] = []
+        self.greater, self.least, self.scoring, self.budget = greater, least, scoring, budget
+        self.rewriter = Rewriter(greater, budget)
+        self.places = SubtermIndex(budget)
+        self.occurrences = Occurrences()
+        self.reverse: dict[TermRule, TermRule] = {}
+        self.queue: list[tuple[float, int, int, list[TermStep] | _Overlap]] = []
         self.serial = count()
         self.associative: set[Symbol] = set()
         self.commutative: set[Symbol] = set()
-        self.is_decisive = True  # no consequence was dropped, and no rule makes up a variable
+        self.is_decisive = True  # no consequence was dropped, and no equation was split
 
     def join(
         self, left: Term, right: Term, given: list[Fact]
     ) -> Generator[None, None, list[TermStep] | None]:
         for fact in given:
-            self._requeue(fact)
-        from_left: list[TermStep] = []
-        from_right: list[TermStep] = []
+            heappush(self.queue, (0, next(self.serial), 0, [fact.step()]))
+        rewriter, ends = self.rewriter, (left, right)
         while self.queue:
             yield
             try:
                 if not self._activate_next():
                     continue
-                from_left += self.rewriter.steps(left)
-                left = self.rewriter.normal(left)
-                from_right += self.rewriter.steps(right)
-                right = self.rewriter.normal(right)
-                between = self.rewriter.bridge(left, right, "")
+                ends = rewriter.normal(ends[0]), rewriter.normal(ends[1])
+                between = rewriter.bridge(*ends, "")
                 if between is not None:
-                    return from_left + between + backwards(from_right)
+                    return rewriter.steps(left, ends[0]) + between + backwards(rewriter.steps(right, ends[1]))
             except TooLarge:
                 self.is_decisive = False
         return None
 
-    def _requeue(self, fact: Fact) -> None:
-        weight = fact.lhs.size + fact.rhs.size if fact.length > 1 else 0
-        step = TermStep(fact.lhs, fact.rhs, (), fact, True)
-        heappush(self.queue, (weight, fact.length, next(self.serial), [step], False))
+    def _enqueue(self, size: float, variables: int, depth: int, source: list[TermStep] | _Overlap) -> None:
+        score = size + self.scoring.variable * variables.bit_count()
+        if isinstance(source, _Overlap):
+            score += self.scoring.depth * depth
+            if self.scoring.step:
+                score += self.scoring.step * (
+                    source.place.rule.reading[0].length + source.inner.reading[0].length
+                )
+        heappush(self.queue, (score, next(self.serial), depth, source))
+
+    def _requeue(self, steps: list[TermStep], depth: int) -> None:
+        lhs, rhs = steps[0].before, steps[-1].after
+        self._enqueue(size_score(lhs.size, rhs.size), lhs.variables | rhs.variables, depth, steps)
 
     def _activate_next(self) -> bool:
-        *_, steps, is_overlap = heappop(self.queue)
+        """Take the lightest consequence, and make rules of it unless it is redundant."""
+        _, _, depth, steps = heappop(self.queue)
         self.budget.spend(3)
-        if is_overlap and not all(step.fact in self.active for step in steps):
-            return False  # what replaced its parent has overlaps of its own
-        wire, left, right = steps[-1].fact.wire, steps[0].before, steps[-1].after
-        lhs, rhs = self.rewriter.normal(left), self.rewriter.normal(right)
-        if self._is_redundant(lhs, rhs) or self.rewriter.bridge(lhs, rhs, wire) is not None:
+        if isinstance(steps, _Overlap):
+            place, inner, is_estimated = steps
+            if not (place.rule.is_active and inner.is_active):
+                return False  # what replaced its parent has overlaps of its own
+            if is_estimated:
+                self._simplify_overlap(place, inner, depth)
+                return False
+            steps = self._steps_of(place, inner)
+        rewriter, wire, left, right = self.rewriter, steps[-1].fact.wire, steps[0].before, steps[-1].after
+        lhs, rhs = rewriter.normal(left), rewriter.normal(right)
+        if self._is_redundant(lhs, rhs) or rewriter.bridge(lhs, rhs, wire) is not None:
             return False
         fact = Fact(
-            lhs, rhs, wire, [*backwards(self.rewriter.steps(left)), *steps, *self.rewriter.steps(right)]
+            lhs, rhs, wire, [*backwards(rewriter.steps(left, lhs)), *steps, *rewriter.steps(right, rhs)]
         )
-        rules = self._rules(fact)
-        self.is_decisive &= not any(rule.rhs.variables & ~rule.lhs.variables for rule in rules)
-        self._retire_what_simplifies(rules)
+        rules = self._rules(fact, depth)
         self._note_laws(fact)
-        self.active[fact] = rules
         for rule in rules:
-            self.rewriter.rules_like(rule).append(rule)
-            self.places[rule] = defaultdict(list)
-            for path, term in subterms(rule.lhs):
-                self.places[rule][term.symbol].append((path, term))
+            rewriter.add(rule)
+        for rule in rules:
+            self._simplify_with(rule)
         for rule in rules:
             self._add_overlaps(rule)
         return True
 
-    def _rules(self, fact: Fact) -> list[TermRule]:
+    def _rules(self, fact: Fact, depth: int) -> list[TermRule]:
         self.budget.spend(30 + 5 * (fact.lhs.size + fact.rhs.size))
-        for forwards, sides in (True, (fact.lhs, fact.rhs)), (False, (fact.rhs, fact.lhs)):
-            if self.greater(*sides):
-                return [TermRule(fact, forwards, True, self.witnesses)]
-        one, other = [TermRule(fact, forwards, False, self.witnesses) for forwards in (True, False)]
-        return [one] if (one.lhs, one.rhs) == (other.lhs, other.rhs) else [one, other]
+        readings = fact.step(), fact.step().reversed()
+        for step in readings:
+            if self.greater(step.before, step.after):
+                return [TermRule(fact, step.forwards, True, depth)]
+        for step in readings:
+            if step.before.variables & ~step.after.variables:
+                self._requeue([step], depth)
+                self.is_decisive = False
+                return [TermRule(self._split(step), True, True, depth)]
+        one, other = [TermRule(fact, forwards, False, depth) for forwards in (True, False)]
+        if (one.lhs, one.rhs) == (other.lhs, other.rhs):
+            return [one]
+        self.reverse |= {one: other, other: one}
+        return [one, other]
 
-    def _retire_what_simplifies(self, rules: list[TermRule]) -> None:
-        newest = Rewriter(self.greater, self.budget)
-        for rule in rules:
-            newest.rules_like(rule).append(rule)
-        for fact, its_rules in list(self.active.items()):
-            self.budget.spend(1)
-            if any(newest.normal(side) is not side for side in (its_rules[0].lhs, its_rules[0].rhs)):
-                for rule in self.active.pop(fact):
-                    self.rewriter.rules_like(rule).remove(rule)
-                    del self.places[rule]
-                self._requeue(fact)
+    def _split(self, step: TermStep) -> Fact:
+        """A side does not depend on variables that the other lacks, so they can be made least."""
+        term, wire = step.before, step.fact.wire
+        least = {name: self.least[its_type] for name, its_type in typed_variables(term, wire).items()}
+        lowered = substitute(term, least, ~step.after.variables)
+        return Fact(term, lowered, wire, [step, step._replace(before=lowered).reversed()])
+
+    def _simplify_with(self, new: TermRule) -> None:
+        """Retire the rules whose left sides the new one rewrites, and bring right sides up to date."""
+        has_retired = False
+        for _, _, term, path, rule in self.places.instances(new, on_left=True):
+            if rule.is_active and (result := self._rewritten(term, new)):
+                up = TermStep(rule.lhs, replace(rule.lhs, path, result), path, *new.reading).reversed()
+                self._requeue([up, rule.step()], rule.depth)
+                for each in dict.fromkeys([rule, self.reverse.get(rule, rule)]):
+                    each.is_active, has_retired = False, True
+                    self.rewriter.remove(each)
+        if has_retired:
+            self.places.drop_retired()
+        for _, _, term, _, rule in self.places.instances(new, on_left=False):
+            if self._rewritten(term, new) and (rhs := self.rewriter.normal(rule.rhs)) is not rule.rhs:
+                rule.read(
+                    Fact(rule.lhs, rhs, rule.wire, [rule.step(), *self.rewriter.steps(rule.rhs, rhs)]), True
+                )
+                self.places.add_right_side(rule)
+
+    def _rewritten(self, term: Term, rule: TermRule) -> Term | None:
+        self.budget.spend(3)
+        bindings: Bindings = {}
+        if not match(rule.lhs, term, bindings):
+            return None
+        result = substitute(rule.rhs, bindings)
+        return result if result is not term and (rule.oriented or self.greater(term, result)) else None
 
     def _add_overlaps(self, new: TermRule) -> None:
-        for old in self.places:
-            self.budget.spend(1)
-            for outer, inner in dict.fromkeys([(old, new), (new, old)]):
-                for steps in self._overlaps(outer, inner):
-                    try:
-                        self._enqueue(steps)
-                    except TooLarge:
-                        self.is_decisive = False
-
-    def _overlaps(self, outer: TermRule, inner: TermRule) -> Iterator[list[TermStep]]:
-        """Each way in which `inner` rewrites inside the left side of `outer`: a step up, then one down."""
-        places = self.places[outer].get(inner.lhs.symbol, [])
-        if inner.lhs.symbol is VARIABLE:
-            places = [
-                (path, term) for path, term in subterms(outer.lhs) if term.symbol.cod == inner.fact.wire
+        own = self.places.add(new)
+        overlaps = [(place, new) for place in self.places.overlapped(new.lhs)]
+        for place in own[1:]:
+            overlaps += [
+                (place, root.rule)
+                for root in self.places.overlapping_rules(place.term)
+                if root.rule is not new
             ]
-        if not places:
-            return
-        lhs, rhs = inner.apart((outer.lhs.variables | outer.rhs.variables).bit_length())
-        for path, term in places:
-            self.budget.spend(3)
-            bindings = unify(term, lhs)
-            if bindings is None:
-                continue
-            self.budget.spend(10 + outer.lhs.size + outer.rhs.size + rhs.size)
-            peak, after = substitute(outer.lhs, bindings), substitute(outer.rhs, bindings)
-            before = replace(peak, path, substitute(rhs, bindings))
-            if not any(
-                not rule.oriented and self.greater(end, peak)
-                for rule, end in ((inner, before), (outer, after))
-            ):
-                yield [
-                    TermStep(before, peak, path, inner.fact, not inner.forwards),
-                    TermStep(peak, after, (), outer.fact, outer.forwards),
-                ]
+        for place, inner in overlaps:
+            self._estimate_overlap(place, inner)
 
-    def _enqueue(self, steps: list[TermStep]) -> None:
-        lhs, rhs = self.rewriter.normal(steps[0].before), self.rewriter.normal(steps[1].after)
-        if not self._is_redundant(lhs, rhs):
-            length = length_of(steps)
-            heappush(
-                self.queue,
-                (lhs.size + rhs.size + length * self.frugality, length, next(self.serial), steps, True),
-            )
+    def _estimate_overlap(self, place: Subterm, inner: TermRule) -> None:
+        outer, occurrences = place.rule, self.occurrences
+        lhs, rhs = inner.apart(len(outer.variables))
+        self.budget.spend(6 + min(lhs.size, place.term.size, 24) // 2)
+        try:
+            unifier = unify(lhs, place.term)
+        except TooLarge:
+            self.is_decisive = False
+            return
+        if unifier is None:
+            return
+        bindings, bound = unifier
+        before, after = outer.lhs.size - place.term.size + rhs.size, outer.rhs.size
+        in_before = occurrences[outer.lhs] - occurrences[place.term] + occurrences[rhs]
+        in_after = occurrences[outer.rhs]
+        for name, value in bindings.items():
+            if value.arguments:
+                shift = FIELD * (name.variables.bit_length() - 1)
+                before += (value.size - 1) * (in_before >> shift & FIELD_MASK)
+                after += (value.size - 1) * (in_after >> shift & FIELD_MASK)
+        self._enqueue(
+            EXPECTED_SHRINKAGE * size_score(before, after),
+            (outer.lhs.variables | lhs.variables) & ~bound,
+            max(outer.depth, inner.depth) + 1,
+            _Overlap(place, inner, True),
+        )
+
+    def _simplify_overlap(self, place: Subterm, inner: TermRule, depth: int) -> None:
+        outer, normal = place.rule, self.rewriter.normal
+        lhs, rhs, bindings, bound = self._unified(place, inner)
+        for value in bindings.values():
+            if value.arguments and normal(value) is not value:
+                return  # the overlaps with the rule that rewrites this make it redundant
+        self.budget.spend(6 + outer.lhs.size + outer.rhs.size + rhs.size)
+        for rule, old, new in (inner, lhs, rhs), (outer, outer.lhs, outer.rhs):
+            if not rule.oriented and self.greater(
+                substitute(new, bindings, bound), substitute(old, bindings, bound)
+            ):
+                return
+        before = normal(substitute(replace(outer.lhs, place.path, rhs), bindings, bound))
+        after = normal(substitute(outer.rhs, bindings, bound))
+        if not self._is_redundant(before, after):
+            size, variables = size_score(before.size, after.size), before.variables | after.variables
+            self._enqueue(size, variables, depth, _Overlap(place, inner, False))
+
+    def _steps_of(self, place: Subterm, inner: TermRule) -> list[TermStep]:
+        """A step up to the term that both rules rewrite, and one down."""
+        outer = place.rule
+        _, rhs, bindings, bound = self._unified(place, inner)
+        self.budget.spend(15 + outer.lhs.size + outer.rhs.size + rhs.size)
+        peak, after, result = [substitute(term, bindings, bound) for term in (outer.lhs, outer.rhs, rhs)]
+        return [
+            TermStep(peak, replace(peak, place.path, result), place.path, *inner.reading).reversed(),
+            TermStep(peak, after, (), *outer.reading),
+        ]
+
+    def _unified(self, place: Subterm, inner: TermRule) -> tuple[Term, Term, Bindings, int]:
+        lhs, rhs = inner.apart(len(place.rule.variables))
+        self.budget.spend(6 + min(lhs.size, place.term.size, 24) // 2)
+        unifier = unify(lhs, place.term)
+        assert unifier
+        return lhs, rhs, *unifier
 
     def _note_laws(self, fact: Fact) -> None:
         symbol = fact.lhs.symbol

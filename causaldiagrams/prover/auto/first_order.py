@@ -5,6 +5,7 @@ A term's depth is limited where it is made, which bounds every recursion on term
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TypeAlias
@@ -12,7 +13,10 @@ from typing import TypeAlias
 from causaldiagrams.diagram import Label, Type
 
 DEEPEST = 128
-_LARGEST = 2_000
+LARGEST = 2_000
+EVERY_VARIABLE = -1  # as a bit set
+FIELD = LARGEST.bit_length() + 2  # bits, for how often one variable occurs in two terms, and a spare
+FIELD_MASK = (1 << FIELD) - 1
 
 Path: TypeAlias = tuple[int, ...]  # which argument to enter, from the root down
 Bindings: TypeAlias = dict["Term", "Term"]
@@ -23,50 +27,68 @@ class TooLarge(Exception):
 
 
 class Symbol:
-    """One output of a deterministic box or, with no `generator`, a given wire. Call it to make a term."""
+    """One output of a deterministic box or, with no `generator`, a given wire. Call it to make a term.
 
-    __slots__ = ("_terms", "cod", "dom", "generator", "port")
+    A constant with a `meaning` is just a name for that term.
+    """
+
+    __slots__ = ("cod", "dom", "generator", "meaning", "port", "terms")
 
     def __init__(self, dom: Type, cod: str, generator: Label | None = None, port: int = 0) -> None:
         self.dom, self.cod, self.generator, self.port = dom, cod, generator, port
-        self._terms: dict[tuple[Term, ...], Term] = {}
+        self.meaning: Term | None = None
+        self.terms: dict[tuple[Term, ...], Term] = {}
 
     def __call__(self, *arguments: Term) -> Term:
-        term = self._terms.get(arguments)
-        if term is None:
-            size, depth, variables = 1, 0, 0
-            for argument in arguments:
-                size += argument.size
-                variables |= argument.variables
-                if argument.depth > depth:
-                    depth = argument.depth
-            if depth >= DEEPEST or size > _LARGEST:
-                raise TooLarge
-            term = self._terms[arguments] = Term(self, arguments, size, depth + 1, variables)
-        return term
+        return self.terms.get(arguments) or Term(self, arguments)
 
 
 VARIABLE = Symbol((), "")
 
 
 class Term:
-    """A symbol with arguments. `variables` has a bit for each variable inside, whose place types it."""
+    """A symbol with arguments. `variables` has a bit for each variable inside, whose place types it.
 
-    __slots__ = ("arguments", "depth", "size", "symbol", "variables")
+    `reduct` and `checked` are the notes of the one `Rewriter` that works on these symbols.
+    """
 
-    def __init__(
-        self, symbol: Symbol, arguments: tuple[Term, ...], size: int, depth: int, variables: int
-    ) -> None:
+    __slots__ = ("arguments", "checked", "depth", "reduct", "size", "symbol", "variables")
+
+    def __init__(self, symbol: Symbol, arguments: tuple[Term, ...]) -> None:
+        size, depth, variables = 1, 0, 0
+        for argument in arguments:
+            size += argument.size
+            variables |= argument.variables
+            if argument.depth > depth:
+                depth = argument.depth
+        if depth >= DEEPEST or size > LARGEST:
+            raise TooLarge
         self.symbol = symbol
         self.arguments = arguments
-        self.size = size
-        self.depth = depth
-        self.variables = variables
+        self.size: int = size
+        self.depth: int = depth + 1
+        self.variables: int = variables
+        self.reduct: Term | None = None  # what it has been rewritten to
+        self.checked = -1  # the number of rules under which it is known to be normal
+        symbol.terms[arguments] = self
 
 
 @cache
 def variable(index: int) -> Term:
-    return Term(VARIABLE, (), 1, 0, 1 << index)
+    term = Term(VARIABLE, ())
+    term.variables, term.checked = 1 << index, sys.maxsize
+    return term
+
+
+class Occurrences(dict[Term, int]):
+    """For each term, how often each variable occurs in it, as the fields of one number."""
+
+    def __missing__(self, term: Term) -> int:
+        if term.symbol is VARIABLE:
+            self[term] = 1 << FIELD * (term.variables.bit_length() - 1)
+        else:
+            self[term] = sum([self[argument] for argument in term.arguments])
+        return self[term]
 
 
 def subterms(term: Term) -> Iterator[tuple[Path, Term]]:
@@ -77,6 +99,18 @@ def subterms(term: Term) -> Iterator[tuple[Path, Term]]:
         yield path, subterm
         for index in reversed(range(len(subterm.arguments))):
             stack.append(((*path, index), subterm.arguments[index]))
+
+
+def typed_variables(term: Term, wire: str) -> dict[Term, str]:
+    """The variables of a term of type `wire`, in order of appearance, with their types."""
+    found, stack = {}, [(term, wire)]
+    while stack:
+        term, wire = stack.pop()
+        if term.symbol is VARIABLE:
+            found[term] = wire
+        elif term.variables:
+            stack += zip(term.arguments[::-1], term.symbol.dom[::-1], strict=True)
+    return found
 
 
 def subterm_at(term: Term, path: Path) -> Term:
@@ -93,24 +127,31 @@ def replace(term: Term, path: Path, new: Term) -> Term:
     return term.symbol(*arguments)
 
 
-def substitute(term: Term, bindings: Mapping[Term, Term]) -> Term:
-    if term.symbol is VARIABLE:
-        return bindings.get(term, term)
-    if not term.variables:
+def substitute(term: Term, bindings: Mapping[Term, Term], bound: int = EVERY_VARIABLE) -> Term:
+    """The term with its variables in the bit set `bound` replaced. This is the prover's innermost loop."""
+    if not term.variables & bound:
         return term
-    return term.symbol(*[substitute(argument, bindings) for argument in term.arguments])
+    arguments = term.arguments
+    if len(arguments) == 2:
+        left, right = arguments
+        if left.variables & bound:
+            left = substitute(left, bindings, bound) if left.arguments else bindings[left]
+        if right.variables & bound:
+            right = substitute(right, bindings, bound) if right.arguments else bindings[right]
+        arguments = left, right
+    elif len(arguments) == 1:
+        arguments = (substitute(arguments[0], bindings, bound),)
+    elif arguments:
+        arguments = tuple([substitute(argument, bindings, bound) for argument in arguments])
+    else:
+        return bindings[term]
+    return term.symbol.terms.get(arguments) or Term(term.symbol, arguments)
 
 
-def renumbered(lhs: Term, rhs: Term, first: int = 0) -> tuple[Term, Term]:
-    """The equation with its variables numbered from `first`, in order of appearance."""
-    names: Bindings = {}
-    stack = [rhs, lhs]
-    while stack:
-        term = stack.pop()
-        if term.symbol is not VARIABLE:
-            stack += term.arguments[::-1]
-        elif term not in names:
-            names[term] = variable(first + len(names))
+def renumbered(lhs: Term, rhs: Term) -> tuple[Term, Term]:
+    """The equation with its variables numbered in order of appearance."""
+    found = typed_variables(lhs, "") | typed_variables(rhs, "")
+    names = {old: variable(index) for index, old in enumerate(found)}
     return substitute(lhs, names), substitute(rhs, names)
 
 
@@ -126,27 +167,40 @@ def match(pattern: Term, term: Term, bindings: Bindings) -> bool:
     return True
 
 
-def unify(first: Term, second: Term) -> Bindings | None:
-    """The most general bindings that make two terms one."""
+def unify(first: Term, second: Term) -> tuple[Bindings, int] | None:
+    """The most general bindings that make two terms of one symbol the same, and the bit set of those bound.
+
+    GivenOutput the choice, it binds the variables of `first`.
+    """
     bindings: Bindings = {}
-    pairs = [(first, second)]
-    while pairs:
-        left, right = pairs.pop()
-        left, right = bindings.get(left, left), bindings.get(right, right)
+    bound = used = 0  # `used` has the variables in the bindings' values
+    lefts, rights = [*first.arguments], [*second.arguments]
+    while lefts:
+        left, right = lefts.pop(), rights.pop()
+        if left in bindings:
+            left = bindings[left]
+        if right in bindings:
+            right = bindings[right]
         if left is right:
             continue
-        if right.symbol is VARIABLE:
-            left, right = right, left
-        if left.symbol is VARIABLE:
-            value = substitute(right, bindings) if bindings else right
-            if value.variables & left.variables:
+        if left.symbol is not VARIABLE:
+            if left.symbol is right.symbol:
+                lefts += left.arguments
+                rights += right.arguments
+                continue
+            if right.symbol is not VARIABLE:
                 return None
-            for bound, old in bindings.items():
-                if old.variables & left.variables:
-                    bindings[bound] = substitute(old, {left: value})
-            bindings[left] = value
-        elif left.symbol is right.symbol:
-            pairs += zip(left.arguments, right.arguments, strict=True)
-        else:
+            left, right = right, left
+        bit = left.variables
+        if right.variables & bound and not right.variables & bit:
+            right = substitute(right, bindings, bound)
+        if right.variables & bit:
             return None
-    return bindings
+        bindings[left] = right
+        if used & bit:
+            for name, old in bindings.items():
+                if old.variables & bit:
+                    bindings[name] = substitute(old, bindings, bit)
+        bound |= bit
+        used |= right.variables
+    return bindings, bound

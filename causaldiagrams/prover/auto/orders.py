@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.prover.auto.first_order import VARIABLE, Symbol, Term, subterms
+from causaldiagrams.prover.auto.first_order import FIELD, VARIABLE, Occurrences, Symbol, Term, subterms
 
 
 def precedence(symbols: Sequence[Symbol], equations: Iterable[tuple[Term, Term]]) -> dict[Symbol, int]:
@@ -31,10 +31,10 @@ class KnuthBendixOrder:
 
     def __init__(self, ranks: Mapping[Symbol, int], budget: Budget) -> None:
         self.ranks, self.budget = ranks, budget
-        self.counted: dict[Term, Counter[Term]] = {}
+        self.occurrences = Occurrences()
 
     def greater(self, left: Term, right: Term) -> bool:
-        self.budget.spend(1)
+        self.budget.spend(2)
         if left is right or left.size < right.size or right.variables & ~left.variables:
             return False
         if left.size == right.size:
@@ -45,13 +45,15 @@ class KnuthBendixOrder:
                     return False
             elif not self.greater(*first_unequal(left, right)):
                 return False
-        return not right.variables or self._occurrences(right) <= self._occurrences(left)
+        if not right.variables:
+            return True
+        # A variable that is more frequent on the right borrows from the top bit of its field.
+        return not (self.occurrences[left] - self.occurrences[right]) & _top_bits(left.variables.bit_length())
 
-    def _occurrences(self, term: Term) -> Counter[Term]:
-        if term not in self.counted:
-            self.budget.spend(4 + term.size)
-            self.counted[term] = Counter(inner for _, inner in subterms(term) if inner.symbol is VARIABLE)
-        return self.counted[term]
+
+@cache
+def _top_bits(fields: int) -> int:
+    return sum(1 << FIELD * field - 1 for field in range(1, fields + 1))
 
 
 class PathOrder:
@@ -85,4 +87,7 @@ class PathOrder:
 
 def first_unequal(left: Term, right: Term) -> tuple[Term, Term]:
     """The first arguments that differ, of two different terms with one symbol."""
-    return next(pair for pair in zip(left.arguments, right.arguments, strict=True) if pair[0] is not pair[1])
+    index = 0
+    while left.arguments[index] is right.arguments[index]:
+        index += 1
+    return left.arguments[index], right.arguments[index]

@@ -11,27 +11,40 @@ from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel import Theorem, chain
-from causaldiagrams.prover.auto.completion import NoProof, complete
+from causaldiagrams.prover.auto.diagram_completion import complete_diagrams
 from causaldiagrams.prover.auto.exploration import explore
 from causaldiagrams.prover.auto.guides import Downhill, Guide, Towards, Weighting
-from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder
+from causaldiagrams.prover.auto.lemmas import Derivation
 from causaldiagrams.prover.auto.paths import Route, Search
 from causaldiagrams.prover.auto.shortening import shortened
-from causaldiagrams.prover.laws import equate
+from causaldiagrams.prover.auto.term_search import (
+    GOAL_BLIND,
+    GOAL_DIRECTED,
+    UNFOLDING,
+    NoProof,
+    complete_terms,
+)
+from causaldiagrams.prover.auto.translation import algebraic
+from causaldiagrams.prover.laws import equate, restate
 from causaldiagrams.prover.rewrite_rules import Citation, rules_of
 from causaldiagrams.prover.steps import Outcome, by_rules
 
 _HEAD_START = 5_000  # of the search whose proofs are shortest, before the others are set up
 _SHORTENING = 8_000  # work, for each link of a proof
 _SHORT = 3  # links, in a proof that is not worth shortening
+_LONGEST_SHOWN = 200  # links; a longer proof stays in lemmas
 
 
 class Proof(NamedTuple):
-    """`steps` has each diagram after the source, with the equation of which one use gives it."""
+    """`steps` has each diagram after the source, with the equation of which one use gives it.
+
+    A proof that is too long to spell out has none, but `used` always has its equations.
+    """
 
     theorem: Theorem
     steps: list[tuple[Diagram, Theorem]]
     outcomes: Sequence[Outcome] = ()  # of checking each step
+    used: Sequence[Theorem] = ()
 
 
 @progress.stage("searching for a proof")
@@ -60,27 +73,40 @@ def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> 
 
 def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budget: Budget) -> Proof | None:
     start, end = source.normal, target.normal
-    weighting = Weighting(start, end, [rules_of(known) for known in equations])
+    rules = [rules_of(known) for known in equations]
+    weighting = Weighting(start, end, rules)
     sides = [(known.lhs.normal, known.rhs.normal) for known in equations]
-    searches: list[tuple[Callable[[Budget], Search], int]] = [
-        (partial(explore, start, end, Guide, weighting), 8),
-        (partial(explore, start, end, Downhill, weighting), 3),
-        (partial(explore, start, end, Towards, weighting), 3),
-        (partial(complete, start, end, sides, KnuthBendixOrder), 6),
-        (partial(complete, start, end, sides, PathOrder), 6),
+    # Each search has a share of the work if all the equations are between terms, and another if not.
+    searches: list[tuple[Callable[[Budget], Search], int, int]] = [
+        (partial(explore, start, end, Guide, weighting), 2, 8),
+        (partial(explore, start, end, Downhill, weighting), 1, 3),
+        (partial(explore, start, end, Towards, weighting), 1, 3),
+        (partial(complete_terms, start, end, sides, GOAL_BLIND), 16, 3),
+        (partial(complete_terms, start, end, sides, GOAL_DIRECTED), 14, 3),
+        (partial(complete_terms, start, end, sides, UNFOLDING), 6, 3),
+        (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 8),
     ]
-    for route in _in_turns(searches, budget):
-        if len(route) > _SHORT:
-            work = min(_SHORTENING * len(route), limits.SEARCH_WORK // 8)
-            route = shortened(start, route, weighting, Budget(work))
-        steps = [(diagram, equations[index]) for diagram, index in route]
-        labels = [label for both in [(start, end), *sides] for side in both for label in side.boxes]
-        if proof := _certified(source, target, steps, labels):
+    are_terms = len(algebraic(sides)) == len(sides)
+    shares = [(search, share) for search, *both in searches if (share := both[not are_terms])]
+    for found in _in_turns(shares, budget):
+        if isinstance(found, Derivation) and found.length > _LONGEST_SHOWN:
+            proof = _by_lemmas(source, target, found, equations)
+        else:
+            route = found.unfolded(sides) if isinstance(found, Derivation) else found
+            if len(route) > _SHORT:
+                work = min(_SHORTENING * len(route), limits.SEARCH_WORK // 16)
+                route = shortened(start, route, weighting, Budget(work))
+            steps = [(diagram, equations[index]) for diagram, index in route]
+            labels = [label for both in [(start, end), *sides] for side in both for label in side.boxes]
+            proof = _certified(source, target, steps, labels)
+        if proof:
             return proof
     return None
 
 
-def _in_turns(searches: Sequence[tuple[Callable[[Budget], Search], int]], budget: Budget) -> Iterator[Route]:
+def _in_turns(
+    searches: Sequence[tuple[Callable[[Budget], Search], int]], budget: Budget
+) -> Iterator[Route | Derivation]:
     """What the searches find, each having work in proportion to its share."""
     longest_turn, turn = budget.left // 3, Budget(0)
     running = [start(turn) for start, _ in searches]
@@ -115,4 +141,14 @@ def _certified(
         links.append(outcome.theorem)
         outcomes.append(outcome)
         source = diagram
-    return Proof(chain("", links), steps, outcomes)
+    return Proof(chain("", links), steps, outcomes, [equation for _, equation in steps])
+
+
+def _by_lemmas(
+    source: Diagram, target: Diagram, lemma: Derivation, equations: Sequence[Theorem]
+) -> Proof | None:
+    proved = lemma.certified(equations)
+    if proved is None or (proved[lemma].lhs, proved[lemma].rhs) != (source, target):
+        return None
+    used = [theorem for cited, theorem in proved.items() if isinstance(cited, int)]
+    return Proof(restate(proved[lemma], source, target), [], used=used)

@@ -15,6 +15,7 @@ from typing import TypeAlias
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label
 from causaldiagrams.prover.auto.first_order import Symbol, Term, subterms, variable
+from causaldiagrams.prover.auto.gluing import is_linear
 
 _Cut: TypeAlias = tuple[Label, int]  # a box that is cut out: its label, and how many like it come before
 
@@ -39,8 +40,9 @@ def algebraic(equations: Sequence[tuple[Diagram, Diagram]]) -> dict[int, tuple[D
 
 
 def _is_tree(diagram: Diagram) -> bool:
-    each_used_once = sorted(chain(diagram.outputs, *diagram.box_inputs)) == [*range(len(diagram.producer))]
-    return each_used_once and len(diagram.cod) == 1 and all(len(label.cod) == 1 for label in diagram.boxes)
+    return (
+        is_linear(diagram) and len(diagram.cod) == 1 and all(len(label.cod) == 1 for label in diagram.boxes)
+    )
 
 
 class Translation:
@@ -104,6 +106,12 @@ class Translation:
         variables = [variable(index) for index in range(len(lhs.dom))]
         return list(zip(self._read(lhs, variables)[0], self._read(rhs, variables)[0], lhs.cod, strict=True))
 
+    def name(self, term: Term) -> Term:
+        """A new constant that stands for a term without variables."""
+        symbol = self._symbol((), term.symbol.cod)
+        symbol.meaning = term
+        return symbol()
+
     def witnesses(self) -> dict[str, Term]:
         """A small term without variables for each type that has one. Any other type may be empty."""
         found: dict[str, Term] = {}
@@ -121,28 +129,43 @@ class Translation:
 
     def diagram(self, together: Term) -> Diagram:
         """The diagram of a term that has the shape of the goal's sides, and no variables."""
-        self.budget.spend(40 + 10 * together.size)
         builder = Builder(self.dom)
         wires = dict(zip(self._inputs, builder.inputs, strict=True))
-
-        def wire(term: Term) -> int:
-            label = term.symbol.generator
-            if label is None:
-                return wires[term]
-            return builder.add(label, [wire(inner) for inner in term.arguments])[term.symbol.port]
-
-        def can_make(term: Term) -> bool:
-            self.budget.spend(term.size)
-            return all(inner.symbol.generator or inner in wires for _, inner in subterms(term))
 
         cut_inputs = iter(together.arguments[len(self.cod) :])
         waiting = {cut: list(islice(cut_inputs, len(cut[0].dom))) for cut in self._cut_outputs}
         while waiting:
             count = len(waiting)
             for cut, arguments in list(waiting.items()):
-                if all(map(can_make, arguments)):
-                    outputs = builder.add(cut[0], [wire(argument) for argument in waiting.pop(cut)])
+                if all(wire in wires for argument in arguments for wire in given_wires(argument)):
+                    outputs = builder.add(cut[0], [_built(term, builder, wires) for term in waiting.pop(cut)])
                     wires.update(zip(self._cut_outputs[cut], outputs, strict=True))
             if len(waiting) == count:  # a box would feed itself
                 raise Untranslatable
-        return builder.finish([wire(term) for term in together.arguments[: len(self.cod)]]).normal
+        return builder.finish([_built(term, builder, wires) for term in together.arguments[: len(self.cod)]])
+
+
+def term_diagram(term: Term, inputs: dict[Term, str]) -> Diagram:
+    """The diagram of a term, given the variables and wires that are its inputs, with their types."""
+    builder = Builder(inputs.values())
+    return builder.finish([_built(term, builder, dict(zip(inputs, builder.inputs, strict=True)))])
+
+
+def given_wires(term: Term) -> list[Term]:
+    """The goal's inputs and the outputs of boxes cut out that a term mentions, even under a name."""
+    wires = []
+    for _, inner in subterms(term):
+        if inner.symbol.meaning:
+            wires += given_wires(inner.symbol.meaning)
+        elif not inner.symbol.generator and not inner.variables:
+            wires.append(inner)
+    return wires
+
+
+def _built(term: Term, builder: Builder, wires: dict[Term, int]) -> int:
+    symbol = term.symbol
+    if symbol.generator is None:
+        return _built(symbol.meaning, builder, wires) if symbol.meaning else wires[term]
+    return builder.add(symbol.generator, [_built(inner, builder, wires) for inner in term.arguments])[
+        symbol.port
+    ]
