@@ -16,7 +16,7 @@ from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel import assume
 from causaldiagrams.prover.auto.completion import EXPECTED_SHRINKAGE, size_score
 from causaldiagrams.prover.auto.gluing import contexts, gluings, is_linear
-from causaldiagrams.prover.auto.lemmas import Derivation, DerivationStep
+from causaldiagrams.prover.auto.lemmas import Lemma, LemmaStep
 from causaldiagrams.prover.auto.paths import Search
 from causaldiagrams.prover.links import filled
 from causaldiagrams.prover.matching import Host
@@ -30,19 +30,19 @@ _Shape: TypeAlias = set[Hashable]  # the labels of a diagram, and those of the t
 class _Rewrite:
     """An equation read one way round. Unless it is `oriented`, it must make the normal form's key smaller."""
 
-    def __init__(self, rule: Rule, by: Derivation | int, oriented: bool, depth: int) -> None:
+    def __init__(self, rule: Rule, by: Lemma | int, oriented: bool, depth: int) -> None:
         self.rule, self.by, self.oriented, self.depth = rule, by, oriented, depth
         self.shape = _shape(rule.old.diagram)
         self.size = len(rule.old.diagram.boxes)
 
-    def at(self, context: Diagram) -> DerivationStep:
-        return DerivationStep(context, self.by, self.rule.forwards)
+    def at(self, context: Diagram) -> LemmaStep:
+        return LemmaStep(context, self.by, self.rule.forwards)
 
 
 class _Consequence(NamedTuple):
     lhs: Diagram
     rhs: Diagram
-    steps: list[DerivationStep]
+    steps: list[LemmaStep]
 
 
 class _Overlap(NamedTuple):
@@ -66,7 +66,7 @@ def complete_diagrams(
         lhs, rhs = rule.old.diagram, rule.new.diagram
         budget.spend(10 + lhs.size[1] + rhs.size[1])
         if is_linear(lhs) and is_linear(rhs):
-            completion.enqueue(0, 0, _Consequence(lhs, rhs, [DerivationStep(rule.hole, index, True)]))
+            completion.enqueue(0, 0, _Consequence(lhs, rhs, [LemmaStep(rule.hole, index, True)]))
     from_source: _Trail = []
     from_target: _Trail = []
     while completion.queue:
@@ -77,7 +77,7 @@ def complete_diagrams(
                 completion.simplified(target, from_target),
             )
             if source == target:
-                return Derivation([*_steps(from_source), *_backwards(from_target)])
+                return Lemma([*_steps(from_source), *_backwards(from_target)])
     return None
 
 
@@ -108,7 +108,7 @@ class _Completion:
         if isinstance(source, _Overlap):
             self.enqueue(size_score(len(lhs.boxes), len(rhs.boxes)), depth, _Consequence(lhs, rhs, steps))
             return False
-        for rewrite in self._rewrites(lhs, rhs, Derivation(steps), depth):
+        for rewrite in self._rewrites(lhs, rhs, Lemma(steps), depth):
             self._retire_by(rewrite)
             self.active[rewrite] = None
             self._add_overlaps(rewrite)
@@ -145,7 +145,7 @@ class _Completion:
         unoriented = {rewrite: None for rewrite in self.active if not rewrite.oriented}
         return bool(unoriented and len(lhs.boxes) == len(rhs.boxes) and self._rewritten(lhs, unoriented, rhs))
 
-    def _rewrites(self, lhs: Diagram, rhs: Diagram, lemma: Derivation, depth: int) -> list[_Rewrite]:
+    def _rewrites(self, lhs: Diagram, rhs: Diagram, lemma: Lemma, depth: int) -> list[_Rewrite]:
         self.budget.spend(100 + 5 * (lhs.size[1] + rhs.size[1]))
         # The matcher wants a theorem. The real one is made only if the goal turns out to need it.
         rule = Rule(assume("", lhs, rhs), True, Side(lhs), Side(rhs))
@@ -216,9 +216,9 @@ def _shape(diagram: Diagram) -> _Shape:
     }
 
 
-def _steps(trail: _Trail) -> list[DerivationStep]:
+def _steps(trail: _Trail) -> list[LemmaStep]:
     return [rewrite.at(move.around(move.rule.hole)[0]) for rewrite, move in trail]
 
 
-def _backwards(trail: _Trail) -> list[DerivationStep]:
+def _backwards(trail: _Trail) -> list[LemmaStep]:
     return [step.reversed() for step in reversed(_steps(trail))]

@@ -7,15 +7,13 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.prover.auto.lemmas import Derivation
+from causaldiagrams.prover.auto.lemmas import Lemma
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Rule
 from causaldiagrams.prover.rewriting import moves
 
 Route: TypeAlias = list[tuple[Diagram, int]]  # each diagram after the first, and the equation that gives it
-Search: TypeAlias = Generator[
-    None, None, Route | Derivation | None
-]  # pauses often, so that several take turns
+Search: TypeAlias = Generator[None, None, Route | Lemma | None]  # pauses often, so that several take turns
 Rules: TypeAlias = Sequence[tuple[Rule, int]]  # each with the index of its equation
 
 

@@ -14,7 +14,7 @@ from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.auto.diagram_completion import complete_diagrams
 from causaldiagrams.prover.auto.exploration import explore
 from causaldiagrams.prover.auto.guides import Downhill, Guide, Towards, Weighting
-from causaldiagrams.prover.auto.lemmas import Derivation
+from causaldiagrams.prover.auto.lemmas import Lemma
 from causaldiagrams.prover.auto.paths import Route, Search
 from causaldiagrams.prover.auto.shortening import shortened
 from causaldiagrams.prover.auto.term_search import (
@@ -89,10 +89,10 @@ def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budge
     are_terms = len(algebraic(sides)) == len(sides)
     shares = [(search, share) for search, *both in searches if (share := both[not are_terms])]
     for found in _in_turns(shares, budget):
-        if isinstance(found, Derivation) and found.length > _LONGEST_SHOWN:
+        if isinstance(found, Lemma) and found.length > _LONGEST_SHOWN:
             proof = _by_lemmas(source, target, found, equations)
         else:
-            route = found.unfolded(sides) if isinstance(found, Derivation) else found
+            route = found.unfolded(sides) if isinstance(found, Lemma) else found
             if len(route) > _SHORT:
                 work = min(_SHORTENING * len(route), limits.SEARCH_WORK // 16)
                 route = shortened(start, route, weighting, Budget(work))
@@ -106,7 +106,7 @@ def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budge
 
 def _in_turns(
     searches: Sequence[tuple[Callable[[Budget], Search], int]], budget: Budget
-) -> Iterator[Route | Derivation]:
+) -> Iterator[Route | Lemma]:
     """What the searches find, each having work in proportion to its share."""
     longest_turn, turn = budget.left // 3, Budget(0)
     running = [start(turn) for start, _ in searches]
@@ -144,9 +144,7 @@ def _certified(
     return Proof(chain("", links), steps, outcomes, [equation for _, equation in steps])
 
 
-def _by_lemmas(
-    source: Diagram, target: Diagram, lemma: Derivation, equations: Sequence[Theorem]
-) -> Proof | None:
+def _by_lemmas(source: Diagram, target: Diagram, lemma: Lemma, equations: Sequence[Theorem]) -> Proof | None:
     proved = lemma.certified(equations)
     if proved is None or (proved[lemma].lhs, proved[lemma].rhs) != (source, target):
         return None

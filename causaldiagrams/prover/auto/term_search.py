@@ -23,7 +23,7 @@ from causaldiagrams.prover.auto.first_order import (
     typed_variables,
     variable,
 )
-from causaldiagrams.prover.auto.lemmas import Derivation, DerivationStep
+from causaldiagrams.prover.auto.lemmas import Lemma, LemmaStep
 from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder, precedence
 from causaldiagrams.prover.auto.paths import Search
 from causaldiagrams.prover.auto.translation import (
@@ -81,7 +81,7 @@ def _attempt(
     equations: Sequence[tuple[Diagram, Diagram]],
     strategy: Strategy,
     budget: Budget,
-) -> Generator[None, None, Derivation | None]:
+) -> Generator[None, None, Lemma | None]:
     usable = algebraic(equations)
     if not usable:
         return None
@@ -131,11 +131,9 @@ class _Lemmas:
         self, translation: Translation, equations: dict[int, tuple[Diagram, Diagram]], least: dict[str, Term]
     ) -> None:
         self.translation, self.equations, self.least = translation, equations, least
-        self.made: dict[
-            Fact, tuple[Derivation | int, dict[Term, str], Symbol]
-        ] = {}  # with its inputs and hole
+        self.made: dict[Fact, tuple[Lemma | int, dict[Term, str], Symbol]] = {}  # with its inputs and hole
 
-    def of_goal(self, steps: Sequence[TermStep]) -> Derivation:
+    def of_goal(self, steps: Sequence[TermStep]) -> Lemma:
         stack = [step.fact for step in steps if step.fact.length]
         while stack:
             fact = stack.pop()
@@ -145,8 +143,8 @@ class _Lemmas:
             elif fact not in self.made:
                 self._make(fact)
         holed = self._holed(steps, "", {})
-        return Derivation(
-            [DerivationStep(self.translation.diagram(term), by, forwards) for term, by, forwards in holed]
+        return Lemma(
+            [LemmaStep(self.translation.diagram(term), by, forwards) for term, by, forwards in holed]
         )
 
     def _make(self, fact: Fact) -> None:
@@ -158,14 +156,12 @@ class _Lemmas:
         inputs = typed_variables(fact.lhs, fact.wire) | typed_variables(fact.rhs, fact.wire)
         holed = self._holed(fact.proof, fact.wire, inputs)
         inputs |= {wire: wire.symbol.cod for term, *_ in holed for wire in given_wires(term)}
-        lemma = Derivation(
-            [DerivationStep(term_diagram(term, inputs), by, forwards) for term, by, forwards in holed]
-        )
+        lemma = Lemma([LemmaStep(term_diagram(term, inputs), by, forwards) for term, by, forwards in holed])
         self.made[fact] = lemma, inputs, _hole(tuple(inputs.values()), (fact.wire,), 0)
 
     def _holed(
         self, steps: Sequence[TermStep], wire: str, variables: dict[Term, str]
-    ) -> list[tuple[Term, Derivation | int, bool]]:
+    ) -> list[tuple[Term, Lemma | int, bool]]:
         """Each step's term with a hole for the fact used. Any variable but those listed is made least."""
         holed = []
         for before, after, path, fact, forwards in steps:
