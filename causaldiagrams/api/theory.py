@@ -202,13 +202,20 @@ class Theory:
             raise InputError(f"`{graph.name}` does not mark an exposure and an outcome", hint=hint)
         return f"P({', '.join(map(quote, graph.outcomes))} | do({', '.join(map(quote, graph.exposures))}))"
 
-    def identify(self, query: str | None = None, dag: Within = None) -> Identification:
-        """A formula for `P(...)`, or else the marked effect, over the observed distribution; or why not."""
+    def identify(
+        self, query: str | None = None, dag: Within = None, sources: str | Iterable[str] = ()
+    ) -> Identification:
+        """A formula for `P(...)`, or else the marked effect, over the observed distribution; or why not.
+
+        `sources` are other distributions to use in its place, each a query such as `P(X, Y | do(Z))`.
+        """
         from causaldiagrams.elaborate.questions import identification
 
         query = self.marked_effect(dag) if query is None else query
         within, scope = self._context(dag)
-        found = identification(parse_term(self._argument(query), ARGUMENT), within, (), scope)()
+        texts = [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources
+        known = [parse_term(*self._option(f"<source {n}>", text)) for n, text in enumerate(texts, 1)]
+        found = identification(parse_term(self._argument(query), ARGUMENT), within, known, scope)()
         found.host = partial(self._as_host, found.dag)
         return found
 

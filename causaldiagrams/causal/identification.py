@@ -8,7 +8,7 @@ worlds, nor for every effect in a selected sample.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,6 +68,8 @@ class MarkedSet(NamedTuple):
 class Identification:
     """The verdict on a query. Its formula and adjustment sets are worked out when first asked for."""
 
+    sources: Sequence[Query] = ()  # the distributions at hand, if they are not just the observed one
+
     def __init__(self, dag: Dag, query: Query, spelling: Spelling) -> None:
         dag.require_stochastic("identification")
         require_valid_interventions(query)
@@ -75,7 +77,9 @@ class Identification:
         self.host: Callable[[], Host] = lambda: Host(quote(dag.name))  # the file that `proof` is for
         plain, self._edges = in_one_world(dag, query, spelling)
         self.effect = effect = Effect.of(plain)
-        require_selected_only(dag, plain.conditions)
+        is_sampled = dag.selected and not self.sources
+        if is_sampled:
+            require_selected_only(dag, plain.conditions)
         self.hedge: Hedge | None = None
         self.reason = ""  # why it is not identifiable
         # An event is first taken as one outcome, which shows whether it matters at all.
@@ -90,7 +94,7 @@ class Identification:
                     "this is identifiable for each outcome of the conditions, but their chances are not",
                     hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
                 )
-        if dag.selected and self.identifiable and self._outcomes:
+        if is_sampled and self.identifiable and self._outcomes:
             self._recover()
 
     @property
@@ -106,10 +110,10 @@ class Identification:
         if self._is_read_off:
             plain = observational(effect, self.dag.order)
             return self._formula(plain.factors) if self.dag.selected else plain
-        product = self._solution.formula if self._outcomes else ()
+        product = self._distribution() if self._outcomes else ()
         if self._events:
             others = effect.targets - names(self._events)
-            chances = Algebra(self.dag.order).marginal(product, others)
+            chances = self._marginal(product, others)
             product = _given_events(effect, product, chances)
         # The value is the same for any outcome of these in theory, but not in a finite sample.
         arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given
@@ -131,6 +135,9 @@ class Identification:
                 hint="leave it out, since it makes no difference",
             )
         fixed = {name: outcome for name, outcome in effect.fixed.items() if name in query.free - query.head}
+        return self._derived(query, fixed)
+
+    def _derived(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
         deriver = Deriver(self.dag, query, fixed, self.dag.selected)
         if self._is_read_off:
             deriver.observe(query)
@@ -154,7 +161,7 @@ class Identification:
         host = self.host()
         if self.identifiable:
             return self.certificate.text(host)
-        if pair := two_models(self.dag, self.query):
+        if pair := two_models(self.dag, self.query, self.sources):
             return host.declaration + pair.text(host.dag_name, host.namer()).rstrip() + "\n"
         raise Unanswerable(f"{self}; but no two models that show it were found within the limit")
 
@@ -232,6 +239,7 @@ class Identification:
         formula = self.formula
         return {
             "query": show_query(self.query, TEXT),
+            "sources": [show_query(source, TEXT) for source in self.sources] or None,
             "identifiable": self.identifiable,
             "formula": formula and str(formula),
             "latex": formula and formula.latex(),
@@ -245,6 +253,12 @@ class Identification:
             "reason": self.reason or None,
             "notes": self.notes if formula else [],
         }
+
+    def _distribution(self) -> Product:
+        return self._solution.formula
+
+    def _marginal(self, product: Product, summed: Variables) -> Product:
+        return Algebra(self.dag.order).marginal(product, summed)
 
     def _formula(self, product: Product) -> Formula:
         if self.dag.selected:

@@ -69,7 +69,11 @@ class Projection:
         return _closure(1 << index, self.siblings, (2 << index) - 1 & within)
 
     def parents_of(self, variables: int) -> int:
-        return reduce(or_, [self.parents[index] for index in bits(variables)], 0)
+        return union_at(self.parents, variables)
+
+    def ancestors(self, variables: int, within: int) -> int:
+        """These members of `within`, and those with a directed path to one inside it."""
+        return _closure(variables, self.parents, within)
 
     def reduction(self, district: int, within: int) -> Reduction:
         """The reduction of a district from the distribution of `within`, with all else set."""
@@ -122,6 +126,10 @@ def bits(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         mask ^= lowest
         yield lowest.bit_length() - 1
+
+
+def union_at(sets: Sequence[int], places: int) -> int:
+    return reduce(or_, [sets[index] for index in bits(places)], 0)
 
 
 def _closure(start: int, edges: Sequence[int], within: int) -> int:

@@ -173,6 +173,7 @@ def _finish(
 @file_argument
 @click.argument("query", required=False)
 @within_option("DAG")
+@click.option("--from", "sources", metavar="SOURCE", multiple=True, help="A distribution at hand.")
 @json_option
 @click.option("--proof", is_flag=True, help="Print a derivation, or two models that disagree, to check.")
 @click.option("--latex", is_flag=True, help="Print the formula, or its derivation, in LaTeX.")
@@ -181,12 +182,13 @@ def identify(
     file: str,
     query: str | None,
     within: str | None,
+    sources: tuple[str, ...],
     as_json: bool,
     proof: bool,
     latex: bool,
     output: str | None,
 ) -> None:
-    """Print a formula for QUERY over the observed distribution, or why there is none.
+    """Print a formula for QUERY over the observed distribution or each SOURCE, or why there is none.
 
     With no QUERY, the effect of the exposure on the outcome that a dagitty file marks. What --proof prints
     passes `ctheory check` at the end of FILE.
@@ -195,19 +197,21 @@ def identify(
     Examples:
       ctheory identify smoking.dagitty 'P(C | do(S))' --latex
       ctheory identify smoking.dagitty 'P(C | do(S))' --proof -o derivation.svg
+      ctheory identify diet.ctheory 'P(Heart | do(Fat))' --from 'P(Fat, Heart | do(Diet))'
     """
     form, theory = _one_format(json=as_json, latex=latex), terminal.open_theory(file)
     query = theory.marked_effect(within) if query is None else query
     with progress.stage("identifying"):
-        found = theory.identify(query, within)
+        found = theory.identify(query, within, sources)
         if latex and found.identifiable:
             text = found.certificate.latex() if proof else found.as_latex()
         else:
             text = found.proof.rstrip() if proof else str(found)
     if output and found.identifiable:
         from causaldiagrams.views.derivations import draw_derivation
+        from causaldiagrams.views.pictures import Illustrator
 
-        figure = draw_derivation(found.certificate) if proof else theory.draw(query, dag=within)
+        figure = draw_derivation(found.certificate) if proof else Illustrator(theory.scope).formula(found)
         save_figure(figure, output, theory)
     if form == "json":
         terminal.print_json(found.as_json() | ({"proof": found.proof} if proof else {}))

@@ -98,17 +98,28 @@ def dag_for(within: s.Name | None, variables: s.Names, scope: Scope) -> Dag:
 def identification(
     term: s.Term, within: s.Name | None, sources: Sequence[s.Term], scope: Scope
 ) -> Callable[[], Identification]:
-    if sources:
-        raise InputError("other sources are not supported", sources[0].place)
-    query = _query(term, scope)
-    variables = [s.Name(item.variable.name, term.place) for item in query.targets + query.conditions]
+    query, *known = queries = [_query(each, scope) for each in (term, *sources)]
+    variables = [
+        s.Name(item.variable.name, each.place)
+        for each, its_query in zip((term, *sources), queries, strict=True)
+        for item in its_query.targets + its_query.conditions
+    ]
     dag = dag_for(term.dag or within if isinstance(term, s.Bracket) else within, variables, scope)
+    for each, source in zip(sources, known, strict=True):
+        from causaldiagrams.causal.sources.problem import require_source
+
+        with placed(each.place):
+            require_source(dag, source)
 
     def identified() -> Identification:
         from causaldiagrams.causal.identification import identify
 
         with placed(term.place):
-            return identify(dag, query)
+            if not known:
+                return identify(dag, query)
+            from causaldiagrams.causal.sources.from_sources import identify_from
+
+            return identify_from(dag, query, known)
 
     return identified
 

@@ -86,6 +86,7 @@ def test_the_models_have_the_outcomes_that_the_query_names(query):
         ("dag G { X -> U; latent U }", "P(U | do(X))"),
         ("dag G { X -> Y -> S; selected S }", "P(Y | do(X))"),
         ("dag G { W -> {X, Y}; X -> {Y, M}; M -> S; selected S }", "P(Y | do(X))"),
+        ("dag G { Y -> Z -> S; X -> S; Y <-> S; selected S }", "P(Y | do(X), Z)"),
         ("dag G { {S, X} -> Y; selected S }", "P(Y | do(X))"),
         ("dag G { X -> Y; X <-> Y; X -> S; selected S }", "P(Y | do(X))"),
     ],

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.factors import Variables
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
 from causaldiagrams.causal.model_pairs.draft import PairDraft, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
@@ -15,7 +16,7 @@ from causaldiagrams.causal.sources.problem import Problem, variables_of
 
 def candidates(problem: Problem, budget: Budget) -> Iterator[PairDraft]:
     """Those that a theorem vouches for come first, and then guesses for sources that lack variables."""
-    asked = problem.outcomes | problem.treatments | problem.evidence
+    asked = problem.least.free
     if not asked <= problem.measured:
         yield from _relabelled(problem)
         return
@@ -23,19 +24,22 @@ def candidates(problem: Problem, budget: Budget) -> Iterator[PairDraft]:
     if thicket := whole.smallest():
         yield ThicketModels(problem, whole.graph, thicket).draft
     for name, outcome in dict.fromkeys(pin for source in problem.sources for pin in source.fixed.items()):
-        yield from _selected(problem, name, outcome)
+        for avoided in dict.fromkeys([problem.treatments | problem.evidence, frozenset[str]()]):
+            yield from _selected(problem, name, outcome, avoided)
     for kept in dict.fromkeys([problem.measured, *[asked | variables_of(s) for s in problem.sources]]):
         search = ThicketSearch(problem, kept, budget)
         if kept != frozenset(problem.dag.observed) and (thicket := search.smallest()):
             yield ThicketModels(problem, search.graph, thicket).draft
         for guess in search.partly_seen():
             for masked in (False, True):
-                yield ThicketModels(problem, search.graph, guess, masked).draft
+                models = ThicketModels(problem, search.graph, guess, masked)
+                yield models.draft
+                yield from models.cut_short()
 
 
 def _relabelled(problem: Problem) -> Iterator[PairDraft]:
     """No source shows which outcome is which, of a variable that none of them names."""
-    unnamed = (problem.outcomes | problem.treatments | problem.evidence) - problem.measured
+    unnamed = problem.least.free - problem.measured
     walk = open_walk(
         problem,
         lambda visit: visit.variable in unnamed and visit.rose != (visit.variable in problem.evidence),
@@ -49,13 +53,13 @@ def _relabelled(problem: Problem) -> Iterator[PairDraft]:
         yield draft
 
 
-def _selected(problem: Problem, selector: str, outcome: str) -> Iterator[PairDraft]:
+def _selected(problem: Problem, selector: str, outcome: str, avoided: Variables) -> Iterator[PairDraft]:
     """A coin that the query depends on is fair and bears on the selection, or is biased and does not.
 
     The second model's population is the first model's sample (Bareinboim, Tian and Pearl, "Recovering from
     selection bias in causal and statistical inference").
     """
-    below = towards(problem.dag, [selector], lambda _: True)
+    below = towards(problem.dag, [selector], lambda name: name not in avoided)
     causes = {selector, *below} - problem.treatments - problem.evidence
     walk = open_walk(problem, lambda visit: visit.rose and visit.variable in causes)
     if not walk:

@@ -21,7 +21,7 @@ from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Pa
 from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.projection import Projection
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import Problem
 
 
 class Thicket(NamedTuple):
@@ -47,7 +47,7 @@ class ThicketSearch:
                 for name, outcome in source.fixed.items()
                 if name in held and problem.effect.fixed.get(name) != outcome
             ]
-            self.sources.append((graph.mask(held), graph.mask(variables_of(source) & kept), others))
+            self.sources.append((graph.mask(held), others))
 
     def smallest(self) -> Thicket | None:
         """A thicket from which no variable can be left out, found by halving blocks of variables."""
@@ -64,12 +64,12 @@ class ThicketSearch:
         return best
 
     def partly_seen(self) -> Iterator[Thicket]:
-        """Guesses, in which a source says nothing of a district unless it names that and its parents."""
+        """Guesses, which pass over the sources that would give a district if they named every variable."""
         districts = list(self.graph.districts(self.relevant))
         singles = [self.graph.bit[name] for name in self.graph.members(self.relevant)]
         for district in dict.fromkeys(singles + districts):
             yield Thicket(district, [], {})
-            if (found := self._thicket(district, self.graph.everything, trusting=True)) and any(found[1:]):
+            if (found := self._thicket(district, self.graph.everything, is_guess=True)) and any(found[1:]):
                 yield found
 
     def _first(self, within: int) -> Thicket | None:
@@ -77,17 +77,17 @@ class ThicketSearch:
         found = (self._thicket(district, within) for district in self.graph.districts(within & self.relevant))
         return next(filter(None, found), None)
 
-    def _thicket(self, district: int, within: int, trusting: bool = False) -> Thicket | None:
+    def _thicket(self, district: int, within: int, is_guess: bool = False) -> Thicket | None:
         graph, found = self.graph, Thicket(district, [], {})
         parents = graph.parents_of(district)
-        for held, named, others in self.sources:
+        for held, others in self.sources:
             if district & held or any(not hedge & held for hedge in found.hedges):
                 continue
             if setting := next((other for other in others if graph.bit[other[0]] & parents), None):
                 found.other_settings[setting] = None
             elif (reduction := graph.reduction(district, within & ~held)).is_stuck:
                 found.hedges.append(reduction.steps[-1])
-            elif not (trusting and (district | parents) & ~named):
+            elif not is_guess:
                 return None
         return found
 
@@ -127,7 +127,14 @@ class ThicketModels:
             for name in graph.members(graph.parents_of(self.district) & graph.mask(problem.treatments)):
                 root, treatment = self._read_by_district(name)
                 draft.add(root, reading([treatment]))
+        self.relays: list[Bit] = []
         self._reach_an_outcome(self._carried())
+
+    def cut_short(self) -> Iterator[PairDraft]:
+        """Pairs that share the biased sum, which one of them loses on its way down."""
+        biased = self.draft.second
+        for relay in self.relays:
+            yield PairDraft(self.problem.dag, biased | {relay: reading(noise=FAIR)}, biased)
 
     def _gate(self, root: Bit, parity: Parity) -> None:
         self.draft.add(root, BitRule(gates=((Parity(noise=FAIR), parity),)))
@@ -178,6 +185,7 @@ class ThicketModels:
             if child := below.get(name):
                 if child not in carriers:
                     carriers[child] = draft.relay(child)
+                    self.relays.append(carriers[child])
                 draft.add(carriers[child], reading([carriers[name]]))
         return {name: carriers[name] for name in ends if name in carriers}
 

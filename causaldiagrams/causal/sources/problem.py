@@ -8,7 +8,7 @@ from functools import cached_property
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.effects import Effect, is_point, names
-from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.factors import Probability, Variables
 from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.projection import Projection
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires, require_valid_interventions
@@ -52,7 +52,7 @@ def _flaw(dag: Dag, source: Query) -> str | None:
 
 
 class Problem:
-    """The query is `P(outcomes | do(treatments), evidence)`, by rules 1 to 3."""
+    """The query equals `least`, which is `P(outcomes | evidence, do(treatments))`, by the three rules."""
 
     def __init__(self, dag: Dag, query: Query, sources: Sequence[Query] = ()) -> None:
         self.dag, self.query, self.effect = dag, query, Effect.of(query)
@@ -61,6 +61,7 @@ class Problem:
         given = self.effect.given | (names(self.effect.events) - self.outcomes)
         causes, evidence = requisite(dag, self.outcomes, given, self.effect.intervened)
         self.treatments, self.evidence = frozenset(causes), frozenset(evidence)
+        self.least = Probability(self.outcomes, self.evidence, self.treatments)
 
     @cached_property
     def relevant(self) -> set[str]:

@@ -63,6 +63,7 @@ def instruments(statement: s.Assertion, scope: Scope) -> Test:
 
 def inferential(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.PropertyOfTerm)
+    _require_no_sources(statement.claim, "`inferential`")
     diagram = equation_reader(statement.within, scope).diagram(statement.claim.term)
 
     def test() -> Finding:
@@ -84,6 +85,7 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
     if isinstance(term, s.Comb):
         from causaldiagrams.causal.obstacles import comb_obstacle
 
+        _require_no_sources(statement.claim, "a comb")
         dag = scope.dag(term.dag)
         if statement.within and scope.dag(statement.within) is not dag:
             raise InputError(f"this is the comb of another DAG, `{dag.name}`", statement.within.place)
@@ -95,3 +97,8 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
         return Finding(found.identifiable, str(found) if found.identifiable == statement.negated else "")
 
     return test
+
+
+def _require_no_sources(claim: s.PropertyOfTerm, what: str) -> None:
+    if claim.sources:
+        raise InputError(f"{what} takes no `from`", claim.sources[0].place)

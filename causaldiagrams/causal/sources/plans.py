@@ -1,0 +1,61 @@
+"""How a probability comes from the sources: read off one, split by the chain rule, or as a ratio."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from causaldiagrams.causal.exchanges import are_equal, essential
+from causaldiagrams.causal.factors import Probability
+from causaldiagrams.causal.sources.problem import Problem, variables_of
+
+Pins: TypeAlias = Mapping[str, str]  # conditions that must have one outcome, since a source has no other
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`query` is a marginal or a conditional of one source."""
+
+    query: Probability
+    pins: Pins
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    """`query` is a chain of probabilities, summed over the heads that it lacks.
+
+    Each is equal by the three rules to the query of its plan.
+    """
+
+    query: Probability
+    pins: Pins
+    chain: Sequence[tuple[Probability, SourcePlan]]
+
+
+@dataclass(frozen=True, eq=False)
+class Dividing:
+    """`query` is a conditional of `joint`, which is equal by the three rules to the query of `plan`."""
+
+    query: Probability
+    pins: Pins
+    joint: Probability
+    plan: SourcePlan
+
+
+SourcePlan: TypeAlias = Reading | Splitting | Dividing
+
+
+def read_off(problem: Problem, query: Probability, pins: Pins) -> Reading | None:
+    """The reading with the fewest conditions that the three rules make equal to `query`, if there is one."""
+    least, readings = essential(problem.dag, query), []
+    for source in problem.sources:
+        if not (query.head <= source.targets and least.free <= variables_of(source)):
+            continue
+        if any(pins.get(name) != outcome for name, outcome in source.fixed.items() if name in least.free):
+            continue
+        given = (least.free & source.targets) - query.head | source.given
+        reading = Probability(query.head, given, source.intervened)
+        if are_equal(problem.dag, least, reading):
+            readings.append(Reading(reading, source.fixed))
+    return min(readings, key=lambda reading: len(reading.query.free), default=None)

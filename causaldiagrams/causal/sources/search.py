@@ -1,0 +1,182 @@
+"""A best-first search of all that the do-calculus derives from the sources, one variable at a time.
+
+It follows Tikka, Hyttinen and Karvanen, "Causal effect identification from multiple incomplete data sources:
+a general search-based approach". One pass of Shachter's Bayes ball finds every rule that applies to a term.
+The search takes exponential time, and is not known to be complete.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from heapq import heappop, heappush
+from typing import TypeAlias
+
+from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.causal.factors import Probability
+from causaldiagrams.causal.projection import bits, union_at
+from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
+from causaldiagrams.causal.sources.problem import Problem
+
+# Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
+_Term: TypeAlias = tuple[int, int, int, int]
+_DEAREST = 4  # products; a term with more is put off no further
+
+
+class RuleSearch:
+    """It keeps what it has found, so it can go on with a further budget."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, dag = problem, problem.dag
+        # A variable that acts on nothing asked or given can be summed out of every source, or left unset.
+        conditions = [name for source in problem.sources for name in source.given]
+        kept = problem.measured & dag.ancestors([*problem.least.free, *conditions])
+        self.graph = graph = problem.projection(kept)
+        children = [0] * len(graph.names)
+        for index, parents in enumerate(graph.parents):
+            for parent in bits(parents):
+                children[parent] |= 1 << index
+        self._parents, self._siblings, self._children = (
+            cache(partial(union_at, edges)) for edges in (graph.parents, graph.siblings, children)
+        )
+        self._singles = cache(lambda variables: [1 << index for index in bits(variables)])
+        self._pins = [*{pin: None for s in problem.sources for pin in s.fixed.items() if pin[0] in kept}]
+        self._pinned = cache(partial(union_at, [graph.bit[name] for name, _ in self._pins]))
+        self._pins_on = cache(lambda among: self._pin_set(lambda name, _: bool(graph.bit[name] & among)))
+        self._goal = [graph.mask(names) for names in (problem.outcomes, problem.evidence, problem.treatments)]
+        self._allowed = self._pin_set(lambda name, outcome: problem.effect.fixed.get(name) == outcome)
+        self._found: dict[_Term, tuple[_Term, ...]] = {}  # each with the terms that it came from
+        self._queue: list[tuple[int, int, _Term, int]] = []
+        # The terms that have been expanded, with their cost, by what they have and by what they need.
+        self._giving: dict[tuple[int, int], list[tuple[_Term, int]]] = defaultdict(list)
+        self._needing: dict[tuple[int, int], list[tuple[_Term, int]]] = defaultdict(list)
+        for source in problem.sources:
+            head, seen, done = (
+                graph.mask(kept & s) for s in (source.targets, source.given, source.intervened)
+            )
+            if head:
+                pins = self._pin_set(lambda name, outcome: source.fixed.get(name) == outcome)  # noqa: B023
+                self._add((head, seen, done, pins), (), 0)
+
+    @property
+    def is_exhausted(self) -> bool:
+        return not self._queue
+
+    def run(self, budget: Budget) -> SourcePlan | None:
+        """A plan for the query, or None if the rules give none. May raise `Exhausted`."""
+        head, seen, done = self._goal
+        while self._queue:
+            _, _, term, cost = heappop(self._queue)
+            if term[:3] == (head, seen, done) and not term[3] & ~self._allowed:
+                return trampoline(self._plan(term))
+            work = 20
+            for other in self._by_rules(term):
+                work += 1
+                if other not in self._found:
+                    work += 3
+                    self._add(other, (term,), cost)
+            budget.spend(work + self._multiply(term, cost))
+        return None
+
+    def _pin_set(self, holds: Callable[[str, str], bool]) -> int:
+        return sum(1 << place for place, pin in enumerate(self._pins) if holds(*pin))
+
+    def _add(self, term: _Term, parts: tuple[_Term, ...], cost: int) -> None:
+        """Terms that are more like the query come first, and then those made of fewer factors."""
+        head, seen, done, pins = term
+        if pins and (head, seen, done, 0) in self._found:
+            return
+        self._found[term] = parts
+        goal_head, goal_seen, goal_done = self._goal
+        distance = (
+            3 * (goal_head & ~head).bit_count()
+            + (head & ~goal_head).bit_count()
+            + (seen ^ goal_seen).bit_count()
+            + (done ^ goal_done).bit_count()
+        )
+        heappush(self._queue, (distance + cost, len(self._found), term, cost))
+
+    def _by_rules(self, term: _Term) -> Iterator[_Term]:
+        """The terms that differ from this in the role of one variable."""
+        head, seen, done, pins = term
+        risen, fallen = self._reached(head, seen, done)
+        absent, singles = self.graph.everything & ~(head | seen | done), self._singles
+        for bit in singles(head) if head & head - 1 else ():
+            yield head ^ bit, seen, done, pins
+            yield head ^ bit, seen | bit, done, pins
+        for bit in singles(seen & ~(risen | fallen)):
+            yield head, seen ^ bit, done, pins & ~self._pins_on(bit)
+        for bit in singles((seen | done) & ~fallen):
+            yield head, seen ^ bit, done ^ bit, pins
+        if idle := done & ~risen:
+            opening = self._parents(self.graph.ancestors(seen, ~done & self.graph.everything)) & fallen
+            for bit in singles(idle & ~opening):
+                yield head, seen, done ^ bit, pins & ~self._pins_on(bit)
+        for bit in singles(absent & ~(risen | fallen)):
+            yield head, seen | bit, done, pins
+        for bit in singles(absent & ~risen):
+            yield head, seen, done | bit, pins
+
+    def _reached(self, head: int, seen: int, done: int) -> tuple[int, int]:
+        """The variables that an open path from the head reaches from a child, and those from a parent."""
+        risen, fallen, passing = head, 0, ~(seen | done)
+        while True:
+            upwards = risen & passing | fallen & seen
+            now = (
+                risen | self._parents(upwards),
+                fallen | self._siblings(upwards) | self._children((risen | fallen) & passing),
+            )
+            if now == (risen, fallen):
+                return now
+            risen, fallen = now
+
+    def _multiply(self, term: _Term, cost: int) -> int:
+        """Join a term by the chain rule to each expanded one that fits. Gives the work done."""
+        head, seen, done, _ = term
+        self._giving[head | seen, done].append((term, cost))
+        self._needing[seen, done].append((term, cost))
+        pairs = [(first, term, other) for first, other in self._giving.get((seen, done), ())]
+        pairs += [(term, second, other) for second, other in self._needing.get((head | seen, done), ())]
+        for first, second, other in pairs:
+            joint = first[0] | second[0], first[1], done, (pins := first[3] | second[3])
+            if joint not in self._found:
+                pinned = self._pinned(pins)
+                if not pinned & first[0] and pinned.bit_count() == pins.bit_count():
+                    self._add(joint, (first, second), min(cost + other + 1, _DEAREST))
+        return len(pairs)
+
+    def _plan(self, term: _Term) -> Recursive[SourcePlan]:
+        query, pins = self._query(term), self._outcomes(term)
+        if reading := read_off(self.problem, query, pins):
+            return reading
+        parts, plans = self._found[term], []
+        for part in parts:
+            plans.append((yield self._plan(part)))
+        if len(parts) == 1 and parts[0][0] == term[0]:
+            return plans[0]
+        if len(parts) == 2:
+            return Splitting(query, pins, list(zip(map(self._query, parts), plans, strict=True)))
+        return _part_of(query, pins, self._query(parts[0]), plans[0])
+
+    def _query(self, term: _Term) -> Probability:
+        return Probability(*[frozenset(self.graph.members(variables)) for variables in term[:3]])
+
+    def _outcomes(self, term: _Term) -> Pins:
+        return dict(self._pins[place] for place in bits(term[3]))
+
+
+def _part_of(query: Probability, pins: Pins, whole: Probability, plan: SourcePlan) -> SourcePlan:
+    """A marginal or a conditional of `whole`. Several in a row are made one."""
+    is_direct = (plan.query.given, plan.query.intervened) == (
+        whole.given,
+        whole.intervened,
+    ) and plan.pins == pins
+    if is_direct and isinstance(plan, Dividing) and query.given != whole.given:
+        return Dividing(query, pins, plan.joint, plan.plan)
+    if query.given != whole.given:
+        return Dividing(query, pins, whole, plan)
+    return Splitting(
+        query, pins, plan.chain if is_direct and isinstance(plan, Splitting) else [(whole, plan)]
+    )

@@ -1,0 +1,221 @@
+"""Identification from other sources, against enumeration of random models and against dosearch's verdicts."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+import causaldiagrams as cd
+from causaldiagrams.base import limits
+from causaldiagrams.causal.effects import Effect
+from causaldiagrams.causal.factors import Probability, Ratio, Setting, Sum, bottom_up
+from tests.causal.graphs import HiddenModel, dag_text, disjoint_sets, query_text, random_dag
+from tests.causal.test_model_pairs import assert_refutes
+from tests.support import OUTSIDE, needs_outside_files, seeds
+
+POSITIONS = {"false": 0, "true": 1, "town": 0, "lab": 1, "any": 0}
+SURROGATE = "dag G { Diet -> Fat -> Heart; Diet <-> Fat; Diet <-> Heart }\n"
+MOVE = "dag G { Site -> Age -> {Drug, Cured}; Drug -> Cured; Drug <-> Cured }\n"
+TRIAL = "P(Cured | Age, do(Drug), Site = lab)"
+
+
+class AtHand:
+    """Evaluates a formula on the sources' tables alone. What they lack is NaN, which spoils the result."""
+
+    def __init__(self, model, sources):
+        self.model, self.axes, self.sources = model, model.dag.observed, list(map(Effect.of, sources))
+
+    def product(self, factors):
+        values = {}
+        for factor in bottom_up(factors):
+            values[factor] = self._factor(factor, lambda parts: self._times(values[part] for part in parts))
+        return self._times(values[factor] for factor in factors)
+
+    def at(self, array, outcomes):
+        for name, outcome in outcomes.items():
+            axis = self.axes.index(name)
+            array = array.take([POSITIONS[outcome] % array.shape[axis]], axis)
+        return array
+
+    def _times(self, arrays):
+        total = np.ones([1] * len(self.axes))
+        for array in arrays:
+            total = total * array
+        return total
+
+    def _factor(self, factor, times):
+        if isinstance(factor, Ratio):
+            return times(factor.numerator) / times(factor.denominator)
+        if isinstance(factor, Sum):
+            settings = {part.variable: part.outcome for part in factor.factors if isinstance(part, Setting)}
+            return self.model.summed(self.at(times(factor.factors), settings), factor.bound - set(settings))
+        return self._read(factor) if isinstance(factor, Probability) else 1
+
+    def _read(self, factor):
+        known = np.nan
+        for source in self.sources:
+            shown = factor.head | factor.given - source.given
+            fits = factor.intervened == source.intervened and source.given <= factor.given
+            if fits and shown <= source.targets:
+                table = self.model.probability(source.targets, source.given, source.intervened)
+                for name, outcome in source.fixed.items():
+                    mask = np.where(np.arange(2) == POSITIONS[outcome], 1, np.nan)
+                    table = table * mask.reshape([2 if axis == name else 1 for axis in self.axes])
+                joint = self.model.summed(table, source.targets - shown)
+                known = np.fmax(known, joint / self.model.summed(joint, factor.head))
+        return known
+
+
+def verdict(text, query, sources, proves=True):
+    """True, False or None, after checking the formula on a random model and the proof in the kernel."""
+    theory = cd.loads(text)
+    try:
+        found = theory.identify(query, sources=sources)
+    except cd.Unanswerable:
+        return None
+    if not found.identifiable:
+        if proves:
+            assert_refutes(text, query, sources)
+        return False
+    model, effect = HiddenModel(theory.dag("G"), 0), Effect.of(found.query)
+    at_hand = AtHand(model, found.sources)
+    truth = at_hand.at(model.probability(effect.targets, effect.given, effect.intervened), effect.fixed)
+    for formula in (found.formula.factors, found.certificate.derivation.result):
+        assert np.allclose(at_hand.at(at_hand.product(formula), effect.fixed), truth), (text, sources, found)
+    if proves:
+        report = cd.loads(text + found.proof).check()
+        assert report.ok and report.results, (text, sources, found.proof, report)
+    return True
+
+
+def random_problem(rng, size, kind):
+    dag = random_dag(rng, size, 0.5, confounded=rng.randint(1, size), latent=rng.randint(0, 1))
+    order = [name for name in dag.order if name in dag.observed]
+    y = rng.sample(order[size // 2 :], rng.choice([1, 1, 2]))
+    x, z = disjoint_sets(
+        rng, [name for name in order if name not in y], rng.randint(1, 2), rng.random() < 0.3
+    )
+    sources = []
+    for _ in range(rng.randint(1, 4)):
+        sizes = [rng.choice([0, 1, 1, 2]), kind in ("conditions", "all") and rng.random() < 0.6]
+        sizes.append(rng.randint(0, 2) if kind in ("surveys", "all") else 0)
+        done, seen, _, shown = disjoint_sets(rng, order, *sizes, size)
+        if kind in ("conditions", "all"):
+            done, seen = ([f"{n} = true" if rng.random() < 0.4 else n for n in some] for some in (done, seen))
+        sources += [query_text(shown, done, seen)] if shown else []
+    if kind in ("conditions", "all") and rng.random() < 0.4:
+        x[0] += rng.choice([" = true", " = false"])
+    return dag_text(dag), query_text(y, x, z), sources or [query_text(order)]
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_experiments_are_always_decided(seed):
+    rng = random.Random(seed)
+    assert verdict(*random_problem(rng, rng.randint(4, 7), "experiments")) is not None
+
+
+@pytest.mark.parametrize("kind", ["surveys", "conditions", "all"])
+@pytest.mark.parametrize("seed", seeds(10))
+def test_each_verdict_on_other_sources_has_its_certificate(seed, kind):
+    rng = random.Random(seed)
+    verdict(*random_problem(rng, rng.randint(4, 6), kind))
+
+
+@needs_outside_files
+def test_all_that_dosearch_decides():
+    for problem in json.loads((OUTSIDE / "sources.json").read_text(encoding="utf-8")):
+        found = verdict(f"dag G {{ {problem['dag']} }}\n", problem["query"], problem["sources"])
+        assert found == problem["dosearch"] or not (problem["dosearch"] or problem["complete"]), problem
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "sources", "formula"),
+    [
+        (SURROGATE, "P(Heart | do(Fat))", ["P(Fat, Heart | do(Diet))"], "P(Heart | Fat, do(Diet = any))"),
+        (
+            MOVE,
+            "P(Cured | do(Drug), Site = town)",
+            [TRIAL, "P(Age | Site = town)"],
+            "Σ_Age P(Cured | Site = lab, Age, do(Drug)) P(Age | Site = town)",
+        ),
+        (
+            "dag G { E -> O -> In; selected In }\n",
+            "P(O | do(E))",
+            ["P(E, O | In = true)", "P(O)"],
+            "[P(O) P(E | O, In = true)] / [Σ_{O'} P(O') P(E | O', In = true)]",
+        ),
+    ],
+)
+def test_the_classic_formulas(text, query, sources, formula):
+    assert verdict(text, query, sources)
+    assert str(cd.loads(text).identify(query, sources=sources).formula) == formula
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "sources"),
+    [
+        (MOVE, "P(Cured | do(Drug), Site = town)", [TRIAL, "P(Age | Site = lab)"]),
+        (MOVE, "P(Cured | do(Drug), Site = town)", ["P(Age, Cured | do(Drug), Site = lab)"]),
+        (MOVE, "P(Cured | do(Drug), Site = town)", ["P(Cured | do(Drug), Site = lab)", "P(Age | Site)"]),
+        ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(X)", "P(Y)"]),
+        ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(Y | do(X = low))"]),
+        ("dag G { X -> Y }\n", "P(Y)", ["P(Y | X)"]),
+        ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(Y)"]),
+        (
+            "dag G { {A, B} -> Y; A <-> Y; B <-> Y }\n",
+            "P(Y | do(A, B))",
+            ["P(B, Y | do(A))", "P(A, Y | do(B))"],
+        ),
+    ],
+)
+def test_two_models_where_the_sources_fall_short(text, query, sources):
+    assert verdict(text, query, sources) is False
+
+
+def test_means_and_events():
+    theory, sources = cd.loads(SURROGATE), ["P(Diet, Fat, Heart)", "P(Fat, Heart | do(Diet))"]
+    assert str(theory.identify("E(Heart | do(Fat = 1))", sources=sources).formula).startswith("Σ_Heart Heart")
+    found = cd.loads("dag G { Z -> Y; X -> Y; X <-> Y }").identify(
+        "P(Y | do(X), Z != a)", sources=["P(Y | Z, do(X))", "P(Z)"]
+    )
+    assert str(found.formula) == "[Σ_Z 1(Z != a) P(Y | Z, do(X)) P(Z)] / [Σ_Z 1(Z != a) P(Z)]"
+
+
+def test_two_hundred_variables():
+    names = [f"{letter}{index}" for index in range(50) for letter in "ZXMY"]
+    lines = [f"Z{i} -> X{i} -> M{i} -> Y{i}; Z{i} <-> X{i}; Z{i} <-> M{i}" for i in range(50)]
+    theory = cd.loads(f"dag G {{ {'; '.join(lines)}; {' -> '.join(names[3::4])} }}")
+    query = query_text(["Y49"], names[1::4])
+    sources = [query_text([name for name in names if name != done], [done]) for done in names[::4]]
+    assert theory.identify(query, sources=sources).formula
+    assert not theory.identify(query, sources=sources[1:]).identifiable
+
+
+def test_a_claim_is_undecided_past_the_limit(monkeypatch):
+    text = "dag G { E -> O -> In }\nassert identifiable(P(O | do(E)) from P(E, O | In = true), P(O))"
+    assert cd.loads(text).check().ok
+    monkeypatch.setattr(limits, "SOURCES_WORK", 100)
+    (result,) = cd.loads(text).check().results
+    assert result.verdict == "undecided" and "reached its limit" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("identify P(Y | do(X)) from E(Y | X)", "it is a mean"),
+        ("identify P(Y | do(X)) from P(Y = a | X)", "only some outcomes of `Y`"),
+        ("identify P(Y | do(X)) from P(Y | X != a)", "one outcome, or none"),
+        ("identify P(Y | do(X)) from P(Y, U)", "`U` is latent"),
+        ("identify P(Y | do(X)) from P(Y | Y)", "names `Y` twice"),
+        ("identify P(Y | do(X)) from P(Y[X = a])", "counterfactual"),
+        ("identify P(Y | do(X)) from P(W) in G", "`W` is not a variable"),
+        ("identify P(Y | do(X)) from [Y | X, U]", "expected one query"),
+        ("assert identifiable(comb(G) from P(X, Y))", "takes no `from`"),
+        ("assert inferential([Y || X] from P(X, Y))", "takes no `from`"),
+    ],
+)
+def test_a_bad_source_is_an_error_at_its_place(statement, message):
+    with pytest.raises(cd.InputError, match=message) as raised:
+        cd.loads(f"dag G {{ U -> {{X, Y}}; X -> Y; latent U }}\n{statement}")
+    assert raised.value.place.column > statement.index("from")
