@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
@@ -12,6 +12,7 @@ from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.analysis import Check
+from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS
 from causaldiagrams.elaborate.results import Step
 from causaldiagrams.elaborate.tactics import Tactic
 from causaldiagrams.elaborate.theorems import TheoremClaim
@@ -25,6 +26,23 @@ class Offer(NamedTuple):
 
     tactic: Tactic
     diagram: Diagram
+
+
+def tried_steps(check: Check) -> list[Step]:
+    """How each step of a theorem goes, which is known long before a countermodel is.
+
+    A step after a hole cannot be tried. It has the last written term for its source, and cites nothing.
+    """
+    statement, place, _ = check.located
+    assert isinstance(statement, s.Theorem)
+    claim = TheoremClaim(statement, place, check.before)
+    steps, written = [], claim.equation.lhs
+    for tactic, source, target in zip(claim.tactics, claim.terms, claim.terms[1:], strict=False):
+        steps.append(
+            tactic.attempt(source, target).step if source else Step(tactic.place, written, target, "")
+        )
+        written = target or written
+    return steps
 
 
 class Gap:
@@ -48,19 +66,13 @@ class Gap:
     def offers(self) -> list[Offer]:
         """What a hole's own tactic gives, and then the rest, nearest the goal first. None leads back."""
         own = self._gives(self._own_tactic) if self.steps[0].hole and self.steps[0].tactic else []
-        others = []
-        for equation in self.premises.equations():
-            progress.tick()
-            others.append(self._gives(self._tactic("rules", equation.name)))
-        in_turn = [offer for rank in zip_longest(*others) for offer in rank if offer]
-        heuristic = self.target and Heuristic(self.target.normal, Budget(100 * limits.SEARCH_WORK))
-
-        def distance(offer: Offer) -> tuple[bool, int]:
-            diagram = offer.diagram.normal
-            return diagram != self.target, heuristic.distance(diagram) if heuristic else len(diagram.boxes)
-
+        citable = [equation.name for equation in self.premises.equations() if equation.support is None]
+        tactics = [self._tactic("rules", name) for name in dict.fromkeys([*citable, *BUILT_IN_TACTICS])]
+        ranks = zip_longest(*map(self._gives, tactics))  # so that no one rule crowds out the others
+        others = [offer for rank in ranks for offer in rank if offer and offer.diagram not in self._visited]
+        arriving = [Offer(tactic, self.target) for tactic in self._arriving(tactics)] if self.target else []
         distinct: dict[Diagram, Offer] = {}
-        for offer in [*own, *sorted((o for o in in_turn if o.diagram not in self._visited), key=distance)]:
+        for offer in [*own, *arriving, *sorted(others, key=self._ranking())]:
             distinct.setdefault(offer.diagram, offer)
         return list(distinct.values())
 
@@ -69,9 +81,13 @@ class Gap:
         return offer.tactic.attempt(self.source, offer.diagram).step
 
     def search(self) -> Step:
-        """What `auto` makes of the gap."""
-        tactic = self._own_tactic if self._own_tactic.how == "auto" else self._tactic("auto")
-        return tactic.attempt(self.source, self.target).step
+        """One use of a built-in tactic, or else what `auto` makes of the gap."""
+        if self._own_tactic.how == "auto":
+            return self._own_tactic.attempt(self.source, self.target).step
+        for tactic in self._arriving([self._tactic("rules", name) for name in BUILT_IN_TACTICS]):
+            step = tactic.attempt(self.source, self.target).step
+            return step._replace(found=[step])
+        return self._tactic("auto").attempt(self.source, self.target).step
 
     def filled(self, links: Sequence[Step]) -> tuple[list[Edit], Place]:
         """Edits that write these steps into the gap, and the place that the cursor should follow.
@@ -87,6 +103,8 @@ class Gap:
         if self.target is None and not first.tactic:
             return self._in_place_of(first, [*lines, "="], first.place), first.place
         edits = self._in_place_of(first, lines, self._end(first))
+        if lines and last.place.line == self._end(first).line and len(self.steps) == 2:  # `= ? = goal`
+            edits = self._in_place_of(first, [*lines, "="], last.place)
         dropped = self.steps[bool(lines) : -1] if arrives else ()
         return [*edits, *map(self._without, dropped), *cite], self.steps[len(self.steps) > 1].place
 
@@ -101,9 +119,28 @@ class Gap:
         return Tactic(s.Tactic(how, cited, place, place), place, self._scope, self.premises)
 
     def _gives(self, tactic: Tactic) -> list[Offer]:
-        if not all(equation.theorem.get() for _, equation in tactic.cited):
+        progress.tick()
+        if not all(equation.theorem.get() for equation in tactic.equations()):
             return []
         return [Offer(tactic, diagram) for diagram in tactic.attempt(self.source, None).step.gives]
+
+    def _arriving(self, tactics: list[Tactic]) -> list[Tactic]:
+        """The first that reaches the goal, if any does. Some steps are found only from both ends."""
+        laws = Tactic(None, self.steps[0].place, self._scope, self.premises)
+        return [*islice((t for t in [laws, *tactics] if t.attempt(self.source, self.target).theorem), 1)]
+
+    def _ranking(self) -> Callable[[Offer], tuple[bool, int]]:
+        """A step that only makes something to throw away comes last."""
+        heuristic = self.target and Heuristic(self.target.normal, Budget(100 * limits.SEARCH_WORK))
+        usual = max(_discarded(end.normal) for end in (self.source, self.target) if end)
+
+        def rank(offer: Offer) -> tuple[bool, int]:
+            diagram = offer.diagram.normal
+            return _discarded(diagram) > usual, heuristic.distance(diagram) if heuristic else len(
+                diagram.boxes
+            )
+
+        return rank
 
     def _line(self, link: Step) -> str:
         assert link.target is not None
@@ -147,6 +184,12 @@ class Gap:
                 return
             if token.place[:3] >= step.place[:3] and token.sort is not TokenSort.COMMENT:
                 yield token
+
+
+def _discarded(diagram: Diagram) -> int:
+    """How many of the wires that its boxes make have no use."""
+    used = set(diagram.outputs).union(*diagram.box_inputs)
+    return sum(wire not in used for wire in range(len(diagram.dom), len(diagram.wire_types)))
 
 
 def _after(place: Place) -> Place:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import shortened
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
@@ -18,7 +19,7 @@ from causaldiagrams.editor.hover import Note, notes, sides_at
 from causaldiagrams.editor.page.blocks import Gallery, code, prose
 from causaldiagrams.editor.page.messages import Block, Card, CursorView
 from causaldiagrams.editor.page.offsets import Offsets
-from causaldiagrams.editor.page.pointing import ProofAtCursor
+from causaldiagrams.editor.page.pointing import ProofAtCursor, Tries
 from causaldiagrams.editor.page.verdicts import badge
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import valuation
@@ -40,24 +41,28 @@ _MOST_LISTED = 40  # names, for an import
 class StatementCards:
     """For the statement at a place or, in the comments above one, for that."""
 
-    def __init__(self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery) -> None:
+    def __init__(
+        self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery, tries: Tries
+    ) -> None:
         self._analysis, self._gallery = analysis, gallery
         self._cursor = cursor = Cursor(analysis, _subject(analysis, place))
         self.check = analysis.check_at(cursor.place)
         self._illustrator = Illustrator(cursor.scope)
         is_theorem = isinstance(cursor.located.statement, s.Theorem)
-        self.proof = ProofAtCursor(cursor, self.check, offsets) if self.check and is_theorem else None
+        self.proof = ProofAtCursor(cursor, self.check, offsets, tries) if self.check and is_theorem else None
 
     def view(self) -> CursorView:
         located, verdict = self._cursor.located, self.check and self._analysis.verdict(self.check)
         errors = [] if verdict and not verdict.error else self._errors()
-        card = Card(title=shortened(summary(located.text), _LONGEST_TITLE), blocks=errors)
+        title = self.proof.title() if self.proof else summary(located.text)
+        card = Card(title=shortened(title, _LONGEST_TITLE), blocks=errors)
         if errors:
             card["tone"], card["verdict"] = "bad", "error"
         elif self._cursor.index >= 0:
             if self.check:
                 card["tone"], card["verdict"] = badge(verdict)
-            card["blocks"] += self._pictures(card)
+            card["blocks"] += self._pictures()
+            card["blocks"] += map(prose, self.proof.faults() if self.proof else ())
             for value, text in zip(verdict.values, verdict.printed, strict=True) if verdict else ():
                 card["blocks"] += self._gallery.value(value, text, self._illustrator)
             if verdict and verdict.result is not None:
@@ -72,7 +77,7 @@ class StatementCards:
 
     def details(self, most_offers: int) -> list[Card]:
         offers = self.proof.offers(most_offers) if self.proof else []
-        return [*offers, *self._compared_values(), *self._under_cursor()]
+        return [*offers, *self._compared_values(), *(list(self._under_cursor()) or self._graph_asked())]
 
     def _errors(self) -> list[Block]:
         analysis, index = self._analysis, self._cursor.index
@@ -82,15 +87,14 @@ class StatementCards:
             if problem.severity is Severity.ERROR and analysis.index_at(problem.first) == index
         ]
 
-    def _pictures(self, card: Card) -> Iterator[Block]:
+    def _pictures(self) -> Iterator[Block]:
         statement, figure = self._cursor.located.statement, self._gallery.figure
         verdict = self.check and self._analysis.verdict(self.check)
         result = verdict.result if verdict else None
         if self.proof:
-            card["title"] = self.proof.title()
+            result = self.proof.focused()
         if result is not None and result.steps:
-            shown = self.proof.focused(result) if self.proof else result
-            yield from figure(partial(self._illustrator.result, shown))
+            yield from figure(partial(self._illustrator.result, result))
         elif isinstance(statement, s.Assertion) and not isinstance(statement.claim, s.Comparison):
             yield from figure(lambda: (dag := self._dag_asked()) and draw_dag(dag))
         elif isinstance(statement, s.Theorem | s.Refute):
@@ -125,7 +129,6 @@ class StatementCards:
 
     def _grounds(self, result: Result) -> Iterator[Block]:
         """What the picture does not say. That of a step shows its normal forms and what it can give."""
-        yield from map(prose, self.proof.faults() if self.proof else ())
         for place, message in result.reasons:
             if place == result.place or not self.proof:
                 yield (code if "\n" in message else prose)(message)
@@ -137,7 +140,9 @@ class StatementCards:
 
     def _compared_values(self) -> Iterator[Card]:
         statement = self._cursor.located.statement
-        if self.check and isinstance(statement, s.Assertion) and isinstance(statement.claim, s.Comparison):
+        if not self.check or not self._analysis.verdict(self.check):
+            return
+        if isinstance(statement, s.Assertion) and isinstance(statement.claim, s.Comparison):
             for title, term in (
                 ("The left side", statement.claim.left),
                 ("The right side", statement.claim.right),
@@ -148,6 +153,12 @@ class StatementCards:
                         yield Card(
                             title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)]
                         )
+
+    def _graph_asked(self) -> list[Card]:
+        is_question = isinstance(self._cursor.located.statement, s.Evaluate | s.Identify)
+        dag = self._dag_asked() if is_question else None
+        blocks = self._gallery.figure(Note("", dag).figure) if dag else []
+        return [Card(title=f"dag {quote(dag.name)}", blocks=blocks)] if dag and blocks else []
 
     def _under_cursor(self) -> Iterator[Card]:
         """A name or a term in brackets, unless that is what the statement declares."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
@@ -11,7 +12,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.analysis import Check
 from causaldiagrams.editor.cursor import Cursor
-from causaldiagrams.editor.gaps import Gap
+from causaldiagrams.editor.gaps import Gap, tried_steps
 from causaldiagrams.editor.page.blocks import prose
 from causaldiagrams.editor.page.messages import Block, Card, NextStep, SearchAnswer
 from causaldiagrams.editor.page.offsets import Offsets
@@ -19,12 +20,15 @@ from causaldiagrams.elaborate.results import Result, Step, Verdict
 from causaldiagrams.render.diagrams import draw_diagram
 from causaldiagrams.syntax import tree as s
 
+Tries: TypeAlias = dict[bytes, list[Step]]  # the steps of the theorem last tried, by its key
+
 
 class ProofAtCursor:
-    def __init__(self, cursor: Cursor, check: Check, offsets: Offsets) -> None:
+    def __init__(self, cursor: Cursor, check: Check, offsets: Offsets, tries: Tries) -> None:
         statement = check.located.statement
         assert isinstance(statement, s.Theorem)
         self._analysis, self._check, self._offsets = cursor.analysis, check, offsets
+        self._tries = tries
         self._name, self._steps = statement.name, statement.steps
         place = cursor.place
         if place.line > self._name.place.line:  # the margin of a step belongs to it
@@ -39,19 +43,33 @@ class ProofAtCursor:
         step = f", step {(self._number or 0) + 1} of {len(self._steps)}" * has_step
         return f"theorem {quote(self._name.text)}{step}"
 
-    def focused(self, result: Result) -> Result:
-        """With the step at the cursor, or in the heading with all. What they give is offered apart."""
-        tried = self._tried()
-        steps = [tried[self._number]] if self._number in tried else list(result.steps)
-        return result._replace(steps=[step._replace(gives=()) for step in steps])
+    def needs_trying(self) -> bool:
+        return not self._tried()
+
+    def is_whole(self) -> bool:
+        return bool(self._tried()) and not self._open()
+
+    def try_steps(self) -> None:
+        steps = tried_steps(self._check)
+        self._tries.clear()
+        self._tries[self._check.keys.failing] = steps
+
+    def focused(self) -> Result | None:
+        """With the steps from the term before the cursor to that after it or, in the heading, with all."""
+        steps = self._tried()
+        if self._number is not None:
+            written = [number + 1 for number, step in enumerate(self._steps) if not step.hole]
+            first = max((number for number in written if number <= self._number), default=0)
+            steps = steps[first : next((number for number in written if number > self._number), None)]
+        shown = [step._replace(gives=()) for step in steps]  # those are offered apart
+        return Result(self._name.place, "", None, Verdict.UNPROVED, False, steps=shown) if shown else None
 
     def faults(self) -> Iterator[str]:
-        for number, step in self._tried().items():
-            if not step.ok and self._number in (None, number) and (step.by or step.target is not None):
-                if not step.by:
-                    yield f"Step {number + 1} does not follow by the laws alone."
-                elif step.target is not None and step.gives:
-                    yield f"Step {number + 1} does not follow by `{step.by}`."
+        for number, step in enumerate(self._tried()):
+            if step.reason and self._number in (None, number):
+                if step.target is not None and (step.gives or not step.by):
+                    means = f"`{step.by}`" if step.by else "the laws alone"
+                    yield f"Step {number + 1} does not follow by {means}."
                 elif not step.gives:
                     yield f"Step {number + 1}: {step.reason}."
 
@@ -110,22 +128,23 @@ class ProofAtCursor:
         verdict = self._analysis.verdict(self._check)
         return verdict.result if verdict else None
 
-    def _tried(self) -> dict[int, Step]:
-        """By number. A step after a hole is not tried."""
+    def _tried(self) -> Sequence[Step]:
+        """Empty until they have been tried."""
         result = self._result()
-        numbers = [n for n in range(len(self._steps)) if n == 0 or not self._steps[n - 1].hole]
-        return dict(zip(numbers, result.steps, strict=True)) if result is not None else {}
+        if result is not None and len(result.steps) == len(self._steps):
+            return result.steps
+        return self._tries.get(self._check.keys.failing, ())
 
     def _open(self) -> list[int]:
-        tried = self._tried()
-        return [n for n in range(len(self._steps)) if n not in tried or not tried[n].ok] if tried else []
+        after_holes = {number + 1 for number, step in enumerate(self._steps) if step.hole}
+        return [number for number, step in enumerate(self._tried()) if not step.ok or number in after_holes]
 
     def _by_auto(self) -> list[int]:
-        return [number for number, step in self._tried().items() if step.found]
+        return [number for number, step in enumerate(self._tried()) if step.found]
 
     def _searchable(self, numbers: list[int]) -> list[int]:
         """Those that have a term to search for, in a theorem that is not known to be false."""
         result = self._result()
-        if result is None or result.verdict is Verdict.REFUTED:
+        if result is not None and result.verdict is Verdict.REFUTED:
             return []
         return [number for number in numbers if not all(step.hole for step in self._steps[number:])]

@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from causaldiagrams.base import progress
@@ -19,10 +20,13 @@ from causaldiagrams.editor.page.blocks import Gallery
 from causaldiagrams.editor.page.cards import StatementCards
 from causaldiagrams.editor.page.dropped import adoption
 from causaldiagrams.editor.page.offsets import Offsets
+from causaldiagrams.editor.page.pointing import Tries
 from causaldiagrams.editor.page.verdicts import verdicts
 from causaldiagrams.editor.turns import Turns
 
 T = TypeVar("T")
+
+_PATIENCE = 0.15  # seconds for the steps of a theorem, before it is drawn without them
 
 
 class _Stopped(BaseException):
@@ -36,6 +40,7 @@ class PageSession:
         self._is_interrupted, self._tell = is_interrupted, tell
         self._was_interrupted = False
         self._gallery = Gallery()
+        self._tries: Tries = {}
         self._analysis, self._offsets = Analysis("", {os.path.realpath(""): ""}), Offsets("", "")
         self._turns = Turns(self._completes, self._is_superseded, self._report, time.monotonic)
 
@@ -52,8 +57,17 @@ class PageSession:
 
     def view(self, at: int, may_check: bool) -> messages.CursorView:
         cards = self._cards(at)
-        if may_check and cards.check and not self._analysis.verdict(cards.check):
-            self._turns.settles(self._analysis, cards.check, 0)
+        if may_check and cards.check:
+            is_known, deadline = self._analysis.verdict(cards.check), time.monotonic() + _PATIENCE
+
+            def should_stop() -> bool:
+                return self._is_superseded() or (not is_known and time.monotonic() > deadline)
+
+            if cards.proof and cards.proof.needs_trying():
+                with suppress(InputError):  # which its check reports
+                    self._completes(cards.proof.try_steps, should_stop)
+            if not is_known and (not cards.proof or cards.proof.is_whole()):
+                self._turns.settles(self._analysis, cards.check, 0)
         return cards.view()
 
     def details(self, at: int, most_offers: int) -> list[messages.Card] | None:
@@ -64,6 +78,8 @@ class PageSession:
         """None if interrupted."""
         if not (proof := self._cards(at).proof):
             raise InputError("put the cursor in a theorem first")
+        if proof.needs_trying() and not self._completes(proof.try_steps, self._is_superseded):
+            return None
         return self._unless(proof.search, self._is_superseded)
 
     def check(self, round_number: int | None) -> messages.Verdicts:
@@ -100,7 +116,9 @@ class PageSession:
             self._analysis, self._offsets = Analysis(path, buffers, self._analysis), Offsets(path, text)
 
     def _cards(self, at: int) -> StatementCards:
-        return StatementCards(self._analysis, self._offsets.place(at), self._offsets, self._gallery)
+        return StatementCards(
+            self._analysis, self._offsets.place(at), self._offsets, self._gallery, self._tries
+        )
 
     def _is_superseded(self) -> bool:
         self._was_interrupted = self._was_interrupted or self._is_interrupted()
