@@ -19,7 +19,7 @@ class Turns:
 
     completes: Callable[[Callable[[], None], Callable[[], bool]], bool]  # does work until told to stop
     is_superseded: Callable[[], bool]
-    report: Callable[[Analysis], None]  # is told of new verdicts
+    report: Callable[[Analysis], None]  # is told of new verdicts, and of work that goes on
     clock: Callable[[], float]
 
     def play_round(self, analysis: Analysis, number: int) -> bool:
@@ -31,9 +31,10 @@ class Turns:
                 return False
             if analysis.verdict(check):
                 continue
-            if not waiting.isdisjoint(check.keys.needs) or not self.settles(analysis, check, number):
+            is_settled = waiting.isdisjoint(check.keys.needs) and self.settles(analysis, check, number)
+            if not is_settled:
                 waiting.add(check.keys.meaning)
-            elif number or time.monotonic() - last_report > _FIRST_TURN:
+            if (number and is_settled) or time.monotonic() - last_report > _FIRST_TURN:
                 self.report(analysis)
                 last_report = time.monotonic()
         return not waiting
