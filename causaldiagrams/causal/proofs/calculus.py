@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.proofs.contexts import Frame, Part, alone, calculation, marginal_of, symmetric
@@ -21,6 +21,7 @@ class Calculus:
         self.dag = dag
         self._canceller = Canceller(dag, supports or {})
         self._queries: dict[Label, DoQuery | None] = {}
+        self._diagrams: dict[DoQuery, Diagram] = {}
         self._versions: dict[DoQuery, Version] = {}
         self._localised: dict[DoQuery, Theorem] = {}
 
@@ -28,6 +29,11 @@ class Calculus:
         if label not in self._queries:
             self._queries[label] = query_of(self.dag, label)
         return self._queries[label]
+
+    def diagram(self, query: DoQuery) -> Diagram:
+        if query not in self._diagrams:
+            self._diagrams[query] = query.diagram(self.dag)
+        return self._diagrams[query]
 
     def version(self, query: DoQuery) -> Version:
         key = query.in_order(self.dag)
@@ -44,26 +50,23 @@ class Calculus:
         frame = query.frame
         if frame.draw(self.version(query).kernel) != frame.draw(self.version(other).kernel):
             raise Unprovable(f"no rule turns `{query}` into `{other}`")
-        ends = query.diagram(self.dag), frame.draw(other.diagram(self.dag))
+        ends = self.diagram(query), frame.draw(self.diagram(other))
         there, back = frame.rewrite(self._local(query)), frame.rewrite(self._local(other), backwards=True)
         return calculation(ends[0], there, back, ends[1])
 
-    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery | None = None) -> Theorem:
-        """`P(Z | X)` and then `P(Y | Z, X)` is `P(Z, Y | X)`, which `both` may spell in another order."""
-        both = both or first._replace(targets=first.targets + second.targets)
+    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Theorem:
+        """`P(Z | X)` and then `P(Y | Z, X)` is `both`, which is `P(Z, Y | X)` in any order."""
         whole = Frame.of_variables(both.do, both.given + both.targets)
-        factors = first.diagram(self.dag), second.diagram(self.dag)
+        factors = self.diagram(first), self.diagram(second)
         factored = calculation(
             whole.rewrite(self.definition(second)), whole.rewrite(self.definition(first), factors[1])
         )
         return symmetric(self.is_version(both, both.frame.draw(*factors), factored))
 
-    def marginal(self, query: DoQuery, kept: DoQuery | Sequence[str]) -> Theorem:
+    def marginal(self, query: DoQuery, kept: DoQuery) -> Theorem:
         """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
-        if not isinstance(kept, DoQuery):
-            kept = query._replace(targets=tuple(kept))
         factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
-        return symmetric(self.is_version(kept, kept.frame.draw(query.diagram(self.dag)), factored))
+        return symmetric(self.is_version(kept, kept.frame.draw(self.diagram(query)), factored))
 
     def conditioned(self, theorem: Theorem, given: int) -> Theorem:
         """Equal diagrams have equal conditionals, if either draws its conditions by queries."""

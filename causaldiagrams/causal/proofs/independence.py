@@ -107,7 +107,6 @@ def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Theorem
 
     That is so of rule 1, and wherever no condition is left. Other uses compare two different experiments.
     """
-    dag = calculus.dag
     if other.given and set(other.do) != set(query.do):
         return None
     whole = Frame.of_variables(query.do, query.given + query.targets)
@@ -115,11 +114,11 @@ def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Theorem
     lines = [whole.rewrite(calculus.definition(query), backwards=True), whole.rewrite(factored)]
     if other.given:
         dropped = DoQuery(tuple(v for v in query.given if v not in other.given), other.given, query.do)
-        rest, split = dropped.diagram(dag), calculus.definition(dropped)
+        rest, split = calculus.diagram(dropped), calculus.definition(dropped)
         lines += [
             whole.rewrite(split, kernel),
             whole.rewrite(calculus.version(other).theorem, rest, backwards=True),
             whole.rewrite(calculus.definition(other), rest),
-            whole.rewrite(split, other.diagram(dag), backwards=True),
+            whole.rewrite(split, calculus.diagram(other), backwards=True),
         ]
     return calculation(*lines)

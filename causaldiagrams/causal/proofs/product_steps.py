@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
@@ -30,9 +30,10 @@ from causaldiagrams.causal.proofs.support import box_part
 from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, joint_of
 from causaldiagrams.kernel import Theorem
 
-_WORK_PER_BOX = 12  # to draw and normalise a line
+_WORK_PER_BOX = 25  # to draw and normalise a line
 
 
+T = TypeVar("T")
 Moves: TypeAlias = Callable[[Calculus, Diagram, Callable[[Label], bool]], Iterator[Change]]
 
 
@@ -50,16 +51,16 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
 def _meet(
     calculus: Calculus, source: Diagram, target: Diagram, moves: Moves, budget: Budget
 ) -> Theorem | None:
-    """Depth first from each end in turn, leaving alone the conditionals that both have equally."""
+    """Best first from each end in turn, leaving alone the conditionals that both have equally."""
     ends = source.normal, target.normal
     counts = [Counter(_conditionals(end)) for end in ends]
-    differing = {label for label, _ in (counts[0] - counts[1]) + (counts[1] - counts[0])}
+    differing = {label for label, _ in _unmatched(*counts)}
     shared = {label for label, _ in counts[0]} - differing
     trails: list[dict[Diagram, tuple[Change, ...]]] = [{end: ()} for end in ends]
     order = count()
     queues = [[(0, 0, next(order), end)] for end in ends]
     while any(queues):
-        for own, other, queue in (trails[0], trails[1], queues[0]), (trails[1], trails[0], queues[1]):
+        for own, other, queue, goal in zip(trails, trails[::-1], queues, counts[::-1], strict=True):
             if not queue:
                 continue
             line = heappop(queue)[-1]
@@ -68,11 +69,16 @@ def _meet(
                 budget.spend(_WORK_PER_BOX * (len(line.boxes) + len(result.boxes) + 10))
                 if result not in own:
                     own[result] = *own[line], change
-                    heappush(queue, (len(_conditionals(result)), -len(own[result]), next(order), result))
+                    distance = len(_unmatched(Counter(_conditionals(result)), goal))
+                    heappush(queue, (distance, -len(own[result]), next(order), result))
                 if result in other:
                     there, back = ([step.prove() for step in trail[result]] for trail in trails)
                     return calculation(source, *there, *map(symmetric, reversed(back)), target)
     return None
+
+
+def _unmatched(one: Counter[T], other: Counter[T]) -> list[T]:
+    return list(((one - other) + (other - one)).elements())
 
 
 def _conditionals(diagram: Diagram) -> list[tuple[Label, int]]:
@@ -132,7 +138,7 @@ def expansions(calculus: Calculus, host: Diagram) -> Iterator[Diagram]:
         for name in [*targets * (len(targets) > 1), *sorted(new, key=lambda name: name not in above)]:
             first = DoQuery((name,), given, do)
             second = DoQuery(tuple(other for other in targets if other != name), (*given, name), do)
-            factors = found.query.frame.draw(first.diagram(dag), second.diagram(dag))
+            factors = found.query.frame.draw(calculus.diagram(first), calculus.diagram(second))
             if around := Surroundings.of(host, found.part(factors)):
                 yield around.filled(found.part(factors))
 
@@ -154,9 +160,9 @@ def _merged(calculus: Calculus, host: Diagram, first: PlacedQuery, second: Place
     if not all(factor.ignores(dag, set(both.do).difference(factor.do)) for factor in (one, two)):
         return None
     place = PlacedQuery(both, {**first.wires, **second.wires})
-    factors = None if one.given else both.frame.draw(one.diagram(dag), two.diagram(dag))
+    factors = None if one.given else both.frame.draw(calculus.diagram(one), calculus.diagram(two))
     return replaced(
-        host, place.part(both.diagram(dag)), partial(calculus.chain_rule, one, two, both), factors
+        host, place.part(calculus.diagram(both)), partial(calculus.chain_rule, one, two, both), factors
     )
 
 
@@ -167,24 +173,24 @@ def _summed_out(calculus: Calculus, host: Diagram, found: PlacedQuery, used: set
     kept = query._replace(targets=targets).in_order(calculus.dag)
     if kept == query:
         return None
-    return replaced(host, found.part(kept.diagram(calculus.dag)), partial(calculus.marginal, query, kept))
+    return replaced(host, found.part(calculus.diagram(kept)), partial(calculus.marginal, query, kept))
 
 
 def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) -> Change | None:
     """`P(Z, Y | X)`, given `Z`, is `P(Y | Z, X)`."""
-    dag, joint = calculus.dag, joint_of(label)
+    joint = joint_of(label)
     found = query_at(calculus, joint, 0) if len(joint.boxes) == 1 else None
     if found is None or sorted(joint.outputs) != list(joint.box_outputs(0)):
         return None
     whole = found.query
     first = whole._replace(targets=joint.cod[: label.given])
     second = DoQuery(label.cod, whole.given + first.targets, whole.do)
-    one, two = found.part(first.diagram(dag)), found.part(second.diagram(dag))
+    one, two = found.part(calculus.diagram(first)), found.part(calculus.diagram(second))
     inputs = dict(enumerate(joint.dom))
     kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
 
     def lemma() -> Theorem:
-        split = found.part(whole.diagram(dag)).holding(calculus.chain_rule(first, second, whole))
+        split = found.part(calculus.diagram(whole)).holding(calculus.chain_rule(first, second, whole))
         return calculus.unique(
             joint, label.given, kernel, Frame(inputs, joint.outputs).rewrite(split, backwards=True)
         )

@@ -89,7 +89,7 @@ def _fitting(
     for other in others:
         if set(other.targets) == set(query.targets) and set(other.inputs) <= set(query.inputs):
             progress.tick()
-            new = found.part(query.frame.draw(other.diagram(calculus.dag)))
+            new = found.part(query.frame.draw(calculus.diagram(other)))
             change = replaced(host, new, partial(calculus.exchange, query, other))
             if change and change.result == goal:
                 yield Exchange(query, other, change.prove)
@@ -189,7 +189,7 @@ def rule_results(calculus: Calculus, rule: int, source: Diagram) -> tuple[list[D
         spare = dag.in_order(at_hand.keys() - wires.keys())
         for use, forwards in nearby_uses(dag, rule, query, spare):
             progress.tick()
-            new = (use.result if forwards else use.query).diagram(dag)
+            new = calculus.diagram(use.result if forwards else use.query)
             place = PlacedQuery(query, {**at_hand, **wires}).part(new)
             around = Surroundings.of(host, place)
             if around and use.obstacle(dag):

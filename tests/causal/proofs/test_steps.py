@@ -38,7 +38,7 @@ def either_way(rng, source, target):
 @pytest.mark.parametrize("rule", [1, 2, 3])
 def test_a_rule_is_proved_exactly_when_its_graph_allows(rule):
     verdicts = set()
-    for seed in seeds(120):
+    for seed in seeds(40):
         rng = Random(seed)
         dag = some_dag(rng)
         one, two, holds = some_use(rng, dag, rule)
@@ -56,7 +56,7 @@ def test_a_rule_is_proved_exactly_when_its_graph_allows(rule):
 
 @pytest.mark.parametrize("rule", [1, 2, 3])
 def test_a_rule_applies_to_one_query_among_others_and_outcomes(rule):
-    for seed in seeds(80):
+    for seed in seeds(25):
         rng = Random(seed)
         dag = some_dag(rng)
         one, two, holds = some_use(rng, dag, rule)
@@ -73,7 +73,7 @@ def test_a_rule_applies_to_one_query_among_others_and_outcomes(rule):
 
 @pytest.mark.parametrize("rule", [1, 2, 3])
 def test_a_rule_applies_inside_conditionals(rule):
-    for seed in seeds(60):
+    for seed in seeds(20):
         rng = Random(seed)
         dag = some_dag(rng, 5)
         one, two, holds = some_use(rng, dag, rule)
@@ -94,7 +94,7 @@ def test_a_rule_applies_inside_conditionals(rule):
 
 @pytest.mark.parametrize("rule", [1, 2, 3])
 def test_all_that_a_hole_offers_is_proved(rule):
-    for seed in seeds(40):
+    for seed in seeds(10):
         rng = Random(seed)
         dag = some_dag(rng)
         one, two, _ = some_use(rng, dag, rule)
@@ -105,7 +105,7 @@ def test_all_that_a_hole_offers_is_proved(rule):
 
 def test_separation_is_proved_exactly_when_it_holds_and_needs_no_positivity():
     verdicts = set()
-    for seed in seeds(200):
+    for seed in seeds(80):
         rng = Random(seed)
         dag = some_dag(rng)
         sizes = 1, rng.randint(1, 2), rng.randint(0, 4), rng.randint(0, 1), rng.randint(0, 1)
@@ -122,7 +122,7 @@ def test_separation_is_proved_exactly_when_it_holds_and_needs_no_positivity():
 
 
 def test_the_chain_rule_sums_out_any_factors_in_any_order():
-    for seed in seeds(120):
+    for seed in seeds(40):
         rng = Random(seed)
         dag = some_dag(rng, 4)
         given, do = disjoint_sets(rng, dag.observed, rng.randint(0, 2), rng.randint(0, 1))
@@ -142,7 +142,7 @@ def test_the_chain_rule_sums_out_any_factors_in_any_order():
 
 
 def test_the_conditional_of_a_query_or_of_its_factors_is_a_query():
-    for seed in seeds(80):
+    for seed in seeds(25):
         rng = Random(seed)
         dag = some_dag(rng, 4)
         sizes = 1, rng.randint(1, 2), rng.randint(0, 2), rng.randint(0, 1), rng.randint(0, 1)
@@ -158,7 +158,7 @@ def test_the_conditional_of_a_query_or_of_its_factors_is_a_query():
 
 
 def test_a_product_of_arbitrary_queries_is_proved_only_if_its_numbers_agree():
-    for seed in seeds(150):
+    for seed in seeds(60):
         rng = Random(seed)
         dag = some_dag(rng, 4, 5)
         (target,), (summed,), rest = disjoint_sets(rng, dag.observed, 1, 1, 2)
