@@ -6,7 +6,7 @@ parts are cancelled one at a time, from the top. A conditional cancels if the di
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
@@ -16,7 +16,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.proofs.contexts import Frame, Part, Wire, calculation, marginal_of
 from causaldiagrams.causal.proofs.queries import as_query, show_variables
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
-from causaldiagrams.kernel import Support
+from causaldiagrams.kernel import ExactDiagram, Support
 from causaldiagrams.prover.conditionals import cancelled, product, support_of
 
 
@@ -51,8 +51,9 @@ class Canceller:
             return agreement.proof
         if len(set(source.inputs)) < len(source.inputs):
             raise Unprovable("a conditional here reads one wire twice, so positivity does not reach it")
-        if axiom := support_of(source.diagram, self.supports):
-            return _by_axiom(axiom, source, agreement)
+        for spelling in self._spellings(source):
+            if axiom := support_of(spelling.diagram, self.supports):
+                return _by_axiom(axiom, spelling, agreement)
         if as_query(self.dag, source.diagram):
             raise Unprovable(self._lack(source.diagram))
         parts, inner = self._parts(source)
@@ -77,6 +78,21 @@ class Canceller:
         values = Part(joint.content, joint.inputs, [*[object() for _ in source.outputs], *hidden])
         last = Frame(free | source.output_types, results)
         return last.holding(last.rewrite(values, proof))
+
+    def _spellings(self, source: Part) -> Iterator[Part]:
+        """The source, and then the same with its variables in the order of each `full` that may be of it."""
+        yield source
+        diagram = source.diagram
+        wires = dict(zip(diagram.dom + diagram.cod, [*source.inputs, *source.outputs], strict=True))
+        if len(wires) < len(diagram.dom + diagram.cod):
+            return
+        for term in self.supports.values():
+            if isinstance(term, ExactDiagram):
+                types = [*term.dom, *[wire for label in term.boxes for wire in label.cod]]
+                cod = [types[wire] for wire in term.outputs]
+                if (sorted(term.dom), sorted(cod)) == (sorted(diagram.dom), sorted(diagram.cod)):
+                    reordered = Frame.of_variables(term.dom, cod).draw(diagram)
+                    yield Part(reordered, [wires[name] for name in term.dom], [wires[name] for name in cod])
 
     def _parts(self, source: Part) -> tuple[list[Part], list[Wire]]:
         """The source as conditionals and groups of mechanisms, in order, and all the wires that they give."""
