@@ -54,6 +54,7 @@ CHARTED_VARIABLES = 1_000  # variables in one chart
 
 # Searches. Past these, a claim is undecided. Work is counted, so a verdict is the same on every machine.
 MATCH_WORK = 2_000_000  # units of work to find one cited step
+STEP_DEPTH = 50  # conditionals, one inside another, around a step of the do-calculus
 SIMP_STEPS = 200_000  # rewrites in one `simp`
 SIMP_GROWTH = 20_000  # boxes that it may add, beyond ten times those it starts with
 SIMP_WORK = 20_000_000  # units of work to find its rewrites, beyond a share for each box

@@ -53,7 +53,7 @@ def _meet(
 ) -> Theorem | None:
     """Best first from each end in turn, leaving alone the conditionals that both have equally."""
     ends = source.normal, target.normal
-    counts = [Counter(_conditionals(end)) for end in ends]
+    counts = [Counter(nested_conditionals(end)) for end in ends]
     differing = {label for label, _ in _unmatched(*counts)}
     shared = {label for label, _ in counts[0]} - differing
     trails: list[dict[Diagram, tuple[Change, ...]]] = [{end: ()} for end in ends]
@@ -69,7 +69,7 @@ def _meet(
                 budget.spend(_WORK_PER_BOX * (len(line.boxes) + len(result.boxes) + 10))
                 if result not in own:
                     own[result] = *own[line], change
-                    distance = len(_unmatched(Counter(_conditionals(result)), goal))
+                    distance = len(_unmatched(Counter(nested_conditionals(result)), goal))
                     heappush(queue, (distance, -len(own[result]), next(order), result))
                 if result in other:
                     there, back = ([step.prove() for step in trail[result]] for trail in trails)
@@ -81,7 +81,7 @@ def _unmatched(one: Counter[T], other: Counter[T]) -> list[T]:
     return list(((one - other) + (other - one)).elements())
 
 
-def _conditionals(diagram: Diagram) -> list[tuple[Label, int]]:
+def nested_conditionals(diagram: Diagram) -> list[tuple[Label, int]]:
     """Those that stand in the diagram or inside one another, each with its depth."""
     found: list[tuple[Label, int]] = []
     boxes, depth = list(diagram.boxes), 0
@@ -95,7 +95,8 @@ def simplifications(
     calculus: Calculus, host: Diagram, is_open: Callable[[Label], bool], depth: int = 0
 ) -> Iterator[Change]:
     """The single changes to a normal form that involve an open box."""
-    limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
+    if depth > limits.STEP_DEPTH:
+        return
     yield from _absorptions(calculus, host, is_open)
     used = set(host.outputs).union(*host.box_inputs)
     for box, label in enumerate(host.boxes):

@@ -40,7 +40,8 @@ class Exchange(NamedTuple):
 
 def exchanges(calculus: Calculus, source: Diagram, target: Diagram, depth: int = 0) -> Iterator[Exchange]:
     """The ways in which the lines differ by one query, whether or not a rule allows it."""
-    limits.require(depth, limits.THEORY_DEPTH, "conditionals inside one another in one step")
+    if depth > limits.STEP_DEPTH:
+        return
     source, target = source.normal, target.normal
     for search in _of_boxes, _of_mechanisms:
         yield from search(calculus, source, target)

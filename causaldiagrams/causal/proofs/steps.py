@@ -19,7 +19,12 @@ from causaldiagrams.causal.proofs.independence import (
     readings,
     separated,
 )
-from causaldiagrams.causal.proofs.product_steps import expansions, multiply_out, simplifications
+from causaldiagrams.causal.proofs.product_steps import (
+    expansions,
+    multiply_out,
+    nested_conditionals,
+    simplifications,
+)
 from causaldiagrams.causal.proofs.queries import show_variables
 from causaldiagrams.causal.proofs.rule_steps import exchanges, rule_results, surplus, verdict_on
 from causaldiagrams.causal.proofs.support import Unprovable
@@ -35,6 +40,7 @@ _NO_CHAIN_RULE = (
     "the chain rule does not make the sides equal: it splits `P(Y | X)` into `P(Z | X)` and `P(Y | Z, X)`, "
     "which both keep each condition and each `do`"
 )
+_TOO_DEEP = f"a step is not sought inside more than {limits.STEP_DEPTH} conditionals"
 _WHAT_A_RULE_DOES = {
     1: "adds or drops conditions",
     2: "turns conditions into `do`, or back,",
@@ -62,6 +68,8 @@ def by_rule(calculus: Calculus, rule: int, source: Diagram, target: Diagram | No
         misses.append((rank, reason))
     if misses:
         return Outcome(reason=min(misses)[1])
+    if _is_too_deep(source, target):
+        return Outcome(reason=_TOO_DEEP)
     reason = f"`rule{rule}` {_WHAT_A_RULE_DOES[rule]} in one query, and the two sides differ in another way"
     offer = _rule_gives(calculus, rule, source, _MOST_ALTERNATIVES)
     return offer._replace(reason=f"{reason}; {offer.reason}" if offer.gives else reason)
@@ -83,6 +91,8 @@ def by_product(calculus: Calculus, source: Diagram, target: Diagram | None) -> O
         return Outcome(reason=f"this is the chain rule, but {unprovable}")
     if theorem:
         return _proved(theorem, source, target)
+    if _is_too_deep(source, target):
+        return Outcome(reason=_TOO_DEEP)
     differing = [
         box for box in surplus(source, target) + surplus(target, source) if isinstance(box, Conditional)
     ]
@@ -116,6 +126,10 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
             except Unprovable as unprovable:
                 reason = f"the graph separates these factors, but {unprovable}"
     return Outcome(reason=reason)
+
+
+def _is_too_deep(*lines: Diagram) -> bool:
+    return any(depth > limits.STEP_DEPTH for line in lines for _, depth in nested_conditionals(line))
 
 
 def _proved(theorem: Theorem, source: Diagram, target: Diagram) -> Outcome:

@@ -3,6 +3,7 @@
 import pytest
 
 from causaldiagrams import loads
+from causaldiagrams.base import limits
 
 GRAPH = "dag G { W -> Z -> X -> M -> Y;  Z -> Y;  latent U;  U -> {W, Z} }\n"
 POSITIVE = GRAPH + "axiom overlap : positive(G)\n"
@@ -106,3 +107,23 @@ def test_a_long_chain_of_confounded_conditions():
     seen = ", ".join(names[:-1])
     step = f"P(V59 | {seen}, Z) = P(V59 | {seen}, do(Z)) by rule2"
     assert result(f"dag G {{ Z -> V0; {edges} }}  axiom o : positive(G)  theorem t : {step}").ok
+
+
+@pytest.mark.parametrize(("depth", "is_proved"), [(limits.STEP_DEPTH, True), (3 * limits.STEP_DEPTH, False)])
+def test_a_step_deep_inside_conditionals(depth, is_proved):
+    lets = ["let a0 = P(M | X)", "let b0 = [M | X]"]
+    for level in range(depth):
+        first, second = ("m", "x") if level % 2 else ("x", "m")
+        draw = f"{first} = P({first.upper()})()"
+        lets += [
+            f"let {name}{level + 1} = diagram () {{ {draw}  {second} = {name}{level}({first})"
+            f"  return {first} given {second} }}"
+            for name in "ab"
+        ]
+    text = (
+        "dag G { X -> M }  axiom o : positive(G)\n" + "\n".join(lets) + f"\ntheorem t : a{depth} = b{depth}"
+    )
+    if is_proved:
+        assert result(f"{text} by rule2").ok
+    else:
+        assert "a step is not sought inside more than" in said(f"{text} by rule2")
