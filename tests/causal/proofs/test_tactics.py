@@ -109,7 +109,7 @@ def test_a_long_chain_of_confounded_conditions():
     assert result(f"dag G {{ Z -> V0; {edges} }}  axiom o : positive(G)  theorem t : {step}").ok
 
 
-@pytest.mark.parametrize(("depth", "is_proved"), [(limits.STEP_DEPTH, True), (3 * limits.STEP_DEPTH, False)])
+@pytest.mark.parametrize(("depth", "is_proved"), [(8, True), (limits.STEP_DEPTH + 1, False)])
 def test_a_step_deep_inside_conditionals(depth, is_proved):
     lets = ["let a0 = P(M | X)", "let b0 = [M | X]"]
     for level in range(depth):
