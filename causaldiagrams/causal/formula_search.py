@@ -6,7 +6,7 @@ than algebra does (Tikka and Karvanen, "Enhancing identification of causal effec
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.algebra import Algebra
@@ -17,7 +17,7 @@ from causaldiagrams.causal.factors import Factor, Probability, Product, Ratio, V
 from causaldiagrams.causal.projection import Projection
 from causaldiagrams.causal.solutions import DistrictSolution, EdgeSettings
 
-_FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
+FEW_SPARE = 12  # with no more variables to spare than this, several choices of them are compared
 
 
 class FormulaSearch:
@@ -55,7 +55,7 @@ class FormulaSearch:
     def solutions(self, targets: Variables) -> list[DistrictSolution]:
         """For `targets` given the other outcomes, shortest first. Nothing may be a hedge or recant."""
         found = [self.solution_in(kept, targets) for kept in dict.fromkeys(self._choices())]
-        return sorted(found, key=lambda solution: _length(solution.formula))
+        return sorted(found, key=lambda solution: reading_length(solution.formula))
 
     def solution_in(self, kept: Variables, targets: Variables) -> DistrictSolution:
         """The solution when only `kept` is observed."""
@@ -91,27 +91,36 @@ class FormulaSearch:
         needed = self.outcomes | self.treatments | self.edge_parents
         spare = [variable for variable in self.order if variable in self.observed and variable not in needed]
         yield self._pruned(spare)
-        if len(spare) <= _FEW_SPARE:
+        if len(spare) <= FEW_SPARE:
             yield self._pruned(spare[::-1])
             yield self.observed
 
     def _pruned(self, spare: Sequence[str]) -> Variables:
-        """Hide whole blocks of variables, and halve a block that cannot go."""
-        kept, blocks = self.observed, [spare]
         size = sum(len(self.dag.parents[variable]) + 1 for variable in self.order)
-        for _ in range(limits.PRUNING_WORK // size):
-            if not blocks:
-                break
-            block = blocks.pop()
-            fewer = kept.difference(block)
-            if not (self.recanted_variable(fewer) or self.hedge(fewer)):
-                kept = fewer
-            elif len(block) > 1:
-                blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
-        return kept
+
+        def suffices(kept: Variables) -> bool:
+            return not (self.recanted_variable(kept) or self.hedge(kept))
+
+        return pruned(self.observed, spare, suffices, limits.PRUNING_WORK // size)
 
 
-def _length(product: Product) -> int:
+def pruned(
+    kept: Variables, spare: Sequence[str], suffices: Callable[[Variables], bool], tries: int
+) -> Variables:
+    """Hide whole blocks of the `spare` variables, and halve a block that cannot go."""
+    blocks = [spare]
+    for _ in range(tries):
+        if not blocks:
+            break
+        block = blocks.pop()
+        if suffices(fewer := kept.difference(block)):
+            kept = fewer
+        elif len(block) > 1:
+            blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
+    return kept
+
+
+def reading_length(product: Product) -> int:
     """About how much there is to read. A ratio is harder than its parts."""
     length: dict[Factor, int] = {}
     for factor in bottom_up(product):

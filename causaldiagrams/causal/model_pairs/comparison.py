@@ -9,12 +9,11 @@ from math import prod
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
 from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells
 from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of, spelt
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import variables_of
+from causaldiagrams.causal.sources.problem import Source
 
 
 class Coding(NamedTuple):
@@ -55,10 +54,10 @@ class PairComparison:
                 return False
         return True
 
-    def agree_on(self, source: Effect) -> bool:
+    def agree_on(self, source: Source) -> bool:
         models = [self._set(model, source.intervened, source.fixed) for model in self.models]
         inputs = self.bits_of(source.intervened.difference(source.fixed))
-        shown = self.bits_of(variables_of(source).difference(self.last_alike(source)))
+        shown = self.bits_of(source.variables.difference(self.last_alike(source)))
         if self.is_linear:
             first, second = (ParityLaw(model, shown, self.budget, inputs).signature() for model in models)
             if first == second or not source.given:
@@ -68,13 +67,13 @@ class PairComparison:
         )
         return left == right
 
-    def last_alike(self, source: Effect) -> list[str]:
+    def last_alike(self, source: Source) -> list[str]:
         """Targets whose mechanisms are the same in both models and read only what the source names.
 
         No other variable that matters reads them, so the source agrees if it does without them.
         """
         first, second = self.models
-        named, read, alike = variables_of(source), set[str](), []
+        named, read, alike = source.variables, set[str](), []
         for bits, _ in sorted(filter(lambda coding: coding.bits, self.codings.values()), reverse=True):
             name = bits[0].variable
             parents = self.parents(name)
@@ -111,7 +110,7 @@ class PairComparison:
         values = [self.codings[name].values(fixed[name]) for name in intervened if name in fixed]
         return model | {bit: reading(noise=value) for each in values for bit, value in each.items()}
 
-    def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Effect) -> Cells:
+    def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Source) -> Cells:
         mask = {bit: 1 << place for place, bit in enumerate(shown)}
         conditions = sum(mask[bit] for bit in self.bits_of(source.given | source.intervened))
         fixed = [self.codings[name].values(outcome) for name, outcome in source.fixed.items()]

@@ -11,10 +11,10 @@ from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Pa
 from causaldiagrams.causal.model_pairs.draft import PairDraft, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.model_pairs.thickets import ThicketModels, ThicketSearch
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 
-def candidates(problem: Problem, budget: Budget) -> Iterator[PairDraft]:
+def candidates(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
     """Those that a theorem vouches for come first, and then guesses for sources that lack variables."""
     asked = problem.least.free
     if not asked <= problem.measured:
@@ -26,7 +26,7 @@ def candidates(problem: Problem, budget: Budget) -> Iterator[PairDraft]:
     for name, outcome in dict.fromkeys(pin for source in problem.sources for pin in source.fixed.items()):
         for avoided in dict.fromkeys([problem.treatments | problem.evidence, frozenset[str]()]):
             yield from _selected(problem, name, outcome, avoided)
-    for kept in dict.fromkeys([problem.measured, *[asked | variables_of(s) for s in problem.sources]]):
+    for kept in dict.fromkeys([problem.measured, *[asked | s.variables for s in problem.sources]]):
         search = ThicketSearch(problem, kept, budget)
         if kept != frozenset(problem.dag.observed) and (thicket := search.smallest()):
             yield ThicketModels(problem, search.graph, thicket).draft
@@ -37,7 +37,7 @@ def candidates(problem: Problem, budget: Budget) -> Iterator[PairDraft]:
                 yield from models.cut_short()
 
 
-def _relabelled(problem: Problem) -> Iterator[PairDraft]:
+def _relabelled(problem: SourcesProblem) -> Iterator[PairDraft]:
     """No source shows which outcome is which, of a variable that none of them names."""
     unnamed = problem.least.free - problem.measured
     walk = open_walk(
@@ -53,7 +53,9 @@ def _relabelled(problem: Problem) -> Iterator[PairDraft]:
         yield draft
 
 
-def _selected(problem: Problem, selector: str, outcome: str, avoided: Variables) -> Iterator[PairDraft]:
+def _selected(
+    problem: SourcesProblem, selector: str, outcome: str, avoided: Variables
+) -> Iterator[PairDraft]:
     """A coin that the query depends on is fair and bears on the selection, or is biased and does not.
 
     The second model's population is the first model's sample (Bareinboim, Tian and Pearl, "Recovering from

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitModel, BitRule, Parity, reading
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 from causaldiagrams.diagram import Kind
 
 
@@ -120,7 +120,7 @@ def towards(dag: Dag, ends: Iterable[str], is_open: Callable[[str], bool]) -> di
     return below
 
 
-def open_walk(problem: Problem, is_end: Callable[[Visit], bool]) -> list[Visit] | None:
+def open_walk(problem: SourcesProblem, is_end: Callable[[Visit], bool]) -> list[Visit] | None:
     """A shortest walk from an outcome that turns back up only at evidence, as Shachter's Bayes ball does."""
     dag = problem.dag
     came_from: dict[Visit, Visit | None] = {

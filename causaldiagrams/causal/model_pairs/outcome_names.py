@@ -8,7 +8,7 @@ from itertools import count
 from operator import ge, gt, le, lt
 
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 _ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _TRUTH_VALUES = (["false", "true"], ["0", "1"])
@@ -49,7 +49,7 @@ def _entries(queries: Sequence[Query], variable: str) -> list[Item]:
     return [item for item in items if item.variable.name == variable]
 
 
-def is_high(problem: Problem, variable: str, outcome: str) -> bool:
+def is_high(problem: SourcesProblem, variable: str, outcome: str) -> bool:
     """Whether an outcome has its bits set, which tells the query's outcomes from the sources'."""
     named = _all_named(problem, variable)
     for pair in _TRUTH_VALUES:
@@ -58,14 +58,14 @@ def is_high(problem: Problem, variable: str, outcome: str) -> bool:
     return spelt(outcome) in named_outcomes([problem.query], variable)
 
 
-def spare_bits(problem: Problem, variable: str, bits: int) -> int:
+def spare_bits(problem: SourcesProblem, variable: str, bits: int) -> int:
     """How many coins a variable needs beside its `bits`, to have all the outcomes that are named."""
     named = _all_named(problem, variable)
     high = sum(is_high(problem, variable, outcome) for outcome in named)
     return max(max(high, len(named) - high) - 1 if bits else len(named) - 1, 0).bit_length()
 
 
-def outcome_names(problem: Problem, variable: str, bits: int, spare: int) -> list[str]:
+def outcome_names(problem: SourcesProblem, variable: str, bits: int, spare: int) -> list[str]:
     """A name for each pattern, in counting order. The spare coins are the lowest places."""
     named, size = _all_named(problem, variable), 1 << bits + spare
     is_averaged = problem.query.mean and variable in problem.outcomes
@@ -82,5 +82,5 @@ def outcome_names(problem: Problem, variable: str, bits: int, spare: int) -> lis
     return [placed[code] if code in placed else next(others) for code in range(size)]
 
 
-def _all_named(problem: Problem, variable: str) -> list[str]:
+def _all_named(problem: SourcesProblem, variable: str) -> list[str]:
     return named_outcomes([problem.query, *[source.query for source in problem.sources]], variable)

@@ -16,7 +16,7 @@ from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft, is_deter
 from causaldiagrams.causal.model_pairs.outcome_names import outcome_names, spare_bits
 from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 _FEW_BITS = 10  # with no more than these in the observed variables, those that play no part are coins
 
@@ -24,7 +24,7 @@ _FEW_BITS = 10  # with no more than these in the observed variables, those that 
 class ModelPair(NamedTuple):
     """Two positive models that agree on every source of a problem, and differ on its query."""
 
-    problem: Problem
+    problem: SourcesProblem
     comparison: PairComparison
     disagreement: Disagreement
 
@@ -38,7 +38,7 @@ def two_models(dag: Dag, query: Query, sources: Sequence[Query] = ()) -> ModelPa
     """None if no pair is found within the limit. The default source is the observed distribution."""
     if any(item.variable.world for item in query.targets + query.conditions):
         return None
-    problem, best = Problem(dag, query, sources), None
+    problem, best = SourcesProblem(dag, query, sources), None
     with Budget(limits.MODEL_PAIR_WORK).portion(limits.MODEL_PAIR_WORK) as budget:
         for draft in candidates(problem, budget):
             with budget.portion(budget.left // 2) as share:
@@ -49,7 +49,7 @@ def two_models(dag: Dag, query: Query, sources: Sequence[Query] = ()) -> ModelPa
     return best
 
 
-def _ever_smaller(problem: Problem, draft: PairDraft, budget: Budget) -> Iterator[ModelPair]:
+def _ever_smaller(problem: SourcesProblem, draft: PairDraft, budget: Budget) -> Iterator[ModelPair]:
     """The pair if it passes, and again each time that two bits of one variable can be made one."""
     models = [draft.first, draft.second]
     if pair := _checked(problem, models, budget):
@@ -77,7 +77,7 @@ def _by_variable(model: BitModel) -> dict[str, list[Bit]]:
     return {name: list(bits) for name, bits in groupby(sorted(model), lambda bit: bit.variable)}
 
 
-def _checked(problem: Problem, models: Sequence[BitModel], budget: Budget) -> ModelPair | None:
+def _checked(problem: SourcesProblem, models: Sequence[BitModel], budget: Budget) -> ModelPair | None:
     budget.spend(20 * len(problem.dag.variables))
     if not (comparison := _completed(problem, models, budget)):
         return None
@@ -91,7 +91,7 @@ def _checked(problem: Problem, models: Sequence[BitModel], budget: Budget) -> Mo
     return None
 
 
-def _completed(problem: Problem, models: Sequence[BitModel], budget: Budget) -> PairComparison | None:
+def _completed(problem: SourcesProblem, models: Sequence[BitModel], budget: Budget) -> PairComparison | None:
     """With outcomes for every variable, and with coins only where the DAG allows them."""
     dag, used = problem.dag, _by_variable(models[0])
     draft = PairDraft(dag, *models)

@@ -21,7 +21,7 @@ from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Pa
 from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.projection import Projection
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 
 class Thicket(NamedTuple):
@@ -35,13 +35,13 @@ class Thicket(NamedTuple):
 class ThicketSearch:
     """Among the variables that are `kept`. Each source counts as if it showed all that it does not set."""
 
-    def __init__(self, problem: Problem, kept: Variables, budget: Budget) -> None:
+    def __init__(self, problem: SourcesProblem, kept: Variables, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
         self.graph = graph = problem.projection(kept)
         self.relevant = graph.mask(kept & problem.relevant)
         self.sources = []
         for source in problem.sources:
-            held = problem.as_set(source) & kept
+            held = source.held & kept
             others = [
                 (name, outcome)
                 for name, outcome in source.fixed.items()
@@ -102,7 +102,9 @@ def _extent(thicket: Thicket) -> int:
 class ThicketModels:
     """The two models of a thicket. `masked` also adds in the treatments that act on the district."""
 
-    def __init__(self, problem: Problem, graph: Projection, thicket: Thicket, masked: bool = False) -> None:
+    def __init__(
+        self, problem: SourcesProblem, graph: Projection, thicket: Thicket, masked: bool = False
+    ) -> None:
         self.problem, self.graph, self.district = problem, graph, thicket.district
         self.hidden = set(problem.dag.variables).difference(graph.names)
         self.draft = draft = PairDraft(problem.dag)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
 from causaldiagrams.causal.model_pairs.comparison import PairComparison
 from causaldiagrams.causal.model_pairs.exact import ParityLaw, chance_of
 from causaldiagrams.causal.notation import TEXT, show_outcome, show_query
 from causaldiagrams.causal.query import Query, as_wires
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import Source, SourcesProblem
 
 _TABLE_BITS = 12  # a table over more bits than these is too slow to compare exactly
 _TABLE_WIRES = 30  # and one with more wires has too many axes
@@ -32,7 +31,7 @@ class Disagreement(NamedTuple):
 
 class PairWriter:
     def __init__(
-        self, problem: Problem, comparison: PairComparison, dag_name: str, fresh: Callable[[str], str]
+        self, problem: SourcesProblem, comparison: PairComparison, dag_name: str, fresh: Callable[[str], str]
     ) -> None:
         self.problem, self.dag, self.comparison = problem, problem.dag, comparison
         self.codings, self.dag_name, self.fresh = comparison.codings, dag_name, fresh
@@ -146,12 +145,12 @@ class PairWriter:
         sizes = [len(self.codings[name].bits) for name in variables]
         return sum(sizes) <= _TABLE_BITS and len(sizes) <= _TABLE_WIRES
 
-    def _agreement(self, source: Effect) -> list[str]:
+    def _agreement(self, source: Source) -> list[str]:
         """That the models agree on a source: as one table, or else on what its table is a product of."""
-        if self._is_small(variables_of(source)):
+        if self._is_small(source.variables):
             return [self._compared(show_query(source.query, TEXT))]
         alike = self.comparison.last_alike(source)
-        rest = {name for name in variables_of(source).difference(alike) if self.codings[name].bits}
+        rest = {name for name in source.variables.difference(alike) if self.codings[name].bits}
         core = Query(
             *[tuple(item for item in items if item.variable.name in rest) for items in source.query[:2]]
         )

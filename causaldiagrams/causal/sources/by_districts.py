@@ -17,19 +17,18 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from causaldiagrams.base.budget import Budget
+from causaldiagrams.base import progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.factors import Probability, Variables, chain_rule
 from causaldiagrams.causal.projection import Projection, bits
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import Source, SourcesProblem
 
 
 class _Route(NamedTuple):
     """Nested sets in a source's projection: a district that the source gives, down to the one wanted."""
 
-    source: Effect
+    source: Source
     graph: Projection
     levels: list[int]
 
@@ -37,9 +36,9 @@ class _Route(NamedTuple):
 class DistrictMethod:
     """The method as if only the variables that are `kept` were observed."""
 
-    def __init__(self, problem: Problem, kept: Variables, budget: Budget) -> None:
-        self.problem, self.kept, self.budget = problem, kept, budget
-        self._projection = cache(self._new_projection)
+    def __init__(self, problem: SourcesProblem, kept: Variables) -> None:
+        self.problem, self.kept = problem, kept
+        self._projection = cache(problem.projection)
         self.graph = self._projection(kept)
         self.relevant = self.graph.mask(kept & problem.relevant)
         self.pins = {
@@ -66,16 +65,12 @@ class DistrictMethod:
         plan = Splitting(joint, {}, [(part, plans[run]) for part, run in zip(chain, runs, strict=True)])
         return Dividing(problem.least, {}, joint, plan) if problem.evidence else plan
 
-    def _new_projection(self, kept: Variables) -> Projection:
-        self.budget.spend(3 * len(self.problem.dag.order))
-        return self.problem.projection(kept)
-
     def _readings(self, district: int) -> dict[int, SourcePlan]:
         """Each run of a district, or else each kernel, read straight off some source; or nothing."""
         for runs in (_runs(self.graph, district, district), [1 << index for index in bits(district)]):
             readings: dict[int, SourcePlan] = {}
             for run in reversed(runs):
-                self.budget.spend(len(self.problem.dag.order) * len(self.problem.sources))
+                progress.tick()
                 query = _as_query(self.graph, run, _pillow(self.graph, run, district), district)
                 if not (reading := read_off(self.problem, query, self.pins)):
                     break
@@ -89,13 +84,12 @@ class DistrictMethod:
             _names(self.graph, mask) for mask in (district, self.graph.with_parents(district))
         )
         for source in self.problem.sources:
-            self.budget.spend(len(parents) + 10)
             if not members <= source.targets or any(
                 self.pins.get(name) != outcome for name, outcome in source.fixed.items() if name in parents
             ):
                 continue
-            graph = self._projection(variables_of(source) & self.kept | source.given | source.intervened)
-            wanted, held = graph.mask(members), self.problem.as_set(source)
+            graph = self._projection(source.variables & self.kept | source.given | source.intervened)
+            wanted, held = graph.mask(members), source.held
             if _names(graph, graph.with_parents(wanted)) != parents:
                 continue
             within, evidence = graph.everything & ~graph.mask(held), graph.mask(source.given - held)
@@ -118,7 +112,7 @@ class DistrictMethod:
         key = id(source), levels[depth], depth, run
         if key in self._plans:
             return self._plans[key]
-        self.budget.spend(len(self.problem.dag.order) * len(self.problem.sources))
+        progress.tick()
         pillow = _pillow(graph, run, levels[depth])
         query = _as_query(graph, run, pillow, levels[depth])
         plan: SourcePlan | None = read_off(self.problem, query, source.fixed)

@@ -13,8 +13,8 @@ from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import Identification, MarkedSet
 from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.causal.separators import Separators
-from causaldiagrams.causal.sources.calculation import ANY_OUTCOME, Calculation, summed_out
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
+from causaldiagrams.causal.sources.problem import SourcesProblem
 from causaldiagrams.causal.sources.solver import solve
 
 
@@ -59,20 +59,22 @@ class IdentificationFromSources(Identification):
         if self.effect.events:
             points = [item for item in asked.conditions if item.variable.name not in outcomes]
             asked = Query(as_wires(self.dag.in_order(outcomes)), tuple(points))
-        self._problem = problem = Problem(self.dag, asked, self.sources)
+        self._problem = problem = SourcesProblem(self.dag, asked, self.sources)
         self._outcomes, self._treatments, self._evidence = outcomes, problem.treatments, problem.evidence
         self._plan, self.reason = solve(problem) if outcomes else (None, "")
 
     def _distribution(self) -> Product:
         assert self._plan
-        return Calculation(self._problem, explains=False).of(self._problem.least, self._plan).result
+        return PlanExpansion(self._problem, explains=False).of(self._problem.least, self._plan).result
 
     def _marginal(self, product: Product, summed: Variables) -> Product:
         return summed_out(product, summed)
 
     def _derived(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
         assert self._plan
-        return Derivation(query, Calculation(self._problem, explains=True).of(query, self._plan).lines, fixed)
+        return Derivation(
+            query, PlanExpansion(self._problem, explains=True).of(query, self._plan).lines, fixed
+        )
 
     def _formula(self, product: Product) -> Formula:
         return Formula(self.effect, product, self.dag.order)

@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 from causaldiagrams.causal.exchanges import are_equal, essential
 from causaldiagrams.causal.factors import Probability
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 Pins: TypeAlias = Mapping[str, str]  # conditions that must have one outcome, since a source has no other
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ReadingOff:
     """`query` is a marginal or a conditional of one source."""
 
     query: Probability
@@ -43,19 +43,19 @@ class Dividing:
     plan: SourcePlan
 
 
-SourcePlan: TypeAlias = Reading | Splitting | Dividing
+SourcePlan: TypeAlias = ReadingOff | Splitting | Dividing
 
 
-def read_off(problem: Problem, query: Probability, pins: Pins) -> Reading | None:
+def read_off(problem: SourcesProblem, query: Probability, pins: Pins) -> ReadingOff | None:
     """The reading with the fewest conditions that the three rules make equal to `query`, if there is one."""
     least, readings = essential(problem.dag, query), []
     for source in problem.sources:
-        if not (query.head <= source.targets and least.free <= variables_of(source)):
+        if not (query.head <= source.targets and least.free <= source.variables):
             continue
         if any(pins.get(name) != outcome for name, outcome in source.fixed.items() if name in least.free):
             continue
         given = (least.free & source.targets) - query.head | source.given
         reading = Probability(query.head, given, source.intervened)
         if are_equal(problem.dag, least, reading):
-            readings.append(Reading(reading, source.fixed))
+            readings.append(ReadingOff(reading, source.fixed))
     return min(readings, key=lambda reading: len(reading.query.free), default=None)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
@@ -51,12 +52,30 @@ def _flaw(dag: Dag, source: Query) -> str | None:
     return None
 
 
-class Problem:
+class Source(NamedTuple):
+    """`P(targets | given, do(intervened))`, where some conditions are `fixed` at one outcome."""
+
+    query: Query
+    targets: Variables
+    given: Variables
+    intervened: Variables
+    fixed: Mapping[str, str]
+    variables: Variables
+    held: Variables  # what it sets, and the conditions that it may as well set, by rule 2
+
+    @staticmethod
+    def of(dag: Dag, query: Query) -> Source:
+        _, targets, intervened, given, _, fixed = Effect.of(query)
+        held = intervened | (given and given - requisite(dag, targets, given, intervened).evidence)
+        return Source(query, targets, given, intervened, fixed, targets | given | intervened, held)
+
+
+class SourcesProblem:
     """The query equals `least`, which is `P(outcomes | evidence, do(treatments))`, by the three rules."""
 
     def __init__(self, dag: Dag, query: Query, sources: Sequence[Query] = ()) -> None:
         self.dag, self.query, self.effect = dag, query, Effect.of(query)
-        self.sources = [Effect.of(source) for source in sources or [default_source(dag)]]
+        self.sources = [Source.of(dag, source) for source in sources or [default_source(dag)]]
         self.outcomes = self.effect.targets
         given = self.effect.given | (names(self.effect.events) - self.outcomes)
         causes, evidence = requisite(dag, self.outcomes, given, self.effect.intervened)
@@ -71,16 +90,7 @@ class Problem:
     @cached_property
     def measured(self) -> Variables:
         """The variables that some source names."""
-        return frozenset().union(*map(variables_of, self.sources))
+        return frozenset().union(*[source.variables for source in self.sources])
 
     def projection(self, kept: Variables) -> Projection:
         return Projection(self.dag, self.dag.order, kept)
-
-    def as_set(self, source: Effect) -> Variables:
-        """What a source sets, and those of its conditions that it may as well set, by rule 2."""
-        evidence = requisite(self.dag, source.targets, source.given, source.intervened).evidence
-        return source.intervened | (source.given - evidence)
-
-
-def variables_of(effect: Effect) -> Variables:
-    return effect.targets | effect.given | effect.intervened

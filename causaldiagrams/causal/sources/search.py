@@ -18,7 +18,7 @@ from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.factors import Probability
 from causaldiagrams.causal.projection import bits, union_at
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 # Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
 _Term: TypeAlias = tuple[int, int, int, int]
@@ -28,7 +28,7 @@ _DEAREST = 4  # products; a term with more is put off no further
 class RuleSearch:
     """It keeps what it has found, so it can go on with a further budget."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SourcesProblem) -> None:
         self.problem, dag = problem, problem.dag
         # A variable that acts on nothing asked or given can be summed out of every source, or left unset.
         conditions = [name for source in problem.sources for name in source.given]

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.errors import Unanswerable
-from causaldiagrams.causal.factors import Variables, bottom_up
+from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.formula_search import FEW_SPARE, pruned, reading_length
 from causaldiagrams.causal.model_pairs import two_models
 from causaldiagrams.causal.obstacles import require_noise, show_set
 from causaldiagrams.causal.sources.by_districts import DistrictMethod
-from causaldiagrams.causal.sources.calculation import Calculation
+from causaldiagrams.causal.sources.plan_expansion import PlanExpansion
 from causaldiagrams.causal.sources.plans import SourcePlan, read_off
-from causaldiagrams.causal.sources.problem import Problem, variables_of
+from causaldiagrams.causal.sources.problem import SourcesProblem
 from causaldiagrams.causal.sources.search import RuleSearch
 
-_FEW_SPARE = 12  # with no more variables to spare than this, two ways of leaving them out are compared
+_COST_OF_A_TRY = 20  # steps for each variable and source
 _FIRST_SHARE = 50  # the search has this fraction of its budget before two models are looked for
 
 
@@ -29,7 +29,7 @@ class Solution(NamedTuple):
     reason: str = ""
 
 
-def solve(problem: Problem) -> Solution:
+def solve(problem: SourcesProblem) -> Solution:
     """Raises `Unanswerable` if there is neither a plan nor a proof that there is none."""
     dag, least = problem.dag, problem.least
     if unnamed := dag.in_order(least.free - problem.measured):
@@ -37,18 +37,17 @@ def solve(problem: Problem) -> Solution:
         return Solution(None, f"no source has `{unnamed[0]}`, so none tells its outcomes apart")
     if reading := read_off(problem, least, problem.effect.fixed):
         return Solution(reading)
+    if not (missing := DistrictMethod(problem, problem.measured).missing()):
+        return Solution(_shortest(problem, problem.measured))
+    if _are_experiments(problem):
+        require_noise(dag, least.free)
+        needed = f"it needs the effect on {show_set(missing)} of all else"
+        return Solution(None, f"{needed}, and each source either sets part of that or has a hedge for it")
+    # What is not identifiable with all that is measured may be so with the variables of one source.
+    for kept in dict.fromkeys([*[least.free | source.variables for source in problem.sources], least.free]):
+        if kept != problem.measured and not DistrictMethod(problem, kept).missing():
+            return Solution(_shortest(problem, kept))
     budget = Budget(limits.SOURCES_WORK)
-    with suppress(Exhausted):
-        if plan := _by_districts(problem, budget):
-            return Solution(plan)
-        if _are_experiments(problem):
-            require_noise(dag, least.free)
-            missing = DistrictMethod(problem, problem.measured, budget).missing()
-            return Solution(
-                None,
-                f"it needs the effect on {show_set(missing)} of all else, and each source either sets some "
-                "of that or has a hedge for it",
-            )
     search = RuleSearch(problem)
     with budget.portion(budget.left // _FIRST_SHARE) as share:
         if plan := search.run(share):
@@ -62,45 +61,28 @@ def solve(problem: Problem) -> Solution:
     raise Unanswerable(f"{tried}, but no two models were found that show that there is none")
 
 
-def _are_experiments(problem: Problem) -> bool:
+def _are_experiments(problem: SourcesProblem) -> bool:
     """Whether each source has every observed variable, at every setting. Then gID is complete."""
     return all(
-        len(variables_of(source)) == len(problem.dag.observed)
+        len(source.variables) == len(problem.dag.observed)
         and not source.fixed
-        and source.given <= problem.as_set(source)
+        and source.given <= source.held
         for source in problem.sources
     )
 
 
-def _by_districts(problem: Problem, budget: Budget) -> SourcePlan | None:
-    """With all that is measured, or else as if only the variables of one source, or of none, were."""
-    asked = problem.least.free
-    for kept in dict.fromkeys([problem.measured, *[asked | variables_of(s) for s in problem.sources], asked]):
-        if not DistrictMethod(problem, kept, budget).missing():
-            plans = [DistrictMethod(problem, fewer, budget).plan() for fewer in _choices(problem, kept)]
-            return min(plans, key=lambda plan: _length(problem, plan)) if plans[1:] else plans[0]
-    return None
-
-
-def _choices(problem: Problem, kept: Variables) -> Iterator[Variables]:
+def _shortest(problem: SourcesProblem, kept: Variables) -> SourcePlan:
+    """A formula is shorter without the variables that it can do without."""
     spare = [name for name in problem.dag.order if name in kept and name not in problem.least.free]
-    orders = [spare, spare[::-1]] if len(spare) <= _FEW_SPARE else [spare]
-    yield from dict.fromkeys(_pruned(problem, kept, order) for order in orders)
+    orders = [spare, spare[::-1]] if len(spare) <= FEW_SPARE else [spare]
+    tries = limits.PRUNING_WORK // (_COST_OF_A_TRY * len(problem.dag.order) * len(problem.sources))
 
+    def suffices(fewer: Variables) -> bool:
+        return not DistrictMethod(problem, fewer).missing()
 
-def _pruned(problem: Problem, kept: Variables, spare: Sequence[str]) -> Variables:
-    """A formula is shorter without the variables that it can do without. They go in blocks, or by halves."""
-    budget, blocks = Budget(limits.PRUNING_WORK // 10), [spare]
-    with suppress(Exhausted):
-        while blocks:
-            block = blocks.pop()
-            if not DistrictMethod(problem, kept.difference(block), budget).missing():
-                kept = kept.difference(block)
-            elif len(block) > 1:
-                blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
-    return kept
-
-
-def _length(problem: Problem, plan: SourcePlan) -> int:
-    formula = Calculation(problem, explains=False).of(problem.least, plan).result
-    return sum(len(factor.free) + 2 for factor in bottom_up(formula))
+    choices = dict.fromkeys(pruned(kept, order, suffices, tries) for order in orders)
+    plans = [DistrictMethod(problem, fewer).plan() for fewer in choices]
+    writer = PlanExpansion(problem, explains=False)
+    return min(
+        plans, key=lambda plan: len(plans) > 1 and reading_length(writer.of(problem.least, plan).result)
+    )

@@ -23,7 +23,7 @@ from causaldiagrams.causal.factors import (
     sums,
 )
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting
-from causaldiagrams.causal.sources.problem import Problem
+from causaldiagrams.causal.sources.problem import SourcesProblem
 
 ANY_OUTCOME = "any"  # stands for an outcome that makes no difference, where no source suggests one
 
@@ -44,10 +44,10 @@ class _Surroundings(NamedTuple):
         return _Surroundings(frozenset([*outer, *pins]), self.inputs - bound)
 
 
-class Calculation:
+class PlanExpansion:
     """Lines are kept only if it `explains`, since they take far more room than the formula."""
 
-    def __init__(self, problem: Problem, explains: bool) -> None:
+    def __init__(self, problem: SourcesProblem, explains: bool) -> None:
         self.problem, self.dag, self.explains = problem, problem.dag, explains
         self._done: dict[Hashable, Working] = {}
         self._size = 0
@@ -105,8 +105,8 @@ class Calculation:
         return values
 
     def _any_outcome(self, name: str) -> str:
-        effects = [self.problem.effect, *self.problem.sources]
-        return next((effect.fixed[name] for effect in effects if name in effect.fixed), ANY_OUTCOME)
+        named = [self.problem.effect.fixed, *[source.fixed for source in self.problem.sources]]
+        return next((fixed[name] for fixed in named if name in fixed), ANY_OUTCOME)
 
     def _worked(self, plan: SourcePlan, around: _Surroundings) -> Recursive[Working]:
         progress.tick()
