@@ -28,14 +28,19 @@ from causaldiagrams.diagram import Builder, Diagram, Generator, Kind, Label
 
 
 class Formula:
-    """A product of `factors`, arranged as a person would write it. `order` is topological."""
+    """A product of `factors`, arranged as a person would write it. `order` is topological.
 
-    def __init__(self, effect: Effect, factors: Product, order: Sequence[str]) -> None:
+    It `joins` factors by the chain rule, which is right only if they are all of one distribution.
+    """
+
+    def __init__(self, effect: Effect, factors: Product, order: Sequence[str], joins: bool = True) -> None:
         self.effect = effect
         self._rank = {variable: position for position, variable in enumerate(order)}
         asked = [item.variable.name for item in (*effect.query.conditions, *effect.query.targets)]
         self._asked = {name: position for position, name in enumerate(dict.fromkeys(asked))}
-        self.factors = rebuilt(factors, lambda product: tuple(sorted(joined(product), key=self._sort_key)))
+        self.factors = rebuilt(
+            factors, lambda product: tuple(sorted(joined(product) if joins else product, key=self._sort_key))
+        )
 
     def ordered(self, variables: Iterable[str]) -> list[str]:
         """The query's variables as it lists them, then the others, causes first, and last the selection."""

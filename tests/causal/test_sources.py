@@ -132,6 +132,7 @@ def test_all_that_dosearch_decides():
 @pytest.mark.parametrize(
     ("text", "query", "sources", "formula"),
     [
+        ("dag G { A -> B }\n", "P(A, B)", ["P(A)", "P(B | A)"], "P(B | A) P(A)"),
         (SURROGATE, "P(Heart | do(Fat))", ["P(Fat, Heart | do(Diet))"], "P(Heart | Fat, do(Diet = any))"),
         (
             MOVE,
@@ -160,6 +161,7 @@ def test_the_classic_formulas(text, query, sources, formula):
         (MOVE, "P(Cured | do(Drug), Site = town)", ["P(Cured | do(Drug), Site = lab)", "P(Age | Site)"]),
         ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(X)", "P(Y)"]),
         ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(Y | do(X = low))"]),
+        ("dag G { Z -> {X, Y}; X -> Y }\n", "P(Y | do(X))", ["P(X, Y)", "P(Z)"]),
         ("dag G { X -> Y }\n", "P(Y)", ["P(Y | X)"]),
         ("dag G { X -> Y }\n", "P(Y | do(X))", ["P(Y)"]),
         (

@@ -11,7 +11,7 @@ gate to both models, which makes the district's sum fair for as long as that hed
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -114,12 +114,11 @@ class ThicketModels:
         last = [*self.roots.values()][-1]
         draft.add(last, reading(noise=NOISE))
         if thicket.hedges:
-            for name, inputs in self._sum_over(thicket.hedges[0]).items():
-                draft.first[self.roots[name]] = draft.first[self.roots[name]].plus(reading(inputs))
+            self._add_hedge(thicket.hedges[0], last)
         else:
             draft.first[last] = draft.first[last].plus(reading(noise=FAIR))
         for hedge in thicket.hedges[1:]:
-            coins, inputs = self._confounded(), self._sum_over(hedge)
+            coins, inputs = self._confounded(), self._sum_over(hedge, draft.new)
             for name, root in self.roots.items():
                 self._gate(root, Parity(frozenset(coins[name] + inputs[name]), Fraction(root == last)))
         for name, outcome in thicket.other_settings:
@@ -137,6 +136,17 @@ class ThicketModels:
         biased = self.draft.second
         for relay in self.relays:
             yield PairDraft(self.problem.dag, biased | {relay: reading(noise=FAIR)}, biased)
+
+    def _add_hedge(self, hedge: int, last: Bit) -> None:
+        """The first model takes in the sum over a hedge, and the second as much noise as that has."""
+        draft, before = self.draft, len(self.draft.first)
+        # A bit that copies a hidden one needs noise if another source shows that one.
+        new = draft.new if self.hidden <= self.problem.dag.latent else draft.relay
+        for name, inputs in self._sum_over(hedge, new).items():
+            draft.first[self.roots[name]] = draft.first[self.roots[name]].plus(reading(inputs))
+        for rule in [*draft.first.values()][before:]:
+            if rule.parity.noise != FAIR:
+                draft.second[last] = draft.second[last].plus(reading(noise=rule.parity.noise))
 
     def _gate(self, root: Bit, parity: Parity) -> None:
         self.draft.add(root, BitRule(gates=((Parity(noise=FAIR), parity),)))
@@ -158,10 +168,10 @@ class ThicketModels:
                 coins[name].append(coin)
         return coins
 
-    def _sum_over(self, hedge: int) -> dict[str, list[Bit]]:
+    def _sum_over(self, hedge: int, new: Callable[[str], Bit]) -> dict[str, list[Bit]]:
         """Wire the rest of a hedge, so that the bits that it hands to the roots sum to zero."""
         inputs = self._coins(self.district, hedge)
-        bits = {name: self.draft.new(name) for name in self.graph.members(hedge & ~self.district)}
+        bits = {name: new(name) for name in self.graph.members(hedge & ~self.district)}
         for child, parent in self._tree(self.district, hedge, self.graph.parents):
             inputs[child].append(self.draft.passed(bits[parent], child, self.hidden))
         for name, bit in bits.items():

@@ -77,4 +77,4 @@ class IdentificationFromSources(Identification):
         )
 
     def _formula(self, product: Product) -> Formula:
-        return Formula(self.effect, product, self.dag.order)
+        return Formula(self.effect, product, self.dag.order, joins=False)

@@ -141,7 +141,7 @@ class PlanExpansion:
         inside = around.inside(joint.head)._replace(inputs=frozenset())
         numerator, lines = yield self._restated(joint, plan.plan, inside)
         if not self.explains:
-            return Working((conditional(head, numerator),))
+            return Working(_conditional(head, numerator))
         ratio = Ratio(head, numerator, (Sum(head, numerator),))
         ratio.free |= joint.free  # as a box, it has even the inputs that it ignores
         lemma = Derivation(joint, lines, dict(sorted(pin for pin in inside.pins if pin[0] in joint.free)))
@@ -153,10 +153,10 @@ def _at(probability: Probability, pins: Pins) -> Factor:
     return Sum(frozenset(pins), (*settings, probability)) if pins else probability
 
 
-def conditional(head: Variables, joint: Product) -> Ratio:
+def _conditional(head: Variables, joint: Product) -> Product:
     """The distribution of `head` given the other heads of `joint`, less the factors that cancel."""
     above = tuple(factor for factor in joint if not factor.free.isdisjoint(head))
-    return Ratio(head, above, summed_out(above, head))
+    return (Ratio(head, above, below),) if (below := summed_out(above, head)) else above
 
 
 def summed_out(product: Product, gone: Variables) -> Product:

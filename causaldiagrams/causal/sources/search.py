@@ -22,7 +22,8 @@ from causaldiagrams.causal.sources.problem import SourcesProblem
 
 # Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
 _Term: TypeAlias = tuple[int, int, int, int]
-_DEAREST = 4  # products; a term with more is put off no further
+_RATIO = 3  # the cost of a ratio, where that of a product is 1
+_DEAREST = 12  # a term that costs more is put off no further
 
 
 class RuleSearch:
@@ -76,7 +77,8 @@ class RuleSearch:
                 work += 1
                 if other not in self._found:
                     work += 3
-                    self._add(other, (term,), cost)
+                    is_ratio = cost and other[0] != term[0] and other[1] != term[1]
+                    self._add(other, (term,), cost + _RATIO if is_ratio else cost)
             budget.spend(work + self._multiply(term, cost))
         return None
 
@@ -96,7 +98,7 @@ class RuleSearch:
             + (seen ^ goal_seen).bit_count()
             + (done ^ goal_done).bit_count()
         )
-        heappush(self._queue, (distance + cost, len(self._found), term, cost))
+        heappush(self._queue, (distance + min(cost, _DEAREST), len(self._found), term, cost))
 
     def _by_rules(self, term: _Term) -> Iterator[_Term]:
         """The terms that differ from this in the role of one variable."""
@@ -144,7 +146,7 @@ class RuleSearch:
             if joint not in self._found:
                 pinned = self._pinned(pins)
                 if not pinned & first[0] and pinned.bit_count() == pins.bit_count():
-                    self._add(joint, (first, second), min(cost + other + 1, _DEAREST))
+                    self._add(joint, (first, second), cost + other + 1)
         return len(pairs)
 
     def _plan(self, term: _Term) -> Recursive[SourcePlan]:
