@@ -83,7 +83,10 @@ class InstrumentSearch:
         return None
 
     def every(self) -> InstrumentList:
-        """Each variable that some set makes an instrument, with a minimal such set."""
+        """Each variable that some ancestors of it or of the outcome make an instrument, with a minimal set.
+
+        To find those that need a collider as well is NP-complete.
+        """
         dag, found = self.dag, []
         barred = self._downstream | dag.latent | {self.treatment}
         candidates = [name for name in self._linked() if name not in barred and name not in dag.selected]

@@ -20,7 +20,7 @@ from causaldiagrams.data.district_estimates import effect_of, is_causal_conditio
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments
-from causaldiagrams.data.sample import Sample, as_floats
+from causaldiagrams.data.sample import ANSWERS, Sample, as_floats
 from causaldiagrams.data.two_stage import TwoStage
 from causaldiagrams.diagram import Diagram, Label, dag_of
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine
@@ -28,7 +28,7 @@ from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.term_value import as_value
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
-from causaldiagrams.models.outcomes import as_quantity
+from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.weights import Array
 
@@ -225,7 +225,8 @@ class FittedRegressions(GaussModel):
 
 
 def _real(name: str, text: str) -> float:
-    if (number := as_quantity(text)) is None or abs(number) > _LARGEST:
+    number = ANSWERS.get(text.casefold(), as_number(text))
+    if number is None or abs(number) > _LARGEST:
         raise InputError(f"`{name}` is real, and `{text}` is not a number within ±{_LARGEST:g}")
     return float(number)
 

@@ -32,7 +32,7 @@ def recovers(model, instrument, treatment, outcome, given):
 
 
 @pytest.mark.parametrize("seed", seeds(6))
-def test_the_instruments_are_those_that_some_set_lets_recover_the_effect(seed):
+def test_the_instruments_are_those_that_a_set_of_ancestors_lets_recover_the_effect(seed):
     rng, listed = Random(seed), 0
     for trial in range(40):
         dag = random_dag(rng, 6, 0.3, confounded=rng.randrange(4), latent=rng.randrange(2))
@@ -42,16 +42,20 @@ def test_the_instruments_are_those_that_some_set_lets_recover_the_effect(seed):
         allowed = (
             set(dag.observed) - dag.descendants([outcome, *mediators], avoiding=[treatment]) - {treatment}
         )
-        expected = set()
+        cut = dag.without_edges(
+            [(treatment, child) for child in dag.children[treatment] if child in mediators]
+        )
+        valid, ancestral = set(), set()
         for name in set(dag.observed) - {treatment, outcome}:
             for given in subsets([each for each in dag.observed if each not in (name, treatment, outcome)]):
                 is_valid = search.flaw([name], given) is None
                 assert is_valid == (
                     {name, *given} <= allowed and recovers(model, name, treatment, outcome, given)
                 )
-                expected |= {name} if is_valid else set()
+                valid |= {name} if is_valid else set()
+                ancestral |= {name} if is_valid and cut.ancestors([name, outcome]) >= set(given) else set()
         found = search.every().found
-        assert {name for name, _ in found} == expected
+        assert {name for name, _ in found} == ancestral and bool(found) == bool(valid)
         assert all(recovers(model, name, treatment, outcome, given) for name, given in found)
         together, given = search.together()
         assert bool(together) == bool(found) and (not found or search.flaw(together, given) is None)

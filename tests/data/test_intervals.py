@@ -163,7 +163,7 @@ def test_every_form_shows_the_interval():
     [
         ("eval P(Y) interval 95 in D", "between 0 and 1"),
         ("eval P(Y) interval 0.999999 in D", "resamples for an interval"),
-        ("eval P(Y) interval 0.95 in Shares", "not counts"),
+        ("eval P(Y) in Shares interval 0.95", "not counts"),
         ("eval P(Y) interval 0.95 in Typed", "`Typed` is not a sample"),
         ("eval 1 + 1 interval 0.95", "uses no sample"),
     ],

@@ -59,6 +59,7 @@ def test_a_made_variable_is_what_pandas_makes(source, expression, expected):
             PEOPLE.eval("sex == 'female' & (age < 30 | after > before)"),
         ),
         ("not sex in {male} or `dose (mg)` != 0.3", (PEOPLE.sex != "male") | (DOSE != 0.3)),
+        ("2 * age - 1 > before / 2", 2 * PEOPLE.age - 1 > PEOPLE.before / 2),
         ("gain > -2", (PEOPLE.after - PEOPLE.before).round(1) > -2),
     ],
 )
@@ -138,6 +139,7 @@ def test_rows_that_are_left_out_need_not_be_clean(tmp_path):
         ("where sex = age { V = sex }", "compares words with numbers", "t.ctheory", 2),
         ("{ V = cut(age, 30, 20) }", "numbers that increase", "t.ctheory", 2),
         ("{ V = 1 / (age - 20) }", "1 / 0, which has no value", "t.ctheory", 2),
+        ("{ V = log(age - 15) }", "log(0), which has no value", "t.ctheory", 2),
         ("{ V = flip(0.5) }", "`flip` cannot be used", "t.ctheory", 2),
         ("{ V = V + 1 }", "there is no column `V`", "t.ctheory", 2),
         ("{ U = age }", "`U` is not a variable of `G`", "t.ctheory", 2),

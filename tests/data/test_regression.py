@@ -49,6 +49,12 @@ def test_the_front_door_is_a_product_of_two(ols):
     assert float(value("X -> M -> Y;  X <-> Y", EFFECT)) == pytest.approx(expected)
 
 
+def test_logarithms_and_answers_are_numbers(ols):
+    frame = measurements().assign(X=lambda f: np.where(f.X > 5, "Yes", "No"), pay=lambda f: np.exp(f.Y / 9))
+    found = value("X -> Y", "E(Y | do(X = yes)) - E(Y | do(X = no))", frame, variables={"Y": "log(pay)"})
+    assert float(found) == pytest.approx(ols("np.log(pay) ~ X", frame).fit().params.iloc[1])
+
+
 def test_weights_and_fitted_networks(ols):
     frame = measurements().assign(n=np.arange(500) % 4)
     repeated = frame.loc[frame.index.repeat(frame.n)]

@@ -19,7 +19,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, placed
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.data.sample import number_rows
+from causaldiagrams.data.sample import ANSWERS, number_rows
 from causaldiagrams.formats.tabular import cells
 from causaldiagrams.formats.tabular.data_table import MISSING, CodedColumn, DataTable, Gaps
 from causaldiagrams.models.outcomes import ORDERS, find_outcome
@@ -29,6 +29,8 @@ from causaldiagrams.syntax import tree as s
 Datum: TypeAlias = Decimal | bool | str | None  # None is missing
 
 _DIGITS = Context(prec=34, Emax=300, Emin=-300)
+_ROUNDED = Context(prec=17)
+_LEAVE_OUT = "leave out such rows with `where`"
 _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Datum]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -161,13 +163,15 @@ class _Evaluator:
             return (yield from self._choice(term))
         if word in ("and", "or", "not"):
             return (yield from self._connective(term))
-        if word != "cut" and word not in _ARITHMETIC:
+        if word not in ("cut", "log", *_ARITHMETIC):
             raise InputError(f"`{word}` cannot be used on columns of data", term.place)
         operands: list[_Series] = []
         for operand in term.operands:
             operands.append((yield self.number(operand)))
         if word == "cut":
             return self._cut(term, operands)
+        if word == "log":
+            return self._logarithm(term, operands)
         return self._arithmetic(
             term, *(operands if operands[1:] else [self._constant(Decimal(0)), *operands])
         )
@@ -183,10 +187,11 @@ class _Evaluator:
 
     def truth(self, term: s.Term) -> Recursive[_Series]:
         series: _Series = yield self.series(term)
-        for other in (datum for datum in series.data if datum not in (None, 0, 1)):
+        data = [ANSWERS.get(each.casefold(), each) if isinstance(each, str) else each for each in series.data]
+        for other in (datum for datum in data if datum not in (None, 0, 1)):
             hint = "compare it with something, as in `age >= 25` or `sex == female`"
-            raise InputError(f"expected true or false, but this can be `{_spelt(other)}`", term.place, hint)
-        return series._replace(data=[None if datum is None else bool(datum) for datum in series.data])
+            raise InputError(f"expected true or false, but this can be `{other}`", term.place, hint)
+        return series._replace(data=[None if datum is None else bool(datum) for datum in data])
 
     def _is_made(self, name: str) -> bool:
         return self.rank.get(name, self.visible) < self.visible and name not in self.table.headers
@@ -203,7 +208,7 @@ class _Evaluator:
             return self.known[name.text]
         if column := self.column_for(name.text):
             try:
-                return self._of_column(column, self.table.quantities(column))
+                return self._of_column(column, self.table.quantities(column, words={}))
             except InputError:  # it has words
                 labels, codes, _, gaps = self.table.coded(column, None)
                 return _Series(
@@ -280,6 +285,14 @@ class _Evaluator:
         bands = [Decimal(bisect_right(points, x)) if isinstance(x, Decimal) else None for x in series.data]
         return series._replace(data=bands)
 
+    def _logarithm(self, term: s.Operation, operands: Sequence[_Series]) -> _Series:
+        if operands[1:]:
+            raise InputError("`log` takes one column, and gives its natural logarithm", term.place)
+        data = operands[0].data
+        if (least := min((x for x in data if isinstance(x, Decimal)), default=1)) <= 0:
+            raise InputError(f"a row needs log({least}), which has no value", term.place, _LEAVE_OUT)
+        return operands[0]._replace(data=[_ROUNDED.ln(x) if isinstance(x, Decimal) else None for x in data])
+
     def _arithmetic(self, term: s.Operation, left: _Series, right: _Series) -> _Series:
         def operation(x: Decimal | None, y: Decimal | None) -> Datum:
             if x is None or y is None:
@@ -289,8 +302,7 @@ class _Evaluator:
             except DecimalException:
                 result = Decimal("NaN")
             if isinstance(result, Decimal) and not result.is_finite():
-                hint = "leave out such rows with `where`"
-                raise InputError(f"a row needs {x} {term.operator} {y}, which has no value", term.place, hint)
+                raise InputError(f"a row needs {x} {term.operator} {y}, which has no value", term.place, _LEAVE_OUT)
             return result
 
         with localcontext(_DIGITS):

@@ -123,11 +123,11 @@ def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str
     return _matches(texts, {}, outcomes, {})
 
 
-def quantities(texts: Sequence[str], usual: str) -> list[Decimal | None]:
-    """Each text as a number, with 0 and 1 for truth values, or None if it is missing."""
+def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> list[Decimal | None]:
+    """Each text as a number, or None if it is missing. `words` has those that count as numbers."""
     values = numbers(texts, usual)
     others = [text for text in texts if text not in values]
-    values |= {text: Decimal(TRUTH_VALUES.index(fold(text))) for text in others if fold(text) in TRUTH_VALUES}
+    values |= {text: Decimal(words[fold(text)]) for text in others if fold(text) in words}
     meanings = _meanings(others, values)
     for text in sorted(others, key=may_be_missing):
         if text not in values and meanings.get(text) is not CellMeaning.MISSING:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
 from causaldiagrams.base.wording import listed_names
+from causaldiagrams.data.sample import ANSWERS
 from causaldiagrams.formats.tabular import cells
 from causaldiagrams.formats.tabular.csv_sheet import ROW_NUMBER_NAMES, Column
 from causaldiagrams.numeric.weights import Array
@@ -99,11 +100,11 @@ class DataTable(ABC):
         is_fixed = listed is not None or labels == cells.TRUTH_VALUES or name in self.fixed
         return CodedColumn(labels, codes, is_fixed, {name: codes == MISSING})
 
-    def quantities(self, name: str) -> list[Decimal | None]:
+    def quantities(self, name: str, words: Mapping[str, int] = ANSWERS) -> list[Decimal | None]:
         """The number in each distinct cell of a column, or None if it is missing."""
         texts = self._texts(name)
         try:
-            return cells.quantities(texts, self.decimal_mark)
+            return cells.quantities(texts, self.decimal_mark, words)
         except InputError as error:
             raise self._located(error, name, texts) from None
 
