@@ -93,6 +93,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
     assertion = _statement(lambda _, negation, *rest: s.Assertion(bool(negation), *rest))
     evaluate = _statement(lambda _, term, level, within: s.Evaluate(term, within, level))
+    evaluate_in = _statement(lambda _, term, within, level: s.Evaluate(term, within, level))
     identify = _statement(lambda _, term, sources, within: s.Identify(term, within, sources or ()))
     model = _statement(
         lambda _, name, dag, *rest: s.ModelDeclaration(name_of(name), optional_name(dag), *rest)

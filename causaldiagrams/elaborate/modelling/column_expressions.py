@@ -302,7 +302,9 @@ class _Evaluator:
             except DecimalException:
                 result = Decimal("NaN")
             if isinstance(result, Decimal) and not result.is_finite():
-                raise InputError(f"a row needs {x} {term.operator} {y}, which has no value", term.place, _LEAVE_OUT)
+                raise InputError(
+                    f"a row needs {x} {term.operator} {y}, which has no value", term.place, _LEAVE_OUT
+                )
             return result
 
         with localcontext(_DIGITS):

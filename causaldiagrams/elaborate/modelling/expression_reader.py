@@ -59,7 +59,7 @@ class _Reader:
                 return e.Connective(word, operands, place)
             case "==" | "!=", [left, right]:
                 return e.Comparison(word, left, right, place)
-            case "cut" | "in" | "<" | "<=" | ">" | ">=", _:
+            case "cut" | "log" | "in" | "<" | "<=" | ">" | ">=", _:
                 raise InputError(f"`{word}` makes a variable from the columns of data, after `from`", place)
             case "if", [condition, then, otherwise]:
                 return e.If(condition, then, otherwise, place)
