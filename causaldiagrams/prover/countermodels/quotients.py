@@ -46,6 +46,7 @@ class Valuation:
         choices: Callable[[Conditional], Table] | None = None,
     ) -> Table:
         """`choices` fills the rows that a quotient leaves open. Without it, to need one is `UndefinedRow`."""
+        budget.spend(30 + 10 * len(diagram.boxes) + len(tables) // 16)
         known: dict[Label, Table] = dict(tables)
         for label in conditionals_in(diagram.boxes):
             quotient = self._quotient(label, sizes, known, budget)
@@ -62,7 +63,7 @@ class Valuation:
                 joint = evaluator.row(inputs, known, budget)
             except UndefinedRow:
                 continue
-            budget.spend(4 * len(joint))
+            budget.spend(10 + 12 * len(joint))
             for outputs, weight in joint.items():
                 quotient.setdefault(inputs + outputs[: label.given], {})[outputs[label.given :]] = weight
         for row in quotient.values():

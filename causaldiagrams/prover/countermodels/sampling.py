@@ -52,6 +52,7 @@ def random_table(generator: Label, sizes: Sizes, largest: int, random: Random, b
 
 def varied_table(generator: Label, sizes: Sizes, random: Random, budget: Budget) -> Table:
     """A table of the sorts that axioms ask for: it may have zeros, be uniform, or ignore some inputs."""
+    budget.spend(20 + 4 * count_outcomes(generator.dom + generator.cod, sizes))
     table = random_table(generator, sizes, random.choice(_VARIED_RANGES), random, budget)
     if random.random() < 0.2:
         function = random_table(generator, sizes, 0, random, budget)
