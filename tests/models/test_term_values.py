@@ -240,6 +240,11 @@ FORK = "dag G { Z -> A -> B;  Z -> B }\n"
         (FORK + "axiom a : positive(G)", "P(B | Z = -1) = P(B | Z = 0.5)"),
         (BASE + "axiom a : full(p)\naxiom b : p ; f = p", "f = inverse(g, p)"),
         (BASE + "axiom a : full(p)\naxiom b : f ; f = f", "f = id"),
+        (
+            "dag G { D -> {C, B, A};  C -> {B, A};  B -> A }\n"
+            "axiom a : independent(A ; B | C)\naxiom b : independent(A ; B | D)",
+            "independent(A ; B | C, D)",
+        ),
         (BASE + "axiom a : g = inverse(f, p)", "f ; g = id"),
         (BASE + "axiom a under p : f = g", "inverse(f, p) ; f = inverse(g, p) ; g"),
     ],

@@ -51,10 +51,12 @@ def random_table(generator: Label, sizes: Sizes, largest: int, random: Random, b
 
 
 def varied_table(generator: Label, sizes: Sizes, random: Random, budget: Budget) -> Table:
-    """A table of the sorts that axioms ask for: it may have zeros, be uniform, or ignore some inputs."""
+    """A table of the sorts that axioms ask for: with zeros, uniform, a parity, or ignoring some inputs."""
     budget.spend(20 + 4 * count_outcomes(generator.dom + generator.cod, sizes))
     table = random_table(generator, sizes, random.choice(_VARIED_RANGES), random, budget)
     if random.random() < 0.2:
+        table = {at: {tuple([sum(at) % sizes[wire] for wire in generator.cod]): 1} for at in table}
+    elif random.random() < 0.2:
         function = random_table(generator, sizes, 0, random, budget)
         table = {inputs: random.choice([row, function[inputs]]) for inputs, row in table.items()}
     if random.random() < 0.5:
