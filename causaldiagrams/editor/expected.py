@@ -109,7 +109,7 @@ def expected_after(before: Sequence[Token], opens_line: bool) -> Expected:
     stack = openings(before)
     if words[-1] == "in" and not any(opening.word in ("P", "E") for opening in stack):
         return Expected(words=("Stoch", "Set", "Rel", "Gauss")) if head == "model" else _DAG
-    if stack:
+    if stack and head != "theory":
         return _in_brackets(head, before, stack)
     if _ends_a_phrase(before[-1]) or head in ("theory", "}"):
         following = _AFTER_A_PHRASE.get(head, ())
