@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-NEEDED = ("causaldiagrams", "chyp", "discopy", "pgmpy", "pyagrum", "pygls", "y0")
+NEEDED = ("causaldiagrams", "chyp", "discopy", "dowhy", "pgmpy", "pyagrum", "pygls", "y0")
 
 
 def environment_with_peers():

@@ -74,7 +74,7 @@ INVERSION_WORK = 1_000_000_000  # operations to invert one mechanism exactly; th
 FIT_WORK = 500_000_000  # products in one maximisation of a likelihood; then the fit is approximate
 FACTORING_WORK = 1_000_000  # units of work to factor the cells of one table; then they print expanded
 SEPARATOR_WORK = 1_000_000  # steps to list adjustment sets; then the list says that there are more
-INSTRUMENT_WORK = 1_000_000  # steps to list instruments; then the list says that there may be more
+INSTRUMENT_WORK = 200_000  # steps to list instruments; then the list says that there may be more
 PRUNING_WORK = 2_000_000  # steps to leave variables out of one formula; then it stays longer
 LISTED_INDEPENDENCIES = 10_000  # independencies that `ctheory info` lists for one DAG
 
