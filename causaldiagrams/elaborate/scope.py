@@ -310,8 +310,8 @@ def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
     """An equation is found under each of its generators, or under None if it has none."""
-    boxes = labels_within([*equation.lhs.boxes, *equation.rhs.boxes])
-    return [*(boxes or [None]), *[SUPPORT] * (equation.support is not None)]
+    tags: list[Hashable] = [*labels_within([*equation.lhs.boxes, *equation.rhs.boxes])] or [None]
+    return tags if equation.support is None else [*tags, SUPPORT]
 
 
 def _object_tags(_: str, found: Object) -> Iterator[Hashable]:

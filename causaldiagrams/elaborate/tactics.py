@@ -210,7 +210,9 @@ class Tactic:
             outcome = self._run_built_in(step.source, None)
         gives = [diagram for diagram in outcome.gives if self.premises.as_term(diagram) is not None]
         if outcome.gives and not gives:
-            return step._replace(reason="what this gives is no longer `under` the same term")
+            shown = [self.premises.show_briefly(diagram) for diagram in outcome.gives]
+            reason = "no term under the same source fits this hole; as a whole diagram, the step gives:"
+            return step._replace(reason="\n".join([reason, *shown]))
         return step._replace(reason=outcome.reason or "this hole can be", gives=gives)
 
     def suggestion(self, step: Step) -> str:

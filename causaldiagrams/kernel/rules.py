@@ -104,7 +104,7 @@ class Substitution(NamedTuple):
         unlisted = conditionals_in([label for label in labels if label not in self.generators])
         if not unlisted:
             return self
-        terms = ChainMap({}, self.generators)  # type: ignore[arg-type]  # only the first is written to
+        terms = ChainMap[Label, Diagram]({}, self.generators)  # type: ignore[arg-type]  # it is only read
         wider = Substitution(self.types, terms)
         for label in unlisted:
             terms[label] = wider.apply(label.joint).given(len(self.wires(label.joint.cod[: label.given])))

@@ -137,8 +137,9 @@ class Signature:
         if isinstance(need, Label):
             return self._find(need) or self._undeclared(need)
         if isinstance(need, Postulate):
-            require(self._find(need), f"the postulate `{need.name}` is not in force")
-            return self._find(need)
+            if entry := self._find(need):
+                return entry
+            raise Rejected(f"the postulate `{need.name}` is not in force")
         entry = self._find(need.name)
         if isinstance(need, FullSupport):
             if entry and entry.support and covers(entry.support, need.term):

@@ -160,8 +160,9 @@ def new_theorem(
 ) -> Theorem:
     """Record a theorem that a rule has checked. With None for `lemmas`, it is an axiom."""
     cited = {lemma: facts_of(lemma) for lemma in lemmas or ()}
-    inherited = [facts.assumptions or lemma for lemma, facts in cited.items()]
-    assumptions = SharedSet.of([*inherited, *marks])
+    inherited: list[Assumption | SharedSet[Assumption]] = [facts.assumptions or lemma for lemma, facts in cited.items()]
+    inherited += marks
+    assumptions = SharedSet.of(inherited)
     parts: list[Label | SharedSet[Label]] = [*set(labels), *[facts.generators for facts in cited.values()]]
     theorem = object.__new__(Theorem)
     _PROVED[theorem] = Facts(

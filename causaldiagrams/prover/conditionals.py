@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from causaldiagrams import kernel
-from causaldiagrams.diagram import Conditional, Diagram, OutcomeState
+from causaldiagrams.diagram import Conditional, Diagram, Kind, OutcomeState
 from causaldiagrams.kernel import ExactDiagram, FullSupport, Rejected, Substitution, Support, Theorem
 from causaldiagrams.prover.laws import equate, restate
 from causaldiagrams.prover.links import InContext
@@ -28,7 +28,12 @@ def product(joint: Diagram, given: int) -> Theorem:
 
 def product_rules(labels: Iterable[Conditional]) -> list[Theorem]:
     """The equation that defines each conditional, read so that from left to right it removes that one."""
-    return [_eliminating(label) for label in labels]
+    return [_eliminating(label) for label in labels if holds_no_free_box(label)]
+
+
+def holds_no_free_box(label: Conditional) -> bool:
+    """An instance may put a free box inside a conditional, which then does not exist."""
+    return all(box.kind is not Kind.FREE for box in label.joint.boxes)
 
 
 @lru_cache(maxsize=1024)

@@ -109,9 +109,15 @@ def test_a_hole_under_a_source_is_filled_with_a_term_under_it():
 
 
 def test_an_outcome_is_one_state_however_its_number_is_spelt():
-    text = ANY + "theorem t : P(A | B = 1.0, do(C = 1/2)) = P(A | B = 1, do(C = {}))"
-    assert verdicts(text.format(".50")) == ["proved"]
-    assert verdicts(text.format(".51")) != ["proved"]
+    text = ANY + "theorem t : P(A | B = 1.0, do(C = 1/2)) = P(A | B = 1, do(C = "
+    assert verdicts(text + ".50))") == ["proved"]
+    assert verdicts(text + ".51))") != ["proved"]
+
+
+def test_a_hole_that_no_term_under_the_source_fits_shows_the_whole_diagram():
+    (result,) = check(BAYES + "theorem t under p ; f : inverse(f, p) = ? by product").results
+    assert not result.steps[0].gives
+    assert "the step gives:\n  p ; copy ; f * id" in result.explanation
 
 
 def test_different_normal_forms_refute_nothing_about_conditionals():
