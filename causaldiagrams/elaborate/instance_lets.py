@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram import Diagram, Generator, conditionals_in
 from causaldiagrams.elaborate.conditional_terms import without_values
 from causaldiagrams.elaborate.definitions import subterms, type_names
 from causaldiagrams.elaborate.scope import Definition, NamedTerm, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
 from causaldiagrams.kernel import Rejected, Substitution
+from causaldiagrams.prover.conditionals import holds_no_free_box
 from causaldiagrams.syntax import tree as s
 
 
@@ -29,9 +30,16 @@ def instance_lets(block: TheoryBlock, substitution: Substitution) -> Iterator[tu
                     term, block, substitution, own.keys() - instances.keys(), instances
                 )
             else:
-                instances[name] = substitution.apply(_formal(term, inner))
+                instances[name] = _instance(_formal(term, inner), substitution)
             if not isinstance(term, Generator):
                 yield name, instances[name]
+
+
+def _instance(general: Diagram, substitution: Substitution) -> Diagram:
+    instance = substitution.apply(general)
+    if conditionals_in(general.boxes) and not all(map(holds_no_free_box, conditionals_in(instance.boxes))):
+        raise Rejected("a conditional holds a free box")
+    return instance
 
 
 def _formal(term: Generator | Diagram, scope: Scope) -> Diagram:

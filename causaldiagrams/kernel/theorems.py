@@ -160,7 +160,9 @@ def new_theorem(
 ) -> Theorem:
     """Record a theorem that a rule has checked. With None for `lemmas`, it is an axiom."""
     cited = {lemma: facts_of(lemma) for lemma in lemmas or ()}
-    inherited: list[Assumption | SharedSet[Assumption]] = [facts.assumptions or lemma for lemma, facts in cited.items()]
+    inherited: list[Assumption | SharedSet[Assumption]] = [
+        facts.assumptions or lemma for lemma, facts in cited.items()
+    ]
     inherited += marks
     assumptions = SharedSet.of(inherited)
     parts: list[Label | SharedSet[Label]] = [*set(labels), *[facts.generators for facts in cited.values()]]

@@ -10,7 +10,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.diagram import Conditional, OutcomeState
 from tests.elaborate.checking import check, only_error, verdicts
-from tests.support import seeds
+from tests.support import CASES, seeds
 
 BAYES = """
 type X, Y, Z
@@ -118,6 +118,24 @@ def test_a_hole_that_no_term_under_the_source_fits_shows_the_whole_diagram():
     (result,) = check(BAYES + "theorem t under p ; f : inverse(f, p) = ? by product").results
     assert not result.steps[0].gives
     assert "the step gives:\n  p ; copy ; f * id" in result.explanation
+
+
+@pytest.mark.parametrize("name", ["unsound", "instances"])
+def test_only_the_true_theorems_are_proved(name, monkeypatch):
+    """With no countermodel to stop it, `auto` has a real try at each false one."""
+    monkeypatch.setattr("causaldiagrams.base.limits.SEARCH_WORK", 50_000)
+    monkeypatch.setattr("causaldiagrams.base.limits.COUNTERMODEL_WORK", 0)
+    report = cd.load(CASES / "traps" / f"{name}.ctheory").check()
+    theorems = [result for result in report.results if result.statement.startswith("theorem")]
+    assert len(theorems) > 20
+    assert [result.name for result in theorems if result.ok != result.name.startswith("true_")] == []
+
+
+def test_an_instance_has_no_conditional_with_a_free_box_inside():
+    text = """theory T { stochastic gen s : () -> X  let back = inverse(f, s) }
+    gen w : () -> X  axiom total : w ; discard = id(())
+    use T as W { let s = w by total }  let lost = W.back"""
+    assert "unknown" in only_error(BAYES + text).message
 
 
 def test_different_normal_forms_refute_nothing_about_conditionals():
