@@ -108,8 +108,9 @@ def test_an_outcome_exists_only_where_its_type_cannot_be_empty():
         accept(signature_of(p, f), mentioning(OutcomeState("Y", "yes")._replace(cod=("Y", "Empty"))))
 
 
-def test_an_outcome_that_passed_in_a_fork_does_not_pass_outside_it():
-    outer, yes = signature_of(f), mentioning(OutcomeState("Y", "yes"))
+@pytest.mark.parametrize("label", [OutcomeState("Y", "yes"), inverse(p, f)])
+def test_what_passed_in_a_fork_does_not_pass_outside_it(label):
+    outer, yes = signature_of(f), mentioning(label)
     inner = outer.fork()
     inner.declare(p.boxes)
     accept(inner, yes)
