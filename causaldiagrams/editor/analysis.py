@@ -63,6 +63,10 @@ class Analysis(Loader):
     def own_statements(self) -> list[s.Located]:
         return self.statements.get(self.path, [])
 
+    @property
+    def final_scope(self) -> Scope:
+        return self._scopes_at[-1][0]
+
     def is_current(self, buffers: Mapping[str, str]) -> bool:
         same_texts = all(buffers.get(os.path.realpath(path)) == text for path, text in self._texts.items())
         return same_texts and all(_stamp(path) == stamp for path, stamp in self._stamps.items())

@@ -68,8 +68,12 @@ class Gap:
         own = self._gives(self._own_tactic) if self.steps[0].hole and self.steps[0].tactic else []
         citable = [equation.name for equation in self.premises.equations() if equation.support is None]
         tactics = [self._tactic("rules", name) for name in dict.fromkeys([*citable, *BUILT_IN_TACTICS])]
-        ranks = zip_longest(*map(self._gives, tactics))  # so that no one rule crowds out the others
-        others = [offer for rank in ranks for offer in rank if offer and offer.diagram not in self._visited]
+        seen, by_tactic = set(self._visited), []
+        for tactic in tactics:  # the first to give a diagram is cited, so a rule comes before `identify`
+            by_tactic.append([offer for offer in self._gives(tactic) if offer.diagram not in seen])
+            seen.update(offer.diagram for offer in by_tactic[-1])
+        # In turns, so that no one rule crowds out the others.
+        others = [offer for rank in zip_longest(*by_tactic) for offer in rank if offer]
         arriving = [Offer(tactic, self.target) for tactic in self._arriving(tactics)] if self.target else []
         distinct: dict[Diagram, Offer] = {}
         for offer in [*own, *arriving, *sorted(others, key=self._ranking())]:

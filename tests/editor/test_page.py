@@ -131,6 +131,13 @@ def test_the_rules_of_the_do_calculus_are_offered():
     assert " by " in clicked.text and clicked.holds() and searched.holds()
 
 
+def test_a_built_in_tactic_is_cited_by_its_bare_name():
+    page = Page("dag G { S -> T -> C;  S <-> C }\naxiom p : positive(G)\ntheorem t : P(C | do(S)) = §?\n")
+    page.apply(next(offer for offer in page.offers() if offer["by"] == "identify")["change"])
+    page.apply(page.blocks("button")[0]["change"])
+    assert page.text.endswith("  by identify\n") and page.holds()
+
+
 def test_the_proof_of_auto_is_written_out():
     page = Page(f"{MONOID}{START} = §mul by auto\n")
     page.check()
@@ -151,7 +158,23 @@ def test_a_step_is_drawn_alone_with_its_match():
     (card,) = page.cards()
     picture = card["blocks"][0]["content"]
     assert card["title"] == "theorem t, step 2 of 2"
+    assert not page.ask("view", at=page.at, may_check=True)["is_broken"]
     assert picture.count("<svg") == 2 and picture.count("--cd-matched") == 2 and "assoc" not in picture
+
+
+@pytest.mark.parametrize(
+    ("arrows", "title", "figures"),
+    [("X -> Z -> Y", "Derivation", 1), ("X -> Y", "Two models that disagree", 0)],
+)
+def test_identify_shows_its_proof_and_writes_it_any_number_of_times(arrows, title, figures):
+    page = Page(f"dag G {{ {arrows};  X <-> Y }}\n§identify P(Y | do(X))")
+    at = page.at
+    for _ in range(2):
+        claims, page.at = len(cd.loads(page.text).check().results), at
+        (card,) = [card for card in page.cards() if card["title"] == title]
+        assert [block["kind"] for block in card["blocks"]] == ["code", "button", *["figure"] * figures]
+        page.apply(card["blocks"][1]["change"])
+        assert page.holds() and len(cd.loads(page.text).check().results) > claims
 
 
 def test_a_value_is_a_table_and_a_chart():

@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import count
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.identification import Identification
 from causaldiagrams.editor.page.messages import Block, TextBlock
 from causaldiagrams.elaborate.results import Printed
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.views.pictures import Illustrator, chart
 
 _MOST_KEPT = 200  # figures; far more than a page shows at once
+_WORTH_A_CHART = ("inputs", "outputs", "interval")  # a bare number is not
 
 
 class Gallery:
@@ -31,11 +31,13 @@ class Gallery:
             return [prose(f"Not drawn: {error.message}.")]
 
     def value(self, value: Printed, text: str, illustrator: Illustrator) -> Iterator[Block]:
+        from causaldiagrams.causal.identification import Identification
+
         as_html = getattr(value, "as_html", None)
         yield TextBlock(kind="table", content=as_html()) if as_html else code(text)
         if isinstance(value, Identification):
             yield from self.figure(lambda: illustrator.formula(value) if value.formula else None)
-        elif not isinstance(value, str) and (getattr(value, "inputs", ()) or getattr(value, "outputs", ())):
+        elif not isinstance(value, str) and any(getattr(value, part, None) for part in _WORTH_A_CHART):
             with suppress(InputError):  # not every value has a chart
                 yield self._kept(chart(value))
 

@@ -44,7 +44,7 @@ class StatementCards:
     def __init__(
         self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery, tries: Tries
     ) -> None:
-        self._analysis, self._gallery = analysis, gallery
+        self._analysis, self._offsets, self._gallery = analysis, offsets, gallery
         self._cursor = cursor = Cursor(analysis, _subject(analysis, place))
         self.check = analysis.check_at(cursor.place)
         self._illustrator = Illustrator(cursor.scope)
@@ -55,7 +55,7 @@ class StatementCards:
         located, verdict = self._cursor.located, self.check and self._analysis.verdict(self.check)
         errors = [] if verdict and not verdict.error else self._errors()
         title = self.proof.title() if self.proof else summary(located.text)
-        card = Card(title=shortened(title, _LONGEST_TITLE), blocks=errors)
+        card = Card(title=shortened(title, _LONGEST_TITLE), blocks=[*errors])
         if errors:
             card["tone"], card["verdict"] = "bad", "error"
         elif self._cursor.index >= 0:
@@ -77,7 +77,12 @@ class StatementCards:
 
     def details(self, most_offers: int) -> list[Card]:
         offers = self.proof.offers(most_offers) if self.proof else []
-        return [*offers, *self._compared_values(), *(list(self._under_cursor()) or self._graph_asked())]
+        return [
+            *offers,
+            *self._compared_values(),
+            *self._derivation(),
+            *(list(self._under_cursor()) or self._graph_asked()),
+        ]
 
     def _errors(self) -> list[Block]:
         analysis, index = self._analysis, self._cursor.index
@@ -153,6 +158,16 @@ class StatementCards:
                         yield Card(
                             title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)]
                         )
+
+    def _derivation(self) -> Iterator[Card]:
+        verdict = self.check and self._analysis.verdict(self.check)
+        if verdict and isinstance(self._cursor.located.statement, s.Identify):
+            from causaldiagrams.causal.identification import Identification
+            from causaldiagrams.editor.page.derived import proof_card
+
+            for value in verdict.values:
+                assert isinstance(value, Identification)
+                yield proof_card(value, self._analysis, self._offsets, self._gallery)
 
     def _graph_asked(self) -> list[Card]:
         is_question = isinstance(self._cursor.located.statement, s.Evaluate | s.Identify)

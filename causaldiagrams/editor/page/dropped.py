@@ -41,7 +41,7 @@ def adoption(analysis: Analysis, path: str) -> Adoption:
 
 def _of_table(analysis: Analysis, path: str) -> Adoption:
     """A model of the latest DAG that the columns fit, or else of none, in a text of its own."""
-    scope = analysis.scope_before(len(analysis.own_statements))
+    scope = analysis.final_scope
     name = quote(scope.objects.unused_name(stem(path)))
     for dag in reversed(list(scope.dags())):
         statement = f'model {name} of {quote(dag.name)} from "{path}"\n'

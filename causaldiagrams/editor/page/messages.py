@@ -64,7 +64,7 @@ class CursorView(TypedDict):
     search: str  # what the button that searches should say, if there is anything to search for
 
 
-class Problem(TypedDict):
+class Underline(TypedDict):
     start: int
     end: int
     severity: str
@@ -72,7 +72,7 @@ class Problem(TypedDict):
 
 
 class Verdicts(TypedDict):
-    problems: list[Problem]
+    problems: list[Underline]
     claims: list[tuple[int, Tone, str]]  # where each starts, and its verdict
     summary: str
     tone: Tone

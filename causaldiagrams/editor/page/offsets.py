@@ -15,6 +15,7 @@ from causaldiagrams.editor.page.messages import TextChange
 class Offsets:
     def __init__(self, path: str, text: str) -> None:
         self._path, self._lines = path, text.split("\n")
+        self.length = _units(text)
         self._starts = list(accumulate((_units(line) + 1 for line in self._lines[:-1]), initial=0))
 
     def place(self, offset: int) -> Place:

@@ -6,7 +6,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.diagnostics import PENDING, Severity, problems
 from causaldiagrams.editor.memory import Checked
-from causaldiagrams.editor.page.messages import Problem, Tone, Verdicts
+from causaldiagrams.editor.page.messages import Tone, Underline, Verdicts
 from causaldiagrams.editor.page.offsets import Offsets
 from causaldiagrams.elaborate.results import Report
 from causaldiagrams.elaborate.scope import DependsOnError
@@ -22,7 +22,7 @@ def verdicts(analysis: Analysis, offsets: Offsets) -> Verdicts:
     report, waiting = Report(results, [*causes.values()] or errors, {}), len(checked) - len(known)
     return {
         "problems": [
-            Problem(start=offsets.start(first), end=offsets.end(last), severity=severity, message=message)
+            Underline(start=offsets.start(first), end=offsets.end(last), severity=severity, message=message)
             for first, last, severity, message, _ in problems(analysis)
             if severity is not Severity.HINT
         ],

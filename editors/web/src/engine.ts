@@ -28,10 +28,11 @@ export class Engine {
 
   ask<M extends keyof Methods>(method: M, source: Source, given: Methods[M][0]): Promise<Methods[M][1]> {
     const answer = this.queue.then(async () => {
-      if (!this.worker) await this.start();
+      const isLoading = !this.worker;
+      if (isLoading) await this.start();
       return new Promise((resolve, reject) => {
         if (!this.worker) return reject(new Ended());
-        this.running = { source, resolve, reject, isLoading: false };
+        this.running = { source, resolve, reject, isLoading };
         this.send({ request: JSON.stringify({ ...source, method, arguments: given }) });
       });
     });
@@ -43,17 +44,19 @@ export class Engine {
     this.send({ files });
   }
 
-  /** Ask the work in hand to give way. If it has not after `patience` milliseconds, end the worker. */
-  interrupt(patience?: number): void {
-    const running = this.running;
-    if (!running) return;
-    this.send({ interrupt: true });
-    if (patience !== undefined) setTimeout(() => this.running === running && this.end(), patience);
+  /** Ask the work in hand to give way. */
+  interrupt(): void {
+    if (this.running) this.send({ interrupt: true });
   }
 
-  /** Whether the work in hand has had to fetch something, which may take any time. */
-  get isLoading(): boolean {
-    return this.running?.isLoading ?? false;
+  /** End the worker if it is still on the same work after so many milliseconds. Loading may take any time. */
+  insistAfter(patience: number, evenIfLoading: boolean): void {
+    const running = this.running;
+    if (!running) return;
+    setTimeout(
+      () => this.running === running && (evenIfLoading || !running.isLoading) && this.end(),
+      patience,
+    );
   }
 
   /** The next request starts a new worker. */

@@ -92,7 +92,7 @@ async function copyLink(): Promise<void> {
 
 /** Texts first, since they may name the data that comes with them. */
 async function openFiles(files: File[]): Promise<void> {
-  const isText = (file: File) => /\.(ctheory|chyp)$/i.test(file.name);
+  const isText = (file: File) => /\.ctheory$/i.test(file.name);
   for (const file of files.filter(isText)) workspace.add(file.name, await textOf(file));
   for (const file of files.filter((one) => !isText(one))) await openData(file);
 }

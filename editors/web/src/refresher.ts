@@ -33,7 +33,8 @@ export class Refresher {
     this.round = 0;
     this.status.outdate();
     this.stale.add("colours").add("verdicts").delete("search");
-    this.engine.interrupt(this.engine.isLoading ? undefined : PATIENCE_ON_EDIT);
+    this.engine.interrupt();
+    this.engine.insistAfter(PATIENCE_ON_EDIT, false);
     this.moved();
   }
 
@@ -55,7 +56,8 @@ export class Refresher {
   stop(): void {
     this.state = "stopped";
     this.stale.add("view").add("verdicts").delete("search");
-    this.engine.interrupt(PATIENCE_ON_STOP);
+    this.engine.interrupt();
+    this.engine.insistAfter(PATIENCE_ON_STOP, true);
     this.status.stopped("Stopped");
   }
 

@@ -86,6 +86,14 @@ test("a false claim shows its countermodel", async () => {
   assert.match(await shown(), /refuted.*model Counter/s);
 });
 
+test("an identification shows its derivation, which a click writes and the kernel checks", async () => {
+  await visitor.write("dag G { Z -> X -> Y;  Z -> Y }\nidentify P(Y | do(X))");
+  await visitor.settled();
+  assert.match(await shown("#details"), /Derivation.*by rule 2/s);
+  await visitor.button("Write this into the file").click();
+  assert.match(await visitor.settled(), /claims?, all ok/);
+});
+
 test("a figure is downloaded as SVG, TikZ and PDF", async () => {
   for (const [format, content] of Object.entries({ SVG: /^<svg/, TikZ: /tikzpicture/, PDF: /^%PDF/ })) {
     assert.match(String(await visitor.download(visitor.button(`Download as ${format}`))), content);
