@@ -50,7 +50,7 @@ class Tactic:
         self.built_in = cited[0].name.text if is_alone and is_built_in(cited[0], scope) else ""
         self.cited = [look_up(each, scope, premises) for each in cited if self.built_in in ("", PRODUCT)]
         self._has_product = PRODUCT not in scope.equations.meanings  # a user's own equation hides it
-        self.text = str(syntax or "")
+        self.text = self.built_in or str(syntax or "")
 
     def equations(self) -> list[Equation]:
         if self.is_open_search:
