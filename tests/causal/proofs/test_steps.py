@@ -77,7 +77,7 @@ def test_a_rule_applies_inside_conditionals(rule):
         rng = Random(seed)
         dag = some_dag(rng, 5)
         one, two, holds = some_use(rng, dag, rule)
-        if not holds or not one.inputs or dag.deterministic:
+        if not holds or not one.inputs:
             continue
         drawn, free = disjoint_sets(rng, one.inputs, rng.randint(1, 3), 99)
         first = query(rng, drawn, free[: rng.randint(0, 1)]).diagram(dag)
