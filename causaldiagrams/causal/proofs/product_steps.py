@@ -16,7 +16,7 @@ from typing import TypeAlias, TypeVar
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.proofs.calculus import Calculus
-from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
+from causaldiagrams.causal.proofs.contexts import Frame, Wire, calculation, symmetric
 from causaldiagrams.causal.proofs.occurrences import (
     Change,
     PlacedQuery,
@@ -187,7 +187,7 @@ def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) 
     first = whole._replace(targets=joint.cod[: label.given])
     second = DoQuery(label.cod, whole.given + first.targets, whole.do)
     one, two = found.part(calculus.diagram(first)), found.part(calculus.diagram(second))
-    inputs = dict(enumerate(joint.dom))
+    inputs: dict[Wire, str] = dict(enumerate(joint.dom))
     kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
 
     def lemma() -> Theorem:

@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.causal.proofs.calculus import Calculus
-from causaldiagrams.causal.proofs.contexts import Frame, Part, calculation, symmetric
+from causaldiagrams.causal.proofs.contexts import Part, alone, calculation, symmetric
 from causaldiagrams.causal.proofs.occurrences import (
     PlacedQuery,
     Surroundings,
@@ -99,33 +100,44 @@ def _fitting(
 def _inside_boxes(
     calculus: Calculus, host: Diagram, goal: Diagram, depth: int, narrower: bool
 ) -> Iterator[Exchange]:
-    """Two conditionals with as many inputs are compared just once: when `narrower` is not asked for."""
+    """With `narrower`, only where the goal's conditional has fewer inputs, so no pair is compared twice."""
     going = surplus(host, goal)
     coming = [label for label in surplus(goal, host) if isinstance(label, Conditional)]
     for box, label in enumerate(host.boxes):
         if label not in going or not isinstance(label, Conditional):
             continue
         for other in coming:
-            if calculus.query_of(label) and calculus.query_of(other):
+            are_queries = calculus.query_of(label) and calculus.query_of(other)
+            if are_queries or (narrower and len(other.dom) == len(label.dom)):
                 continue
-            if narrower and len(other.dom) == len(label.dom):
-                continue
-            if (ports := _ports(label, other)) is None:
-                continue
-            old = box_part(host, box)
-            narrow = Part(Diagram.of(other), [old.inputs[port] for port in ports], old.outputs)
-            frame = Frame(dict(enumerate(label.dom)), [~port for port in range(len(label.cod))])
-            kernel = frame.draw(Part(narrow.content, ports, frame.outputs))
-            inner = Frame(dict(enumerate(label.joint.dom)), [~port for port in range(len(label.joint.cod))])
-            factored = Part(product(joint_of(other), other.given), ports[: -other.given], inner.outputs)
-            joint = inner.draw(factored)
-            for found in exchanges(calculus, joint_of(label), joint, depth + 1):
-                lemma = partial(
-                    _conditioned, calculus, found.prove, label.given, kernel, inner.rewrite(factored)
-                )
-                change = replaced(host, old.holding(kernel), lemma)
+            for kernel, found in _between_conditionals(calculus, label, other, depth):
+                change = replaced(host, box_part(host, box).holding(kernel), found.prove)
                 if change and change.result == goal:
                     yield found._replace(prove=change.prove)
+
+
+def _between_conditionals(
+    calculus: Calculus, label: Conditional, other: Conditional, depth: int
+) -> Iterator[tuple[Diagram, Exchange]]:
+    """The exchanges inside that turn one into the other, each with that other on the inputs of the first."""
+    ports = _ports(label, other)
+    if ports is None:
+        return
+    outer, inner = alone(Diagram.of(label))[0], alone(joint_of(label))[0]
+    kernel = outer.draw(Part(Diagram.of(other), ports, outer.outputs))
+    joint = Part(joint_of(other), ports[: -other.given], inner.outputs)
+
+    def prove(found: Exchange) -> Theorem:
+        inside, given = found.prove(), label.given
+        factored = inner.rewrite(joint.holding(product(joint.diagram, given)))
+        try:
+            return calculus.unique(inside.lhs, given, kernel, calculation(inside, factored))
+        except Unprovable:  # positivity may still reach the other diagram
+            widened = calculus.unique(inside.rhs, given, kernel, factored)
+            return calculation(calculus.conditioned(inside, given), widened)
+
+    for found in exchanges(calculus, joint_of(label), inner.draw(joint), depth + 1):
+        yield kernel, found._replace(prove=partial(prove, found))
 
 
 def _ports(label: Conditional, other: Conditional) -> list[int] | None:
@@ -140,18 +152,6 @@ def _ports(label: Conditional, other: Conditional) -> list[int] | None:
     if Counter(other.joint.dom) - Counter(label.joint.dom):
         return None
     return [*[free[wire].pop(0) for wire in other.joint.dom], *range(len(label.joint.dom), len(label.dom))]
-
-
-def _conditioned(
-    calculus: Calculus, prove: Callable[[], Theorem], given: int, kernel: Diagram, factored: Theorem
-) -> Theorem:
-    inside = prove()
-    try:
-        return calculus.unique(inside.lhs, given, kernel, calculation(inside, factored))
-    except Unprovable:
-        return calculation(
-            calculus.conditioned(inside, given), calculus.unique(inside.rhs, given, kernel, factored)
-        )
 
 
 def verdict_on(calculus: Calculus, rule: int, exchange: Exchange) -> tuple[int, str]:
@@ -177,14 +177,11 @@ def rule_results(calculus: Calculus, rule: int, source: Diagram) -> tuple[list[D
     """What one use of the rule can make of a diagram, and the uses that an open path forbids."""
     dag, host = calculus.dag, source.normal
     queries = queries_in(calculus, host)
-    shown = [
-        *range(len(host.dom)),
-        *[wire for found in queries for wire in found.wires.values()],
-        *host.outputs,
-    ]
-    at_hand = {
-        host.wire_types[wire]: wire for wire in reversed(shown) if host.wire_types[wire] in dag.observed
-    }
+    shown = chain(range(len(host.dom)), *[found.wires.values() for found in queries], host.outputs)
+    at_hand: dict[str, int] = {}  # a wire that a query may newly read, for each variable that has one
+    for wire in shown:
+        if host.wire_types[wire] in dag.observed:
+            at_hand.setdefault(host.wire_types[wire], wire)
     results, forbidden = dict[Diagram, None](), []
     for query, wires in queries:
         spare = dag.in_order(at_hand.keys() - wires.keys())

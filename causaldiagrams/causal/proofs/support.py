@@ -146,7 +146,8 @@ class Canceller:
             return found
 
         while firsts := {group[0] for box, group in group_of.items() if box not in placed}:
-            ordered.append(sorted(min(map(needs, sorted(firsts)), key=len)))
+            smallest = min([needs(box) for box in sorted(firsts)], key=len)
+            ordered.append(sorted(smallest))
             placed.update(ordered[-1])
         return ordered
 
