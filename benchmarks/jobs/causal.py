@@ -126,6 +126,18 @@ def estimate(rows):
     return work
 
 
+def exchange_behind_conditions(size):
+    """The worst case for a rule: every other variable is a condition that takes a conditional of its own."""
+    import causaldiagrams
+
+    pairs = [(f"V{at}", f"V{at + step}") for step in (1, 2) for at in range(size - step)]
+    edges = "; ".join(f"{a} -> {b}; {a} <-> {b}" for a, b in pairs)
+    asked = f"V{size - 1} | " + ", ".join(f"V{at}" for at in range(size - 1))
+    text = f"dag G {{ Z -> V0; {edges} }}  axiom overlap : positive(G)\n"
+    text += f"theorem step : P({asked}, Z) = P({asked}, do(Z)) by rule2"
+    return lambda: causaldiagrams.loads(text).check().ok
+
+
 JOBS = [
     Job(
         "identify among 200 variables, from text",
@@ -145,5 +157,6 @@ JOBS = [
         "pgmpy",
         larger=1_000_000,
     ),
+    Job("one use of rule 2 among 30 variables, from text", exchange_behind_conditions, 30, larger=300),
     Job("estimate from 100,000 rows of 30 columns", estimate, 100_000, larger=1_000_000),
 ]
