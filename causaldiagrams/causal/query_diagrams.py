@@ -24,7 +24,7 @@ def probability(
 
 def query_diagram(dag: Dag, query: Query) -> Diagram:
     """The query with its inputs in the order written, and a state for each outcome that it names."""
-    _require_diagram(query)
+    require_diagram(query)
     builder = Builder([item.variable.name for item in query.conditions if item.outcomes is None])
     inputs = iter(builder.inputs)
     seen: dict[str, int] = {}
@@ -37,7 +37,8 @@ def query_diagram(dag: Dag, query: Query) -> Diagram:
     return builder.finish(builder.paste(asked, [*done.values(), *seen.values()]))
 
 
-def _require_diagram(query: Query) -> None:
+def require_diagram(query: Query) -> None:
+    """Refuse a query that has a value only in a model."""
     require_valid_interventions(query)
     only = "has a value only in a model, so it cannot stand in an equation that is assumed or proved"
     if query.mean:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, show_item
-from causaldiagrams.causal.query_diagrams import independence, query_diagram
+from causaldiagrams.causal.query_diagrams import independence, query_diagram, require_diagram
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.scope import Scope, require_variables
@@ -19,6 +19,7 @@ from causaldiagrams.syntax import tree as s
 def formal_query(query: Query, place: Place, scope: Scope, dag: Dag | None) -> Diagram:
     names = [s.Name(item.variable.name, place) for item in (*query.targets, *query.conditions)]
     with placed(place):
+        require_diagram(query)  # before any complaint about its DAG
         return query_diagram(_dag_with(names, scope, dag), query)
 
 

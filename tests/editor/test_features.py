@@ -109,7 +109,7 @@ def test_definition_across_imports(editor, path):
         ("deterministic $", "gen|dag", "theorem"),
         ("gen g : X * $", "X|Y|T", "twice|G"),
         ("let a = tw$", "twice|m|copy|G[B | T]", "X|op|a|theorem"),
-        ("theorem t in G : $", "[B | T]|twice", "P|H[T | B]"),
+        ("theorem t in G : $", "[B | T]|twice|P", "E|H[T | B]"),
         ("theorem t : m = m by $", "f|simp|auto", "m|t|comm"),
         ("theorem t : m = m by simp(f, $", "f", "m|auto"),
         ("theorem t : m = m $", "by", "m|theorem"),

@@ -56,7 +56,7 @@ def test_two_spellings_of_one_diagram(left, right):
         ("[A]", "`G` and `H` each have A"),
         ("G[B || A, A]", "listed twice"),
         ("H[C]", "not a variable of `H`"),
-        ("P(A)", "only in a model"),
+        ("E(A)", "only in a model"),
         ("diagram (x : X) { x = p() }", "already named"),
         ("diagram (x : X) { y = two(x) }", "2 wires"),
         ("diagram (x : X) { f(x) }", "1 wire"),

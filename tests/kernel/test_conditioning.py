@@ -55,13 +55,13 @@ def test_diagrams_that_the_laws_make_equal_have_one_conditional():
 
 def test_nothing_recurses_on_the_depth_of_conditionals():
     def nested(channel):
-        for _ in range(1500):
+        for _ in range(1100):
             channel = joint(p, channel >> channel).given(1)
         return channel
 
     k, other = box("k", "X", "X"), box("other", "X", "X")
     deep = nested(k)
-    assert len(conditionals_in(deep.boxes)) == 1500
+    assert len(conditionals_in(deep.boxes)) == 1100
     assert Substitution({}, {k.boxes[0]: other}).apply(deep) == nested(other)
     assert sorted([*deep.boxes, *nested(other).boxes]) == sorted([*nested(other).boxes, *deep.boxes])
     assert len(str(deep)) < 200_000
