@@ -82,8 +82,8 @@ class Cursor:
         if LocalSort.WIRE in self.expected.sorts:
             yield from (LocalName(LocalSort.WIRE, s.Name(token.name, token.place)) for token in self._wires())
         if [token.text for token in self.tokens[:3:2]] == ["let", "("]:
-            listed = takewhile(lambda token: token.text != ")", self.tokens[3:])
-            yield from (LocalName(LocalSort.PARAMETER, s.Name(t.name, t.place)) for t in listed if t.is_word)
+            typed = takewhile(lambda token: token.text != ")", self.tokens[3:])
+            yield from (LocalName(LocalSort.PARAMETER, s.Name(t.name, t.place)) for t in typed if t.is_word)
         for entry in self._model_entries():
             if isinstance(entry, s.Parameters) and LocalSort.PARAMETER in self.expected.sorts:
                 yield from (LocalName(LocalSort.PARAMETER, name) for name in entry.names)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -36,7 +37,11 @@ class CitedInstance:
         bindings, unbound = _bindings(cited, self._block, scope, premises)
         wires = {wire for side in sides for wire in side.wire_types}
         unbound -= {*stated, *wires, *(wire for label in stated for wire in label.dom + label.cod)}
-        interpretation = Interpretation(s.Use(theory, None, bindings), scope, unbound, premises.dag)
+        try:
+            interpretation = Interpretation(s.Use(theory, None, bindings), scope, unbound, premises.dag)
+        except InputError as error:  # here what is listed takes no keyword
+            error.hint = error.hint and re.sub("^list it: `(let|type) ", "list it: `", error.hint)
+            raise
         self._substitution, self._kinds = interpretation.substitution, list(interpretation.kinds())
         self.fault = ""  # why there is no instance, once that is known
         needs = (equation.theorem for equation in self._needs())

@@ -78,7 +78,7 @@ def quotient_of(joint: Table, given: int, category: Category) -> Table:
     rows, columns = (prod(len(axis.outcomes) for axis in side) for side in (inputs, outputs))
     weights = joint.weights
     support = weights.support.reshape(rows, columns)
-    undefined = ~support.any(axis=1)
+    undefined = np.asarray(~support.any(axis=1))
     if weights.undefined is not None:
         undefined |= weights.undefined.reshape(rows, columns).any(axis=1)
     mask = np.repeat(undefined[:, None], columns, axis=1)

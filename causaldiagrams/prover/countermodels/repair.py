@@ -95,7 +95,7 @@ def _linked(goal: _Requirement, required: Sequence[_Requirement]) -> list[_Requi
     """
     linked = UnionFind[Label | str | int]()
     for index, requirement in enumerate([goal, *required]):
-        for shared in (*requirement.types, *requirement.labels):
+        for shared in list[Label | str]([*requirement.types, *requirement.labels]):
             linked.union(shared, index)
         if not requirement.generators:
             linked.union(0, index)
@@ -234,8 +234,10 @@ class _Search:
                 names[w][at] if w in names else str(at) for w, at in zip(wires, outcomes, strict=True)
             )
 
-        rows = ({named(cod, at): weight for at, weight in side[inputs].items()} for side in (left, right))
-        return Countermodel(in_words(named(dom, inputs), *rows) + proviso, sizes, listed, names)
+        first, second = (
+            {named(cod, at): weight for at, weight in side[inputs].items()} for side in (left, right)
+        )
+        return Countermodel(in_words(named(dom, inputs), first, second) + proviso, sizes, listed, names)
 
 
 def _names(states: Sequence[OutcomeState], size: int) -> list[str]:
