@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from causaldiagrams.base import limits, progress
+from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation, Law, Line, Quotient
 from causaldiagrams.causal.exchanges import are_equal, essential, exchanges
@@ -13,7 +14,6 @@ from causaldiagrams.causal.factors import (
     Probability,
     Product,
     Ratio,
-    Sum,
     Variables,
     heads,
     joined,
@@ -98,7 +98,7 @@ class Deriver:
         """Restate a probability as `query`, and that as a ratio. `joint` derives the numerator."""
         within = within or self.outermost
         self.restate(query, within)
-        ratio = Ratio(query.head, joint.result, (Sum(query.head, joint.result),))
+        ratio = Ratio(query.head, joint.result, Algebra(self.dag.order).marginal(joint.result, query.head))
         within.factors[query.head] = ratio
         self._record(Quotient(query, ratio, joint))
 

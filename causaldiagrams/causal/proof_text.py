@@ -10,7 +10,7 @@ from causaldiagrams.causal.derivation import Derivation, Quotient
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Wire
 from causaldiagrams.causal.wiring import Box, Ordering, Wiring
 
-_WIDTH = 100  # a longer diagram gets a line for each box
+_WIDTH = 96  # a longer diagram gets a line for each box
 
 
 class ProofWriter:
@@ -81,8 +81,8 @@ class ProofWriter:
         if not evidence and lines[-1].startswith(f"{returned} = "):
             returned = lines.pop().removeprefix(f"{returned} = ")
         lines.append(f"return {returned}{given and ' given '}{given}")
-        if len(header) + sum(map(len, lines)) <= _WIDTH:
-            return f"diagram ({header}) {{ {';  '.join(lines)} }}"
+        if len(line := f"diagram ({header}) {{ {';  '.join(lines)} }}") <= _WIDTH:
+            return line
         return "\n  ".join([f"diagram ({header}) {{", *lines]) + "\n}"
 
     def _call(self, box: Box, wires: _WireNames) -> str:
