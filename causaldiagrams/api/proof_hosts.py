@@ -25,6 +25,7 @@ def host_of(dag: Dag, scope: Scope | None = None) -> Host:
         quote(name),
         declaration,
         has_positivity=not declaration and positivity(dag) in Premises(scope).supports.values(),
+        has_rival=any(other is not dag and other.parents.keys() & dag.observed for other in scope.dags()),
         equations=scope.equations.meanings,
         is_taken=lambda text: text in dag.parents or any(text in space.meanings for space in spaces),
     )

@@ -20,6 +20,7 @@ class Host(NamedTuple):
     dag_name: str  # as it is written after `in`
     declaration: str = ""  # of the DAG, if the file has none that the proof can name
     has_positivity: bool = False
+    has_rival: bool = False  # another DAG has some of the same variables
     equations: Container[str] = ()
     is_taken: Callable[[str], bool] = lambda _: False
 
@@ -69,7 +70,8 @@ class Certificate:
         lines = [f"# {line}" for line in comment.splitlines()] + host.declaration.splitlines()
         if not host.has_positivity:
             lines.append(f"axiom {quote(fresh('overlap'))} : positive({host.dag_name})")
-        lines += ProofWriter(self.derivation, self.formula.ordered, host.dag_name, fresh).statements()
+        writer = ProofWriter(self.derivation, self.formula.ordered, host.dag_name, fresh, not host.has_rival)
+        lines += writer.statements()
         return "\n".join(lines) + "\n"
 
     def chains(self) -> list[list[ShownLine]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 
+from causaldiagrams.base import limits
 from causaldiagrams.base.names import quote, quote_outcome
 from causaldiagrams.causal.derivation import Derivation, Quotient
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Wire
@@ -14,31 +15,46 @@ _WIDTH = 96  # a longer diagram gets a line for each box
 
 
 class ProofWriter:
-    """Each ratio becomes a `let`, and each derivation of a numerator a lemma. `fresh` makes unused names."""
+    """Each derivation of a numerator becomes a lemma. `fresh` makes unused names.
+
+    A ratio becomes a `let` if `may_name`. A `let` has no `in`, so it cannot say which DAG it means.
+    """
 
     def __init__(
-        self, derivation: Derivation, ordered: Ordering, dag_name: str, fresh: Callable[[str], str]
+        self,
+        derivation: Derivation,
+        ordered: Ordering,
+        dag_name: str,
+        fresh: Callable[[str], str],
+        may_name: bool,
     ) -> None:
-        self.derivation, self.dag_name, self.fresh = derivation, dag_name, fresh
+        self.derivation, self.dag_name, self.fresh, self.may_name = derivation, dag_name, fresh, may_name
         self.wiring = Wiring(derivation, ordered)
-        self.names: dict[Derivation | Ratio, str] = {}
+        self.names: dict[Derivation, str] = {}
+        self._ratios: dict[Ratio, str] = {}  # the term that stands for each
+        self._lets: list[str] = []
 
     def statements(self) -> list[str]:
         """The main theorem is the last."""
         written = []
         for derivation in self.derivation.with_lemmas():
             for ratio in derivation.ratios():
-                if ratio not in self.names:
-                    self.names[ratio] = self.fresh("ratio")
-                    written.append(self._let(ratio))
+                if ratio not in self._ratios:
+                    written += self._define(ratio)
             self.names[derivation] = self.fresh("effect" if derivation is self.derivation else "joint")
             written.append(self._theorem(derivation))
         return written
 
-    def _let(self, ratio: Ratio) -> str:
+    def _define(self, ratio: Ratio) -> list[str]:
         inputs, evidence, head, fixed = self.wiring.of_ratio(ratio)
         diagram = self._diagram(ratio.numerator, inputs, head, fixed, evidence)
-        return f"let {quote(self.names[ratio])} = {diagram}"
+        if not self.may_name:
+            limits.require(len(diagram), limits.DERIVATION_SIZE, "or more characters in one ratio")
+            self._ratios[ratio] = f"({diagram})"
+            return []
+        self._lets.append(self.fresh("ratio"))
+        self._ratios[ratio] = quote(self._lets[-1])
+        return [f"let {self._ratios[ratio]} = {diagram}"]
 
     def _theorem(self, derivation: Derivation) -> str:
         inputs, outputs = self.wiring.boundary(derivation)
@@ -71,7 +87,7 @@ class ProofWriter:
         fixed: Mapping[str, str],
         evidence: Sequence[str] = (),
     ) -> str:
-        wires = _WireNames(name for key, name in self.names.items() if isinstance(key, Ratio))
+        wires = _WireNames(self._lets)
         header = ", ".join(f"{wires.of([Wire(name)])} : {quote(name)}" for name in inputs)
         returned, given = wires.of(map(Wire, outputs)), wires.of(map(Wire, evidence))
         lines = [
@@ -83,7 +99,7 @@ class ProofWriter:
         lines.append(f"return {returned}{given and ' given '}{given}")
         if len(line := f"diagram ({header}) {{ {';  '.join(lines)} }}") <= _WIDTH:
             return line
-        return "\n  ".join([f"diagram ({header}) {{", *lines]) + "\n}"
+        return "\n".join([f"diagram ({header}) {{", *lines]).replace("\n", "\n  ") + "\n}"
 
     def _call(self, box: Box, wires: _WireNames) -> str:
         factor, outcomes = box.factor, box.outcomes
@@ -96,7 +112,7 @@ class ProofWriter:
             else wires.of([box.wires[name]])
             for name in box.inputs
         )
-        return f"{quote(self.names[factor])}({arguments})"
+        return f"{self._ratios[factor]}({arguments})"
 
 
 class _WireNames:

@@ -83,10 +83,157 @@ def random_case(rng, selecting=False, size=None):
         fixed = [name for name in do + given if name in selected or rng.random() < 0.2]
         query = Query(
             as_wires(targets),
-            tuple(Item(Variable(v), ("true",) * (v in fixed) or None, intervened=v in do) for v in do + given),
+            tuple(
+                Item(Variable(v), ("true",) * (v in fixed) or None, intervened=v in do) for v in do + given
+            ),
         )
         with suppress(Unanswerable):
             found = identify(dag, query)
             if found and not found.adjustment_sets and re.search("[Σ/]", str(found.formula)):
                 break
     return dag, show_query(query, TEXT)
+
+
+FRONT_DOOR = "dag G { X -> M -> Y;  X <-> Y }\n"
+NAPKIN = "dag G { W -> Z -> X -> Y;  W <-> X;  W <-> Y }\n"
+
+
+def cited(proof):
+    return re.findall(r"  by (\w+)$", proof, re.MULTILINE)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem["name"])
+def test_known_problems(problem):
+    conditions = [*problem["given"], f"do({', '.join(problem['do'])})"]
+    query = f"P({', '.join(problem['outcome'])} | {', '.join(conditions)})"
+    assert check_certificate(dag_of_problem(problem), query).identifiable == problem["identifiable"]
+
+
+@pytest.mark.parametrize("selecting", [False, True])
+def test_random_problems(selecting):
+    for seed in seeds(12):
+        dag, query = random_case(random.Random(seed), selecting)
+        with suppress(Unanswerable):
+            if not cd.loads(write_dag(dag, "G")).identify(query):
+                continue
+        check_certificate(dag, query)
+
+
+def test_the_textbooks_derivations():
+    back_door = checked("dag G { Z -> X -> Y;  Z -> Y }\n", "P(Y | do(X))")
+    assert cited(back_door.proof) == ["product", "rule3", "rule2"]
+    front_door = checked(FRONT_DOOR, "P(Y | do(X))")
+    assert cited(front_door.proof) == ["product", "rule2", "rule3", "product", "rule3", "rule2", "rule2"]
+    rows = front_door.certificate.latex().splitlines()
+    assert rows[-2] == rf"  &= {front_door.formula.latex()} && \text{{rule 2}}" and len(rows) == 10
+
+
+def test_the_last_term_as_written_is_the_formula_on_a_table_that_does_not_fit():
+    """The complete DAG reads any table, through the evaluator and not through the derivation's data."""
+    found = cd.loads(NAPKIN).identify("P(Y | do(X))")
+    let = next(line for line in found.proof.splitlines() if line.startswith("let"))
+    last = found.proof.splitlines()[-1].removeprefix("  = ").rpartition("by")[0]
+    table = np.random.default_rng(1).integers(1, 50, [2] * 4)
+    columns = dict(zip("WZXY", np.indices(table.shape).reshape(4, -1).tolist(), strict=True))
+    theory = cd.loads("dag Complete { W -> Z -> X -> Y;  W -> {X, Y};  Z -> Y }\n" + let)
+    frame = pytest.importorskip("pandas").DataFrame({**columns, "n": table.ravel()})
+    written = theory.eval(last, theory.fit(frame, weight="n", fitted=True))
+    printed = value(found.formula.factors, "WZXY", table, {})[0, 0]
+    assert np.allclose([[written[x, y] for y in range(2)] for x in range(2)], printed)
+
+
+def test_a_changed_line_is_not_accepted():
+    proof = cd.loads(FRONT_DOOR).identify("P(Y | do(X))").proof
+    assert not cd.loads(FRONT_DOOR.replace("}", "; X -> Y }") + proof).check().ok
+    proof = cd.loads(NAPKIN).identify("P(Y | do(X))").proof
+    report = cd.loads(NAPKIN + proof.replace("w = P(W)();  x, y", "w = P(W | Z)(z);  x, y")).check()
+    assert report["joint"].ok and not report["effect"].ok
+
+
+def test_nested_ratios_have_a_lemma_each():
+    assert check_certificate(nested_napkins(3), "P(Y | do(X))").proof.count("theorem") <= 7
+
+
+@pytest.mark.parametrize(
+    ("edges", "query"),
+    [
+        # A covariate descends from a treatment, so it comes in by rule 1.
+        ("A->W W->Z Z->B B->Y A->Y Z<->Y", "P(Y | do(A, B))"),
+        # A variable of another district stands between two of one.
+        ("X->M M->A A->N N->B X<->A X<->B", "P(A, N, B | do(X))"),
+        ("X->M M->Y X<->Y Y->E", "P(Y | do(X), E = yes)"),
+        ("W->Z Z->X X->Y W<->X W<->Y", "P(Y = 1 | do(X = -0.5))"),
+        ("X->M M->Y X<->Y", "E(Y | do(X), M in {a, b})"),
+        ("Z->X Z->Y X->Y", "P(Y[X = a] | Z)"),
+        ("Y->X", "P(Y | do(X))"),
+        ("X->Y", "P(Y | X)"),
+    ],
+)
+def test_special_shapes(edges, query):
+    assert checked(write_dag(dag_of(edges), "G"), query)
+
+
+def test_a_proof_fits_the_file_that_it_follows():
+    text = """dag `my dag` { `in` -> ratio -> Given -> given;  `in` <-> Given;  `in` <-> given }
+        dag Twin { `in` -> ratio -> Given -> given }
+        gen ratio2 : ratio -> ratio
+        axiom effect : positive(`my dag`)
+        axiom joint : positive(Twin)
+    """
+    proof = cd.loads(text).identify("P(given | do(Given))", "`my dag`").proof
+    assert "axiom" not in proof and cd.loads(text + proof).check()["effect2"].ok
+
+
+def test_a_dag_from_elsewhere_is_declared(tmp_path):
+    assert cd.loads(dag_of("X->M M->Y X<->Y").identify("Y", do="X").proof).check()["effect"].ok
+    (tmp_path / "g.dagitty").write_text("dag { X -> Y  X <-> Y }")
+    assert cd.loads(cd.load(tmp_path / "g.dagitty").identify("P(Y | do(X))").proof).check().ok
+    text = "theory T { " + FRONT_DOOR + "}\n"
+    assert cd.loads(text + cd.loads(text).identify("P(Y | do(X))", "T.G").proof).check()["effect"].ok
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "cause"),
+    [
+        (FRONT_DOOR, "P(Y[X = 1] | X = 0)", "compares worlds"),
+        ("dag G { latent U;  U -> X -> Y }", "P(Y | do(X), U)", "`U` is latent"),
+        (FRONT_DOOR + "axiom rule2 : [X] = [X]", "P(Y | do(X))", "hides the tactic"),
+    ],
+)
+def test_what_has_no_proof_says_why(text, query, cause):
+    with pytest.raises(cd.InputError, match=cause):
+        _ = cd.loads(text).identify(query).proof
+
+
+def by_identify(dag_text, equation, positive=True):
+    axiom = "axiom o : positive(G)\n" * positive
+    return cd.loads(f"{dag_text}{axiom}theorem t in G : {equation} by identify").check()["t"]
+
+
+def test_the_tactic_proves_exactly_the_valid_adjustments():
+    verdicts = []
+    for seed in seeds(40):
+        rng = random.Random(seed)
+        dag = random_dag(rng, 6, 0.35, rng.randint(0, 1))
+        y, x, z = disjoint_sets(rng, dag.observed, 1, rng.randint(1, 2), rng.randint(1, 3))
+        done, seen = ", ".join(x), ", ".join(z)
+        equation = f"P({y[0]} | do({done})) = {'id * ' * len(x)}P({seen}) ; P({y[0]} | {done}, {seen})"
+        verdicts.append(by_identify(write_dag(dag, "G"), equation).ok)
+        assert verdicts[-1] == dag.adjusts(x, y, z), (dag.parents, equation)
+    assert 5 < sum(verdicts) < len(verdicts) - 5
+
+
+def test_the_tactic_works_either_way_and_in_a_larger_diagram():
+    formula = "diagram (x : X) { return P(Y | M, X)(P(M | X)(x), P(X)()) }"
+    assert by_identify(FRONT_DOOR, f"{formula} = P(Y | do(X))").ok
+    assert by_identify(
+        FRONT_DOOR + "gen f : Y -> Y\n", f"P(Y | do(X = a)) ; f = P(X | do(X = a)) ; {formula} ; f"
+    ).ok
+    assert "positive" in by_identify(FRONT_DOOR, f"P(Y | do(X)) = {formula}", positive=False).explanation
+    assert "P(M | X)" in by_identify(FRONT_DOOR, "P(Y | do(X)) = ?").explanation
+
+
+def test_the_tactic_says_what_is_wrong():
+    assert "hedge" in by_identify("dag G { X -> Y;  X <-> Y }\n", "P(Y | do(X)) = P(Y | X)").explanation
+    wrong = by_identify("dag G { Z -> X -> Y;  Z -> Y }\n", "P(Y | do(X)) = P(Y | X)")
+    assert not wrong.ok and "X <- Z -> Y is open" in wrong.explanation

@@ -10,7 +10,7 @@ from causaldiagrams.causal.adjustment import adjustment_flaw
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.deriver import Deriver
 from causaldiagrams.causal.exchanges import NoSuchStep
-from causaldiagrams.causal.factors import Probability
+from causaldiagrams.causal.factors import Probability, Variables
 from causaldiagrams.causal.identification import identify
 from causaldiagrams.causal.proofs.calculus import Calculus
 from causaldiagrams.causal.proofs.contexts import Frame, calculation, symmetric
@@ -28,7 +28,7 @@ from causaldiagrams.causal.proofs.support import Unprovable
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.causal.selection import SELECTED
 from causaldiagrams.causal.solutions import Adjustment
-from causaldiagrams.diagram import Diagram
+from causaldiagrams.diagram import Diagram, OutcomeState
 from causaldiagrams.kernel import Theorem
 from causaldiagrams.prover.steps import Outcome
 
@@ -60,15 +60,16 @@ class _FormulaFinder:
         host = self.source.normal
         boxes = [query_at(self.calculus, host, box) for box in range(len(host.boxes))]
         for placed in [*reversed(list(unconditional_queries(self.calculus, host))), *filter(None, boxes)]:
-            for derivation in self._derivations(placed.query):
-                change = self._change(placed, derivation)
+            for place, derivation in self._derivations(placed):
+                change = self._change(place, derivation)
                 if not change or change.result == host:
                     continue
                 self.results.append(change.result)
-                if self.target is not None and (
-                    rest := by_product(self.calculus, change.result, self.target).theorem
-                ):
-                    return calculation(self.source, change.prove(), rest, self.target)
+                if self.target is not None:
+                    rest = by_product(self.calculus, change.result, self.target)
+                    if rest.theorem:
+                        return calculation(self.source, change.prove(), rest.theorem, self.target)
+                    self.faults[:0] = filter(None, [rest.reason])
         return None
 
     def _change(self, placed: PlacedQuery, derivation: Derivation) -> Change | None:
@@ -79,15 +80,26 @@ class _FormulaFinder:
         old = Frame.of_variables(query.do + query.given, query.targets).draw(query.diagram(self.dag))
         return replaced(self.source.normal, placed.part(prover.result()), prover.theorem, old)
 
-    def _derivations(self, query: DoQuery) -> Iterator[Derivation]:
+    def _derivations(self, placed: PlacedQuery) -> Iterator[tuple[PlacedQuery, Derivation]]:
         """Of the formula that `identify` prints, and of the adjustments that the target suggests."""
+        query = placed.query
         if printed := self._printed(query):
-            yield printed
-        for box in self.target.normal.boxes if self.target is not None and query.do else ():
-            response = self.calculus.query_of(box)
-            is_response = response and not response.do and set(response.targets) == set(query.targets)
-            if response and is_response and (adjusted := self._adjusted(query, response)):
-                yield adjusted
+            yield placed, printed
+        if self.target is None:
+            return
+        target = self.target.normal
+        for box in range(len(target.boxes)):
+            response = query_at(self.calculus, target, box)
+            if not response or response.query.do or set(response.query.targets) != set(query.targets):
+                continue
+            # The laws have dropped the `do` of any treatment that is no ancestor. The response still has it.
+            others = {v: response.wires[v] for v in response.query.given if v not in query.inputs}
+            idle = {v: wire for v, wire in others.items() if wire < len(target.dom) and not query.given}
+            makers = {v: target.boxes[target.producer[w]] for v, w in others.items() if w >= len(target.dom)}
+            fixed = {v: maker.name for v, maker in makers.items() if isinstance(maker, OutcomeState)}
+            place = PlacedQuery(query._replace(do=(*query.do, *idle)), {**placed.wires, **idle})
+            if adjusted := self._adjusted(place.query, frozenset(response.query.given), fixed):
+                yield place, adjusted
 
     def _printed(self, query: DoQuery) -> Derivation | None:
         given = [Item(Variable(v), (SELECTED,) if v in self.dag.selected else None) for v in query.given]
@@ -105,19 +117,18 @@ class _FormulaFinder:
         fixed = {name: outcome for name, outcome in derivation.fixed.items() if name not in query.inputs}
         return replace(derivation, fixed=fixed)
 
-    def _adjusted(self, query: DoQuery, response: DoQuery) -> Derivation | None:
-        effect, seen = Probability(*map(frozenset, query)), frozenset(response.given)
-        selection = self.dag.selected & seen - effect.free
-        covariates = seen - effect.free - selection
-        deriver = Deriver(self.dag, effect, {}, selection)
+    def _adjusted(self, query: DoQuery, seen: Variables, fixed: dict[str, str]) -> Derivation | None:
+        """By adjustment, where the response is given the variables `seen`, of which some are `fixed`."""
+        dag, asked = self.dag, Probability(*map(frozenset, query))
+        selection = dag.selected.intersection(fixed)
+        treatments = asked.intervened & seen | frozenset(fixed) - selection
+        covariates = seen.difference(asked.free, fixed)
+        deriver = Deriver(dag, asked, fixed, selection)
         try:
-            Adjustment(
-                Probability(effect.head, effect.given & seen, effect.intervened & seen), covariates
-            ).rewrite(deriver)
+            Adjustment(Probability(asked.head, asked.given & seen, treatments), covariates).rewrite(deriver)
         except NoSuchStep:
-            if not query.given and (
-                flaw := adjustment_flaw(self.dag, query.do, query.targets, self.dag.in_order(covariates))
-            ):
+            roles = map(dag.in_order, (asked.intervened | treatments, asked.head, covariates))
+            if query.do and not query.given and (flaw := adjustment_flaw(dag, *roles)):
                 self.faults.append(f"this is no valid adjustment: {flaw}")
             return None
         return deriver.derivation()
