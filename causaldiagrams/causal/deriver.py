@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from causaldiagrams.base import limits, progress
+from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation, Law, Line, Quotient
@@ -53,6 +54,8 @@ class Deriver:
         self._size = [0]  # shared with the lemmas
 
     def for_lemma(self, query: Probability) -> Deriver:
+        if drawn := self.selection & query.head:
+            raise Unanswerable(f"no derivation was found that keeps `{min(drawn)}` as a condition throughout")
         deriver = Deriver(self.dag, query, {}, self.selection)
         deriver._size = self._size
         return deriver

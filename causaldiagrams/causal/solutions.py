@@ -111,28 +111,34 @@ class DistrictSolution:
             for probability in self._observed:
                 deriver.observe(probability)
             return
-        before = self._names(self._before)
-        done = frozenset().union(*[expansion.free for expansion in self._earlier]) - before
-        lemma = deriver.for_lemma(Probability(updated | before & effect.given, frozenset(), done))
+        before, districts = self._names(self._before), 0
+        for index in bits(self._before):
+            districts |= self.graph.district_so_far(index, self._relevant)
+        given, evidence = self._names(districts) - before, before & effect.given
+        done = frozenset().union(*[expansion.free for expansion in self._earlier]) - before - given
+        lemma = deriver.for_lemma(Probability(updated | evidence, given, done))
         _factorise(lemma, lemma.query, singly(self.graph.members(self._before)), self._earlier)
-        deriver.divide(Probability(updated, before & effect.given, done), lemma.derivation())
+        deriver.divide(Probability(updated, evidence | given, done), lemma.derivation())
 
     def _leading_to(self, evidence: int) -> tuple[int, list[Expansion]]:
-        """The evidence that depends on something unknown, with all that it depends on; and their formulas."""
-        graph, relevant = self.graph, self._relevant
+        """The evidence that depends on something unknown, with what lies between; and their formulas."""
+        graph = self.graph
 
         def inputs(index: int) -> int:
-            return graph.with_parents(graph.district_so_far(index, relevant)) & relevant
+            return graph.with_parents(graph.district_so_far(index, self._relevant))
 
-        found = sum(1 << index for index in bits(evidence) if inputs(index) & ~evidence)
+        uncertain = self._relevant & ~evidence
+        for index in bits(evidence):
+            uncertain |= bool(inputs(index) & uncertain) << index
+        found = sum(1 << index for index in bits(evidence) if inputs(index) & uncertain & ~evidence)
         closed, expansions = 0, list[Expansion]()
         while found != closed:
             while fresh := found & ~closed:
                 closed |= 1 << fresh.bit_length() - 1
-                found |= inputs(fresh.bit_length() - 1)
+                found |= inputs(fresh.bit_length() - 1) & uncertain
             expansions = self._expansions(closed)
             for expansion in expansions:  # a formula may have more inputs than its kernels
-                found |= graph.mask(expansion.free) & relevant
+                found |= graph.mask(expansion.free) & uncertain
         return closed, expansions
 
     def _expansions(self, kernels: int) -> list[Expansion]:

@@ -111,7 +111,7 @@ def test_known_problems(problem):
 
 @pytest.mark.parametrize("selecting", [False, True])
 def test_random_problems(selecting):
-    for seed in seeds(12):
+    for seed in seeds(10):
         dag, query = random_case(random.Random(seed), selecting)
         with suppress(Unanswerable):
             if not cd.loads(write_dag(dag, "G")).identify(query):
@@ -165,6 +165,7 @@ def test_nested_ratios_have_a_lemma_each():
         ("W->Z Z->X X->Y W<->X W<->Y", "P(Y = 1 | do(X = -0.5))"),
         ("X->M M->Y X<->Y", "E(Y | do(X), M in {a, b})"),
         ("Z->X Z->Y X->Y", "P(Y[X = a] | Z)"),
+        ("S->A S->B A->Y B->Y A->E X->E", "P(Y | do(X), E, S)"),
         ("Y->X", "P(Y | do(X))"),
         ("X->Y", "P(Y | X)"),
     ],

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.adjustment import adjustment_flaw
 from causaldiagrams.causal.derivation import Derivation
@@ -22,8 +25,8 @@ from causaldiagrams.causal.proofs.occurrences import (
     replaced,
     unconditional_queries,
 )
+from causaldiagrams.causal.proofs.product_steps import multiply_out
 from causaldiagrams.causal.proofs.queries import DoQuery
-from causaldiagrams.causal.proofs.steps import by_product
 from causaldiagrams.causal.proofs.support import Unprovable
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.causal.selection import SELECTED
@@ -65,11 +68,18 @@ class _FormulaFinder:
                 if not change or change.result == host:
                     continue
                 self.results.append(change.result)
-                if self.target is not None:
-                    rest = by_product(self.calculus, change.result, self.target)
-                    if rest.theorem:
-                        return calculation(self.source, change.prove(), rest.theorem, self.target)
-                    self.faults[:0] = filter(None, [rest.reason])
+                if theorem := self._to_target(change):
+                    return theorem
+        return None
+
+    def _to_target(self, change: Change) -> Theorem | None:
+        if self.target is None:
+            return None
+        if change.result == self.target:
+            return calculation(self.source, change.prove(), self.target)
+        with suppress(Exhausted):
+            if rest := multiply_out(self.calculus, change.result, self.target, Budget(limits.MATCH_WORK)):
+                return calculation(self.source, change.prove(), rest, self.target)
         return None
 
     def _change(self, placed: PlacedQuery, derivation: Derivation) -> Change | None:
