@@ -67,7 +67,8 @@ class DistrictMethod:
 
     def _readings(self, district: int) -> dict[int, SourcePlan]:
         """Each run of a district, or else each kernel, read straight off some source; or nothing."""
-        for runs in (_runs(self.graph, district, district), [1 << index for index in bits(district)]):
+        kernels = tuple(1 << index for index in bits(district))
+        for runs in dict.fromkeys([tuple(_runs(self.graph, district, district)), kernels]):
             readings: dict[int, SourcePlan] = {}
             for run in reversed(runs):
                 progress.tick()

@@ -55,7 +55,9 @@ def read_off(problem: SourcesProblem, query: Probability, pins: Pins) -> Reading
         if any(pins.get(name) != outcome for name, outcome in source.fixed.items() if name in least.free):
             continue
         given = (least.free & source.targets) - query.head | source.given
-        reading = Probability(query.head, given, source.intervened)
-        if are_equal(problem.dag, least, reading):
-            readings.append(ReadingOff(reading, source.fixed))
-    return min(readings, key=lambda reading: len(reading.query.free), default=None)
+        readings.append(ReadingOff(Probability(query.head, given, source.intervened), source.fixed))
+    for reading in sorted(readings, key=lambda reading: len(reading.query.free)):
+        # What is set is never evidence, and most sources fail on that alone.
+        if least.given <= reading.query.given and are_equal(problem.dag, least, reading.query):
+            return reading
+    return None
