@@ -175,6 +175,14 @@ def test_two_models_where_the_sources_fall_short(text, query, sources):
     assert verdict(text, query, sources) is False
 
 
+def test_an_outcome_of_the_query_goes_into_a_ratio():
+    sources = ["P(Y, Z | do(X = true))", "P(X)"]
+    assert verdict(
+        "dag G { X -> Y -> Z }\n", "P(Y | do(X = true), Z = false)", ["P(Y | do(X = true))", "P(Z | Y)"]
+    )
+    assert verdict("dag G { X -> Y -> Z }\n", "P(Y | do(X), Z)", sources) is False
+
+
 def test_means_and_events():
     theory, sources = cd.loads(SURROGATE), ["P(Diet, Fat, Heart)", "P(Fat, Heart | do(Diet))"]
     assert str(theory.identify("E(Heart | do(Fat = 1))", sources=sources).formula).startswith("Σ_Heart Heart")

@@ -18,6 +18,7 @@ from causaldiagrams.causal.factors import (
     Setting,
     Sum,
     Variables,
+    flattened,
     heads,
     mentioned,
     sums,
@@ -122,7 +123,7 @@ class PlanExpansion:
         lines = []
 
         def record(by: Law | Quotient) -> None:
-            self._size += sum(len(factor.free) for factor in chain(*factors))
+            self._size += sum(len(wires) for _, wires in flattened(tuple(chain(*factors))))
             limits.require(self._size, limits.DERIVATION_SIZE, "or more mentions of variables in one proof")
             lines.append(Line(sums(chain(*factors), bound), by))
 
@@ -144,8 +145,7 @@ class PlanExpansion:
             return Working(_conditional(head, numerator))
         ratio = Ratio(head, numerator, (Sum(head, numerator),))
         ratio.free |= joint.free  # as a box, it has even the inputs that it ignores
-        lemma = Derivation(joint, lines, dict(sorted(pin for pin in inside.pins if pin[0] in joint.free)))
-        return Working((ratio,), [Line((ratio,), Quotient(plan.query, ratio, lemma))])
+        return Working((ratio,), [Line((ratio,), Quotient(plan.query, ratio, Derivation(joint, lines)))])
 
 
 def _at(probability: Probability, pins: Pins) -> Factor:
