@@ -56,7 +56,9 @@ class Gap:
         self.premises, terms = claim.premises, claim.terms
         written = [(number, term) for number, term in enumerate(terms) if term is not None]
         first, self.source = [pair for pair in written if pair[0] <= step_number][-1]
-        last, self.target = next((pair for pair in written if pair[0] > first), (len(terms) - 1, None))
+        later = [pair for pair in written if pair[0] > first]
+        last = later[0][0] if later else len(terms) - 1
+        self.target = later[0][1] if later else None
         self.steps = statement.steps[first:last]
         self._visited = {term for number, term in written if number <= first}
         self._own_tactic = claim.tactics[first]
@@ -68,6 +70,8 @@ class Gap:
         own = self._gives(self._own_tactic) if self.steps[0].hole and self.steps[0].tactic else []
         citable = [equation.name for equation in self.premises.equations() if equation.support is None]
         tactics = [self._tactic("rules", name) for name in dict.fromkeys([*citable, *BUILT_IN_TACTICS])]
+        supports = list(self.premises.supports)
+        tactics += [self._tactic("rules", axiom, name) for axiom in supports for name in citable]
         seen, by_tactic = set(self._visited), []
         for tactic in tactics:  # the first to give a diagram is cited, so a rule comes before `identify`
             by_tactic.append([offer for offer in self._gives(tactic) if offer.diagram not in seen])
@@ -117,9 +121,11 @@ class Gap:
         is_only = self.steps[0].place == self._starts[0]
         return [] if self.target is not None or is_only else [*map(self._without, self.steps)]
 
-    def _tactic(self, how: str, *names: str) -> Tactic:
+    def _tactic(self, how: str, name: str = "", argument: str = "") -> Tactic:
+        """With an `argument`, the axiom of full support `name` acts on that theorem."""
         place = self.steps[0].place
-        cited = [s.Cited(s.Name(name, place), False) for name in names]
+        acted_on = s.Name(argument, place) if argument else None
+        cited = [s.Cited(s.Name(name, place), False, argument=acted_on)] if name else []
         return Tactic(s.Tactic(how, cited, place, place), place, self._scope, self.premises)
 
     def _gives(self, tactic: Tactic) -> list[Offer]:

@@ -131,6 +131,15 @@ def test_the_rules_of_the_do_calculus_are_offered():
     assert " by " in clicked.text and clicked.holds() and searched.holds()
 
 
+def test_full_support_is_offered_to_cancel_a_source():
+    page = Page(
+        "type X\nstochastic gen p : () -> X\nstochastic gen f, g : X -> X\naxiom s : full(p)\n"
+        "axiom same under p : f = g\ntheorem t : f = §g\n"
+    )
+    page.apply(page.offers()[0]["change"])
+    assert page.text.endswith("f = g  by s(same)\n") and page.holds()
+
+
 def test_a_built_in_tactic_is_cited_by_its_bare_name():
     page = Page("dag G { S -> T -> C;  S <-> C }\naxiom p : positive(G)\ntheorem t : P(C | do(S)) = §?\n")
     page.apply(next(offer for offer in page.offers() if offer["by"] == "identify")["change"])

@@ -25,7 +25,6 @@ from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import valuation
 from causaldiagrams.elaborate.results import Result
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
 from causaldiagrams.syntax.parser import summary
@@ -101,7 +100,7 @@ class StatementCards:
         if result is not None and result.steps:
             yield from figure(partial(self._illustrator.result, result))
         elif isinstance(statement, s.Assertion) and not isinstance(statement.claim, s.Comparison):
-            yield from figure(lambda: (dag := self._dag_asked()) and draw_dag(dag))
+            yield from figure(Note("", self._dag_asked() or ()).figure)
         elif isinstance(statement, s.Theorem | s.Refute):
             with suppress(InputError):  # which its check will report
                 yield from figure(Note("", sides_at(self._cursor, self._cursor.tokens[0])).figure)

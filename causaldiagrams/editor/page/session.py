@@ -127,7 +127,7 @@ class PageSession:
     def _report(self, analysis: Analysis) -> None:
         self._tell(json.dumps({"verdicts": verdicts(analysis, self._offsets)}))
 
-    def _completes(self, work: Callable[[], None], should_stop: Callable[[], bool]) -> bool:
+    def _completes(self, work: Callable[[], object], should_stop: Callable[[], bool]) -> bool:
         return self._unless(lambda: [work()], should_stop) is not None
 
     def _unless(self, work: Callable[[], T], should_stop: Callable[[], bool]) -> T | None:

@@ -6,13 +6,16 @@ import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import type { Browser, Page } from "playwright-core";
 import { launchChromium } from "../tools/browser.ts";
-import { CHECKOUT } from "../tools/paths.ts";
+import { CHECKOUT, DIST } from "../tools/paths.ts";
 import { readSamples } from "../tools/samples.ts";
 import { serve } from "../tools/server.ts";
 import { Visitor } from "./driver.ts";
 
 const samples = readSamples();
 const example = (name: string) => readFileSync(join(CHECKOUT, "examples", name), "utf8");
+// Every finite model satisfies these, so each search for one runs to its limit.
+const HARD = Array.from({ length: 100 }, (_, n) => `refute r${n} : g ; f = id\n`).join("");
+const SLOW = `type X\ngen f, g : X -> X\naxiom a : f ; g = id\n${HARD}`;
 
 let server: Awaited<ReturnType<typeof serve>>;
 let browser: Browser;
@@ -101,9 +104,7 @@ test("a figure is downloaded as SVG, TikZ and PDF", async () => {
 });
 
 test("a long check leaves the page alive, and can be stopped", async () => {
-  // Every finite model satisfies these, so each search for one runs to its limit.
-  const hard = Array.from({ length: 100 }, (_, n) => `refute r${n} : g ; f = id\n`).join("");
-  await visitor.write(`type X\ngen f, g : X -> X\naxiom a : f ; g = id\n${hard}`);
+  await visitor.write(SLOW);
   await page.waitForSelector("#summary.pending");
   await page.keyboard.insertText("dag Alive { A -> B }");
   await page.waitForSelector("#view:has-text('dag Alive') svg");
@@ -156,9 +157,24 @@ test("a link holds the text, which stays text and destroys no work", async () =>
   assert.equal(await visitor.text(), "type Mine");
 });
 
-test("work and data survive a reload", async () => {
+test("work and data survive a reload, into a browser that cannot suspend WebAssembly", async () => {
+  const worker = readFileSync(join(DIST, "worker.js"), "utf8");
+  const body = `delete WebAssembly.Suspending; delete WebAssembly.promising; ${worker}`;
+  await page
+    .context()
+    .route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
   await visitor.write('model M from "trial.csv"\nassert P(Y = 1) = 3/4');
   await page.reload();
+  assert.equal(await visitor.settled(), "1 claim, all ok");
+});
+
+test("there, Stop ends the worker, and a new one takes over", async () => {
+  assert.equal(await page.workers()[0]?.evaluate(() => "Suspending" in WebAssembly), false);
+  await visitor.write(SLOW);
+  await page.waitForSelector("#summary.pending");
+  await visitor.button("Stop").click();
+  assert.equal(await visitor.settled(), "Stopped");
+  await visitor.write("type X\ntheorem t : copy ; swap = copy");
   assert.equal(await visitor.settled(), "1 claim, all ok");
 });
 
