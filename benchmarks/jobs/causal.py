@@ -54,6 +54,20 @@ def identify_in_y0(size):
     return lambda: y0_identifies(directed, confounded, [treatment], [outcome])
 
 
+def identify_from_experiments(size):
+    """The observed distribution and three experiments, each on a tenth of the variables."""
+    import causaldiagrams
+
+    directed, confounded, treatment, outcome = effect_in(size)
+    names, rng = [f"V{index}" for index in range(size)], random.Random(size)
+    edges = [f"{a} -> {b}" for a, b in directed] + [f"{a} <-> {b}" for a, b in confounded]
+    sources = [f"P({', '.join(names)})"]
+    for done in (rng.sample(names, size // 10) for _ in range(3)):
+        sources.append(f"P({', '.join(name for name in names if name not in done)} | do({', '.join(done)}))")
+    theory = causaldiagrams.loads("dag G {\n" + "\n".join(edges) + "\n}")
+    return lambda: str(theory.identify(f"P({outcome} | do({treatment}))", sources=sources))
+
+
 def small_problems(count):
     rng = random.Random(count)
     names = [f"V{index}" for index in range(8)]
@@ -148,6 +162,7 @@ JOBS = [
         larger=2000,
         target=10,
     ),
+    Job("identify from three experiments on 200 variables", identify_from_experiments, 200, larger=2000),
     Job("identify 300 small random effects", identify_many, 300, identify_many_in_y0, "y0", target=10),
     Job(
         "d-separation among 100,000 variables",

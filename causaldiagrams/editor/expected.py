@@ -43,7 +43,7 @@ class Opening(NamedTuple):
 BINDING_WORDS = opening_words("binding")  # the keywords inside `use`
 
 _ENDS_OF_TERMS = (")", "]", "}", "?")
-_LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "return", "under")
+_LEADING_WORDS = (*STATEMENT_WORDS, "by", "in", "of", "not", "as", "within", "from", "return", "under")
 
 _NOTHING = Expected()
 _TYPE = Expected((Sort.TYPE, Sort.ABBREVIATION, Sort.VARIABLE))
@@ -71,7 +71,7 @@ _AFTER_A_PHRASE = {
     "refute": ("in", "under"),
     "assert": ("in", "within"),
     "eval": ("in", "interval"),
-    "identify": ("in",),
+    "identify": ("from", "in"),
     "import": ("as",),
     "use": ("as",),
     "model": (

@@ -153,7 +153,10 @@ def _bracketed(tokens: Sequence[Token], start: int) -> Sequence[Token]:
 
 def sides_at(cursor: Cursor, token: Token) -> Sequence[Diagram]:
     match cursor.located.statement:
-        case s.Let(_, term) | s.Evaluate(term) | s.Identify(term):
+        case s.Identify(term, _, sources):
+            passed = [source for source in sources if source.place <= token.place]
+            return [_reader(cursor).diagram([term, *passed][-1])]
+        case s.Let(_, term) | s.Evaluate(term):
             return [_reader(cursor).diagram(term)]
         case s.Axiom(_, _, lhs, rhs) | s.Postulate(_, _, lhs, rhs) | s.Refute(_, _, lhs, rhs):
             return _reader(cursor).equal_sides([lhs, rhs])

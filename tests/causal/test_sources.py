@@ -5,11 +5,13 @@ import random
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.causal.effects import Effect
 from causaldiagrams.causal.factors import Probability, Ratio, Setting, Sum, bottom_up
+from causaldiagrams.cli.main import ctheory
 from tests.causal.graphs import HiddenModel, dag_text, disjoint_sets, query_text, random_dag
 from tests.causal.test_model_pairs import assert_refutes
 from tests.support import OUTSIDE, needs_outside_files, seeds
@@ -229,3 +231,15 @@ def test_a_bad_source_is_an_error_at_its_place(statement, message):
     with pytest.raises(cd.InputError, match=message) as raised:
         cd.loads(f"dag G {{ U -> {{X, Y}}; X -> Y; latent U }}\n{statement}")
     assert raised.value.place.column > statement.index("from")
+
+
+def test_the_command_takes_sources(tmp_path):
+    (file := tmp_path / "diet.ctheory").write_text(SURROGATE, encoding="utf-8")
+    arguments = ["identify", str(file), "P(Heart | do(Fat))", "--from", "P(Diet)", "--from"]
+    drawn = tmp_path / "formula.svg"
+    found = CliRunner().invoke(ctheory, [*arguments, "P(Fat, Heart | do(Diet))", "--json", "-o", str(drawn)])
+    assert json.loads(found.stdout)["formula"] == "Σ_Diet P(Heart | Fat, do(Diet)) P(Diet)"
+    assert "do(Diet)" in drawn.read_text(encoding="utf-8")
+    refuted = CliRunner().invoke(ctheory, [*arguments, "P(Fat | do(Diet))", "--proof"])
+    assert refuted.exit_code == 1 and cd.loads(SURROGATE + refuted.stdout).check().ok
+    assert "<source 2>:1:3" in CliRunner().invoke(ctheory, [*arguments, "P(, Fat)"]).stderr
