@@ -215,6 +215,7 @@ def test_interrupted_work_leaves_no_verdict_and_is_done_later():
     is_interrupted = [True]
     page = Page(f"{MONOID}{START} = mul by auto\n", lambda: is_interrupted[0])
     assert page.check()["tone"] == "pending"
+    assert page.ask("view", at=len(MONOID), may_check=False)["cards"][0]["verdict"] == "not checked"
     is_interrupted[0] = False
     assert page.check()["summary"] == "1 claim, all ok"
 

@@ -68,7 +68,10 @@ class PageSession:
                     self._completes(cards.proof.try_steps, should_stop)
             if not is_known and (not cards.proof or cards.proof.is_whole()):
                 self._turns.settles(self._analysis, cards.check, 0)
-        return cards.view()
+        view = cards.view()
+        if view["is_pending"] and not may_check:
+            view["cards"][0]["verdict"] = "not checked"
+        return view
 
     def details(self, at: int, most_offers: int) -> list[messages.Card] | None:
         """None if interrupted."""
