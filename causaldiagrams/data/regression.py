@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable, did_you_mean
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Setting, Wire, flattened, heads
@@ -28,7 +29,6 @@ from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.term_value import as_value
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
-from causaldiagrams.models.outcomes import as_number
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.weights import Array
 
@@ -225,7 +225,7 @@ class FittedRegressions(GaussModel):
 
 
 def _real(name: str, text: str) -> float:
-    number = ANSWERS.get(text.casefold(), as_number(text))
+    number = Fraction(ANSWERS[text.casefold()]) if text.casefold() in ANSWERS else as_number(text)
     if number is None or abs(number) > _LARGEST:
         raise InputError(f"`{name}` is real, and `{text}` is not a number within ±{_LARGEST:g}")
     return float(number)

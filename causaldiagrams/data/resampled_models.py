@@ -188,7 +188,7 @@ class _ResampledRegressions(ResampledModel):
         self.is_fitted = isinstance(model, FittedRegressions)
         self.model = model.regressions if isinstance(model, FittedRegressions) else model
         names = [name for name in self.model.measured if name in variables]
-        values = self.model.values[np.ix_(rows, [self.model.measured.index(name) for name in names])]
+        values = self.model.values[rows][:, [self.model.measured.index(name) for name in names]]
         self.moments = Moments(names, values, drawn, strict=False)
         if self.is_fitted:
             self.moments = self.moments.fitted_to(self.model.require_dag())

@@ -27,6 +27,7 @@ _USUAL_RESAMPLES = 1_000
 _IN_EACH_TAIL = 25  # resamples, at least
 _BATCH_CELLS = 2**23  # of one array; more resamples than fit are taken in turns
 _BINOMIAL_COST = 8  # of one draw from a binomial, in draws of one observation
+_CACHED_DRAWS = 2**15  # so few that they stay in the processor's cache
 _FEW_CELLS = 64  # so few that a product of matrices is the quickest way to count
 _MOST_OBSERVATIONS = 2**53  # that floats count exactly
 
@@ -92,9 +93,13 @@ class Bootstrap:
             drawn[:, seen] = self._random.multinomial(self.size, self.counts[seen] / self.size, resamples)
             return drawn
         row_of = np.repeat(np.arange(distinct), self.counts.astype(np.intp))
-        for counts in drawn:
-            chosen = self._random.integers(self.size, size=self.size, dtype=np.int32)
-            counts[:] = np.bincount(row_of.take(chosen), minlength=distinct)
+        step = max(1, _CACHED_DRAWS // self.size)
+        for block in np.split(drawn, range(step, resamples, step)):
+            chosen = row_of.take(
+                self._random.integers(self.size, size=(len(block), self.size), dtype=np.int32)
+            )
+            chosen += distinct * np.arange(len(block))[:, None]
+            block[:] = np.bincount(chosen.ravel(), minlength=block.size).reshape(block.shape)
         return drawn
 
 

@@ -96,7 +96,8 @@ def _batches(
     with progress.stage("resampling", total) as stage:
         for done in range(0, total, size):
             stage.reach(done)
-            count, batched = min(size, total - done), {}
+            count = min(size, total - done)
+            batched: dict[Model, ResampledModel] = {}
             for group, bootstrap in zip(groups, bootstraps, strict=True):
                 drawn = bootstrap.draw(count)
                 batched |= {each: resampled(each, variables[each], bootstrap.rows, drawn) for each in group}
