@@ -89,7 +89,7 @@ class Loader:
                     "only a network or a graph is imported under a name", statement.alias.place, hint
                 )
             else:
-                scope.adopt(self._imported(path))
+                scope.adopt(self._imported(path), is_library=bool(shipped))
 
     def _imported(self, path: str) -> Scope:
         real = os.path.realpath(path)

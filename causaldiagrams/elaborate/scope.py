@@ -132,7 +132,7 @@ class Scope:
     def __init__(self) -> None:
         self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
         self.terms: Namespace[NamedTerm] = Namespace("generator or `let`", _term_tags)
-        # The `let`s that `use` gives. A file's own name hides one.
+        # The `let`s that `use` and the library give. A file's own name hides one.
         self.gained_lets: Namespace[NamedTerm] = Namespace("`let`", _term_tags)
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
@@ -196,12 +196,13 @@ class Scope:
         copied.wires_read, copied._adopted = 0, set()
         return copied
 
-    def adopt(self, other: Scope) -> None:
+    def adopt(self, other: Scope, is_library: bool = False) -> None:
+        """Take in an imported file. The `let`s of the library give way to a file's own names."""
         if other in self._adopted:
             return
         self.signature.include(other.signature)
         self.types.adopt(other.types)
-        self.terms.adopt(other.terms)
+        (self.gained_lets if is_library else self.terms).adopt(other.terms)
         self.gained_lets.adopt(other.gained_lets)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
