@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.chyp import wires
 from causaldiagrams.syntax.chyp.wires import DEFAULT, WireTypes
+
+_FACTOR = re.compile(r"id(?: *\* *id)+(?![\w.])|[\w.]+")  # a run of identities, or a name
 
 
 class ChypTerm(NamedTuple):
@@ -95,41 +98,65 @@ class ChypTerms:
 
     def _term(self, tree: Any, module: Module) -> Recursive[ChypTerm]:
         if isinstance(tree, Token):
-            return self._atom(tree, module)
+            return self._product(tree, module)
         if tree.data == "typed":
             return self._typed(module, *tree.children)
         if tree.data == "redistribution":
             return self._redistribution(module, *tree.children)
-        is_tensor = tree.data == "tensor"
         parts = []
-        for child in tree.children[:: 1 if is_tensor else 2]:
+        if tree.data == "tensor":
+            for child in tree.children:
+                parts += (
+                    self._factors(child, module)
+                    if isinstance(child, Token)
+                    else [(yield self._term(child, module))]
+                )
+            return self._joined(parts)
+        for child in tree.children[::2]:
             parts.append(
-                self._atom(child, module) if isinstance(child, Token) else (yield self._term(child, module))
+                self._product(child, module)
+                if isinstance(child, Token)
+                else (yield self._term(child, module))
             )
+        return self._joined(parts, [module.place(joint) for joint in tree.children[1::2]])
+
+    def _joined(self, parts: list[ChypTerm], joints: Sequence[Place] = ()) -> ChypTerm:
+        """The parts in sequence, given the place of each `;`, or else side by side."""
         place, written = parts[0].syntax.place, [part.syntax for part in parts]
         size, signature = 1, None
         if self.typed:
             size = sum(part.size for part in parts)
             limits.require(size, limits.CHYP_UNFOLDED, "parts in a term with each `let` of any type unfolded")
-            signature = (wires.beside if is_tensor else wires.in_sequence)([part.types() for part in parts])
-        if is_tensor:
+            signature = (wires.in_sequence if joints else wires.beside)([part.types() for part in parts])
+        if not joints:
             arity = sum([part.arity[0] for part in parts]), sum([part.arity[1] for part in parts])
             return ChypTerm(s.Tensor(written, place), arity, signature, size)
-        joints = [module.place(joint) for joint in tree.children[1::2]]
         return ChypTerm(
             s.Composition(written, joints, place), (parts[0].arity[0], parts[-1].arity[1]), signature, size
         )
 
-    def _atom(self, token: Token, module: Module) -> ChypTerm:
-        word, place = token.value, module.place(token)
+    def _product(self, token: Token, module: Module) -> ChypTerm:
+        factors = self._factors(token, module)
+        return factors[0] if len(factors) == 1 else self._joined(factors)
+
+    def _factors(self, token: Token, module: Module) -> list[ChypTerm]:
+        if token.type != "NAMES":
+            return [self._atom(token.value, module.place(token), module)]
+        line, column = token.line or 1, token.column or 1
+        return [
+            self._atom(word[0], Place(module.file, line, column + word.start(), len(word[0])), module)
+            for word in _FACTOR.finditer(token)
+        ]
+
+    def _atom(self, word: str, place: Place, module: Module) -> ChypTerm:
         if word == "id":
             return self._wiring(s.Structural("id", (), place), [0])
         if word == "id0":
             return self._wiring(s.Structural("id", [()], place), [])
         if word == "sw":
             return self._wiring(s.Structural("swap", (), place), [1, 0])
-        if token.type != "NAME":
-            sources = range(word.count("id")) if token.type == "IDENTITIES" else _sources(word, place)
+        if "*" in word or "[" in word:
+            sources = range(word.count("id")) if "*" in word else _sources(word, place)
             return self._wiring(s.Permutation(sources, place), sources)
         name = s.Name(module.prefix + word, place)
         if name.text not in self.named:
