@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import FrozenInstanceError
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeAlias
 
 from causaldiagrams.base import limits
@@ -23,6 +24,8 @@ from causaldiagrams.diagram.labels import Label, StructuralMap, Structure, Type,
 from causaldiagrams.diagram.normal_form import normalise
 from causaldiagrams.diagram.printing import show
 
+_fields_of = attrgetter(*Hypergraph.__dataclass_fields__)
+
 
 class Diagram(Hypergraph):
     """An immutable string diagram. `>>` composes, `@` tensors, and `==` and `hash` are modulo the laws."""
@@ -30,8 +33,7 @@ class Diagram(Hypergraph):
     is_normal = False  # known to be its own normal form
 
     def __init__(self, graph: Hypergraph, written: Diagram | None = None) -> None:
-        for field in Hypergraph.__dataclass_fields__:
-            object.__setattr__(self, field, getattr(graph, field))
+        vars(self).update(zip(Hypergraph.__dataclass_fields__, _fields_of(graph), strict=True))
         if written is not None:
             object.__setattr__(self, "written", written)
 
