@@ -148,6 +148,8 @@ class Tactic:
             goal = StepGoal(self.text, step.source, target, self.premises)
             other = inside_conditional(goal, citations[0].theorem)
             outcome = other if other.theorem or other.reason else outcome
+        if not outcome.unneeded:
+            return Attempt(_settled(step, outcome), outcome.theorem)
         needed = {name for citation, name in named if citation not in outcome.unneeded}
         warnings = [
             _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed
