@@ -38,7 +38,7 @@ _PHRASES = (
     (
         "STRUCTURAL",
         "a term",
-        ("IDENTITIES", "TYPED_IDENTITIES", "NAMES", "DIAGRAM", "NUMBER", "MINUS", "HOLE", "QUERY"),
+        ("IDENTITIES", "TYPED_IDENTITIES", "DIAGRAM", "NUMBER", "MINUS", "HOLE", "QUERY"),
     ),
     ("QUERY", "", ("COMB", "PROBE", "NAME", "LPAR", "LEFT")),
     ("DISTRIBUTION", "a value", ("NAME", "NUMBER", "LPAR", "PLUS", "MINUS", "NOT", "IF")),

@@ -150,7 +150,8 @@ class TermCompletion:
                 return [TermRule(fact, step.forwards, True, depth)]
         for step in readings:
             if step.before.variables & ~step.after.variables:
-                self._requeue([step], depth)
+                if step.before.arguments:  # else the type has one value, and there is no more to say
+                    self._requeue([step], depth)
                 self.is_decisive = False
                 return [TermRule(self._split(step), True, True, depth)]
         one, other = [TermRule(fact, forwards, False, depth) for forwards in (True, False)]

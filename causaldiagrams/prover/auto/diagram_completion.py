@@ -72,10 +72,8 @@ def complete_diagrams(
     while completion.queue:
         yield
         if completion.activate_next():
-            source, target = (
-                completion.simplified(source, from_source),
-                completion.simplified(target, from_target),
-            )
+            source = completion.simplified(source, from_source, is_goal=True)
+            target = completion.simplified(target, from_target, is_goal=True)
             if source == target:
                 return Lemma([*_steps(from_source), *_backwards(from_target)])
     return None
@@ -114,10 +112,14 @@ class _Completion:
             self._add_overlaps(rewrite)
         return True
 
-    def simplified(self, diagram: Diagram, trail: _Trail) -> Diagram:
-        """Rewrite until nothing applies or gives a new diagram, and add the moves to `trail`."""
+    def simplified(self, diagram: Diagram, trail: _Trail, is_goal: bool = False) -> Diagram:
+        """Rewrite until nothing applies or gives a new diagram, and add the moves to `trail`.
+
+        Only the goal is sorted by unoriented equations. They would undo their own overlaps.
+        """
+        rewrites = [rewrite for rewrite in self.active if is_goal or rewrite.oriented]
         seen = {diagram}
-        while found := self._rewritten(diagram, self.active):
+        while found := self._rewritten(diagram, rewrites):
             rewrite, move, result = found
             if result in seen:
                 break
@@ -126,10 +128,10 @@ class _Completion:
         return diagram
 
     def _rewritten(
-        self, diagram: Diagram, rewrites: Mapping[_Rewrite, None], wanted: Diagram | None = None
+        self, diagram: Diagram, rewrites: Sequence[_Rewrite], wanted: Diagram | None = None
     ) -> tuple[_Rewrite, Move, Diagram] | None:
         size, shape, host = len(diagram.boxes), _shape(diagram), None
-        self.budget.spend(5 + 2 * size + len(rewrites) // 6)
+        self.budget.spend(5 + 2 * size + len(rewrites) // 3)
         for rewrite in rewrites:
             if rewrite.size <= size and rewrite.shape <= shape:
                 self.budget.spend(20 if host else 40 + 2 * diagram.size[1])
@@ -142,7 +144,7 @@ class _Completion:
         return None
 
     def _is_instance(self, lhs: Diagram, rhs: Diagram) -> bool:
-        unoriented = {rewrite: None for rewrite in self.active if not rewrite.oriented}
+        unoriented = [rewrite for rewrite in self.active if not rewrite.oriented]
         return bool(unoriented and len(lhs.boxes) == len(rhs.boxes) and self._rewritten(lhs, unoriented, rhs))
 
     def _rewrites(self, lhs: Diagram, rhs: Diagram, lemma: Lemma, depth: int) -> list[_Rewrite]:
@@ -177,7 +179,7 @@ class _Completion:
         self.budget.spend(len(self.active) // 4)
         for old in [old for old in self.active if new.shape <= old.shape and old.by is not new.by]:
             lhs, rhs = old.rule.old.diagram, old.rule.new.diagram
-            if new.oriented and self._rewritten(lhs, {new: None}):
+            if new.oriented and self._rewritten(lhs, [new]):
                 del self.active[old]
                 self.enqueue(0, old.depth, _Consequence(lhs, rhs, [old.at(old.rule.hole)]))
 

@@ -47,7 +47,6 @@ class Proof(NamedTuple):
     used: Sequence[Theorem] = ()
 
 
-@progress.stage("searching for a proof")
 def find_proof(
     source: Diagram, target: Diagram, equations: Sequence[Theorem], work: int | None = None
 ) -> Proof | None:
@@ -56,10 +55,14 @@ def find_proof(
         return Proof(equate(source, target), [])
     work = limits.SEARCH_WORK if work is None else work
     related = _related(source, target, equations)
-    if not related or len(related) == len(equations):
-        return _prove(source, target, equations, Budget(work))
-    proof = _prove(source, target, related, Budget(work * 7 // 8))
-    return proof or _prove(source, target, equations, Budget(work // 8))
+    tries = [(equations, work)]
+    if 0 < len(related) < len(equations):
+        tries = [(related, work * 7 // 8), (equations, work // 8)]
+    with progress.stage("searching for a proof", work) as stage:
+        for given, share in tries:
+            if proof := _prove(source, target, given, Budget(share), stage):
+                return proof
+    return None
 
 
 def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> list[Theorem]:
@@ -71,7 +74,9 @@ def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> 
     return [known for index, known in enumerate(equations, 1) if linked.find(index) == linked.find(0)]
 
 
-def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budget: Budget) -> Proof | None:
+def _prove(
+    source: Diagram, target: Diagram, equations: Sequence[Theorem], budget: Budget, stage: progress.Stage
+) -> Proof | None:
     start, end = source.normal, target.normal
     rules = [rules_of(known) for known in equations]
     weighting = Weighting(start, end, rules)
@@ -83,12 +88,12 @@ def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budge
         (partial(explore, start, end, Towards, weighting), 1, 3),
         (partial(complete_terms, start, end, sides, GOAL_BLIND), 16, 3),
         (partial(complete_terms, start, end, sides, GOAL_DIRECTED), 14, 3),
-        (partial(complete_terms, start, end, sides, UNFOLDING), 6, 3),
+        (partial(complete_terms, start, end, sides, UNFOLDING), 4, 3),
         (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 8),
     ]
     are_terms = len(algebraic(sides)) == len(sides)
     shares = [(search, share) for search, *both in searches if (share := both[not are_terms])]
-    for found in _in_turns(shares, budget):
+    for found in _in_turns(shares, budget, stage):
         if isinstance(found, Lemma) and found.length > _LONGEST_SHOWN:
             proof = _by_lemmas(source, target, found, equations)
         else:
@@ -105,7 +110,7 @@ def _prove(source: Diagram, target: Diagram, equations: Sequence[Theorem], budge
 
 
 def _in_turns(
-    searches: Sequence[tuple[Callable[[Budget], Search], int]], budget: Budget
+    searches: Sequence[tuple[Callable[[Budget], Search], int]], budget: Budget, stage: progress.Stage
 ) -> Iterator[Route | Lemma]:
     """What the searches find, each having work in proportion to its share."""
     longest_turn, turn = budget.left // 3, Budget(0)
@@ -126,6 +131,7 @@ def _in_turns(
             if finished.value is not None:
                 yield finished.value
         budget.left -= granted - turn.left
+        stage.reach(min(stage.done + granted - turn.left, stage.total or 0))
 
 
 def _certified(
