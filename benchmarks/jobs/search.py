@@ -1,4 +1,4 @@
-"""`auto` and countermodels, from text to verdict. No peer searches for either."""
+"""`auto` and countermodels, from text to verdict. E's rows are in `equational`."""
 
 import causaldiagrams as cd
 from benchmarks.job import Job
@@ -33,7 +33,9 @@ HOPF = (
 )
 # True of all finite matrices, so neither a proof nor a countermodel is there to be found.
 ONE_SIDED = "gen f, g : X -> X  axiom retracts : f ; g = id  theorem onto : g ; f = id by auto"
-TOO_HARD = "theorem reverses : m ; s = swap ; s * s ; m by auto"
+LEFT_ANTIPODE = "axiom left_antipode : n ; s * id ; m = v ; u\n"
+# False only in Hopf algebras of dimension four or more.
+TOO_HARD = "theorem involution : s ; s = id by auto"
 
 
 def checking(text, verdict):
@@ -61,8 +63,9 @@ JOBS = [
     Job("auto: inversion reverses products", proving(GROUP, "m ; inv = swap ; inv * inv ; m")),
     Job("auto: the other Frobenius law", proving(FROBENIUS, "n * id ; id * m = m ; n")),
     Job("auto: the antipode is unique", proving(HOPF, "s = s'")),
+    Job("auto: the antipode reverses products", proving(HOPF + LEFT_ANTIPODE, "m ; s = swap ; s * s ; m")),
     Job("auto: a goal with no proof and no countermodel", checking(HOPF + ONE_SIDED, "unproved")),
-    Job("auto: giving up at the limit", checking(HOPF + TOO_HARD, "unproved")),
+    Job("auto: giving up at the limit", checking(HOPF + LEFT_ANTIPODE + TOO_HARD, "unproved")),
     Job(
         "fifty wrong theorems, refuted by a group of six", wrong_theorems("swap ; m = m", "refuted"), size=50
     ),
