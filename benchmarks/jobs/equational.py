@@ -55,7 +55,5 @@ def proving(prover):
 
 
 JOBS = [
-    Job(
-        "auto: one Moufang law from another", proving(ours), "rated_GRP202-1", proving(eprover), "E", target=0
-    )
+    Job("auto: one Moufang law from another", proving(ours), "rated_GRP202-1", proving(eprover), "E")
 ] * bool(PROBLEMS.is_dir() and shutil.which("eprover"))

@@ -17,7 +17,8 @@ from tests.prover.auto.random_theories import random_diagram, random_theory
 from tests.support import OUTSIDE, needs_outside_files, seeds
 
 TWO_MONOIDS = """type X  gen m : X * X -> X  gen u : () -> X  gen n : X -> X * X  gen v : X -> ()
-    axiom assoc : m * id ; m = id * m ; m  axiom left_unit : u * id ; m = id  axiom right_unit : id * u ; m = id
+    axiom assoc : m * id ; m = id * m ; m
+    axiom left_unit : u * id ; m = id  axiom right_unit : id * u ; m = id
     axiom coassoc : n ; n * id = n ; id * n
     axiom left_counit : n ; v * id = id  axiom right_counit : n ; id * v = id
 """
