@@ -276,7 +276,14 @@ class Identification:
     def _recover(self) -> None:
         """Say why a selected sample does not give the distribution, or make sure that it does."""
         if self._adjusted_solution or not (bias := self._certain_bias()):
-            _ = self._solution
+            try:
+                _ = self._solution
+            except Unanswerable:
+                from causaldiagrams.causal.model_pairs import two_models
+
+                if not two_models(self.dag, self.query):
+                    raise
+                self.reason = "two models agree on the selected records and differ on the query"
         else:
             require_noise(self.dag, self._outcomes | self._evidence | self._treatments | self.dag.selected)
             self.reason = show_bias(bias)

@@ -199,7 +199,8 @@ def test_two_hundred_variables():
     lines = [f"Z{i} -> X{i} -> M{i} -> Y{i}; Z{i} <-> X{i}; Z{i} <-> M{i}" for i in range(50)]
     theory = cd.loads(f"dag G {{ {'; '.join(lines)}; {' -> '.join(names[3::4])} }}")
     query = query_text(["Y49"], names[1::4])
-    sources = [query_text([name for name in names if name != done], [done]) for done in names[::4]]
+    experiments = [names[start::20] for start in range(0, 20, 4)]
+    sources = [query_text([name for name in names if name not in done], done) for done in experiments]
     assert theory.identify(query, sources=sources).formula
     assert not theory.identify(query, sources=sources[1:]).identifiable
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import count
 from operator import ge, gt, le, lt
@@ -10,7 +10,7 @@ from operator import ge, gt, le, lt
 from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.causal.sources.problem import SourcesProblem
 
-_ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge}
+_ORDERS: dict[str, Callable[[Fraction, Fraction], bool]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _TRUTH_VALUES = (["false", "true"], ["0", "1"])
 
 

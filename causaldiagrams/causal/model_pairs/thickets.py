@@ -109,8 +109,8 @@ class ThicketModels:
         self.hidden = set(problem.dag.variables).difference(graph.names)
         self.draft = draft = PairDraft(problem.dag)
         self.roots = {name: draft.new(name) for name in graph.members(thicket.district)}
-        for name, coins in self._confounded().items():
-            draft.add(self.roots[name], reading(coins))
+        for name, shared in self._confounded().items():
+            draft.add(self.roots[name], reading(shared))
         last = [*self.roots.values()][-1]
         draft.add(last, reading(noise=NOISE))
         if thicket.hedges:

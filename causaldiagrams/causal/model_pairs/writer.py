@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from fractions import Fraction
 from itertools import chain, groupby, product
 from typing import NamedTuple
 
+from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
 from causaldiagrams.causal.model_pairs.comparison import PairComparison
 from causaldiagrams.causal.model_pairs.exact import ParityLaw, chance_of
 from causaldiagrams.causal.notation import TEXT, show_outcome, show_query
-from causaldiagrams.causal.query import Query, as_wires
+from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.causal.sources.problem import Source, SourcesProblem
 
 _TABLE_BITS = 12  # a table over more bits than these is too slow to compare exactly
@@ -151,11 +153,12 @@ class PairWriter:
             return [self._compared(show_query(source.query, TEXT))]
         alike = self.comparison.last_alike(source)
         rest = {name for name in source.variables.difference(alike) if self.codings[name].bits}
-        core = Query(
-            *[tuple(item for item in items if item.variable.name in rest) for items in source.query[:2]]
-        )
-        lines = ["# A variable with one outcome needs no comparing."]
+        targets, conditions, _ = source.query
+        core = Query(_among(targets, rest), _among(conditions, rest))
+        is_whole = len(rest) + len(alike) == len(source.variables)
+        lines = [] if is_whole else ["# A variable with one outcome needs no comparing."]
         if self._is_small(rest) or core.conditions or not self.comparison.is_linear:
+            _require_table(len(self.comparison.bits_of(rest)))
             lines += [self._compared(show_query(core, TEXT))] if core.targets else []
         else:
             lines += self._agreement_by_parities([name for name in self.dag.order if name in rest])
@@ -175,7 +178,8 @@ class PairWriter:
         each of their patterns (Parseval's identity). So the two together fix every cell.
         """
         shown = self.comparison.bits_of(variables)
-        law = ParityLaw(self.comparison.models[0], shown, self.comparison.budget)
+        law = ParityLaw(self.comparison.models[0], shown, Budget(limits.MODEL_PAIR_WORK))
+        _require_table(len(law.biased) + _TABLE_BITS // 2)
         bit, zero, parities, twice = (
             quote(self.fresh(s)) for s in ("Parity", "even", "parities", "repeated")
         )
@@ -225,6 +229,14 @@ class PairWriter:
         self.declarations.append(f"gen {name} : {wires}")
         self.entries.append(f"{name} = {rows}")
         return name
+
+
+def _require_table(bits: int) -> None:
+    limits.require(1 << bits, limits.EXACT_CELLS // 8, "cells in a table that compares two models")
+
+
+def _among(items: Iterable[Item], variables: Container[str]) -> tuple[Item, ...]:
+    return tuple(item for item in items if item.variable.name in variables)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.causal.separators import Separators
 from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
 from causaldiagrams.causal.sources.problem import SourcesProblem
-from causaldiagrams.causal.sources.solver import solve
+from causaldiagrams.causal.sources.solver import Solution, solve
 
 
 @progress.stage("identifying")
@@ -61,7 +61,7 @@ class IdentificationFromSources(Identification):
             asked = Query(as_wires(self.dag.in_order(outcomes)), tuple(points))
         self._problem = problem = SourcesProblem(self.dag, asked, self.sources)
         self._outcomes, self._treatments, self._evidence = outcomes, problem.treatments, problem.evidence
-        self._plan, self.reason = solve(problem) if outcomes else (None, "")
+        self._plan, self.reason = solve(problem) if outcomes else Solution(None)
 
     def _distribution(self) -> Product:
         assert self._plan

@@ -48,6 +48,7 @@ class RuleSearch:
         self._pins_on = cache(lambda among: self._pin_set(lambda name, _: bool(graph.bit[name] & among)))
         self._goal = [graph.mask(names) for names in (problem.outcomes, problem.evidence, problem.treatments)]
         self._allowed = self._pin_set(lambda name, outcome: problem.effect.fixed.get(name) == outcome)
+        self._keeping = 10 + len(graph.names) // 4  # the work charged for a new term, which bounds memory
         self._found: dict[_Term, tuple[_Term, ...]] = {}  # each with the terms that it came from
         self._queue: list[tuple[int, int, _Term, int]] = []
         # The terms that have been expanded, with their cost, by what they have and by what they need.
@@ -76,7 +77,7 @@ class RuleSearch:
             for other in self._by_rules(term):
                 work += 1
                 if other not in self._found:
-                    work += 3
+                    work += self._keeping
                     is_ratio = cost and other[0] != term[0] and other[1] != term[1]
                     self._add(other, (term,), cost + _RATIO if is_ratio else cost)
             budget.spend(work + self._multiply(term, cost))
@@ -141,19 +142,20 @@ class RuleSearch:
         self._needing[seen, done].append((term, cost))
         pairs = [(first, term, other) for first, other in self._giving.get((seen, done), ())]
         pairs += [(term, second, other) for second, other in self._needing.get((head | seen, done), ())]
+        known = len(self._found)
         for first, second, other in pairs:
             joint = first[0] | second[0], first[1], done, (pins := first[3] | second[3])
             if joint not in self._found:
                 pinned = self._pinned(pins)
                 if not pinned & first[0] and pinned.bit_count() == pins.bit_count():
                     self._add(joint, (first, second), cost + other + 1)
-        return len(pairs)
+        return len(pairs) + self._keeping * (len(self._found) - known)
 
     def _plan(self, term: _Term) -> Recursive[SourcePlan]:
         query, pins = self._query(term), self._outcomes(term)
         if reading := read_off(self.problem, query, pins):
             return reading
-        parts, plans = self._found[term], []
+        parts, plans = self._found[term], list[SourcePlan]()
         for part in parts:
             plans.append((yield self._plan(part)))
         if len(parts) == 1 and parts[0][0] == term[0]:
