@@ -68,6 +68,15 @@ def identify_from_experiments(size):
     return lambda: str(theory.identify(f"P({outcome} | do({treatment}))", sources=sources))
 
 
+def identify_with_proof(size):
+    """Printing the derivation of an effect, and then checking it."""
+    import causaldiagrams
+
+    directed, confounded, treatment, outcome = effect_in(size)
+    dag = dag_of(directed, confounded)
+    return lambda: causaldiagrams.loads(dag.identify(outcome, do=treatment).proof).check().ok
+
+
 def small_problems(count):
     rng = random.Random(count)
     names = [f"V{index}" for index in range(8)]
@@ -163,6 +172,7 @@ JOBS = [
         target=10,
     ),
     Job("identify from three experiments on 200 variables", identify_from_experiments, 200, larger=2000),
+    Job("print and check the proof of an effect among 30 variables", identify_with_proof, 30),
     Job("identify 300 small random effects", identify_many, 300, identify_many_in_y0, "y0", target=10),
     Job(
         "d-separation among 100,000 variables",

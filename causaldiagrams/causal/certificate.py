@@ -21,6 +21,7 @@ class Host(NamedTuple):
     declaration: str = ""  # of the DAG, if the file has none that the proof can name
     has_positivity: bool = False
     has_rival: bool = False  # another DAG has some of the same variables
+    function: str = ""  # an observed variable that is a function of observed ones
     equations: Container[str] = ()
     is_taken: Callable[[str], bool] = lambda _: False
 
@@ -67,6 +68,8 @@ class Certificate:
             comment += (
                 f"\nThat follows by arithmetic from {self.chains()[-1][0].formula}, which is derived here."
             )
+        if host.function:
+            comment += f"\nNote: `{host.function}` has no noise of its own, so `positive` fails if it has two outcomes."
         lines = [f"# {line}" for line in comment.splitlines()] + host.declaration.splitlines()
         if not host.has_positivity:
             lines.append(f"axiom {quote(fresh('overlap'))} : positive({host.dag_name})")

@@ -32,7 +32,11 @@ def as_observed(dag: Dag, query: Probability) -> Probability | None:
     """The query with no `do` that rule 2 makes of the essential one, if it does."""
     least = essential(dag, query)
     observed = Probability(query.head, least.given | least.intervened)
-    return observed if _conditions(essential(dag, observed)) == _conditions(least) else None
+    return (
+        observed
+        if not least.intervened or _conditions(essential(dag, observed)) == _conditions(least)
+        else None
+    )
 
 
 def _conditions(query: Probability) -> tuple[Variables, Variables]:

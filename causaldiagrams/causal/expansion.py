@@ -28,6 +28,7 @@ from causaldiagrams.causal.factors import (
     singly,
 )
 from causaldiagrams.causal.projection import Projection, Reduction, bits
+from causaldiagrams.causal.separation import requisite
 
 
 class _Linked(NamedTuple):
@@ -138,9 +139,10 @@ class Expansion:
         return self.algebra.probability(self._names(1 << index), self._names(self._pillow(index, whole)))
 
     def _is_observed(self, index: int, whole: int) -> bool:
+        """Whether rule 2 lets a kernel see the parents of its district, and not set them."""
         district, with_parents = self._district_and_parents(index, whole)
-        kernel = self._query(1 << index, district ^ 1 << index, with_parents ^ district)
-        return as_observed(self.dag, kernel) is not None
+        given = self._names(with_parents ^ 1 << index)
+        return requisite(self.dag, [self.graph.names[index]], given).evidence <= self._names(district)
 
     def _district_and_parents(self, index: int, whole: int) -> tuple[int, int]:
         if (index, whole) not in self._districts:

@@ -238,3 +238,17 @@ def test_the_tactic_says_what_is_wrong():
     assert "hedge" in by_identify("dag G { X -> Y;  X <-> Y }\n", "P(Y | do(X)) = P(Y | X)").explanation
     wrong = by_identify("dag G { Z -> X -> Y;  Z -> Y }\n", "P(Y | do(X)) = P(Y | X)")
     assert not wrong.ok and "X <- Z -> Y is open" in wrong.explanation
+
+
+def test_the_tactic_accepts_the_last_line_of_a_printed_proof():
+    for seed in seeds(6):
+        dag, query = random_case(random.Random(seed))
+        text = write_dag(dag, "G")
+        if found := cd.loads(text).identify(query):
+            lets = "".join(re.findall(r"^let (?:.*\}|.*\{\n(?s:.*?)\n\})\n", found.proof, re.MULTILINE))
+            last = found.proof.rpartition("\n  = ")[2].rpartition("  by ")[0] or query
+            assert by_identify(text + lets, f"{query} = {last}").ok, text + found.proof
+
+
+def test_a_proof_warns_that_a_function_may_rule_positivity_out():
+    assert "# Note: `X` has no noise" in dag_of("Z->X Z->Y X->Y", deterministic="X").identify("Y", "X").proof

@@ -137,6 +137,17 @@ def test_identify(run):
     )
 
 
+def test_identify_with_proof(run, tmp_path):
+    asked = "identify", "identification.ctheory", "P(C | do(S))", "--proof"
+    proof = run(*asked, "-o", str(tmp_path / "steps.svg")).stdout
+    assert proof.count("  by ") == 7 and json.loads(run(*asked, "--json").stdout)["proof"] == proof
+    assert run(*asked, "--latex").stdout.count(r"\text{rule 2}") == 3
+    drawn = run("render", *asked[1:], "-o", "-").stdout
+    assert drawn == (tmp_path / "steps.svg").read_text(encoding="utf-8") and "product" in drawn
+    refused = run("identify", "identification.ctheory", "P(Y | do(X))", "--in", "Bow", "--proof", status=1)
+    assert refused.stdout.count("model ") == 2
+
+
 def test_a_term_is_drawn_as_written_unless_normal(run):
     def drawn(*options):
         terms = "copy(X) ; copy * id", "copy(X) ; id * copy"
