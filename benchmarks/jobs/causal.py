@@ -69,12 +69,17 @@ def identify_from_experiments(size):
 
 
 def identify_with_proof(size):
-    """Printing the derivation of an effect, and then checking it."""
+    """A plan of treatments, each confounded with the outcome: the derivation is printed, and then checked."""
     import causaldiagrams
 
-    directed, confounded, treatment, outcome = effect_in(size)
-    dag = dag_of(directed, confounded)
-    return lambda: causaldiagrams.loads(dag.identify(outcome, do=treatment).proof).check().ok
+    steps = range(size // 2 - 1)
+    directed = [
+        (f"{a}{i}", f"{b}{i + gap}")
+        for i in steps
+        for a, b, gap in [("X", "Z", 0), ("Z", "X", 1), ("Z", "Z", 1)]
+    ]
+    dag = dag_of([*directed, (f"Z{len(steps)}", "Y")], [(f"X{i}", "Y") for i in steps])
+    return lambda: causaldiagrams.loads(dag.identify("Y", do=[f"X{i}" for i in steps]).proof).check().ok
 
 
 def small_problems(count):
@@ -172,7 +177,7 @@ JOBS = [
         target=10,
     ),
     Job("identify from three experiments on 200 variables", identify_from_experiments, 200, larger=2000),
-    Job("print and check the proof of an effect among 30 variables", identify_with_proof, 30),
+    Job("print and check the proof of a plan of 14 treatments", identify_with_proof, 30),
     Job("identify 300 small random effects", identify_many, 300, identify_many_in_y0, "y0", target=10),
     Job(
         "d-separation among 100,000 variables",

@@ -69,7 +69,7 @@ class Certificate:
                 f"\nThat follows by arithmetic from {self.chains()[-1][0].formula}, which is derived here."
             )
         if host.function:
-            comment += f"\nNote: `{host.function}` has no noise of its own, so `positive` fails if it has two outcomes."
+            comment += f"\nNote: `{host.function}` has no noise of its own, which may rule `positive` out."
         lines = [f"# {line}" for line in comment.splitlines()] + host.declaration.splitlines()
         if not host.has_positivity:
             lines.append(f"axiom {quote(fresh('overlap'))} : positive({host.dag_name})")
