@@ -24,6 +24,7 @@ from causaldiagrams.prover.rewrite_rules import Rule, Side
 from causaldiagrams.prover.rewriting import Move, moves
 
 _DEPTH = 2  # what each overlap on the way to a consequence counts against it
+_MOST_PATHS = 2**40  # that are counted, so that their number fits a float
 _Shape: TypeAlias = set[Hashable]  # the labels of a diagram, and those of the two ends of each inner wire
 
 
@@ -165,7 +166,7 @@ class _Completion:
 
         def paths(label: Label, inputs: list[tuple[int, float, int]]) -> list[tuple[int, float, int]]:
             """For each output: how many paths reach it, their weight, and the balance of their ports."""
-            number = sum([each for each, _, _ in inputs]) or 1
+            number = min(sum([each for each, _, _ in inputs]) or 1, _MOST_PATHS)
             weight = sum([each for _, each, _ in inputs]) + number * self.weights[label]
             ports = sum([each + port * many for port, (many, _, each) in enumerate(inputs)])
             if not label.cod:

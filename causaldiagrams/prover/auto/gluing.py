@@ -73,7 +73,8 @@ def contexts(one: Diagram, other: Diagram, common: dict[int, int]) -> tuple[Diag
     first = [own_hole, *[each for box, each in enumerate(its) if box not in common]]
     second = [its_hole, *[each for box, each in enumerate(own) if box not in common.values()]]
     types = one.wire_types + other.wire_types
-    used, made = ({wire for box in first for wire in box[end]} for end in (1, 2))
+    used = {wire for _, its_inputs, _ in first for wire in its_inputs}
+    made = {wire for _, _, its_outputs in first for wire in its_outputs}
     inputs, outputs = {wire: types[wire] for wire in sorted(used - made)}, sorted(made - used)
     try:
         return _assembled(first, inputs, outputs), _assembled(second, inputs, outputs)

@@ -103,7 +103,7 @@ class ChypTerms:
             return self._typed(module, *tree.children)
         if tree.data == "redistribution":
             return self._redistribution(module, *tree.children)
-        parts = []
+        parts: list[ChypTerm] = []
         if tree.data == "tensor":
             for child in tree.children:
                 parts += (
