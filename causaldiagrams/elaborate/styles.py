@@ -1,0 +1,65 @@
+"""The sheet that collects the `style` statements. Only pictures read it, so it changes no verdict."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import Place
+
+SHAPES = ("box", "dot", "circle", "triangle")
+COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "teal", "blue", "purple", "brown")
+
+
+class Look(NamedTuple):
+    """How the things of one name are drawn. None leaves a choice to the picture."""
+
+    label: str | None = None
+    shape: str | None = None
+    colour: str | None = None
+    folded: bool | None = None
+
+    def over(self, other: Look) -> Look:
+        return other._replace(**{key: value for key, value in self._asdict().items() if value is not None})
+
+    @property
+    def folds(self) -> bool:
+        """A label or a shape can show on a `let` only if it is one box."""
+        return bool(self.folded or self.shape) or self.label is not None
+
+
+class StyleSheet:
+    """The styles of a file or of a `theory`. Each holds throughout, even above its own line."""
+
+    def __init__(self, outer: StyleSheet | None = None) -> None:
+        self._outer = outer
+        self._looks: dict[str, Look] = {}
+        self._theories: list[tuple[Place, Place, StyleSheet]] = []  # each with its first and last place
+
+    def __getitem__(self, name: str) -> Look:
+        own = self._looks.get(name, Look())
+        return own.over(self._outer[name]) if self._outer else own
+
+    def names(self) -> list[str]:
+        return [*(self._outer.names() if self._outer else ()), *self._looks]
+
+    def add(self, name: str, look: Look) -> None:
+        self._looks[name] = look.over(self._looks.get(name, Look()))
+
+    def adopt(self, imported: StyleSheet) -> None:
+        """The importing file has the last word."""
+        for name, look in imported._looks.items():
+            self._looks[name] = self._looks.get(name, Look()).over(look)
+        self._theories += imported._theories
+
+    def close(self, first: Place, last: Place) -> None:
+        """Note where this sheet's theory stands."""
+        assert self._outer
+        if self._looks or self._theories:
+            self._outer._theories.append((first, last, self))
+
+    def at(self, place: Place) -> StyleSheet:
+        """The sheet of the innermost theory that holds `place`."""
+        for first, last, sheet in self._theories:
+            if first.file == place.file and first[1:3] <= place[1:3] <= last[1:3]:
+                return sheet.at(place)
+        return self
