@@ -45,6 +45,7 @@ RESAMPLED_CELLS = 5_000_000_000  # distinct rows and cells of tables, in all the
 LINKED_LOCI = 300  # loci that `probing` must recover together
 
 # Pictures
+LABEL_CHARACTERS = 400  # in a `style`
 DRAWN_BOXES = 3_000  # boxes in one picture
 DRAWN_WIRES = 12_000  # ends of wires, or edges of a DAG, in one picture
 DRAWN_BENDS = 200_000  # places in one picture where a wire passes a row of boxes

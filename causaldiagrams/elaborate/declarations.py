@@ -40,7 +40,7 @@ def declare_generators(statement: s.Generators, scope: Scope) -> None:
 
 def declare_let(statement: s.Let, scope: Scope) -> None:
     reader = TermReader(scope, with_values=True)
-    meaning = _definition(statement, reader) if statement.parameters else reader.diagram(statement.term)
+    meaning = _definition(statement, reader) if statement.parameters else reader.let(statement)
     scope.terms.declare(statement.name, Sort.LET, meaning)
 
 

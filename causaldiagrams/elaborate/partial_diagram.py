@@ -13,6 +13,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, show_type
 from causaldiagrams.diagram.diagram import Call
+from causaldiagrams.diagram.shorthand import Named, written_as
 
 
 class TypeVariable:
@@ -70,6 +71,7 @@ class PartialDiagram:
         self.inputs: list[int] = []
         self.outputs: list[int] = []
         self.has_values = False
+        self.written: Named | None = None  # for pictures
 
     def dom(self) -> list[WireType]:
         return [self.types[wire] for wire in self.inputs]
@@ -113,7 +115,8 @@ class PartialDiagram:
         )
         if (len(dom), len(cod)) != (len(self.inputs), len(self.outputs)):
             return None
-        return Composite(tuple(dom), tuple(cod), self.calls, self.inputs, self.outputs, len(self.types))
+        whole = Composite(tuple(dom), tuple(cod), self.calls, self.inputs, self.outputs, len(self.types))
+        return written_as(whole, self.written)
 
     def add_structure(self, part: Structure, inputs: Sequence[int]) -> range:
         first = len(self.types)

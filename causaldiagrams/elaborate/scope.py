@@ -16,6 +16,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type, labels_within
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.sorts import Sort, Space
+from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.kernel import Signature
 from causaldiagrams.syntax.tree import Name, Names, Term
 
@@ -141,6 +142,7 @@ class Scope:
         self.signature = Signature()  # the kernel's own record of the generators and axioms
         self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
+        self.styles = StyleSheet()  # shared with every copy, so a later style reaches an earlier picture
         self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
         self.wires_read = 0  # towards the limit on a whole file
         self._adopted: set[Scope] = set()
@@ -212,6 +214,7 @@ class Scope:
         for postulate in other.postulates.values():
             self.postulate(postulate)
         self.declare_parameters(other.parameters)
+        self.styles.adopt(other.styles)
         self.may_lack_axioms |= other.may_lack_axioms
         self._adopted.add(other)
 

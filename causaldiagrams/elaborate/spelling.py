@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from causaldiagrams.diagram import Composite, Diagram
+from causaldiagrams.diagram import Composite, Conditional, Diagram
 from causaldiagrams.diagram.diagram import Call
 from causaldiagrams.diagram.shorthand import Named, made_as
+from causaldiagrams.elaborate.partial_diagram import PartialDiagram
+from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 
@@ -31,6 +33,17 @@ def as_named(term: s.Term, arguments: Mapping[str, Named | None], depth: int = 0
         return None
     named = [found for part in parts if (found := as_named(part, arguments, depth + 1))]
     return Named(name, tuple(named)) if len(named) == len(parts) else None
+
+
+def name_body(body: PartialDiagram, name: Named | None, styles: StyleSheet) -> None:
+    """Note that `name` stands for this term, and so for its conditional if it is no more than one."""
+    body.written = name
+    if name and len(body.calls) == 1 and isinstance(part := body.calls[0][0], Diagram) and part.size[0] == 1:
+        _, inputs, first = body.calls[0]
+        is_whole = [*inputs] == body.inputs and body.outputs == [*range(first, first + len(part.cod))]
+        box = part.boxes[0]
+        if is_whole and isinstance(box, Conditional) and part == Diagram.of(box):
+            styles.conditionals.setdefault(box, name)
 
 
 def side_under(source: Diagram, side: Diagram) -> Diagram:

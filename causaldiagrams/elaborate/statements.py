@@ -13,6 +13,8 @@ from causaldiagrams.elaborate.postulates import declare_postulate, export_postul
 from causaldiagrams.elaborate.results import Output, Result, Run, Task
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort, declares, names_declared
+from causaldiagrams.elaborate.style_statements import declare_style
+from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.elaborate.theorems import Goal, TheoremClaim
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import summary
@@ -79,6 +81,8 @@ class Elaborator:
                 declarations.declare_support(statement, scope)
             case s.Postulate():
                 declare_postulate(statement, scope, self._open_theories[-1] if self._open_theories else None)
+            case s.Style():
+                declare_style(statement, scope)
             case s.Import():
                 self._import(statement, scope)
             case s.OpenTheory():
@@ -87,6 +91,7 @@ class Elaborator:
                 )
                 self._open_theories.append((statement.name, scope))
                 self.scope = scope.copy()
+                self.scope.styles = StyleSheet(scope.styles)
             case s.CloseTheory():
                 self._close_theory(place)
             case s.Unreadable():
@@ -110,6 +115,7 @@ class Elaborator:
                 raise InputError("this `}` closes nothing", place)
             return
         name, outer = self._open_theories.pop()
+        self.scope.styles.close(name.place, place)
         block, self.scope = TheoryBlock(self.scope, outer), outer
         export_postulates(name, block, outer)
         outer.objects.declare(name, Sort.THEORY, Declared(lambda: block, name.place))

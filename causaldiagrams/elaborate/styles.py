@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
+from causaldiagrams.diagram import Label
+from causaldiagrams.diagram.shorthand import Named
 
 SHAPES = ("box", "dot", "circle", "triangle")
 COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "teal", "blue", "purple", "brown")
@@ -33,14 +35,20 @@ class StyleSheet:
     def __init__(self, outer: StyleSheet | None = None) -> None:
         self._outer = outer
         self._looks: dict[str, Look] = {}
+        # What the file calls its conditionals, so that one keeps its name in the steps that a tactic finds.
+        self.conditionals: dict[Label, Named] = {}
         self._theories: list[tuple[Place, Place, StyleSheet]] = []  # each with its first and last place
 
     def __getitem__(self, name: str) -> Look:
         own = self._looks.get(name, Look())
         return own.over(self._outer[name]) if self._outer else own
 
-    def names(self) -> list[str]:
-        return [*(self._outer.names() if self._outer else ()), *self._looks]
+    def __bool__(self) -> bool:
+        return bool(self._looks or self._outer)
+
+    def name_of(self, conditional: Label) -> Named | None:
+        own = self.conditionals.get(conditional)
+        return own if own or self._outer is None else self._outer.name_of(conditional)
 
     def add(self, name: str, look: Look) -> None:
         self._looks[name] = look.over(self._looks.get(name, Look()))
@@ -49,12 +57,13 @@ class StyleSheet:
         """The importing file has the last word."""
         for name, look in imported._looks.items():
             self._looks[name] = self._looks.get(name, Look()).over(look)
+        self.conditionals |= imported.conditionals
         self._theories += imported._theories
 
     def close(self, first: Place, last: Place) -> None:
         """Note where this sheet's theory stands."""
-        assert self._outer
-        if self._looks or self._theories:
+        assert self._outer is not None
+        if self._looks or self._theories or self.conditionals:
             self._outer._theories.append((first, last, self))
 
     def at(self, place: Place) -> StyleSheet:

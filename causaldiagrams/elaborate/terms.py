@@ -13,6 +13,7 @@ from causaldiagrams.base.wording import counted
 from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
+from causaldiagrams.diagram.shorthand import Bracketed, Named, written_as
 from causaldiagrams.elaborate import conditional_terms
 from causaldiagrams.elaborate import value_boxes as values
 from causaldiagrams.elaborate.partial_diagram import (
@@ -26,7 +27,7 @@ from causaldiagrams.elaborate.partial_diagram import (
     unify,
 )
 from causaldiagrams.elaborate.scope import Definition, Scope, require_variables
-from causaldiagrams.kernel import under
+from causaldiagrams.elaborate.spelling import as_named, name_body, side_under
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.keywords import CALLED_WORDS
 
@@ -50,6 +51,7 @@ class TermReader:
         self.dag = dag
         self.with_values = with_values
         self._arguments: Mapping[str, PartialDiagram] = {}  # of the definition whose body this reads
+        self._spelt: Mapping[str, Named | None] = {}  # how each of those was written
         self._unfolding = _Unfolding()
 
     def partial(self, term: s.Term) -> PartialDiagram:
@@ -72,6 +74,11 @@ class TermReader:
             )
         return self._finish(partial)
 
+    def let(self, statement: s.Let) -> Diagram:
+        partial, name = self.partial(statement.term), Named(statement.name.text)
+        name_body(partial, name, self.scope.styles)
+        return written_as(self._finish(partial), name)
+
     def equal_sides(self, terms: Sequence[s.Term]) -> list[Diagram]:
         """Terms that must all have one type."""
         source = self.source_of(terms[0])
@@ -85,7 +92,7 @@ class TermReader:
                 )
         sides = [self._finish(partial) for partial in partials]
         self.scope.wires_read += sum(side.size[1] for side in sides)  # unlike a `let`, these are expanded
-        return sides if source is None else [under(source, side) for side in sides]
+        return sides if source is None else [side_under(source, side) for side in sides]
 
     def source_of(self, side: s.Term) -> Diagram | None:
         """What a side of an equation is `under`, if anything."""
@@ -158,7 +165,10 @@ class TermReader:
                 wires = supply.take_any(len(term.sources), term.place)
                 outputs += [wires[source] for source in term.sources]
             elif isinstance(term, s.Comb):
-                outputs += partial.add(named_diagrams.comb(self.scope.dag(term.dag)), supply)
+                dag = self.scope.dag(term.dag)
+                outputs += partial.add(
+                    written_as(named_diagrams.comb(dag), Bracketed(dag.name, True)), supply
+                )
             elif isinstance(term, s.Bracket):
                 outputs += partial.add(self._bracket(term), supply)
             elif isinstance(term, s.IndependenceSide):
@@ -211,7 +221,12 @@ class TermReader:
         unfolding.count += 1
         limits.require(unfolding.count, limits.UNFOLDINGS, "uses of definitions in one statement")
         unfolding.open.append(name)
-        body: PartialDiagram = yield self._within(definition.scope, None, arguments)._read(definition.body)
+        reader = self._within(definition.scope, None, arguments)
+        reader._spelt = dict(
+            zip(arguments, (as_named(each, self._spelt) for each in term.arguments), strict=True)
+        )
+        body: PartialDiagram = yield reader._read(definition.body)
+        name_body(body, as_named(term, self._spelt), self.scope.styles)
         unfolding.open.pop()
         self.scope.wires_read += len(body.types)
         return body
@@ -253,7 +268,7 @@ class TermReader:
                 formal = conditional_terms.without_values(meaning, name.place, self.scope, self.dag)
                 if formal is None:
                     raise InputError(f"`{name.text}` {_NO_VALUES}", name.place)
-                return formal
+                return written_as(formal, Named(name.text))
             partial.has_values = True
         return meaning
 
@@ -302,7 +317,7 @@ class TermReader:
         targets, given = [name.text for name in term.targets], [name.text for name in term.given]
         with placed(term.place):
             if term.bar != "|":
-                return named_diagrams.conditional(dag, targets, given)
+                return written_as(named_diagrams.conditional(dag, targets, given), Bracketed(dag.name))
             if len(targets) > 1:
                 hint = "write `||` for a causal conditional, or `P(... | ...)` for a probability"
                 raise InputError("a mechanism has one variable before `|`", hint=hint)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
-from causaldiagrams.render.scene import Colour, Ellipse, Mark, Path, Style, cubic_at, polyline
+from causaldiagrams.render.scene import Ellipse, Mark, Path, Style, cubic_at, polyline, styled
 
 Curve = list[complex]  # a start, then three points for each cubic
 
@@ -114,7 +114,7 @@ def arrow(curve: Curve, style: Style, both: bool) -> list[Mark]:
         tip += back * 0.1
         barb = back * 0.5j * _HEAD_WIDTH / _HEAD_LENGTH
         corners = [tip, tip + back + barb, tip + back * 0.75, tip + back - barb]
-        heads.append(polyline(corners, Style(None, Colour.INK), closed=True))
+        heads.append(polyline(corners, styled("arrowhead"), closed=True))
         curve = [tip + back * 0.7, curve[-2] + back * 0.4, *curve[-3::-1]]
     steps = [(curve[0],), *(tuple(curve[start : start + 3]) for start in range(1, len(curve), 3))]
     return [Path(steps, style), *heads]

@@ -22,6 +22,23 @@ class Colour(Enum):
     MADE = "#1465c0"  # outlines the boxes that the last step made
     FAILED = "#c62828"
     BAR = "#5b9bd5"
+    # What a `style` can ask for: each for lines, and then paler for the inside of a box.
+    GREY, PALE_GREY = "#6e6e6e", "#e0e0e0"
+    RED, PALE_RED = "#cc3311", "#f8d3cb"
+    ORANGE, PALE_ORANGE = "#d96f00", "#fcdfbf"
+    YELLOW, PALE_YELLOW = "#b39500", "#fbf3b5"
+    GREEN, PALE_GREEN = "#228833", "#cfeccf"
+    TEAL, PALE_TEAL = "#008b8b", "#c6ebe8"
+    BLUE, PALE_BLUE = "#1f5fbf", "#d0e1f9"
+    PURPLE, PALE_PURPLE = "#8040a8", "#e5d4f0"
+    BROWN, PALE_BROWN = "#8a5a2b", "#e9dac8"
+
+    @staticmethod
+    def named(name: str | None, pale: bool = False) -> Colour:
+        """A line needs to be seen, so it is never white."""
+        if name in (None, "black", "white"):
+            return Colour.INK if not pale or name == "black" else Colour.PAPER
+        return Colour[f"{'pale_' * pale}{name}".upper()]
 
 
 class Style(NamedTuple):
@@ -30,6 +47,43 @@ class Style(NamedTuple):
     thickness: float = 0.7
     dashed: bool = False
     opacity: float = 1  # of the fill
+    names: tuple[str, ...] = ()  # those of `STYLES` that it was made from
+
+
+# The named styles, which TikZ lets an author override. The first few each start a style; the rest change one.
+STYLES: dict[str, dict[str, Colour | float | None]] = {
+    "wire": {},
+    "discard": {},
+    "copy": {"stroke": None, "fill": Colour.INK},
+    "box": {"fill": Colour.PAPER},
+    "dot": {"fill": Colour.PAPER},
+    "comb": {},
+    "variable": {"fill": Colour.PAPER},
+    "arrow": {},
+    "arrowhead": {"stroke": None, "fill": Colour.INK},
+    "frame": {"stroke": Colour.MUTED, "thickness": 0.5, "dashed": True},
+    "inner line": {"stroke": Colour.PAPER, "thickness": 1.0},
+    "state": {},
+    "effect": {},
+    "conditional": {},
+    "deterministic": {"thickness": 2.2},
+    "matched": {"fill": Colour.MATCHED},
+    "made": {"stroke": Colour.MADE, "thickness": 1.3},
+    "latent": {"dashed": True},
+    "exposure": {"fill": Colour.PALE_GREEN, "thickness": 1.3},
+    "outcome": {"fill": Colour.PALE_BLUE, "thickness": 1.3},
+    "selected": {"fill": Colour.PALE_GREY},
+    "adjusted": {},
+}
+_UNNAMED = Style()
+
+
+def styled(*names: str, base: Style = _UNNAMED) -> Style:
+    """`base`, changed by each of the named styles in turn. An empty name is passed over."""
+    fields = base._asdict()
+    for name in filter(None, names):
+        fields |= STYLES[name] | {"names": (*fields["names"], name)}
+    return Style(**fields)
 
 
 class Path(NamedTuple):
@@ -67,10 +121,11 @@ class Text(NamedTuple):
     """One line. `at` is halfway up it, and `anchor` of the way along: 0, 0.5 or 1."""
 
     at: complex
-    line: str
+    line: lettering.Line
     size: float = lettering.NORMAL
     anchor: float = 0.5
     colour: Colour = Colour.INK
+    name: str = "label"  # of its style in TikZ
 
     @property
     def baseline(self) -> complex:
@@ -118,22 +173,24 @@ def rectangle(corner: complex, size: complex, style: Style) -> Path:
 
 def label(
     at: complex,
-    lines: Sequence[str],
+    lines: Sequence[lettering.Line],
     size: float = lettering.NORMAL,
     anchor: float = 0.5,
     colour: Colour = Colour.INK,
+    name: str = "label",
 ) -> list[Text]:
     """Lines of text, with `at` halfway up them."""
     step = 1j * size * lettering.LINE_HEIGHT
     first = at - step * (len(lines) - 1) / 2
-    return [Text(first + step * row, line, size, anchor, colour) for row, line in enumerate(lines) if line]
+    shown = [(row, line) for row, line in enumerate(lines) if str(line)]
+    return [Text(first + step * row, line, size, anchor, colour, name) for row, line in shown]
 
 
 def doubled(outline: Path | Ellipse) -> list[Mark]:
     """A double outline, the sign of what is deterministic: a thin pale line along a thick dark one."""
     return [
-        outline._replace(style=outline.style._replace(thickness=2.2)),
-        outline._replace(style=Style(Colour.PAPER, thickness=1.0)),
+        outline._replace(style=styled("deterministic", base=outline.style)),
+        outline._replace(style=styled("inner line")),
     ]
 
 

@@ -15,6 +15,21 @@ DARK_COLOURS = {
     "--cd-made": "#7db8ff",
     "--cd-failed": "#ff8a80",
     "--cd-bar": "#35699c",
+    **{
+        f"--cd-{prefix}{name}": value
+        for name, values in {
+            "grey": ("#b0b0b0", "#44474d"),
+            "red": ("#ff8f78", "#66302a"),
+            "orange": ("#ffb060", "#634018"),
+            "yellow": ("#e8d44d", "#565018"),
+            "green": ("#7fd18c", "#25502e"),
+            "teal": ("#5fd0c8", "#1b504e"),
+            "blue": ("#86b6ff", "#264470"),
+            "purple": ("#c9a0ec", "#4b3562"),
+            "brown": ("#d0a678", "#503c28"),
+        }.items()
+        for prefix, value in zip(("", "pale_"), values, strict=True)
+    },
 }
 
 PIXELS_PER_POINT = 1.6  # makes labels as large as a page's text
@@ -97,14 +112,16 @@ def _text(text: Text, inline: bool) -> Element:
     element.set("font-size", number(text.size))
     element.set("text-anchor", _ANCHORS[text.anchor])
     element.set("fill", _colour(text.colour, inline))
-    was_lowered = False
-    for piece, italic, lowered in lettering.runs(text.line):
-        look = {"font-style": "italic"} if italic else {"dx": "1.4"} if piece.startswith("′") else {}
-        if lowered:
-            look["font-size"] = number(text.size * lettering.SUBSCRIPT_SCALE)
-        if lowered != was_lowered:
-            look["dy"] = number(text.size * lettering.SUBSCRIPT_DROP * (lowered - was_lowered))
-        was_lowered = lowered
+    drop = 0.0
+    for space, run in lettering.spaced(text.line):
+        piece, look = run.text, {"font-style": "italic"} if run.italic else {}
+        if shift := space * text.size + 1.4 * piece.startswith("′"):
+            look["dx"] = number(shift)
+        if run.script:
+            look["font-size"] = number(text.size * run.scale)
+        if run.drop != drop:
+            look["dy"] = number(text.size * (run.drop - drop))
+        drop = run.drop
         if look:
             SubElement(element, "tspan", look).text = piece
         elif len(element):

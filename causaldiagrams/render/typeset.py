@@ -27,7 +27,8 @@ _PROGRAM = b"""
 #set text(font: ("New Computer Modern", "New Computer Modern Math"), top-edge: "baseline")
 #place(image(bytes(sys.inputs.shapes), format: "svg", width: 100%))
 #for (x, y, anchor, colour, runs) in labels {
-  let line = for (piece, italic, size, drop) in runs {
+  let line = for (piece, italic, size, drop, space) in runs {
+    if space != 0 { h(space * unit) }
     text(piece, style: if italic { "italic" } else { "normal" }, size: size * unit, baseline: drop * unit)
     if italic { h(0.08 * size * unit) }
   }
@@ -64,10 +65,13 @@ def _compile(scene: Scene, kind: Literal["png", "pdf"], zoom: float) -> bytes:
 
 
 def _label(text: Text, origin: complex) -> tuple[object, ...]:
-    subscript = text.size * lettering.SUBSCRIPT_SCALE, text.size * lettering.SUBSCRIPT_DROP
     runs = [
-        (piece.translate(_MATH_GREEK) if italic else piece, italic, *(subscript if low else (text.size, 0)))
-        for piece, italic, low in lettering.runs(text.line)
+        (
+            run.text.translate(_MATH_GREEK) if run.italic else run.text,
+            run.italic,
+            *(text.size * share for share in (run.scale, run.drop, space)),
+        )
+        for space, run in lettering.spaced(text.line)
     ]
     at = text.baseline - origin
     return at.real, at.imag, text.anchor, text.colour.value, runs

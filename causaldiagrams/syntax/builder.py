@@ -106,6 +106,11 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     morphism = _statement(
         lambda _, n, a, b, *maps: s.MorphismDeclaration(name_of(n), name_of(a), name_of(b), maps)
     )
+    style = _statement(lambda _, names, *settings: s.Style(names, settings))
+
+    def style_setting(self, children: list[Token]) -> tuple[s.Name, s.Name | None]:
+        word, *rest = children
+        return name_of(word), (_path if word == "label" else name_of)(rest[0]) if rest else None
 
     equation = sides = citations = as_list
 

@@ -156,10 +156,10 @@ def test_in_a_page_a_proof_can_break_before_each_sign():
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("X12'", [("X", True, False), ("12", False, True), ("′", False, False)]),
-        ("θ", [("θ", True, False)]),
-        ("a coin", [("a coin", False, False)]),
-        ("CO2", [("CO2", False, False)]),
+        ("X12'", [("X", True, ""), ("12", False, "_"), ("′", False, "")]),
+        ("θ", [("θ", True, "")]),
+        ("a coin", [("a coin", False, "")]),
+        ("CO2", [("CO2", False, "")]),
     ],
 )
 def test_only_lone_letters_are_set_as_mathematics(line, expected):

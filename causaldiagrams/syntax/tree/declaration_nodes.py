@@ -52,6 +52,11 @@ class Import(NamedTuple):
     alias: Name | None
 
 
+class Style(NamedTuple):
+    names: Names
+    settings: Sequence[tuple[Name, Name | None]]  # each word, and what follows it
+
+
 class OpenTheory(NamedTuple):
     name: Name
 
@@ -61,5 +66,5 @@ class CloseTheory(NamedTuple):
 
 
 DeclarationStatement: TypeAlias = (
-    Types | TypeAbbreviation | Generators | DagDeclaration | Let | Import | OpenTheory | CloseTheory
+    Types | TypeAbbreviation | Generators | DagDeclaration | Let | Import | Style | OpenTheory | CloseTheory
 )
