@@ -185,6 +185,18 @@ def test_an_outcome_of_the_query_goes_into_a_ratio():
     assert verdict("dag G { X -> Y -> Z }\n", "P(Y | do(X), Z)", sources) is False
 
 
+def test_a_number_is_one_outcome_however_it_is_spelt():
+    assert cd.loads("dag G { X -> Y }").identify("P(Y | do(X = 1.0))", sources=["P(Y | do(X = 1))"]).formula
+
+
+def test_arms_that_may_cover_a_variable_get_a_hint():
+    with pytest.raises(cd.Unanswerable) as raised:
+        cd.loads("dag G { X -> Y }").identify(
+            "P(Y | do(X))", sources=["P(Y | do(X = 0))", "P(Y | do(X = 1))"]
+        )
+    assert "every outcome of `X`" in raised.value.hint
+
+
 def test_means_and_events():
     theory, sources = cd.loads(SURROGATE), ["P(Diet, Fat, Heart)", "P(Fat, Heart | do(Diet))"]
     assert str(theory.identify("E(Heart | do(Fat = 1))", sources=sources).formula).startswith("Σ_Heart Heart")

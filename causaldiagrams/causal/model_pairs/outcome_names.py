@@ -8,18 +8,10 @@ from itertools import count
 from operator import ge, gt, le, lt
 
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import SourcesProblem
+from causaldiagrams.causal.sources.problem import SourcesProblem, spelt
 
 _ORDERS: dict[str, Callable[[Fraction, Fraction], bool]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _TRUTH_VALUES = (["false", "true"], ["0", "1"])
-
-
-def spelt(outcome: str) -> str:
-    """One spelling for each number, since `1.0` is `1`."""
-    try:
-        return str(Fraction(outcome)) if len(outcome) < 20 and "e" not in outcome.lower() else outcome
-    except (ValueError, ZeroDivisionError):
-        return outcome
 
 
 def allows(item: Item, outcome: str) -> bool:

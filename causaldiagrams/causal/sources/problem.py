@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +53,14 @@ def _flaw(dag: Dag, source: Query) -> str | None:
     return None
 
 
+def spelt(outcome: str) -> str:
+    """One spelling for each number, since `1.0` is `1`."""
+    try:
+        return str(Fraction(outcome)) if len(outcome) < 20 and "e" not in outcome.lower() else outcome
+    except (ValueError, ZeroDivisionError):
+        return outcome
+
+
 class Source(NamedTuple):
     """`P(targets | given, do(intervened))`, where some conditions are `fixed` at one outcome."""
 
@@ -64,8 +73,10 @@ class Source(NamedTuple):
     held: Variables  # what it sets, and the conditions that it may as well set, by rule 2
 
     @staticmethod
-    def of(dag: Dag, query: Query) -> Source:
-        _, targets, intervened, given, _, fixed = Effect.of(query)
+    def of(dag: Dag, query: Query, spellings: dict[str, str]) -> Source:
+        """Each outcome is written as `spellings` has it, which gains those that are new."""
+        _, targets, intervened, given, _, typed = Effect.of(query)
+        fixed = {name: spellings.setdefault(spelt(outcome), outcome) for name, outcome in typed.items()}
         held = intervened | (given and given - requisite(dag, targets, given, intervened).evidence)
         return Source(query, targets, given, intervened, fixed, targets | given | intervened, held)
 
@@ -75,7 +86,8 @@ class SourcesProblem:
 
     def __init__(self, dag: Dag, query: Query, sources: Sequence[Query] = ()) -> None:
         self.dag, self.query, self.effect = dag, query, Effect.of(query)
-        self.sources = [Source.of(dag, source) for source in sources or [default_source(dag)]]
+        spellings = {spelt(outcome): outcome for outcome in self.effect.fixed.values()}
+        self.sources = [Source.of(dag, source, spellings) for source in sources or [default_source(dag)]]
         self.outcomes = self.effect.targets
         given = self.effect.given | (names(self.effect.events) - self.outcomes)
         causes, evidence = requisite(dag, self.outcomes, given, self.effect.intervened)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -58,7 +59,20 @@ def solve(problem: SourcesProblem) -> Solution:
         if plan := search.run(budget):
             return Solution(plan)
     tried = "the do-calculus gives no formula" if search.is_exhausted else "the search reached its limit"
-    raise Unanswerable(f"{tried}, but no two models were found that show that there is none")
+    raise Unanswerable(
+        f"{tried}, but no two models were found that show that there is none", hint=_hint(problem)
+    )
+
+
+def _hint(problem: SourcesProblem) -> str | None:
+    """Nothing says that the outcomes that the sources name are all that there are."""
+    outcomes = Counter(
+        name for name, _ in {pin for source in problem.sources for pin in source.fixed.items()}
+    )
+    for name in problem.dag.in_order(outcomes.keys() - problem.effect.fixed):
+        if outcomes[name] > 1:
+            return f"if the sources cover every outcome of `{name}`, write one that gives it no outcome"
+    return None
 
 
 def _are_experiments(problem: SourcesProblem) -> bool:
