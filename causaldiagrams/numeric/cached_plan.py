@@ -11,9 +11,8 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.numeric.circuit import Circuit
-from causaldiagrams.numeric.contraction import Events
 from causaldiagrams.numeric.elimination_order import quick_order
-from causaldiagrams.numeric.plan import Plan
+from causaldiagrams.numeric.plan import Events, Plan
 from causaldiagrams.numeric.planning import add_marginals, plan_in_order
 from causaldiagrams.numeric.products import ALL, sum_product
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL

@@ -10,7 +10,8 @@ import numpy as np
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.numeric.contraction import Events, FactorGraph
+from causaldiagrams.numeric.contraction import FactorGraph
+from causaldiagrams.numeric.plan import Events
 from causaldiagrams.numeric.products import ALL, FEW_CELLS
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE
 from causaldiagrams.numeric.weights import Array, Weights

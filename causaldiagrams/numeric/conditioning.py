@@ -9,8 +9,7 @@ import numpy as np
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.numeric.cached_plan import QueryCircuit
-from causaldiagrams.numeric.contraction import Events
-from causaldiagrams.numeric.plan import Scope
+from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, POSSIBLE, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.weights import Weights
 

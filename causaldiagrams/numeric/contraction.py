@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from math import prod
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.numeric.exact_semirings import exact_semiring
 from causaldiagrams.numeric.execution import run
-from causaldiagrams.numeric.plan import Scope
-from causaldiagrams.numeric.planning import plan_sum
+from causaldiagrams.numeric.narrowing import narrowed
+from causaldiagrams.numeric.plan import Events, Scope
+from causaldiagrams.numeric.planning import obvious_plan
 from causaldiagrams.numeric.products import ALL, aligned
 from causaldiagrams.numeric.semirings import DEFINED, UNDEFINED, WIDE, Semiring
+from causaldiagrams.numeric.simplification import Sum
 from causaldiagrams.numeric.weights import Array, Weights
-
-Events: TypeAlias = Mapping[int, Sequence[int]]  # the outcomes to which each of some wires is confined
 
 NO_EVENTS: Events = MappingProxyType({})
 
@@ -106,7 +106,12 @@ class FactorGraph:
             return np.zeros((rows, columns), semiring.dtype)
         axes = tuple([wire for wire in inputs + outputs if sizes[wire] != 1])
         scopes, arrays = self.operands(semiring, factors, events, axes)
-        plan = plan_sum(scopes, sizes, axes, semiring.costs)
+        plan = obvious_plan(scopes, sizes, axes, semiring.costs)
+        if plan is None:
+            found = narrowed(
+                Sum(scopes, arrays, sizes), self.unconfined(semiring, factors), events, semiring, axes
+            )
+            plan, arrays = found.plan, found.arrays
         (result,) = run(plan, semiring, arrays)
         if result.ndim < len(axes):
             result = self._spread(
@@ -137,11 +142,14 @@ class FactorGraph:
                 arrays[at], scopes[at] = arrays[at][tuple(index)], tuple(left)
         for wire, allowed in events.items() if len(fixed) < len(events) else ():
             if not allowed or (wire not in fixed and len(allowed) < self.sizes[wire]):
-                indicator = np.zeros(self.sizes[wire], semiring.dtype)
-                indicator[list(allowed)] = semiring.one()
+                indicator = semiring.indicator(self.sizes[wire], allowed)
                 scopes.append((wire,) if len(indicator) != 1 else ())
                 arrays.append(indicator.squeeze())
         return (scopes, arrays) if arrays else ([()], [semiring.one()])
+
+    def unconfined(self, semiring: Semiring, factors: Sequence[int]) -> Callable[[], Sum]:
+        """Gives the factors as they are before any event, from causes to effects."""
+        return lambda: Sum(*self.operands(semiring, sorted(factors), NO_EVENTS, ()), self.sizes)
 
     def array(self, semiring: Semiring, factor: int) -> Array:
         """A factor in the numbers of `semiring`, with an axis for each wire of its scope."""

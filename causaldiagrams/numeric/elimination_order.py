@@ -6,18 +6,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from math import prod
-from random import Random
 from typing import NamedTuple
 
 from causaldiagrams.base import limits
+from causaldiagrams.numeric.annealing import ProductTree
 from causaldiagrams.numeric.plan import Scope
 
 _HOPELESS = 10**18  # cells
 _CROWDED = 64  # neighbours, past which counting the links between them is not worth while
 _CELLS_PER_WIRE = 60_000  # that can be multiplied in the time that one more attempt spends on a wire
-_MOST_ATTEMPTS = 32
-_PATIENCE = 6  # attempts in a row that gain nothing
-_BEST_GAIN = 10**5  # that further attempts can be hoped to make
+_CELLS_PER_MOVE = 1_000  # likewise, for one move of annealing
+_FIRST_SWEEPS, _MOST_MOVES = 30, 3_000_000  # in one round of it
+_MOST_ANNEALED = 10_000  # arrays; its memory is quadratic in them
+_BEST_GAIN = 10**6  # that annealing can be hoped to make
 
 
 class Order(NamedTuple):
@@ -25,32 +26,50 @@ class Order(NamedTuple):
     wires: list[int]
 
 
-def quick_order(scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int] = ()) -> Order:
-    """Always the wire whose step is smallest."""
-    return _smallest_first(_neighbours(scopes), sizes, kept)
+def quick_order(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int] = (), bound: int = _HOPELESS
+) -> Order:
+    """Always the wire whose step is smallest. It is abandoned once it has spanned `bound` cells."""
+    return _smallest_first(_neighbours(scopes), sizes, kept, bound)
 
 
-def best_order(scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int) -> Order:
+def order_ending(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], last: Sequence[int]
+) -> Order:
+    """A quick order of the other wires, and then those of `last` that are to be summed."""
+    neighbours = _neighbours(scopes)
+    first = quick_order(scopes, sizes, {*kept, *last})
+    wires = first.wires + [wire for wire in dict.fromkeys(last) if wire in neighbours and wire not in kept]
+    return first if first.cells == _HOPELESS else _sweep(neighbours, sizes, wires, _HOPELESS)
+
+
+def best_order(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
+) -> Order:
     """Try further orders for as long as that costs little beside following the best so far."""
-    best = quick_order(scopes, sizes, kept)
-    attempt_cost = len(scopes) * _CELLS_PER_WIRE
-    if best.cells * slowness > attempt_cost:
-        # Wires are numbered from causes to effects. A sweep in that order suits grids and models of time.
-        wires = sorted(set().union(*scopes).difference(kept))
-        best = min(
-            best, *[_sweep(_neighbours(scopes), sizes, order, best.cells) for order in (wires, wires[::-1])]
-        )
-    failures = 0
-    for attempt in range(_MOST_ATTEMPTS):
-        work = best.cells * slowness
-        patience = _PATIENCE if work <= limits.CONTRACTION_WORK else 1
-        if (
-            not attempt_cost * (1 + 2 * attempt) <= work <= limits.CONTRACTION_WORK * _BEST_GAIN
-            or failures == patience
-        ):
+    if best.cells * slowness <= len(scopes) * _CELLS_PER_WIRE:
+        return best
+    # Wires are numbered from causes to effects. A sweep in that order suits grids and models of time.
+    wires = sorted(set().union(*scopes).difference(kept))
+    for order in wires, wires[::-1]:
+        best = min(best, _sweep(_neighbours(scopes), sizes, order, best.cells))
+    if best.cells * slowness > len(scopes) * _CELLS_PER_WIRE:
+        best = min(best, _fewest_links_first(_neighbours(scopes), sizes, kept, best.cells))
+    return _annealed(scopes, sizes, kept, slowness, best) if len(scopes) <= _MOST_ANNEALED else best
+
+
+def _annealed(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
+) -> Order:
+    """Each round is longer than the last, and can be hoped to gain less."""
+    sweeps, gain = _FIRST_SWEEPS, _BEST_GAIN
+    while (moves := sweeps * len(scopes)) <= _MOST_MOVES and best.cells < _HOPELESS:
+        if not 2 * moves * _CELLS_PER_MOVE <= best.cells * slowness <= limits.CONTRACTION_WORK * gain:
             break
-        other = _fewest_links_first(_neighbours(scopes), sizes, kept, attempt, best.cells)
-        best, failures = (other, 0) if other < best else (best, failures + 1)
+        tree = ProductTree(scopes, sizes, kept, best.wires)
+        tree.anneal(sweeps, seed=sweeps)
+        best = min(best, _sweep(_neighbours(scopes), sizes, tree.order(), best.cells))
+        sweeps, gain = sweeps * 3, max(gain // 30, 3)
     return best
 
 
@@ -63,7 +82,9 @@ def _neighbours(scopes: Iterable[Scope]) -> dict[int, set[int]]:
     return neighbours
 
 
-def _smallest_first(neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int]) -> Order:
+def _smallest_first(
+    neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int], bound: int
+) -> Order:
     size_of = sizes.__getitem__
     cells = {wire: prod(map(size_of, near)) for wire, near in neighbours.items() if wire not in kept}
     heap = [(count, wire) for wire, count in cells.items() if count <= _HOPELESS]
@@ -74,7 +95,7 @@ def _smallest_first(neighbours: dict[int, set[int]], sizes: Sequence[int], kept:
         if cells.get(wire) != count:
             continue
         total += count
-        if total >= _HOPELESS:
+        if total >= bound:
             break
         wires.append(wire)
         del cells[wire]
@@ -110,21 +131,17 @@ def _sweep(neighbours: dict[int, set[int]], sizes: Sequence[int], wires: list[in
 
 
 def _fewest_links_first(
-    neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int], seed: int, bound: int
+    neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int], bound: int
 ) -> Order:
-    """Prefer the wire that newly links the least. Attempts vary in what a link weighs, and then by chance."""
-    size_of, random = sizes.__getitem__, Random(seed).random
-    weighted, noise = seed % 2 == 0, 0.5 * (seed > 1)
+    """Prefer the wire that newly links the least, where a link weighs the product of its ends' sizes."""
+    size_of = sizes.__getitem__
 
     def score(wire: int) -> float:
         near = neighbours[wire]
         if len(near) > _CROWDED:
             return 1e30 * len(near)
-        if weighted:
-            links = sum([sizes[other] * sum(map(size_of, near - neighbours[other])) for other in near])
-        else:
-            links = sum([len(near - neighbours[other]) for other in near])
-        return links * (1 + noise * random()) + len(near) / _CROWDED
+        links = sum([sizes[other] * sum(map(size_of, near - neighbours[other])) for other in near])
+        return links + len(near) / _CROWDED
 
     scores = {wire: score(wire) for wire in neighbours if wire not in kept}
     heap = [(value, wire) for wire, value in scores.items()]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import accumulate
-from math import lcm, prod
+from math import gcd, lcm, prod
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -23,6 +23,7 @@ from causaldiagrams.numeric.semirings import Guarded, Semiring
 from causaldiagrams.numeric.weights import Array, Weights
 
 _MOST_SCALE_BITS = 20_000  # past this, a common denominator costs more than fractions do
+_MOST_SPLIT_CELLS, _MOST_SPLIT_TERMS = 2**17, 32  # of a matrix that is tested for rank one, and of its cells
 
 
 class _Rationals(Guarded):
@@ -51,6 +52,30 @@ class _Rationals(Guarded):
         self._pay_for_products(arrays, cells)
         product = sum_product(arrays, formula, cells)
         return product if isinstance(product, np.ndarray) else np.array(product, object)
+
+    def as_floats(self, array: Array) -> None:
+        return None
+
+    def split(self, matrix: Array) -> tuple[Array, Array] | None:
+        row, column = divmod(int(self.support(matrix).argmax()), matrix.shape[1])
+        if matrix.size > _MOST_SPLIT_CELLS or not all(map(self._is_short, matrix.flat)):
+            return None
+        scales, pivots = matrix[:, column], matrix[row]
+        pivot = pivots[column]
+        if any(cell * pivot != scales[at] * pivots[to] for (at, to), cell in np.ndenumerate(matrix)):
+            return None
+        # Once the column has no common factor, its cells divide their rows (Gauss's lemma).
+        scales = self._divided(scales, self._common_factor(scales))
+        return scales, self._divided(pivots, scales[row])
+
+    def _is_short(self, cell: Any) -> bool:
+        return isinstance(cell, int) and cell.bit_length() <= SHORT_BITS
+
+    def _common_factor(self, cells: Array) -> Any:
+        return gcd(*cells)
+
+    def _divided(self, cells: Array, divisor: Any) -> Array:
+        return np.fromiter([cell // divisor for cell in cells], object)
 
     def _pay_for_products(self, arrays: Sequence[Array], cells: int) -> None:
         try:
@@ -124,6 +149,19 @@ class _Polynomials(_Rationals):
         for other in others:
             spend(cells * polynomials.product_work(size, other, self._field.ngens))
             size = polynomials.Size(size.terms * other.terms, size.bits + other.bits)
+
+    def _is_short(self, cell: Any) -> bool:
+        size = polynomials.size_of(cell)
+        return size.terms <= _MOST_SPLIT_TERMS and size.bits <= SHORT_BITS
+
+    def _common_factor(self, cells: Array) -> Any:
+        common, *others = map(self._field.ring, filter(None, cells))
+        for other in others:
+            common = polynomials.quotient(common, polynomials.cancelled(common, other)[0])
+        return common
+
+    def _divided(self, cells: Array, divisor: Any) -> Array:
+        return np.fromiter([polynomials.quotient(self._field.ring(cell), divisor) for cell in cells], object)
 
     def _power(self, base: Any, exponent: int) -> Any:
         return polynomials.power(base, exponent)

@@ -7,15 +7,18 @@ from itertools import chain
 from math import log2
 from typing import NamedTuple
 
+import numpy as np
+
 from causaldiagrams.base import limits
 from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY, QueryCircuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
-from causaldiagrams.numeric.contraction import Events
 from causaldiagrams.numeric.elimination_order import quick_order
 from causaldiagrams.numeric.execution import run
-from causaldiagrams.numeric.plan import Scope
-from causaldiagrams.numeric.planning import add_marginals, plan_sum
+from causaldiagrams.numeric.narrowing import Narrowed, narrowed
+from causaldiagrams.numeric.plan import Events, Scope
+from causaldiagrams.numeric.planning import add_marginals, obvious_plan
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
+from causaldiagrams.numeric.simplification import Substitution, Sum, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
@@ -119,14 +122,42 @@ class _Marginals:
         boxes = self._clear_of_undefined(self._boxes(group))
         made = {self.circuit.diagram.first_output[box] for box in boxes}
         wires = sorted(made.difference(self.found, self.certain))
-        scopes, arrays = self._operands(boxes, semiring)
-        plan = plan_sum(scopes, self.circuit.sizes, (), semiring.costs)
-        add_marginals(plan, wires)
-        total, *rows = (result.reshape(1, -1) for result in run(plan, semiring, arrays))
+        plan, arrays, trail = self._planned(boxes, wires, semiring)
+        origins = _origins(wires, trail)
+        sources = sorted({origin.source for origin in origins if origin.source is not None})
+        add_marginals(plan, sources)
+        total, *results = (result.reshape(1, -1) for result in run(plan, semiring, arrays))
         if not semiring.can_divide_by(total):
             self.add_ancestors_of(group, WIDE)
         elif semiring.quotient(total, total, ()).undefined is not None:
             raise ImpossibleEvidence
         else:
-            for wire, row in zip(wires, rows, strict=True):
+            rows = {None: total, **dict(zip(sources, results, strict=True))}
+            for wire, source, outcomes in origins:
+                row = rows[source]
+                if outcomes:
+                    row = np.zeros((1, self.circuit.sizes[wire]), row.dtype)
+                    row[:, outcomes] = rows[source]
                 self.found[wire] = semiring.quotient(row, semiring.row_sums(row), ())
+
+    def _planned(self, boxes: Sequence[int], wires: Sequence[int], semiring: Semiring) -> Narrowed:
+        circuit = self.circuit
+        confined = Sum(*self._operands(boxes, semiring), circuit.sizes)
+        if plan := obvious_plan(confined.scopes, circuit.sizes, (), semiring.costs):
+            return Narrowed(plan, confined.arrays)
+        unconfined = circuit.unconfined(semiring, circuit.factors_of(boxes))
+        return narrowed(confined, unconfined, self.events, semiring, wanted=wires)
+
+
+def _origins(wires: Sequence[int], trail: Trail) -> list[Substitution]:
+    """Each wire in terms of one that is left. A wire that is unchanged lists no outcomes."""
+    origins: dict[int, Substitution] = {}
+    for step in reversed(trail):
+        if isinstance(step, Substitution):
+            later = None if step.source is None else origins.get(step.source)
+            origins[step.wire] = (
+                Substitution(step.wire, later.source, [step.outcomes[at] for at in later.outcomes])
+                if later
+                else step
+            )
+    return [origins.get(wire) or Substitution(wire, wire, ()) for wire in wires]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from bisect import insort
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import prod
 from string import ascii_letters
 from typing import NamedTuple, TypeAlias
@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from causaldiagrams.base import limits
 
 Scope: TypeAlias = tuple[int, ...]  # the wires of an array's axes
+Events: TypeAlias = Mapping[int, Sequence[int]]  # the outcomes to which each of some wires is confined
 Step: TypeAlias = tuple[Sequence[int], str, int]  # its slots, its formula for `einsum`, the cells it spans
 
 MOST_OPERANDS = 24

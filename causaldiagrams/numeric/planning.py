@@ -7,7 +7,7 @@ from itertools import chain
 from math import prod
 from typing import TypeAlias
 
-from causaldiagrams.numeric.elimination_order import Order, best_order
+from causaldiagrams.numeric.elimination_order import Order
 from causaldiagrams.numeric.plan import MOST_OPERANDS, PARTNERS, Costs, Plan, Scope
 
 # A product that is put off: its slots, the wires left after summing, their cells, and the cells summed.
@@ -21,11 +21,11 @@ _FEW_JOINED = 1_000  # products, past which two steps are quicker than one
 _CELLS_PER_ARRAY = 4_000  # that can be multiplied in the time that a greedy order spends on one array
 
 
-def plan_sum(scopes: Sequence[Scope], sizes: Sequence[int], outputs: Scope, costs: Costs) -> Plan:
-    """A plan with one result: the product of the arrays, summed over every wire but those among `outputs`.
+def obvious_plan(scopes: Sequence[Scope], sizes: Sequence[int], outputs: Scope, costs: Costs) -> Plan | None:
+    """A plan for a sum that takes less time than choosing an order would, as most do.
 
-    Most sums take less time than choosing an order would, so the first order tried is from the last wire
-    mentioned back to the first. That suits arrays that are listed from the outputs outwards.
+    Its order is from the last wire mentioned back to the first. That suits arrays that are listed from the
+    outputs outwards.
     """
     wires = dict.fromkeys(chain(*scopes))
     outputs = tuple(filter(wires.__contains__, dict.fromkeys(outputs)))
@@ -41,13 +41,15 @@ def plan_sum(scopes: Sequence[Scope], sizes: Sequence[int], outputs: Scope, cost
         plan = Plan(scopes, sizes, [*reversed(wires), *outputs], costs)
         if _eliminate(plan, len(wires), len(scopes) * _CELLS_PER_ARRAY // costs.slowness):
             return plan
-    return plan_in_order(scopes, sizes, outputs, costs, best_order(scopes, sizes, outputs, costs.slowness))
+    return None
 
 
 def plan_in_order(
     scopes: Sequence[Scope], sizes: Sequence[int], outputs: Scope, costs: Costs, order: Order
 ) -> Plan:
+    """A plan with one result: the product of the arrays, summed over every wire but those among `outputs`."""
     costs.require(order.cells)
+    outputs = tuple(filter(set(chain(*scopes)).__contains__, dict.fromkeys(outputs)))
     plan = Plan(scopes, sizes, [*order.wires, *outputs], costs)
     _eliminate(plan, len(order.wires), order.cells)
     return plan

@@ -17,6 +17,7 @@ from causaldiagrams.numeric.scalars import too_large_for_floats
 from causaldiagrams.numeric.weights import Array, Weights
 
 _SMALLEST = 1e-300  # that plain floating point holds to full precision, with a margin
+_ROUNDING = 2e-14  # relative, in a cell that is a product of some others
 LEAST_TOTAL = 1e-150  # of products of probabilities, if underflow is to have changed nothing
 
 
@@ -32,11 +33,36 @@ class Semiring:
     def one(self) -> Array:
         return np.ones((), self.dtype)
 
+    def indicator(self, size: int, outcomes: Sequence[int]) -> Array:
+        vector = np.zeros(size, self.dtype)
+        vector[list(outcomes)] = self.one()
+        return vector
+
     def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
         return sum_product(arrays, formula, cells)
 
     def add(self, left: Array, right: Array) -> Array:
         return left + right
+
+    def support(self, array: Array) -> Array:
+        return array.astype(bool)
+
+    def split(self, matrix: Array) -> tuple[Array, Array] | None:
+        """A column and a row whose outer product is this matrix, which is not all 0, if there are such."""
+        if (plain := self.as_floats(matrix)) is None:
+            return None
+        row, column = divmod(int(abs(plain).argmax()), plain.shape[1])
+        scales = plain[:, column] / plain[row, column]
+        if (abs(scales[:, None] * plain[row] - plain) > _ROUNDING * abs(plain)).any():
+            return None
+        return self.from_floats(scales), matrix[row]
+
+    def as_floats(self, array: Array) -> Array | None:
+        """The array in plain floating point, if arithmetic there means the same."""
+        return array
+
+    def from_floats(self, array: Array) -> Array:
+        return array
 
     def row_sums(self, matrix: Array) -> Array:
         return np.add.reduce(matrix, 1, keepdims=True)
@@ -119,6 +145,17 @@ class _Wide(Guarded):
     def add(self, left: Array, right: Array) -> Array:
         return self._sum(np.stack([left, right]), 0)
 
+    def support(self, array: Array) -> Array:
+        return array["mantissa"].astype(bool)
+
+    def as_floats(self, array: Array) -> Array | None:
+        exponents = np.where(self.support(array), array["exponent"], 0)
+        is_held = abs(exponents).max() < self._RANGE // 2
+        return np.ldexp(array["mantissa"], exponents.astype(np.intc)) if is_held else None
+
+    def from_floats(self, array: Array) -> Array:
+        return self._pack(array)
+
     def row_sums(self, matrix: Array) -> Array:
         return self._sum(matrix, 1)[:, None]
 
@@ -166,6 +203,9 @@ class _Defined(_Possible):
         terms = sum_product([np.sign(array) for array in arrays], formula, cells)
         defined_terms = sum_product([array % UNDEFINED for array in arrays], formula, cells)
         return np.sign(terms) + (terms > defined_terms)
+
+    def as_floats(self, array: Array) -> Array | None:
+        return array if array.max() < UNDEFINED else None
 
 
 UNDEFINED = 2.0

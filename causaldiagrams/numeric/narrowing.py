@@ -1,0 +1,68 @@
+"""Plans a sum that has no obvious plan. It is simplified first, where that costs less than the sum would."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.elimination_order import Order, best_order, order_ending, quick_order
+from causaldiagrams.numeric.noisy_or import rechained
+from causaldiagrams.numeric.plan import Events, Plan, Scope
+from causaldiagrams.numeric.planning import plan_in_order
+from causaldiagrams.numeric.semirings import Semiring
+from causaldiagrams.numeric.simplification import Simplifier, Sum, Trail
+from causaldiagrams.numeric.weights import Array
+
+CELLS_PER_SIMPLIFIED = 30_000  # that can be multiplied in the time that simplifying spends on one array
+
+
+class Narrowed(NamedTuple):
+    plan: Plan
+    arrays: list[Array]
+    trail: Trail = ()
+
+
+class _Attempt(NamedTuple):
+    sum: Sum
+    order: Order
+    trail: Trail = ()
+
+
+def narrowed(
+    confined: Sum,
+    unconfined: Callable[[], Sum],
+    events: Events,
+    semiring: Semiring,
+    outputs: Scope = (),
+    wanted: Collection[int] = (),
+) -> Narrowed:
+    """A plan for `confined`, which is `unconfined` under the events. Each `wanted` wire can be traced."""
+    slowness = semiring.costs.slowness
+    affordable = len(confined.scopes) * CELLS_PER_SIMPLIFIED // min(slowness, 100)
+    best = _Attempt(confined, quick_order(confined.scopes, confined.sizes, outputs, affordable))
+    if best.order.cells >= affordable:
+        best = _simplified(confined, semiring, outputs, wanted)
+    if best.order.cells >= 4 * affordable and (
+        chains := rechained(unconfined(), semiring, {*outputs, *wanted}, events)
+    ):
+        (scopes, arrays, sizes), last = chains
+        for wire in events.keys() & set().union(*scopes):
+            scopes.append((wire,))
+            arrays.append(semiring.indicator(sizes[wire], events[wire]))
+        other = _simplified(Sum(scopes, arrays, sizes), semiring, outputs, wanted, last)
+        best = min(best, other, key=lambda attempt: attempt.order.cells)
+    scopes, arrays, sizes = best.sum
+    order = best_order(scopes, sizes, outputs, slowness, best.order)
+    return Narrowed(plan_in_order(scopes, sizes, outputs, semiring.costs, order), arrays, best.trail)
+
+
+def _simplified(
+    whole: Sum, semiring: Semiring, outputs: Scope, wanted: Collection[int], last: Sequence[int] = ()
+) -> _Attempt:
+    with exact_cost.metered() if semiring.dtype.hasobject else nullcontext():
+        simplifier = Simplifier(whole, semiring, outputs, wanted)
+        scopes, _, sizes = simpler = simplifier.simplified()
+    order = order_ending(scopes, sizes, outputs, last) if last else quick_order(scopes, sizes, outputs)
+    return _Attempt(simpler, order, simplifier.trail)
