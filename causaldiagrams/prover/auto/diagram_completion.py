@@ -6,6 +6,7 @@ Its order is only a heuristic, so running out of consequences shows nothing.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import count
@@ -24,6 +25,7 @@ from causaldiagrams.prover.rewrite_rules import Rule, Side
 from causaldiagrams.prover.rewriting import Move, moves
 
 _DEPTH = 2  # what each overlap on the way to a consequence counts against it
+_UNORIENTED = 2.5  # the factor against an overlap with an unoriented equation, since those are many
 _MOST_PATHS = 2**40  # that are counted, so that their number fits a float
 _Shape: TypeAlias = set[Hashable]  # the labels of a diagram, and those of the two ends of each inner wire
 
@@ -73,8 +75,8 @@ def complete_diagrams(
     while completion.queue:
         yield
         if completion.activate_next():
-            source = completion.simplified(source, from_source, is_goal=True)
-            target = completion.simplified(target, from_target, is_goal=True)
+            source = completion.simplified(source, from_source, sorting=True)
+            target = completion.simplified(target, from_target, sorting=True)
             if source == target:
                 return Lemma([*_steps(from_source), *_backwards(from_target)])
     return None
@@ -100,12 +102,19 @@ class _Completion:
         left: _Trail = []
         right: _Trail = []
         lhs, rhs = self.simplified(consequence.lhs, left), self.simplified(consequence.rhs, right)
+        permutes = lhs != rhs and Counter(lhs.boxes) == Counter(rhs.boxes)
+        if permutes:
+            lhs, rhs = self.simplified(lhs, left, sorting=True), self.simplified(rhs, right, sorting=True)
         if lhs == rhs or self._is_instance(lhs, rhs):
             return False
         self.budget.spend(60 * len(left + right))
         steps = [*_backwards(left), *consequence.steps, *_steps(right)]
         if isinstance(source, _Overlap):
-            self.enqueue(size_score(len(lhs.boxes), len(rhs.boxes)), depth, _Consequence(lhs, rhs, steps))
+            self.enqueue(
+                size_score(len(lhs.boxes), len(rhs.boxes)) * (1 + permutes),
+                depth,
+                _Consequence(lhs, rhs, steps),
+            )
             return False
         for rewrite in self._rewrites(lhs, rhs, Lemma(steps), depth):
             self._retire_by(rewrite)
@@ -113,12 +122,12 @@ class _Completion:
             self._add_overlaps(rewrite)
         return True
 
-    def simplified(self, diagram: Diagram, trail: _Trail, is_goal: bool = False) -> Diagram:
+    def simplified(self, diagram: Diagram, trail: _Trail, sorting: bool = False) -> Diagram:
         """Rewrite until nothing applies or gives a new diagram, and add the moves to `trail`.
 
-        Only the goal is sorted by unoriented equations. They would undo their own overlaps.
+        Unoriented equations would undo their own overlaps, so they are used only for `sorting`.
         """
-        rewrites = [rewrite for rewrite in self.active if is_goal or rewrite.oriented]
+        rewrites = [rewrite for rewrite in self.active if sorting or rewrite.oriented]
         seen = {diagram}
         while found := self._rewritten(diagram, rewrites):
             rewrite, move, result = found
@@ -191,6 +200,8 @@ class _Completion:
                 for common in gluings(new.rule.old, old.rule.old):
                     size = new.size + old.size - len(common)
                     score = size_score(size + new.rule.growth, size + old.rule.growth)
+                    if not (new.oriented and old.oriented):
+                        score *= _UNORIENTED
                     self.enqueue(
                         EXPECTED_SHRINKAGE * score, max(new.depth, old.depth) + 1, _Overlap(new, old, common)
                     )

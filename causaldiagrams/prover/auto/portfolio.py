@@ -89,7 +89,7 @@ def _prove(
         (partial(complete_terms, start, end, sides, GOAL_BLIND), 16, 3),
         (partial(complete_terms, start, end, sides, GOAL_DIRECTED), 14, 3),
         (partial(complete_terms, start, end, sides, UNFOLDING), 4, 3),
-        (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 8),
+        (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 10),
     ]
     are_terms = len(algebraic(sides)) == len(sides)
     shares = [(search, share) for search, *both in searches if (share := both[not are_terms])]

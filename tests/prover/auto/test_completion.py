@@ -52,10 +52,10 @@ def finished(search):
     ("axioms", "equation"),
     [
         (HOPF, "m ; s = swap ; s * s ; m"),
-        (HOPF, "s ; n = n ; s * s ; swap"),
+        (HOPF + "axiom cocommutes : n ; swap = n\n", "s ; s = id"),
         (SYMMETRIC, "u ; n = u ; n ; swap"),
     ],
-    ids=["products", "coproducts", "cup"],
+    ids=["products", "involution", "cup"],
 )
 def test_a_proof_through_much_larger_diagrams_is_found_and_checks_as_printed(axioms, equation):
     found = cd.loads(axioms).prove(equation)
