@@ -7,6 +7,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from causaldiagrams.elaborate.cited_instances import is_instance
 from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.syntax import tree as s
@@ -94,7 +95,7 @@ class Dependencies:
             found += self._each(scope.equations, *EQUATION_SORTS)
         if any(tactic and tactic.how == "auto" for tactic in _tactics(statement)):
             found.append(self._all(scope.terms, Sort.LET))  # for their conditionals
-        if any(cited.instance for tactic in _tactics(statement) if tactic for cited in tactic.cited):
+        if any(is_instance(cited, scope) for cited in _citations(statement)):
             # It takes namesakes for what it does not list, and any equation for a hypothesis.
             found += [self._all(space, *Sort) for space in namespaces(scope)]
         if isinstance(statement, s.Use) and scope.postulates:
@@ -141,6 +142,14 @@ class Dependencies:
             return _joined([total, self._meanings[name, declaration]]) if declaration.sort in sorts else total
 
         return space.declarations.digest(sorts, step)
+
+
+def _citations(statement: s.Statement) -> Iterator[s.Cited]:
+    """With `s(t)`, also `t`."""
+    for cited in (cited for tactic in _tactics(statement) if tactic for cited in tactic.cited):
+        yield cited
+        if isinstance(cited.argument, s.Name):
+            yield s.Cited(cited.argument, backwards=False)
 
 
 def _tactics(statement: s.Statement) -> list[s.Tactic | None]:

@@ -9,7 +9,7 @@ from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.diagram import Conditional, Diagram, conditionals_in
 from causaldiagrams.elaborate.builtin_tactics import PRODUCT, TACTIC_NAMES
-from causaldiagrams.elaborate.cited_instances import CitedInstance
+from causaldiagrams.elaborate.cited_instances import CitedInstance, is_instance
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.premises import Premises
 from causaldiagrams.elaborate.results import Remark
@@ -58,7 +58,7 @@ def is_built_in(cited: s.Cited, scope: Scope) -> bool:
 
 
 def look_up(cited: s.Cited, scope: Scope, premises: Premises) -> CitedLemma:
-    if cited.instance:
+    if is_instance(cited, scope):
         instance = CitedInstance(cited, scope, premises)
         theorem = instance.equation.theorem
         return CitedLemma(

@@ -112,9 +112,23 @@ class CitedInstance:
             return None
 
 
-def _find(name: s.Name, scope: Scope) -> tuple[s.Name, TheoryBlock, Equation]:
+def is_instance(cited: s.Cited, scope: Scope) -> bool:
+    """`T.t` lists nothing, and is an instance unless an equation has that name, as after a `use`."""
+    name, sorts = cited.name.text, scope.objects.declarations
+    if cited.instance:
+        return True
+    if cited.argument or name in scope.equations.meanings or name in scope.equations.broken:
+        return False
+    return any(head in sorts and sorts[head].sort is Sort.THEORY for head in _heads(name))
+
+
+def _heads(name: str) -> list[str]:
     """A theory's name and a theorem's may both have dots."""
-    heads = [name.text[:at] for at, letter in enumerate(name.text) if letter == "."]
+    return [name[:at] for at, letter in enumerate(name) if letter == "."]
+
+
+def _find(name: s.Name, scope: Scope) -> tuple[s.Name, TheoryBlock, Equation]:
+    heads = _heads(name.text)
     if not heads:
         raise InputError(
             "only a theory's theorem has instances", name.place, "write `THEORY.THEOREM(f = TERM)`"

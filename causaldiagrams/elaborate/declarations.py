@@ -50,7 +50,7 @@ def _definition(statement: s.Let, reader: TermReader) -> Definition:
     for name in statement.parameters:
         if parameters.setdefault(name.text, name) is not name:
             raise InputError(f"`{name.text}` is listed twice", name.place)
-    scope.wires(list(type_names(statement.term)))
+    scope.wires([name for name in type_names(statement.term) if name.text not in parameters])
     for term in subterms(statement.term):
         if not isinstance(term, s.Name) or term.text in parameters or term.text in scope.parameters:
             continue

@@ -61,7 +61,8 @@ def _definition(
     scope = Scope()
     scope.objects, scope.parameters = general.scope.objects, general.scope.parameters
     for name in {name.text: name for name in type_names(general.body)}.values():
-        scope.types.declare(name, Sort.ABBREVIATION, substitution.wires(general.scope.types[name]))
+        if name.text in general.scope.types.meanings:  # and is no parameter
+            scope.types.declare(name, Sort.ABBREVIATION, substitution.wires(general.scope.types[name]))
     for term in subterms(general.body):
         if block.dags and isinstance(term, s.Bracket | s.Comb | s.QueryTerm):
             raise Rejected("it may name a mechanism of the theory")

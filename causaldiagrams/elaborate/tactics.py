@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -150,11 +151,7 @@ class Tactic:
             outcome = other if other.theorem or other.reason else outcome
         if not outcome.unneeded:
             return Attempt(_settled(step, outcome), outcome.theorem)
-        needed = {name for citation, name in named if citation not in outcome.unneeded}
-        warnings = [
-            _unneeded(name) for name in dict.fromkeys(name for _, name in named) if name not in needed
-        ]
-        return Attempt(_settled(step, outcome), outcome.theorem, warnings)
+        return Attempt(_settled(step, outcome), outcome.theorem, _spare(named, outcome.unneeded))
 
     def _run_built_in(self, source: Diagram, target: Diagram | None) -> steps.Outcome:
         return BUILT_IN_TACTICS[self.built_in](StepGoal(self.built_in, source, target, self.premises))
@@ -248,6 +245,24 @@ def _settled(step: Step, outcome: steps.Outcome) -> Step:
         source_boxes=outcome.source_boxes,
         target_boxes=outcome.target_boxes,
     )
+
+
+def _spare(named: Sequence[tuple[Citation, s.Name]], unneeded: Sequence[Citation]) -> list[Remark]:
+    """A warning for each name that a step does without. Of equal citations, the last are the spare ones."""
+    uses = Counter(citation for citation, _ in named) - Counter(unneeded)
+    needed = set()
+    for citation, name in named:
+        uses[citation] -= 1
+        if uses[citation] >= 0:
+            needed.add(name)
+    repeated = {name.text for name in needed}
+    return [
+        Remark(name.place, f"this step needs fewer uses of `{name.text}`")
+        if name.text in repeated
+        else _unneeded(name)
+        for name in dict.fromkeys(name for _, name in named)
+        if name not in needed
+    ]
 
 
 def _unneeded(name: s.Name) -> Remark:

@@ -284,6 +284,19 @@ class TermReader:
         error.hint = error.hint or did_you_mean(name.text, words)
         return error
 
+    def _type(self, names: s.Names) -> Sequence[WireType]:
+        """In a definition, a parameter that names no type stands for the type that its term takes."""
+        if not self._arguments:
+            return self.scope.wires(names)
+        wires: list[WireType] = []
+        for name in names:
+            is_parameter = name.text in self._arguments and name.text not in self.scope.types.meanings
+            wires += (
+                fresh_copies(self._arguments[name.text].dom()) if is_parameter else self.scope.wires([name])
+            )
+            limits.require(len(wires), limits.TYPE_WIDTH, "wires in one type")
+        return wires
+
     def _structural(self, term: s.Structural, supply: WireSupply) -> Sequence[int]:
         word, partial = term.word, supply.partial
         if not term.types:
@@ -291,7 +304,7 @@ class TermReader:
                 return supply.take_any(1, term.place)
             groups = [supply.take_any(1, term.place) for _ in range(2 if word == "swap" else 1)]
         elif len(term.types) == (2 if word == "swap" else 1):
-            groups = [supply.take(self.scope.wires(names)) for names in term.types]
+            groups = [supply.take(self._type(names)) for names in term.types]
         else:
             usage = "two types, as in `swap(X, Y)`" if word == "swap" else f"one type, as in `{word}(X * Y)`"
             raise InputError(f"`{word}` takes {usage}", term.place)
@@ -348,7 +361,7 @@ class TermReader:
                 wires[name.text] = meaning
 
         for name, wire_types in term.inputs:
-            bind(name, supply.take(self.scope.wires(wire_types)))
+            bind(name, supply.take(self._type(wire_types)))
         for names, sources in term.lines:
             given = yield self._wires(sources, wires, supply.partial)
             if len(names) == 1 and self._unfolding.open:  # a definition serves types of any width

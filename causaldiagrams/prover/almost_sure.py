@@ -5,14 +5,19 @@ It goes by the shape of the equation, and so serves any that has that shape, how
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from causaldiagrams import kernel
-from causaldiagrams.diagram import Builder, Diagram, Kind
+from causaldiagrams.diagram import Builder, Diagram, Kind, Type
 from causaldiagrams.kernel import ExactDiagram, Support, Theorem
-from causaldiagrams.prover.conditionals import cancelled
+from causaldiagrams.prover.conditionals import cancelled, product
+from causaldiagrams.prover.rewrite_rules import Citation
+from causaldiagrams.prover.steps import by_rules
+
+_MOST_MARGINALS = 400  # of one source, which has many only if its outputs share a type
 
 
 def term_under(source: Diagram, diagram: Diagram) -> Diagram | None:
@@ -35,7 +40,47 @@ def without_source(theorem: Theorem, axiom: str, support: Support, name: str = "
         lhs = term_under(source, theorem.lhs)
         if lhs is not None and (rhs := term_under(source, theorem.rhs)) is not None:
             return cancelled(axiom, source, lhs, rhs, theorem, name)
+    if isinstance(support, ExactDiagram):
+        return _without_marginal(theorem, axiom, full_term(support), name)
     return None
+
+
+def _without_marginal(theorem: Theorem, axiom: str, source: Diagram, name: str) -> Theorem | None:
+    """The same, where the sides are under some of the source's outputs, in any order.
+
+    The other outputs can be drawn afterwards, from their conditional, so the equation holds under them all.
+    """
+    if any(box.kind is Kind.FREE for box in source.normal.boxes):
+        return None
+    for kept in islice(_selections(source.cod, theorem.lhs.cod), _MOST_MARGINALS):
+        marginal = source >> _selecting(source.cod, kept)
+        lhs = term_under(marginal, theorem.lhs)
+        if lhs is None or (rhs := term_under(marginal, theorem.rhs)) is None:
+            continue
+        order = [*kept, *(index for index in range(len(source.cod)) if index not in kept)]
+        rest_last = Citation(product(source >> _selecting(source.cod, order), len(kept)), None)
+        forget = Diagram.identity(theorem.lhs.dom) @ _selecting(source.cod, kept)
+        lhs, rhs = forget >> lhs, forget >> rhs
+        citations = [rest_last, Citation(theorem, None), rest_last]
+        if proof := by_rules(kernel.under(source, lhs), kernel.under(source, rhs), citations).theorem:
+            return cancelled(axiom, source, lhs, rhs, proof, name)
+    return None
+
+
+def _selections(offered: Type, wanted: Type) -> Iterator[tuple[int, ...]]:
+    """The lists of distinct places in `offered` whose types are the first of those `wanted`."""
+    found: deque[tuple[int, ...]] = deque([()])
+    while found:
+        kept = found.popleft()
+        for index, wire_type in enumerate(offered):
+            if index not in kept and wanted[len(kept) : len(kept) + 1] == (wire_type,):
+                found.append((*kept, index))
+                yield found[-1]
+
+
+def _selecting(wires: Type, kept: Sequence[int]) -> Diagram:
+    builder = Builder(wires)
+    return builder.finish([builder.inputs[index] for index in kept])
 
 
 def cancellations(theorem: Theorem, supports: Mapping[str, Support]) -> Iterator[tuple[str, Theorem]]:

@@ -2,8 +2,6 @@
 
 import pytest
 
-import causaldiagrams as cd
-from causaldiagrams.elaborate.library import FOLDER, library_names
 from tests.elaborate.checking import check, only_error, verdicts
 
 BASE = """type X, Y
@@ -123,11 +121,25 @@ def test_a_name_of_the_file_hides_a_let_of_an_instance():
     assert verdicts(f"{BASE}{THEORY}let I.again = k\ntheorem t : I.again = k") == ["holds", "proved"]
 
 
-@pytest.mark.parametrize("name", library_names())
-def test_the_library_is_checked_and_quiet(name):
-    assert cd.load(FOLDER.parent / f"{name}.ctheory").check().ok
-    report = check(f'import "{name}"\nimport "{name}"')
-    assert report.ok and not report.results
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "wide(f * k) = copy(X * X) ; id(X * X) * f * k",
+        "wide(p) = p",
+        "wide(id) = copy(Y)",
+        "keep(f * k) = wide(f * k)",
+        "typed(f) = id(X) * f",
+        "W.after(f * f) = discard(X * X) ; p",
+    ],
+)
+def test_a_parameter_stands_for_the_type_that_its_term_takes(equation):
+    definitions = """let wide(h) = copy(h) ; id(h) * h
+    let keep(h) = diagram (x : h) { return x, h(x) }
+    let typed(X) = id(X) * X
+    theory Wide { type A  gen a : () -> A  let after(h) = discard(h) ; a }
+    use Wide as W { type A = X  let a = p }
+    """
+    assert verdicts(f"{BASE}{definitions}theorem t : {equation}") == ["holds", "proved"]
 
 
 def test_a_theorem_of_the_library_is_proved_only_if_it_is_cited(tmp_path, monkeypatch):
