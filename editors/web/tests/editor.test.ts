@@ -152,8 +152,8 @@ test("a link holds the text, which stays text and destroys no work", async () =>
   assert.equal(await visitor.text(), text);
   assert.ok((await shown("#view")).includes(markup));
   assert.equal(await page.locator("main img[onerror]").count(), 0);
-  await visitor.follow(() => page.goto(link.slice(0, -9)));
-  assert.match(await shown("#notice"), /cut short/);
+  const complaint = page.waitForSelector("#notice:has-text('cut short')");
+  await Promise.all([complaint, visitor.follow(() => page.goto(link.slice(0, -9)))]);
   assert.equal(await visitor.text(), "type Mine");
 });
 
