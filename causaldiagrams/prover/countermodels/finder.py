@@ -33,6 +33,7 @@ from causaldiagrams.prover.countermodels.evaluator import (
 from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.matrices import small_matrices, small_relations
 from causaldiagrams.prover.countermodels.model_text import in_words
+from causaldiagrams.prover.countermodels.modular import affine_tables
 from causaldiagrams.prover.countermodels.problem import (
     ReducedProblem,
     Subproblem,
@@ -44,6 +45,7 @@ from causaldiagrams.prover.countermodels.sampling import plain_table, random_tab
 _Proposer: TypeAlias = Callable[[Subproblem, Sizes, Budget], Iterator[Tables]]
 
 _LARGEST_SIZE = 8
+_LARGEST_MODULUS = 13
 _LARGEST_MATRIX = 3
 _RANDOM_RANGES = (0, 3, 3, 0, 9)  # see `random_table`
 
@@ -122,7 +124,9 @@ class _Finder:
             or self._try(self._uneven(2), self._proposers(), percent=12, each=3)
             or self._try(uniform(3), self._proposers(), percent=15, each=6)
             or self._try(uniform(2, 3, 4, 6), [standard_algebras], percent=30, each=25)
-            or self._try(uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
+            or self._try(uniform(4, 5), self._proposers(), percent=45, each=15)
+            or self._try(uniform(*range(4, _LARGEST_MODULUS + 1)), [affine_tables], percent=10, each=5)
+            or self._try(uniform(*range(6, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
             or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
         )
 

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -9,10 +10,11 @@ from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
 from causaldiagrams.elaborate.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels import finder
-from causaldiagrams.prover.countermodels.evaluator import Sides, all_outcomes, table_of
+from causaldiagrams.prover.countermodels.evaluator import Sides, all_outcomes, holds, table_of
 from causaldiagrams.prover.countermodels.finder import find_countermodel
 from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.model_text import show_model
+from causaldiagrams.prover.countermodels.modular import affine_tables
 from causaldiagrams.prover.countermodels.problem import Subproblem
 from tests.prover.auto.random_theories import random_diagram, random_theory
 from tests.support import CASES, ROOT, seeds
@@ -64,8 +66,38 @@ def test_function_tables_find_a_group_that_does_not_commute_only_at_six(size):
         ("one * id ; mul", "id"),
         ("copy ; inv * id ; mul", "discard ; one"),
     ]
-    goal, *axioms = [Sides(*map(theory.term, sides)) for sides in [("swap ; mul", "mul"), *laws]]
+    goal, *axioms = [
+        Sides(*[theory.term(side).core for side in sides]) for sides in [("swap ; mul", "mul"), *laws]
+    ]
     assert any(function_tables(Subproblem(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
+
+
+@pytest.mark.parametrize("seed", seeds(40))
+def test_function_tables_are_those_that_enumeration_finds(seed):
+    rng, sizes = random.Random(seed), {"X": 2}
+    generators = [Generator("m", ("X", "X"), ("X",)), Generator("s", ("X",), ("X", "X"))]
+    sides = [random_diagram(rng, generators, "XX", "X", 3) for _ in range(2)]
+    part = Subproblem([Sides(*sides)])
+
+    def functions(label):
+        rows, columns = (list(all_outcomes(wires, sizes)) for wires in (label.dom, label.cod))
+        for images in product(columns, repeat=len(rows)):
+            yield {row: {image: 1} for row, image in zip(rows, images, strict=True)}
+
+    budget = Budget(10**9)
+    every = [
+        dict(zip(part.generators, each, strict=True)) for each in product(*map(functions, part.generators))
+    ]
+    models = [tables for tables in every if holds(part.axioms[0], sizes, tables, budget)]
+    assert sorted(map(repr, function_tables(part, sizes, budget))) == sorted(map(repr, models))
+    assert all(tables in models for tables in affine_tables(part, sizes, budget))
+
+
+def test_an_affine_model_of_seven_outcomes():
+    text = """type M  deterministic gen m : M * M -> M
+        axiom law : diagram (x, y : M) { return m(y, m(m(m(x, y), x), y)) } = id * discard
+        refute r : diagram (x, y : M) { return m(m(x, m(m(y, y), y)), y) } = id * discard"""
+    assert "M : 7" in cd.loads(text).check()["r"].countermodel
 
 
 def test_every_axiom_counts_even_if_the_goal_does_not_mention_its_generators():
