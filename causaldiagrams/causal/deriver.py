@@ -24,18 +24,18 @@ from causaldiagrams.causal.factors import (
 from causaldiagrams.causal.selection import SELECTED
 
 
-class Summation:
+class OpenSum:
     """Some factors of a formula, and inner sums, summed over `bound`. A bound name hides the same outside."""
 
-    def __init__(self, outer: Summation | None = None) -> None:
+    def __init__(self, outer: OpenSum | None = None) -> None:
         self.outer = outer
         self.bound: Variables = frozenset()
         self.factors: dict[Variables, Factor] = {}  # by head
-        self.everywhere: list[Summation] = outer.everywhere if outer else []  # each after its outer one
+        self.everywhere: list[OpenSum] = outer.everywhere if outer else []  # each after its outer one
         self.everywhere.append(self)
 
-    def inner(self) -> Summation:
-        return Summation(self)
+    def inner(self) -> OpenSum:
+        return OpenSum(self)
 
 
 class Deriver:
@@ -48,7 +48,7 @@ class Deriver:
         self.dag, self.query = dag, query
         self.selection = selection  # the variables that every probability of the data has as conditions
         self.fixed = {**dict.fromkeys(dag.in_order(selection - query.free), SELECTED), **fixed}
-        self.outermost = Summation()
+        self.outermost = OpenSum()
         self.outermost.factors[query.head] = query
         self._lines: list[Line] = []
         self._size = [0]  # shared with the lemmas
@@ -60,21 +60,21 @@ class Deriver:
         deriver._size = self._size
         return deriver
 
-    def restate(self, new: Probability, within: Summation | None = None) -> None:
+    def restate(self, new: Probability, within: OpenSum | None = None) -> None:
         """Turn the probability of `new.head` into `new`, which the three rules must make equal to it."""
         within = within or self.outermost
         for step, law in exchanges(self.dag, self._fetched(new.head, within), new):
             within.factors[new.head] = step
             self._record(law)
 
-    def observe(self, observed: Probability, within: Summation | None = None) -> None:
+    def observe(self, observed: Probability, within: OpenSum | None = None) -> None:
         """Restate a probability as the data have it: among the selected records, unless it is to cancel."""
         selected = Probability(observed.head, observed.given | self.selection)
         is_unbiased = self.selection.isdisjoint(observed.head) and are_equal(self.dag, observed, selected)
         self.restate(selected if is_unbiased else observed, within)
 
     def refactor(
-        self, old: Sequence[Probability], new: Sequence[Probability], within: Summation | None = None
+        self, old: Sequence[Probability], new: Sequence[Probability], within: OpenSum | None = None
     ) -> None:
         """Restate some probabilities as `old`, and replace them with another factorisation of their product.
 
@@ -97,7 +97,7 @@ class Deriver:
         self.outermost.bound |= weights.head
         self.restate(new)
 
-    def divide(self, query: Probability, joint: Derivation, within: Summation | None = None) -> None:
+    def divide(self, query: Probability, joint: Derivation, within: OpenSum | None = None) -> None:
         """Restate a probability as `query`, and that as a ratio. `joint` derives the numerator."""
         within = within or self.outermost
         self.restate(query, within)
@@ -136,7 +136,7 @@ class Deriver:
             lines.append(Line(averaged(self._lines[-1].formula, arbitrary[-1]), Law.PRODUCT))
         return lines
 
-    def _fetched(self, head: Variables, within: Summation) -> Probability:
+    def _fetched(self, head: Variables, within: OpenSum) -> Probability:
         """The probability of `head`, moved into the sum `within`."""
         source, hiding = within, set[str]()
         while head not in source.factors and source.outer:
@@ -151,7 +151,7 @@ class Deriver:
 
     def _record(self, by: Law | Quotient) -> None:
         progress.tick()
-        inner: dict[Summation | None, list[Factor]] = {}
+        inner: dict[OpenSum | None, list[Factor]] = {}
         for each in reversed(self.outermost.everywhere):
             factors = [*each.factors.values(), *inner.get(each, [])]
             inner.setdefault(each.outer, []).extend(sums(factors, each.bound))

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.derivation import Derivation
-from causaldiagrams.causal.deriver import Deriver, Summation
+from causaldiagrams.causal.deriver import Deriver, OpenSum
 from causaldiagrams.causal.exchanges import as_observed
 from causaldiagrams.causal.factors import (
     Factor,
@@ -190,7 +190,7 @@ class Expansion:
         head = _last_run(linked.heads & wanted, free)
         return _Division(self._query(head, free & linked.seen ^ head, free & ~linked.seen), joint)
 
-    def _rewrite(self, plan: _Plan, deriver: Deriver, outer: Summation) -> Recursive[None]:
+    def _rewrite(self, plan: _Plan, deriver: Deriver, outer: OpenSum) -> Recursive[None]:
         within = outer.inner()
         for linked in plan.sums:
             self._bring_in(linked, linked.heads, deriver, within)
@@ -215,7 +215,7 @@ class Expansion:
             self._lemmas[joint] = deriver.derivation()
         return self._lemmas[joint]
 
-    def _bring_in(self, linked: _Linked, heads: int, deriver: Deriver, within: Summation) -> None:
+    def _bring_in(self, linked: _Linked, heads: int, deriver: Deriver, within: OpenSum) -> None:
         """Sum the last `heads` of some linked kernels over the hidden variables, by the chain rule.
 
         Another variable may stand between two heads, and depend on the first. So the heads are taken a run

@@ -9,7 +9,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.names import quote, quote_outcome
 from causaldiagrams.causal.derivation import Derivation, Quotient
 from causaldiagrams.causal.factors import Probability, Product, Ratio, Wire
-from causaldiagrams.causal.wiring import Box, Ordering, Wiring
+from causaldiagrams.causal.wiring import Box, LineWiring, Ordering
 
 _WIDTH = 96  # a longer diagram gets a line for each box
 
@@ -29,7 +29,7 @@ class ProofWriter:
         may_name: bool,
     ) -> None:
         self.derivation, self.dag_name, self.fresh, self.may_name = derivation, dag_name, fresh, may_name
-        self.wiring = Wiring(derivation, ordered)
+        self.wiring = LineWiring(derivation, ordered)
         self.names: dict[Derivation, str] = {}
         self._ratios: dict[Ratio, str] = {}  # the term that stands for each
         self._lets: list[str] = []

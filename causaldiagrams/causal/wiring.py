@@ -30,7 +30,7 @@ class RatioShape(NamedTuple):
     fixed: Mapping[str, str]
 
 
-class Wiring:
+class LineWiring:
     """Lists variables in one order throughout, since a conditional in another order is another box."""
 
     def __init__(self, derivation: Derivation, ordered: Ordering) -> None:

@@ -13,7 +13,7 @@ from causaldiagrams.causal.proofs.queries import DoQuery
 from causaldiagrams.causal.proofs.ratios import by_numerator
 from causaldiagrams.causal.proofs.steps import by_product, by_rule
 from causaldiagrams.causal.proofs.support import Unprovable
-from causaldiagrams.causal.wiring import Ordering, Wiring
+from causaldiagrams.causal.wiring import LineWiring, Ordering
 from causaldiagrams.diagram import Builder, Diagram, OutcomeState
 from causaldiagrams.kernel import Theorem
 
@@ -23,7 +23,7 @@ class DerivationProver:
 
     def __init__(self, calculus: Calculus, derivation: Derivation, ordered: Ordering) -> None:
         self.calculus, self.derivation = calculus, derivation
-        self.wiring = Wiring(derivation, ordered)
+        self.wiring = LineWiring(derivation, ordered)
         self._ratios: dict[Ratio, Diagram] = {}
         for ratio in derivation.ratios():
             inputs, evidence, head, fixed = self.wiring.of_ratio(ratio)
