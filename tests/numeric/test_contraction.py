@@ -26,7 +26,7 @@ def test_large_contractions_agree_with_einsum_when_sliced(seed, monkeypatch):
 
 def test_a_long_contraction_reports_its_progress(monkeypatch):
     monkeypatch.setattr(progress, "INTERVAL", 0)
-    square = Weights.from_floats(np.ones((200, 200)))
+    square = Weights.from_floats(1 + np.eye(200))
     reports = []
     with progress.reporting(lambda stages: reports.extend(stage.done / stage.total for stage in stages)):
         contract(
