@@ -17,13 +17,14 @@ from causaldiagrams.models.kinds import KindError, checked, kind_in, show_genera
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
-from causaldiagrams.numeric import conditioning
+from causaldiagrams.numeric import conditioning, max_product
+from causaldiagrams.numeric.batches import conditional_by_row
 from causaldiagrams.numeric.cached_plan import QueryCircuit
 from causaldiagrams.numeric.circuit import Meaning
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence, QuerySide
 from causaldiagrams.numeric.marginals import all_marginals
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE, WIDE, Semiring
-from causaldiagrams.numeric.weights import Weights
+from causaldiagrams.numeric.weights import Array, Weights
 
 
 class FiniteModel(Model):
@@ -155,6 +156,22 @@ class FiniteModel(Model):
             else self.answer(Query(as_wires([axis.name]), tuple(conditions)), exact)
             for wire, axis in self._axes.items()
         }
+
+    def best_outcomes(self, conditions: Sequence[Item]) -> dict[str, int]:
+        """Each variable's position in a most probable joint outcome. No condition is a wire or has a world."""
+        circuit, _, given, cut = self._pose(Query((), tuple(conditions)))
+        if 0 in circuit.sizes:
+            raise ImpossibleEvidence
+        best = max_product.best_outcomes(circuit, given.events, cut)
+        return {name: best[wire] for name, wire in self.joint[1].items()}
+
+    def answer_rows(self, query: Query, columns: Mapping[str, Array]) -> tuple[Array, Array] | None:
+        """As `conditional_by_row`, for a query whose conditions are all interventions."""
+        circuit, targets, given, cut = self._pose(query)
+        if self.parameters or circuit is not self.joint[0]:
+            return None
+        seen = {self.joint[1][name]: column for name, column in columns.items()}
+        return conditional_by_row(circuit, targets, given.events, cut, seen)
 
     def _pose(self, query: Query) -> tuple[QueryCircuit, QuerySide, QuerySide, set[int]]:
         """The circuit that answers a query, its targets and conditions there, and the wires that it cuts."""

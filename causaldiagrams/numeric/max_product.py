@@ -1,0 +1,137 @@
+"""The outcomes at which a product of arrays is greatest, by bucket elimination over max and plus.
+
+See Dechter, "Bucket elimination". The last wire to be eliminated is the first to be chosen.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
+
+import numpy as np
+
+from causaldiagrams.base import limits, progress
+from causaldiagrams.diagram import Kind
+from causaldiagrams.numeric.circuit import Circuit
+from causaldiagrams.numeric.conditioning import ImpossibleEvidence
+from causaldiagrams.numeric.elimination_order import best_order, quick_order
+from causaldiagrams.numeric.plan import Events, Scope
+from causaldiagrams.numeric.products import ALL, aligned, parts_of
+from causaldiagrams.numeric.simplification import Elimination, Simplifier, Substitution, Sum, Trail
+from causaldiagrams.numeric.semirings import WIDE, Semiring
+from causaldiagrams.numeric.weights import Array, Weights
+
+_ROUNDING = 1e-13  # in a logarithm
+_SLOWNESS = 4  # beside a sum of products
+_BYTES = 6  # held for each cell that a bucket spans
+
+
+class _Logarithms(Semiring):
+    """Max and plus, on logarithms. Unlike the other semirings' 0, this one's is not zero bytes."""
+
+    def lift(self, weights: Weights) -> Array:
+        """An undefined cell counts as 1, the most that a probability can be."""
+        logarithms = _logarithms(WIDE.lift(weights))
+        return logarithms if weights.undefined is None else np.where(weights.undefined, 0, logarithms)
+
+    def one(self) -> Array:
+        return np.zeros(())
+
+    def indicator(self, size: int, outcomes: Sequence[int]) -> Array:
+        return np.where(np.isin(np.arange(size), outcomes), 0, -np.inf)
+
+    def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
+        scopes, result = parts_of(formula)
+        wires = "".join(dict.fromkeys(result + "".join(scopes)))
+        total = reduce(
+            np.add, [aligned(array, scope, wires) for array, scope in zip(arrays, scopes, strict=True)]
+        )
+        return np.asarray(total.max(tuple(range(len(result), len(wires)))))
+
+    def support(self, array: Array) -> Array:
+        return array > -np.inf
+
+    def split(self, matrix: Array) -> tuple[Array, Array] | None:
+        row, column = divmod(int(matrix.argmax()), matrix.shape[1])
+        shifts = matrix[:, column] - matrix[row, column]
+        rebuilt = shifts[:, None] + matrix[row]
+        is_same = (rebuilt <= matrix + _ROUNDING) & (matrix <= rebuilt + _ROUNDING)
+        return (shifts, matrix[row]) if is_same.all() else None
+
+
+LOGARITHMS = _Logarithms()
+
+
+def _logarithms(wide: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log2(wide["mantissa"]) + wide["exponent"])
+
+
+def best_outcomes(circuit: Circuit, events: Events, cut: Collection[int]) -> list[int]:
+    """An outcome of each wire of the circuit's diagram, such that together they have the greatest weight."""
+    simplifier = Simplifier(_on_outer_wires(circuit, events, cut), LOGARITHMS)
+    eliminations = _eliminated(simplifier.simplified())
+    chosen = _traced([*simplifier.trail, *eliminations])
+    return [chosen.get(wire, events.get(wire, [0])[0]) for wire in range(len(circuit.diagram.wire_types))]
+
+
+def _on_outer_wires(circuit: Circuit, events: Events, cut: Collection[int]) -> Sum:
+    """The wires inside a box are summed, and not chosen. That is the same only where they are functions."""
+    whole, nested = [], []
+    for box, factors in enumerate(circuit.box_factors):
+        if circuit.diagram.first_output[box] not in cut:
+            if len(factors) == 1 or all(_is_function(circuit.weights[factor]) for factor in factors):
+                whole += factors
+            else:
+                nested.append(box)
+    scopes, arrays = circuit.operands(LOGARITHMS, whole, events, ())
+    for box in nested:
+        wires = dict.fromkeys(circuit.box_wires[box])
+        fixed = {wire: events[wire] for wire in wires if len(events.get(wire, ())) == 1}
+        scopes.append(tuple(wire for wire in wires if wire not in fixed and circuit.sizes[wire] > 1))
+        table = circuit.matrix(WIDE, circuit.box_factors[box], (), scopes[-1], fixed)
+        arrays.append(_logarithms(table).reshape([circuit.sizes[wire] for wire in scopes[-1]]))
+    return Sum(scopes, arrays, circuit.sizes)
+
+
+def _is_function(weights: Weights) -> bool:
+    return bool((weights.support.sum(axis=1) <= 1).all())
+
+
+def _eliminated(whole: Sum) -> list[Elimination]:
+    """Each bucket, in order. All their arrays are kept, to choose outcomes by."""
+    scopes, arrays, sizes = whole
+    order = best_order(scopes, sizes, (), _SLOWNESS, quick_order(scopes, sizes))
+    limits.require(order.cells * _BYTES, limits.CONTRACTION_BYTES, "bytes of memory")
+    position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
+    buckets: dict[int | None, list[tuple[Scope, Array]]] = defaultdict(list)
+    for scope, array in zip(scopes, arrays, strict=True):
+        wires = tuple(sorted(scope, key=position))
+        buckets[wires[0] if wires else None].append((wires, aligned(array, scope, wires)))
+    eliminations = []
+    with progress.stage("finding the most probable outcome", order.cells) as stage:
+        for wire in order.wires:
+            parts = sorted(buckets[wire], key=lambda part: part[1].size)
+            span = sorted({other for scope, _ in parts for other in scope}, key=position)
+            total = reduce(np.add, [aligned(array, scope, span) for scope, array in parts])
+            buckets[span[1] if span[1:] else None].append((tuple(span[1:]), total.max(0)))
+            eliminations.append(
+                Elimination(wire, [scope for scope, _ in parts], [array for _, array in parts])
+            )
+            stage.reach(stage.done + total.size)
+    if any(scalar == -np.inf for _, scalar in buckets[None]):
+        raise ImpossibleEvidence
+    return eliminations
+
+
+def _traced(trail: Trail) -> dict[int, int]:
+    chosen: dict[int, int] = {}
+    for step in reversed(trail):
+        if isinstance(step, Substitution):
+            chosen[step.wire] = step.outcomes[0 if step.source is None else chosen[step.source]]
+        else:
+            parts = zip(step.scopes, step.arrays, strict=True)
+            lines = [array[tuple([chosen.get(wire, ALL) for wire in scope])] for scope, array in parts]
+            chosen[step.wire] = int(reduce(np.add, lines).argmax())
+    return chosen
