@@ -24,6 +24,12 @@ from causaldiagrams.models.outcomes import spell
 from causaldiagrams.models.value import Value
 from causaldiagrams.syntax.tree import QueryTerm
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from causaldiagrams.models.grids import Cell
+    from causaldiagrams.numeric.weights import Array
+
 # One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
 Variables: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
 
@@ -79,6 +85,30 @@ class Model:
     def marginals(self, given: Variables = None, do: Variables = None, exact: bool = False) -> Marginals:
         """The distribution of every variable, sharing the work. The arguments are those of `query`."""
         return Marginals(self.core.answer_each(self._items(given) + self._items(do, intervened=True), exact))
+
+    def query_each(
+        self, target: Variables, rows: DataFrame | Mapping[str, Collection[object]], do: Variables = None
+    ) -> Array:
+        """`query(target, row, do).array` for each row of a data frame or a dictionary of columns, stacked.
+
+        A missing cell is not evidence. A row that is impossible, or whose answer is undefined, gives NaN.
+        """
+        from causaldiagrams.models.evidence_rows import answer_rows
+
+        if not hasattr(rows, "items"):
+            raise InputError(f"expected a data frame or a dictionary of columns, not a {type(rows).__name__}")
+        return answer_rows(
+            self.core, Query(self._items(target), self._items(do, intervened=True)), rows.items()
+        )
+
+    def most_probable(
+        self, given: Variables = None, do: Variables = None, exact: bool = False
+    ) -> tuple[dict[str, str], Cell]:
+        """The most probable outcome of all the variables, and its probability together with the evidence."""
+        from causaldiagrams.models.most_probable import most_probable
+
+        best = most_probable(self.core, self._items(given) + self._items(do, intervened=True), exact)
+        return best.outcomes, best.probability.scalar
 
     def independent(self, left: Names, right: Names, given: Variables = None, within: float = 0) -> Finding:
         """Whether `left` and `right` are conditionally independent."""

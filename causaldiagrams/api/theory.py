@@ -40,9 +40,11 @@ if TYPE_CHECKING:
     from causaldiagrams.causal.certificate import Host
     from causaldiagrams.causal.dag import Dag as PlainDag
     from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.causal.query import Item
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
     from causaldiagrams.models.morphism import Factorisation, Morphism
+    from causaldiagrams.models.most_probable import MostProbable
     from causaldiagrams.models.value import Value
     from causaldiagrams.render.figure import Figure
 
@@ -147,9 +149,19 @@ class Theory:
         """Every variable's distribution, given evidence as in `P(... | evidence)`."""
         from causaldiagrams.models.distributions import Marginals
 
-        conditions = parse_conditions(self._argument(evidence), ARGUMENT) if _text(evidence).strip() else []
-        chosen = self._model(model, [item.variable.name for item in conditions])
+        chosen, conditions = self._evidence(evidence, model)
         return Marginals(chosen.core.answer_each(conditions, exact))
+
+    def most_probable(self, evidence: str = "", model: Within = None, exact: bool = False) -> MostProbable:
+        """The most probable outcome of all the variables, given evidence as for `marginals`."""
+        from causaldiagrams.models.most_probable import most_probable
+
+        chosen, conditions = self._evidence(evidence, model)
+        return most_probable(chosen.core, conditions, exact)
+
+    def _evidence(self, text: str, model: Within) -> tuple[Model, Sequence[Item]]:
+        conditions = parse_conditions(self._argument(text), ARGUMENT) if _text(text).strip() else []
+        return self._model(model, [item.variable.name for item in conditions]), conditions
 
     def fit(
         self,

@@ -126,10 +126,12 @@ def evaluate(
 @click.command(short_help="Print every variable's distribution.")
 @file_argument
 @click.argument("evidence", default="")
+@click.option("--best", is_flag=True, help="Print the most probable outcome of all the variables.")
 @_value_options
 def marginals(
     file: str,
     evidence: str,
+    best: bool,
     within: str | None,
     exact: bool,
     as_json: bool,
@@ -144,10 +146,12 @@ def marginals(
     Example:
       ctheory marginals alarm.bif 'BP = LOW, do(HR = HIGH)'
     """
+    if best and (latex or (output and extension(output) not in (".csv", ".json"))):
+        raise click.UsageError("--best gives text, CSV or JSON, and no chart or LaTeX.")
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     model = _model(theory, within, **fitting)
     with progress.stage("evaluating"):
-        values = theory.marginals(evidence, model, exact)
+        values = (theory.most_probable if best else theory.marginals)(evidence, model, exact)
     _finish(theory, model, values, evidence and f"given {evidence}", form, output)
 
 

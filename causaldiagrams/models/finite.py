@@ -158,7 +158,7 @@ class FiniteModel(Model):
         }
 
     def best_outcomes(self, conditions: Sequence[Item]) -> dict[str, int]:
-        """Each variable's position in a most probable joint outcome. No condition is a wire or has a world."""
+        """Positions of a most probable joint outcome. No condition is a wire or has a world."""
         circuit, _, given, cut = self._pose(Query((), tuple(conditions)))
         if 0 in circuit.sizes:
             raise ImpossibleEvidence

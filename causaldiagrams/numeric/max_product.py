@@ -6,20 +6,19 @@ See Dechter, "Bucket elimination". The last wire to be eliminated is the first t
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
 
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.diagram import Kind
 from causaldiagrams.numeric.circuit import Circuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.elimination_order import best_order, quick_order
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import ALL, aligned, parts_of
-from causaldiagrams.numeric.simplification import Elimination, Simplifier, Substitution, Sum, Trail
 from causaldiagrams.numeric.semirings import WIDE, Semiring
+from causaldiagrams.numeric.simplification import Elimination, Simplifier, Substitution, Sum, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _ROUNDING = 1e-13  # in a logarithm

@@ -7,10 +7,11 @@ from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.models.distributions import Marginals
 from causaldiagrams.models.morphism import Factorisation
+from causaldiagrams.models.most_probable import MostProbable
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 
-Printable: TypeAlias = Value | Marginals | Factorisation
+Printable: TypeAlias = Value | Marginals | MostProbable | Factorisation
 
 FILE_FORMS = {".csv": "csv", ".json": "json", ".tex": "latex"}
 

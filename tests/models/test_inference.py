@@ -291,7 +291,7 @@ def test_sixty_coins_have_events_but_no_joint_table():
 def test_a_hopeless_query_is_refused_while_its_marginals_are_not():
     causes = {f"C{at}": COIN for at in range(50)}
     pairs = [[first, second] for first in causes for second in causes if first < second]
-    effects = {"".join(pair): (pair, NOISY * 2) for pair in pairs}
+    effects = {"".join(pair): (pair, NOISY + NOISY[::-1]) for pair in pairs}
     model = model_of(causes | effects)
     with pytest.raises(LimitError, match="multiplications"):
         model.query("C0", given=dict.fromkeys(effects, 0))
