@@ -99,3 +99,11 @@ def test_hover(tmp_path, words, shown):
 def test_completion(tmp_path, typed, offered):
     cursor = cursor_after(tmp_path, TEXT + typed, "p = q\n" + typed)
     assert offered in [completion.text for completion in completions(cursor)]
+
+
+def test_an_instance_that_lists_nothing_follows_an_edit_to_its_hypothesis(tmp_path):
+    text = 'import "std/monoids"\ntype M\ngen mul : M * M -> M\ngen one : () -> M\n'
+    text += "axiom unit : one * id ; mul = id\ntheorem t : one * one ; mul = one by Monoid.one_squared"
+    before = read(tmp_path, text)
+    after = read(tmp_path, text.replace("one * id ; mul = id", "swap ; mul = mul"), before)
+    assert (verdicts(before)["t"][0], verdicts(after)["t"][0]) == ("proved", "refuted")
