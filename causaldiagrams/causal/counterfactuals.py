@@ -1,78 +1,247 @@
-"""Rewriting a counterfactual as an intervention on edges, where it needs each mechanism in one world only.
+"""Rewriting a counterfactual as an intervention on edges, or showing that it is not identifiable.
 
-`Y[X = x]` given `X` keeps the actual `X`, and hands `x` to its children. `Y[X = x, M = M[X = x0]]` hands each
-child its own value. See Shpitser and Tchetgen Tchetgen, "Causal inference with a graphical hierarchy of
-interventions".
+Factors that it shares with its conditions cancel. Each district that is left must meet one outcome of each
+variable (Correa, Lee and Bareinboim, "Nested counterfactual identification from arbitrary surrogate
+experiments"). Then every mechanism is in one world, and only some edges are set: `Y[X = x]` given `X` keeps
+the actual `X`, and hands `x` to its children (Shpitser and Tchetgen Tchetgen, "Causal inference with a
+graphical hierarchy of interventions").
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TypeAlias
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
-from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.effects import is_point, names
-from causaldiagrams.causal.query import Item, Query, Variable
-from causaldiagrams.causal.worlds import Worlds, parallel_worlds
+from causaldiagrams.causal.potential_outcomes import (
+    Counterfactual,
+    Entry,
+    Outcome,
+    Response,
+    Responses,
+    Spelling,
+    conditions_among,
+    is_summed,
+)
+from causaldiagrams.causal.query import (
+    Item,
+    Query,
+    Variable,
+    is_counterfactual,
+    require_one_mean,
+    require_valid_interventions,
+)
 
 SetEdges: TypeAlias = Mapping[tuple[str, str], str]  # the outcome that a parent hands to a child
-Spelling: TypeAlias = Callable[[str, str], str]  # from a variable and an outcome as typed, its one spelling
 
 
-def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> tuple[Query, SetEdges]:
-    """The query with no counterfactual variables, and the edges that are set where `do` cannot say it."""
-    items = (*query.targets, *query.conditions)
-    dag.require(item.variable.name for item in items)
-    if not any(item.variable.world for item in items):
-        return query, {}
-    intervened = names(item for item in query.conditions if item.intervened)
-    actual = {
-        item.variable.name: spelling(item.variable.name, item.outcomes[0])
-        for item in query.conditions
-        if item.outcomes and is_point(item) and not item.variable.world
-        if item.intervened or item.variable.name not in intervened
-    }
-    worlds = parallel_worlds(dag, items, spelling, actual)
-    if repeated := worlds.repeated():
-        raise beyond_one_world(f"it needs `{repeated[0].name}` in two worlds")
-    uses = [(edge, outcome) for edge, outcome in _constant_edges(worlds) if actual.get(edge[0]) != outcome]
-    setting = {parent: outcome for (parent, _), outcome in uses}
-    partly_set = intervened | {parent for (parent, _), outcome in uses if outcome != setting[parent]}
-    partly_set |= {box.name for box in worlds.diagram.boxes if box not in worlds.constants}
-    setting = {name: outcome for name, outcome in setting.items() if name not in partly_set}
-    edges = {edge: outcome for edge, outcome in uses if edge[0] in partly_set}
-    for parent, child in edges:
-        if parent in dag.latent or not child:
-            raise beyond_one_world(f"it needs `{parent}` in two worlds")
-    set_items = tuple(Item(Variable(name), (outcome,), intervened=True) for name, outcome in setting.items())
-    return Query(_plain(query.targets), set_items + _plain(query.conditions), query.mean), edges
+class OneWorld(NamedTuple):
+    """A query with no counterfactual variables, and the edges that are set where `do` cannot say it."""
+
+    query: Query
+    edges: SetEdges = {}
+    obstacle: str = ""  # why there is no such query, and no formula
+    is_impossible: bool = False
+    quotient: tuple[OneWorld, OneWorld] | None = None  # the chances with and without the targets
+    drops_conditions: bool = False
+
+    @property
+    def compares_worlds(self) -> bool:
+        """Whether `query` alone is not what was asked."""
+        return bool(
+            self.edges or self.obstacle or self.is_impossible or self.quotient or self.drops_conditions
+        )
 
 
-def beyond_one_world(why: str) -> Unanswerable:
-    return Unanswerable(
-        f"no formula was found for this counterfactual: {why}",
-        hint="a model with every mechanism, such as a structural causal model, can answer it",
+def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> OneWorld:
+    """Any query, checked and made ready for the methods that know only one world."""
+    dag.require_stochastic("identification")
+    require_valid_interventions(query)
+    dag.require(item.variable.name for item in query.targets + query.conditions)
+    if not is_counterfactual(query):
+        return OneWorld(query)
+    if query.mean:
+        require_one_mean(sum(item.outcomes is None for item in query.targets))
+    worlds = Counterfactual(dag, query, spelling)
+    bare = Query(tuple(map(_plain, query.targets)), tuple(map(_plain, query.conditions)), query.mean)
+    if not worlds.is_possible(conditions_among(worlds.entries)):
+        raise InputError("the conditions contradict each other, so they have probability zero in every model")
+    if not worlds.is_possible(worlds.entries):
+        return OneWorld(bare, is_impossible=True)
+    entries = _simplified(worlds)
+    joint, given = Responses(worlds, entries), conditions_among(entries)
+    # Where the targets allow a wire just one outcome, its other rows are 0 whatever they are divided by.
+    outcomes = [(entry, joint.outcome[joint.on_wire[entry.wire]]) for entry in given if entry.is_wire]
+    prior = Responses(worlds, given + [entry.at(at) for entry, at in outcomes if isinstance(at, str)])
+    above, below = _uncancelled(joint, prior), _uncancelled(prior, joint)
+    if obstacle := _obstacle(joint, above, prior, below):
+        return OneWorld(bare, obstacle=obstacle)
+    for kept, kept_below in (joint.needed, prior.needed), (above, below):
+        if any(_clashes(joint, kept)) or any(_clashes(prior, kept_below)):
+            continue
+        whole, part = _Rewriting(joint, kept, entries), _Rewriting(prior, kept_below, given)
+        if whole.edges_into(kept_below) == part.edges:
+            return whole.conditional(query.mean)._replace(drops_conditions=kept != joint.needed)
+    # The targets make two worlds agree that differ under the conditions alone.
+    return OneWorld(
+        whole.conditional(query.mean).query,
+        quotient=(whole.chance(), part.chance()),
+        drops_conditions=above != joint.needed,
     )
 
 
-def _constant_edges(worlds: Worlds) -> Iterable[tuple[tuple[str, str], str]]:
-    """Each use of a constant, and its outcome. An output of the diagram is a child with no name."""
-    diagram = worlds.diagram
-    outcome_of = {
-        diagram.first_output[box]: worlds.constants[label]
-        for box, label in enumerate(diagram.boxes)
-        if label in worlds.constants
-    }
-    readers = [
-        *zip([box.name for box in diagram.boxes], diagram.box_inputs, strict=True),
-        ("", diagram.outputs),
-    ]
-    for child, wires in readers:
-        for wire in wires:
-            if wire in outcome_of:
-                yield (diagram.wire_types[wire], child), outcome_of[wire]
+def two_namesakes(name: str) -> Unanswerable:
+    return Unanswerable(
+        f"a formula has one wire for `{name}`, and this query needs it for two worlds",
+        hint=f"give `{name}` an outcome in each",
+    )
 
 
-def _plain(items: Iterable[Item]) -> tuple[Item, ...]:
-    return tuple(item._replace(variable=Variable(item.variable.name)) for item in items)
+def _simplified(worlds: Counterfactual) -> list[Entry]:
+    """The entries, less outcomes that cannot occur and targets that the rest imply."""
+    entries = list(worlds.entries)
+    for at, entry in enumerate(entries):
+        if len(outcomes := entry.item.outcomes or ()) > 1 and not entry.item.negated:
+            rest = entries if entry.is_target else conditions_among(entries)
+            entries[at] = entry.at(
+                *[each for each in outcomes if worlds.is_possible([*rest, entry.at(each)])]
+            )
+    for entry in [entry for entry in reversed(entries) if entry.is_target and not entry.is_wire]:
+        rest = entries.copy()
+        rest.remove(entry)
+        if not worlds.is_possible([*rest, entry.opposite()]):
+            entries = rest
+    return entries
+
+
+def _uncancelled(these: Responses, others: Responses) -> list[Response]:
+    shared = others.factors()
+    cancelled = {each for key, group in these.factors().items() if key in shared for each in group}
+    return [each for each in these.needed if each not in cancelled]
+
+
+def _clashes(responses: Responses, kept: Sequence[Response]) -> Iterator[_Clash]:
+    dag = responses.worlds.dag
+    for district in responses.groups(kept, dag.latent):
+        met: dict[str, dict[Outcome, Response]] = {}
+        for response in district:
+            for name, outcome in responses.mentions(response):
+                met.setdefault(name, {}).setdefault(outcome, response)
+        for name, outcomes in met.items():
+            if len(outcomes) > 1 or (name in dag.latent and not is_summed(*outcomes)):
+                yield _Clash(name, outcomes, district)
+
+
+def _obstacle(joint: Responses, above: list[Response], prior: Responses, below: list[Response]) -> str:
+    """Why no experiment gives the chances of these responses, if none does."""
+    doubt = None
+    for responses, kept in (joint, above), (prior, below):
+        for clash in _clashes(responses, kept):
+            if not _is_complement(responses, kept, clash.met):
+                return clash.reason(responses.worlds.dag)
+            doubt = clash.name
+    if doubt:
+        raise Unanswerable(
+            "no formula was found for this counterfactual, but a difference of two may give it",
+            hint=f"identify its chance without the event on `{doubt}`, and with the opposite event",
+        )
+    return ""
+
+
+def _is_complement(responses: Responses, kept: Sequence[Response], met: Mapping[Outcome, Response]) -> bool:
+    """Whether these outcomes are just as in `P(Y[X = x], X != x)`, which is `P(Y[X = x]) - P(Y, X = x)`."""
+    unknown = [outcome for outcome in met if is_summed(outcome)]
+    if len(met) != 2 or len(unknown) != 1 or any(unknown[0] in each.inputs for each in kept):
+        return False
+    entries = responses.about[met[unknown[0]]]
+    return all(entry.item.bound or (entry.item.negated and entry.item.outcomes) for entry in entries) and all(
+        outcome in met for entry in entries for outcome in entry.item.outcomes or ()
+    )
+
+
+class _Clash(NamedTuple):
+    """A district that meets several outcomes of one variable, or a named outcome of a latent one."""
+
+    name: str
+    met: Mapping[Outcome, Response]
+    district: Sequence[Response]
+
+    def reason(self, dag: Dag) -> str:
+        name = self.name
+        if name in dag.latent and not all(map(is_summed, self.met)):
+            return f"`{name}` is latent, so no data tells its outcomes apart"
+        ((repeated, count),) = Counter(each.name for each in self.district).most_common(1)
+        if count > 1:
+            return f"it needs `{repeated}` in two worlds, and no data shows how the two go together"
+        first, second, *_ = [each.name for each in self.met.values()]
+        if first != name:
+            return f"`{first}` and `{second}` are confounded, and meet different outcomes of `{name}`"
+        return (
+            f"hidden confounding links `{name}` to `{second}`, which meets an outcome that `{name}` did not "
+            f"have (if `{name}` has just two, the chance with one may follow from that with the other)"
+        )
+
+
+class _Rewriting:
+    """Entries in the one world of the responses that are `kept`. A given wire outside them is set."""
+
+    def __init__(self, responses: Responses, kept: Sequence[Response], entries: Sequence[Entry]) -> None:
+        self._kept = {each.name: each for each in kept}
+        named, on_wire = dict(self._kept), responses.on_wire
+        read = {outcome for each in kept for outcome in each.inputs}
+
+        def is_idle(entry: Entry) -> bool:
+            response = on_wire[entry.wire]
+            is_asked = any(each.is_target or each.item.intervened for each in responses.about[response])
+            return not is_asked and responses.outcome[response] not in read
+
+        for entry in sorted([each for each in entries if each.is_wire or each.item.intervened], key=is_idle):
+            response = on_wire[entry.wire]
+            if named.setdefault(response.name, response) != response and not is_idle(entry):
+                raise two_namesakes(response.name)
+        self._entries = [each for each in entries if named.get(on_wire[each.wire].name) == on_wire[each.wire]]
+        self._outcome = {name: responses.outcome[response] for name, response in named.items()}
+        self.edges = {
+            (parent, response.name): outcome
+            for response in kept
+            for parent, outcome in responses.mentions(response)
+            if isinstance(outcome, str) and outcome != self._outcome.get(parent)
+        }
+
+    def edges_into(self, responses: Iterable[Response]) -> SetEdges:
+        children = {each.name for each in responses}
+        return {edge: outcome for edge, outcome in self.edges.items() if edge[1] in children}
+
+    def conditional(self, mean: bool) -> OneWorld:
+        """With `do` for each variable that is needed only at one outcome."""
+        handed: dict[str, set[str]] = {}
+        for (parent, _), outcome in self.edges.items():
+            handed.setdefault(parent, set()).add(outcome)
+        done = {name: min(at) for name, at in handed.items() if len(at) == 1 and name not in self._outcome}
+        conditions = [Item(Variable(name), (outcome,), intervened=True) for name, outcome in done.items()]
+        targets = tuple(_plain(entry.item) for entry in self._entries if entry.is_target)
+        edges = {edge: outcome for edge, outcome in self.edges.items() if edge[0] not in done}
+        return OneWorld(Query(targets, (*conditions, *self._conditions()), mean), edges)
+
+    def chance(self) -> OneWorld:
+        """That of the targets and of the conditions that are kept."""
+        items = [e.item for e in self._entries if e.is_target or e.item.variable.name in self._kept]
+        conditions = tuple(item for item in self._conditions() if item.variable.name not in self._kept)
+        return OneWorld(Query(tuple(dict.fromkeys(map(_plain, items))), conditions), self.edges)
+
+    def _conditions(self) -> list[Item]:
+        items = [_plain(entry.item) for entry in conditions_among(self._entries)]
+        for name, outcome in self._outcome.items():
+            if name in self._kept or any(item.intervened and item.variable.name == name for item in items):
+                continue
+            if (wire := Item(Variable(name))) in items:
+                items[items.index(wire)] = wire._replace(intervened=True)
+            else:
+                items.append(Item(Variable(name), (str(outcome),), intervened=True))
+        return items
+
+
+def _plain(item: Item) -> Item:
+    return item._replace(variable=Variable(item.variable.name))

@@ -41,6 +41,23 @@ class Ratio:
         self.head, self.numerator, self.denominator = head, numerator, denominator
         self.free = mentioned(numerator)
 
+    @property
+    def divisor(self) -> Product:
+        """The denominator as it is estimated, so that the ratio adds up to 1 in any sample."""
+        return (Sum(self.head, self.numerator),)
+
+
+class RatioAtOutcomes(Ratio):
+    """A conditional whose numerator holds only at the outcomes asked for, and so cannot be summed."""
+
+    def __init__(self, head: Variables, numerator: Product, denominator: Product) -> None:
+        super().__init__(head, numerator, denominator)
+        self.free |= mentioned(denominator)
+
+    @property
+    def divisor(self) -> Product:
+        return self.denominator
+
 
 class Weight:
     """1 where the event `item` holds and 0 elsewhere; or, if it names no outcomes, its variable's value."""
@@ -59,7 +76,15 @@ class Setting:
         self.head = self.free = frozenset([variable])
 
 
-Factor: TypeAlias = Probability | Sum | Ratio | Weight | Setting
+class Zero:
+    """The chance of an event that cannot happen, whatever the outcomes of `head`."""
+
+    def __init__(self, head: Variables) -> None:
+        self.head = self.free = head
+
+
+Simple: TypeAlias = Probability | Ratio | Weight | Setting | Zero  # one table
+Factor: TypeAlias = Simple | Sum
 Product: TypeAlias = tuple[Factor, ...]
 
 
@@ -162,7 +187,7 @@ def rebuilt(
                 bound, inner = bound | inner[0].bound, inner[0].factors
             image[factor] = Sum(bound, inner)
         elif isinstance(factor, Ratio):
-            image[factor] = Ratio(factor.head, mapped(factor.numerator), mapped(factor.denominator))
+            image[factor] = type(factor)(factor.head, mapped(factor.numerator), mapped(factor.denominator))
         else:
             image[factor] = replace(factor) if isinstance(factor, Probability) else factor
     return mapped(product)
@@ -175,7 +200,7 @@ class Wire(NamedTuple):
     binder: int = 0
 
 
-Wired: TypeAlias = tuple[Probability | Ratio | Weight | Setting, dict[str, Wire]]
+Wired: TypeAlias = tuple[Simple, dict[str, Wire]]
 
 
 def flattened(product: Product) -> Iterator[Wired]:

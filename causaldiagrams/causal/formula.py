@@ -15,6 +15,7 @@ from causaldiagrams.causal.factors import (
     Setting,
     Sum,
     Wire,
+    Zero,
     as_written,
     bottom_up,
     causes_first,
@@ -89,6 +90,8 @@ class Formula:
                 return {"numerator": product(factor.numerator), "denominator": product(factor.denominator)}
             if isinstance(factor, Setting):
                 return {"indicator": factor.variable, "in": [factor.outcome]}
+            if isinstance(factor, Zero):
+                return {"constant": 0}
             name, outcomes, negated = factor.item.variable.name, factor.item.outcomes, factor.item.negated
             if outcomes is None:
                 return {"value": name}

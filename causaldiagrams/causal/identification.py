@@ -1,8 +1,8 @@
 """Whether the observed distribution fixes a query, and by what formula.
 
 The method is complete for interventions and conditions on observed variables (Shpitser and Pearl,
-"Identification of conditional interventional distributions"), but not for counterfactuals that compare
-worlds, nor for every effect in a selected sample.
+"Identification of conditional interventional distributions") and for the counterfactuals that reduce to
+them, but not for every effect in a selected sample.
 """
 
 from __future__ import annotations
@@ -19,18 +19,29 @@ from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.certificate import Certificate, Host
-from causaldiagrams.causal.counterfactuals import Spelling, beyond_one_world, in_one_world
+from causaldiagrams.causal.counterfactuals import OneWorld, in_one_world, two_namesakes
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.deriver import Deriver
 from causaldiagrams.causal.effects import Effect, names, summed
-from causaldiagrams.causal.factors import Probability, Product, Ratio, Variables, Weight, mentioned
+from causaldiagrams.causal.factors import (
+    Probability,
+    Product,
+    Ratio,
+    RatioAtOutcomes,
+    Variables,
+    Weight,
+    Zero,
+    heads,
+    mentioned,
+)
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.formula_search import FormulaSearch
 from causaldiagrams.causal.instrumental import InstrumentalVariable, InstrumentList, InstrumentSearch
 from causaldiagrams.causal.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.obstacles import Hedge, find_hedge, noiseless_ancestor, require_noise, show_set
-from causaldiagrams.causal.query import Query, require_valid_interventions
+from causaldiagrams.causal.potential_outcomes import Spelling
+from causaldiagrams.causal.query import Query, is_counterfactual
 from causaldiagrams.causal.selection import (
     among_selected,
     is_unbiased,
@@ -48,7 +59,7 @@ _SETS_SHOWN = 10
 @progress.stage("identifying")
 def identify(dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome) -> Identification:
     """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell."""
-    return Identification(dag, query, spelling)
+    return Identification(dag, query, in_one_world(dag, query, spelling))
 
 
 class MarkedSet(NamedTuple):
@@ -70,18 +81,29 @@ class Identification:
 
     sources: Sequence[Query] = ()  # the distributions at hand, if they are not just the observed one
 
-    def __init__(self, dag: Dag, query: Query, spelling: Spelling) -> None:
-        dag.require_stochastic("identification")
-        require_valid_interventions(query)
+    def __init__(self, dag: Dag, query: Query, world: OneWorld) -> None:
         self.dag, self.query = dag, query
         self.host: Callable[[], Host] = lambda: Host(quote(dag.name))  # the file that `proof` is for
-        plain, self._edges = in_one_world(dag, query, spelling)
-        self.effect = effect = Effect.of(plain)
+        self._world, plain, self._edges = world, world.query, world.edges
+        self.effect = Effect.of(plain)
         is_sampled = dag.selected and not self.sources
         if is_sampled:
             require_selected_only(dag, plain.conditions)
         self.hedge: Hedge | None = None
         self.reason = ""  # why it is not identifiable
+        self._outcomes = self._treatments = self._evidence = frozenset[str]()
+        if world.obstacle:
+            require_noise(dag, names(plain.targets + plain.conditions))
+            self.reason = world.obstacle
+        elif world.quotient:
+            self._divide(*world.quotient)
+        elif not world.is_impossible:
+            self._decide_with_events()
+        if is_sampled and self.identifiable and self._outcomes:
+            self._recover()
+
+    def _decide_with_events(self) -> None:
+        dag, effect = self.dag, self.effect
         # An event is first taken as one outcome, which shows whether it matters at all.
         within_events = names(effect.events) - effect.targets
         self._decide(effect.targets, effect.given | within_events)
@@ -89,13 +111,11 @@ class Identification:
         self._events = effect.events if names(effect.events) & (matters | effect.targets) else ()
         if self._events and self.identifiable:
             self._decide(effect.targets | within_events, effect.given)
-            if not self.identifiable:
+            if not self.identifiable and not is_counterfactual(self.query):
                 raise Unanswerable(
                     "this is identifiable for each outcome of the conditions, but their chances are not",
                     hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
                 )
-        if is_sampled and self.identifiable and self._outcomes:
-            self._recover()
 
     @property
     def identifiable(self) -> bool:
@@ -107,6 +127,14 @@ class Identification:
         if not self.identifiable:
             return None
         effect = self.effect
+        if self._world.is_impossible:
+            wires = names(
+                item for item in self.query.targets if item.outcomes is None and not self.query.mean
+            )
+            zero = Zero(wires - effect.intervened - effect.given)
+            return Formula(effect._replace(fixed={}), (zero,), self.dag.order)
+        if self._world.quotient:
+            return self._quotient()
         if self._is_read_off:
             plain = observational(effect, self.dag.order)
             return self._formula(plain.factors) if self.dag.selected else plain
@@ -121,10 +149,20 @@ class Identification:
             product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
         return self._formula(effect.weighted(product))
 
+    def formula_on_wires(self) -> Formula | None:
+        """The formula, if it can be worked out with one wire for each name."""
+        asked, kept = (
+            Counter(item.variable.name for item in query.conditions if item.outcomes is None)
+            for query in (self.query, self.effect.query)
+        )
+        for name in asked - kept:
+            raise two_namesakes(name)
+        return self.formula
+
     def _derivation(self) -> Derivation:
         """The steps from the query to the formula, or from the distribution of which it is a part or mean."""
         effect, events = self.effect, names(self.effect.events)
-        if self._edges:
+        if self._world.compares_worlds:
             raise Unanswerable("the do-calculus has no proof of a counterfactual that compares worlds")
         query = Probability(self._outcomes, (effect.given | events) - self._outcomes, effect.intervened)
         if not query.head:
@@ -161,6 +199,8 @@ class Identification:
         host = self.host()
         if self.identifiable:
             return self.certificate.text(host)
+        if is_counterfactual(self.query):
+            raise Unanswerable(f"{self}; but two models that show it are not written for a counterfactual")
         if pair := two_models(self.dag, self.query, self.sources):
             return host.declaration + pair.text(host.dag_name, host.namer()).rstrip() + "\n"
         raise Unanswerable(f"{self}; but no two models that show it were found within the limit")
@@ -172,7 +212,7 @@ class Identification:
         if not (dag.adjusted and effect.intervened and effect.targets) or effect.given or effect.events:
             return None
         marks = [(dag.exposures, effect.intervened), (dag.outcomes, effect.targets)]
-        if self._edges or any(marked and set(marked) != asked for marked, asked in marks):
+        if self._world.compares_worlds or any(marked and set(marked) != asked for marked, asked in marks):
             return None
         covariates = tuple(dag.adjusted)
         for name in dag.in_order((effect.intervened | effect.targets).intersection(covariates)):
@@ -194,6 +234,10 @@ class Identification:
     def notes(self) -> list[str]:
         """What the formula leaves unsaid."""
         effect, notes = self.effect, []
+        if self._world.is_impossible:
+            return ["the events contradict each other in every model"]
+        if self._world.drops_conditions:
+            notes.append("some conditions cancel, and this is undefined wherever they cannot hold")
         if copied := names(item for item in self.query.targets if item.outcomes is None) - effect.targets:
             notes.append(
                 f"the conditions fix {listed_names(self.dag.in_order(copied))}, which the formula leaves out"
@@ -308,43 +352,26 @@ class Identification:
             self.reason = f"`{self.dag.in_order(hidden)[0]}` is latent, so no data tells its outcomes apart"
             require_noise(self.dag, outcomes | causes | evidence)
         elif self._edges or self.effect.intervened:
-            self.hedge = (
-                self._hedge_across_worlds()
-                if self._edges
-                else find_hedge(self.dag, outcomes | evidence, self._treatments)
-            )
+            self.hedge = find_hedge(self.dag, outcomes | evidence, self._treatments, self._edges)
             self.reason = str(self.hedge or "")
 
-    def _hedge_across_worlds(self) -> Hedge | None:
-        """A hedge that shows a counterfactual to be unidentifiable, or None if it has a formula.
+    def _divide(self, *parts: OneWorld) -> None:
+        """Decide a conditional by the chances of its conditions, with the targets and without."""
+        if self.dag.selected:
+            raise Unanswerable("no formula was found that undoes the selection, though there may be one")
+        self._parts = [Identification(self.dag, part.query, part) for part in parts]
+        for part in self._parts:
+            self.hedge, self.reason = self.hedge or part.hedge, self.reason or part.reason
 
-        Any other obstacle leaves the question open, since a binary variable may get round it.
-        """
-        search = self._search()
-        recanted, hedge = search.recanted_variable(search.observed), search.hedge(search.observed)
-        if not (recanted or hedge):
-            return None
-        # Were the effect on the treated identifiable, the effect on everyone would be.
-        if self._is_effect_on_treated() and (
-            final := find_hedge(self.dag, self._outcomes, self.effect.given)
-        ):
-            return final
-        raise beyond_one_world(
-            f"hidden confounding links mechanisms that meet different values of `{recanted}`"
-            if recanted
-            else "hidden confounding hides one of the effects that make it up"
-        )
-
-    def _is_effect_on_treated(self) -> bool:
-        """Whether this is `P(Y[X = x] | X)`, for some `X` other than `x`."""
-        if len(self.query.conditions) != 1 or self._outcomes != self.effect.targets:
-            return False
-        (treatment, world), (outcome, *_) = self.query.conditions[0].variable, self._edges.values()
-        return (
-            not world
-            and self.effect.given == {treatment}
-            and all(item.variable.world == ((treatment, outcome),) for item in self.query.targets)
-        )
+    def _quotient(self) -> Formula:
+        above, below = [part.formula for part in self._parts if part.formula]
+        given = below.effect.targets & mentioned(below.factors) | above.effect.targets & self.effect.given
+        wires = [item for item in self.query.targets if item.outcomes is None and self.query.mean]
+        ratio = RatioAtOutcomes(heads(above.factors) - given, above.factors, below.factors)
+        fixed = above.effect.fixed | below.effect.fixed
+        effect = self.effect._replace(intervened=above.effect.intervened, given=given, fixed=fixed)
+        product = summed(names(wires) & ratio.head, (*map(Weight, wires), ratio))
+        return Formula(effect, product, self.dag.order)
 
     def _search(self) -> FormulaSearch:
         return FormulaSearch(self.dag, self._outcomes | self._evidence, self._treatments, self._edges)
@@ -352,7 +379,7 @@ class Identification:
     @cached_property
     def _instruments(self) -> InstrumentList:
         effect = self.effect
-        if len(effect.intervened) != 1 or len(effect.targets) != 1 or self._edges:
+        if len(effect.intervened) != 1 or len(effect.targets) != 1 or self._world.compares_worlds:
             return InstrumentList([], complete=True)
         return InstrumentSearch(self.dag, *effect.intervened, *effect.targets).every()
 
@@ -363,7 +390,7 @@ class Identification:
         if (
             hidden
             or effect.events
-            or self._edges
+            or self._world.compares_worlds
             or not (self.identifiable and effect.intervened and effect.targets)
         ):
             return Separators([], complete=True)

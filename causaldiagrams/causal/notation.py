@@ -18,6 +18,7 @@ from causaldiagrams.causal.factors import (
     Ratio,
     Setting,
     Sum,
+    Zero,
     as_written,
     bottom_up,
     parts,
@@ -188,6 +189,8 @@ class FormulaWriter:
             return style.ratio.format(numerator, (yield self._operand(factor.denominator, scope)))
         if isinstance(factor, Setting):
             return self._values(factor.head, {factor.variable: _Use(0, factor.outcome)})
+        if isinstance(factor, Zero):
+            return "0"
         name = factor.item.variable.name
         outcome = scope[name].outcome
         value = self._name(name, scope) if outcome is None else show_outcome(outcome, style)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed, listed_names
+from causaldiagrams.causal.counterfactuals import SetEdges
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.districts import district_sets
 from causaldiagrams.causal.factors import Variables
@@ -34,17 +35,18 @@ class Hedge(NamedTuple):
         )
 
 
-def find_hedge(dag: Dag, outcomes: Variables, treatments: Variables) -> Hedge | None:
-    """A hedge for `P(outcomes | do(treatments))`. There is one exactly if that is not identifiable."""
-    if not (treatments and dag.latent):
+def find_hedge(dag: Dag, outcomes: Variables, treatments: Variables, edges: SetEdges) -> Hedge | None:
+    """A hedge for `P(outcomes | do(treatments))` with some edges set, if that is not identifiable."""
+    if not ((treatments or edges) and dag.latent):
         return None
-    search = FormulaSearch(dag, outcomes, treatments, {})
+    search = FormulaSearch(dag, outcomes, treatments, edges)
     found = search.hedge(search.observed)
     if not found:
         return None
     require_noise(dag, outcomes | treatments)
     smaller, larger = map(dag.in_order, found)
-    return Hedge(tuple(larger), tuple(smaller), tuple(name for name in larger if name in treatments))
+    causes = treatments | search.edge_parents.difference(smaller)
+    return Hedge(tuple(larger), tuple(smaller), tuple(name for name in larger if name in causes))
 
 
 def comb_obstacle(dag: Dag) -> str | None:

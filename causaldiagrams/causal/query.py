@@ -45,6 +45,10 @@ def as_wires(names: Iterable[str], intervened: bool = False) -> tuple[Item, ...]
     return tuple(Item(Variable(name), intervened=intervened) for name in names)
 
 
+def is_counterfactual(query: Query) -> bool:
+    return any(item.variable.world for item in query.targets + query.conditions)
+
+
 def require_valid_interventions(
     query: Query, event: Callable[[Item], Sequence[object]] = lambda item: item.outcomes or ()
 ) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import prod
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
@@ -18,11 +18,13 @@ from causaldiagrams.causal.effects import names
 from causaldiagrams.causal.factors import (
     Probability,
     Product,
-    Ratio,
     Setting,
+    Simple,
     Sum,
     Weight,
     Wire,
+    Wired,
+    Zero,
     bottom_up,
     flattened,
 )
@@ -38,8 +40,6 @@ from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Array, Weights
-
-WiredFactor: TypeAlias = tuple[Probability | Ratio | Weight | Setting, dict[str, Wire]]
 
 _REPEATED = -1  # in place of a binder
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
@@ -77,7 +77,7 @@ class EstimatedModel(Model):
         rows, columns = [axis.name for axis in inputs], [axis.name for axis in outputs]
         impossible = self._impossible_rows(conditions, rows, exact)
         if impossible is None:
-            impossible = self._contradictory_rows(formula.effect.query.conditions, rows)
+            impossible = self._contradictory_rows(conditions, rows)
         if impossible.all():
             raise inference.impossible(self, query.conditions)
         estimate = FormulaEstimate(self, formula, exact)
@@ -199,7 +199,7 @@ class FormulaEstimate:
             factors = self._with_large(factors, probability, wires, at, later)
         return factors
 
-    def _parts(self, product: Product) -> Iterable[WiredFactor]:
+    def _parts(self, product: Product) -> Iterable[Wired]:
         return flattened(product)
 
     def _added_count(self, head: list[str], given: list[str]) -> Fraction:
@@ -247,7 +247,7 @@ class FormulaEstimate:
 
     def _table(
         self,
-        factor: Probability | Ratio | Weight | Setting,
+        factor: Simple,
         head: list[str],
         given: list[str],
         fixed: Mapping[str, int],
@@ -262,8 +262,11 @@ class FormulaEstimate:
             (name,) = given
             return model.indicator(factor.item, [fixed[name]] if fixed else range(self.sample.sizes[name]))
         rows, columns = list(map(Wire, given)), list(map(Wire, head))
+        if isinstance(factor, Zero):
+            cells = self.sample.cells([name for name in head if name not in fixed])
+            return Weights.from_ratios(np.zeros((1, cells), int), 1)
         above = yield self._factors(factor.numerator, fixed)
-        below = yield self._factors((Sum(factor.head, factor.numerator),), fixed)
+        below = yield self._factors(factor.divisor, fixed)
         scale = self._contract(below, fixed, rows, []).reciprocal()
         # Elsewhere 0 times undefined is 0, but 0 over 0 is not.
         return self._contract([*above, Factor(rows, scale)], fixed, rows, columns).except_for(scale.undefined)

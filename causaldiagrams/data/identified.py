@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from math import prod
 
 import numpy as np
@@ -13,7 +14,8 @@ from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import identify
-from causaldiagrams.causal.query import Item, Query, as_wires
+from causaldiagrams.causal.potential_outcomes import Counterfactual
+from causaldiagrams.causal.query import Item, Query, as_wires, is_counterfactual
 from causaldiagrams.data import positivity
 from causaldiagrams.data.district_estimates import District, DistrictEstimates, effect_of
 from causaldiagrams.data.estimation import EstimatedModel
@@ -24,7 +26,7 @@ from causaldiagrams.models import inference
 from causaldiagrams.models.model import NOTHING_GIVEN, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric.weights import Weights
+from causaldiagrams.numeric.weights import Array, Weights
 
 
 class IdentifiedModel(EstimatedModel):
@@ -52,9 +54,20 @@ class IdentifiedModel(EstimatedModel):
             if self._has_network and self.dag.deterministic:
                 refusal.hint = "with `fitted`, the network's functions may answer it"
             raise
-        if identification.formula is None:
+        if (formula := identification.formula_on_wires()) is None:
             raise NotIdentifiable(str(identification))
-        return identification.formula
+        return formula
+
+    def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
+        query = Query((), tuple(conditions))
+        if not is_counterfactual(query):
+            return super()._contradictory_rows(conditions, rows)
+        worlds = Counterfactual(self.dag, query, self._spelling)
+        choices = [
+            [*map(entry.at, self.outcomes[entry.item.variable.name])] if entry.is_wire else [entry]
+            for entry in worlds.entries
+        ]
+        return np.array([[not worlds.is_possible(row)] for row in product(*choices)])
 
     def answer_each(self, conditions: Sequence[Item], exact: bool = False) -> Mapping[str, Value]:
         """What is not identifiable is undefined, unless nothing is identifiable."""

@@ -153,7 +153,7 @@ class RegressionModel(Model):
         if not self.dag:
             return DataJoint(self.name, None, self.sample).formula(query)
         found = identify(self.dag, query, self._spelling)
-        if method := found.formula or TwoStage.of(self.dag, query):
+        if method := found.formula_on_wires() or TwoStage.of(self.dag, query):
             return method
         raise NotIdentifiable(str(found))
 

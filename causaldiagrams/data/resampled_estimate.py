@@ -9,10 +9,10 @@ from fractions import Fraction
 import numpy as np
 
 from causaldiagrams.base.trampoline import Recursive
-from causaldiagrams.causal.factors import Probability, Product, Ratio, Setting, Variables, Weight, rebuilt
+from causaldiagrams.causal.factors import Probability, Product, Simple, Variables, Weight, Wired, rebuilt
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.query import Item
-from causaldiagrams.data.estimation import EstimatedModel, FormulaEstimate, WiredFactor
+from causaldiagrams.data.estimation import EstimatedModel, FormulaEstimate
 from causaldiagrams.data.resampling import RESAMPLE, Resamples
 from causaldiagrams.data.sample import as_floats
 from causaldiagrams.numeric.weights import Array, Weights
@@ -38,7 +38,7 @@ class ResampledEstimate(FormulaEstimate):
             self.factors, replace=lambda each: Probability(each.head, each.given | {RESAMPLE})
         )
 
-    def _parts(self, product: Product) -> Iterable[WiredFactor]:
+    def _parts(self, product: Product) -> Iterable[Wired]:
         parts = dict(enumerate(super()._parts(product)))
         uses = Counter(wire for _, wires in parts.values() for wire in wires.values())
         source = {wires[name]: at for at, (factor, wires) in parts.items() for name in factor.head}
@@ -62,7 +62,7 @@ class ResampledEstimate(FormulaEstimate):
 
     def _table(
         self,
-        factor: Probability | Ratio | Weight | Setting,
+        factor: Simple,
         head: list[str],
         given: list[str],
         fixed: Mapping[str, int],

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.causal.counterfactuals import in_one_world
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.factors import Probability, Product, Setting, Variables, bottom_up
 from causaldiagrams.causal.formula import Formula
 from causaldiagrams.causal.identification import Identification, MarkedSet
-from causaldiagrams.causal.query import Query, as_wires
+from causaldiagrams.causal.query import Query, as_wires, is_counterfactual
 from causaldiagrams.causal.separators import Separators
 from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
 from causaldiagrams.causal.sources.problem import SourcesProblem
@@ -21,7 +22,7 @@ from causaldiagrams.causal.sources.solver import Solution, solve
 @progress.stage("identifying")
 def identify_from(dag: Dag, query: Query, sources: Sequence[Query]) -> Identification:
     """Each source must have passed `require_source`. Raises `Unanswerable` where no method can tell."""
-    if any(item.variable.world for item in query.targets + query.conditions):
+    if is_counterfactual(query):
         raise Unanswerable(
             "a counterfactual is identified only from the observed distribution",
             hint="leave out the sources, or ask with `do`",
@@ -34,7 +35,7 @@ class IdentificationFromSources(Identification):
 
     def __init__(self, dag: Dag, query: Query, sources: Sequence[Query]) -> None:
         self.sources = tuple(sources)
-        super().__init__(dag, query, lambda _, outcome: outcome)
+        super().__init__(dag, query, in_one_world(dag, query, lambda _, outcome: outcome))
 
     @property
     def adjusted(self) -> MarkedSet | None:
