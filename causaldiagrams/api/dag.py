@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
-    from causaldiagrams.causal.certificate import Host
+    from causaldiagrams.causal.certificate import ProofHost
     from causaldiagrams.causal.digraphs import DiGraph
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.causal.separators import Independence
@@ -115,7 +115,7 @@ class Dag(plain.Dag):
         found.host = self._as_host
         return found
 
-    def _as_host(self) -> Host:
+    def _as_host(self) -> ProofHost:
         from causaldiagrams.api.proof_hosts import host_of
 
         return host_of(self)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.base.names import quote
-from causaldiagrams.causal.certificate import Host
+from causaldiagrams.causal.certificate import ProofHost
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.diagram import Kind
@@ -12,7 +12,7 @@ from causaldiagrams.elaborate.scope import Scope, dags_among
 from causaldiagrams.formats.ctheory_writer import write_dag
 
 
-def host_of(dag: Dag, scope: Scope | None = None) -> Host:
+def host_of(dag: Dag, scope: Scope | None = None) -> ProofHost:
     """The end of the file that `scope` is of. With none, the proof is a file of its own."""
     scope = scope or Scope()
     spaces = scope.objects, scope.equations, scope.terms, scope.types
@@ -22,7 +22,7 @@ def host_of(dag: Dag, scope: Scope | None = None) -> Host:
     if name is None:
         name = scope.objects.unused_name(dag.name)
         declaration = write_dag(dag, name)
-    return Host(
+    return ProofHost(
         quote(name),
         declaration,
         has_positivity=not declaration and positivity(dag) in Premises(scope).supports.values(),

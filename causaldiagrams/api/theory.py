@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
-    from causaldiagrams.causal.certificate import Host
+    from causaldiagrams.causal.certificate import ProofHost
     from causaldiagrams.causal.dag import Dag as PlainDag
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.causal.query import Item
@@ -231,7 +231,7 @@ class Theory:
         found.host = partial(self._as_host, found.dag)
         return found
 
-    def _as_host(self, dag: PlainDag) -> Host:
+    def _as_host(self, dag: PlainDag) -> ProofHost:
         from causaldiagrams.api.proof_hosts import host_of
         from causaldiagrams.formats.exchange import READABLE
         from causaldiagrams.formats.files import extension

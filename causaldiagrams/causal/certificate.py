@@ -14,7 +14,7 @@ from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.proof_text import ProofWriter
 
 
-class Host(NamedTuple):
+class ProofHost(NamedTuple):
     """The file that a proof is to be appended to."""
 
     dag_name: str  # as it is written after `in`
@@ -49,7 +49,7 @@ class Certificate:
     def __init__(self, derivation: Derivation, formula: Formula) -> None:
         self.derivation, self.formula = derivation, formula
 
-    def text(self, host: Host) -> str:
+    def text(self, host: ProofHost) -> str:
         """Statements that pass `check` after those of `host`."""
         derivations = self.derivation.with_lemmas()
         cited = {line.by for each in derivations for line in each.lines}

@@ -18,7 +18,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets, effect_selection_path
 from causaldiagrams.causal.algebra import Algebra
-from causaldiagrams.causal.certificate import Certificate, Host
+from causaldiagrams.causal.certificate import Certificate, ProofHost
 from causaldiagrams.causal.counterfactuals import OneWorld, in_one_world, two_namesakes
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivation import Derivation
@@ -83,7 +83,9 @@ class Identification:
 
     def __init__(self, dag: Dag, query: Query, world: OneWorld) -> None:
         self.dag, self.query = dag, query
-        self.host: Callable[[], Host] = lambda: Host(quote(dag.name))  # the file that `proof` is for
+        self.host: Callable[[], ProofHost] = lambda: ProofHost(
+            quote(dag.name)
+        )  # the file that `proof` is for
         self._world, plain, self._edges = world, world.query, world.edges
         self.effect = Effect.of(plain)
         is_sampled = dag.selected and not self.sources
