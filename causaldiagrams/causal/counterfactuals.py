@@ -17,11 +17,11 @@ from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.potential_outcomes import (
     Counterfactual,
-    Entry,
     Outcome,
     Response,
     Responses,
     Spelling,
+    WiredItem,
     conditions_among,
     is_summed,
 )
@@ -99,7 +99,7 @@ def two_namesakes(name: str) -> Unanswerable:
     )
 
 
-def _simplified(worlds: Counterfactual) -> list[Entry]:
+def _simplified(worlds: Counterfactual) -> list[WiredItem]:
     """The entries, less outcomes that cannot occur and targets that the rest imply."""
     entries = list(worlds.entries)
     for at, entry in enumerate(entries):
@@ -187,12 +187,12 @@ class _Clash(NamedTuple):
 class _Rewriting:
     """Entries in the one world of the responses that are `kept`. A given wire outside them is set."""
 
-    def __init__(self, responses: Responses, kept: Sequence[Response], entries: Sequence[Entry]) -> None:
+    def __init__(self, responses: Responses, kept: Sequence[Response], entries: Sequence[WiredItem]) -> None:
         self._kept = {each.name: each for each in kept}
         named, on_wire = dict(self._kept), responses.on_wire
         read = {outcome for each in kept for outcome in each.inputs}
 
-        def is_idle(entry: Entry) -> bool:
+        def is_idle(entry: WiredItem) -> bool:
             response = on_wire[entry.wire]
             is_asked = any(each.is_target or each.item.intervened for each in responses.about[response])
             return not is_asked and responses.outcome[response] not in read

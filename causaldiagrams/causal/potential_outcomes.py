@@ -44,7 +44,7 @@ class Response(NamedTuple):
     is_set: bool = False
 
 
-class Entry(NamedTuple):
+class WiredItem(NamedTuple):
     """An item of a query, with its outcomes spelt one way, and its wire in the parallel worlds."""
 
     item: Item
@@ -55,10 +55,10 @@ class Entry(NamedTuple):
     def is_wire(self) -> bool:
         return self.item.outcomes is None
 
-    def at(self, *outcomes: str) -> Entry:
+    def at(self, *outcomes: str) -> WiredItem:
         return self._replace(item=Item(self.item.variable, outcomes))
 
-    def opposite(self) -> Entry:
+    def opposite(self) -> WiredItem:
         return self._replace(item=self.item._replace(negated=not self.item.negated))
 
 
@@ -77,14 +77,14 @@ class Counterfactual:
         self.entries = []
         for at, (item, wire) in enumerate(zip(items, self.diagram.outputs, strict=True)):
             outcomes = item.outcomes and tuple({canonical(item.variable.name, o): 0 for o in item.outcomes})
-            self.entries.append(Entry(item._replace(outcomes=outcomes), wire, at < len(query.targets)))
+            self.entries.append(WiredItem(item._replace(outcomes=outcomes), wire, at < len(query.targets)))
         self.wires_of: dict[str, list[int]] = {}
         for wire, name in enumerate(self.diagram.wire_types):
             self.wires_of.setdefault(name, []).append(wire)
         self.box_of = {self.diagram.first_output[box]: box for box in range(len(self.diagram.boxes))}
         self.numbers: dict[Response, int] = {}
 
-    def is_possible(self, entries: Sequence[Entry]) -> bool:
+    def is_possible(self, entries: Sequence[WiredItem]) -> bool:
         """Whether some model gives these a chance. A variable may have outcomes that are not named."""
         if not Responses(self, entries).is_consistent:
             return False
@@ -101,13 +101,13 @@ class Counterfactual:
 class Responses:
     """Those that some entries need. Two worlds share one wherever the entries make its inputs equal."""
 
-    def __init__(self, worlds: Counterfactual, entries: Sequence[Entry]) -> None:
+    def __init__(self, worlds: Counterfactual, entries: Sequence[WiredItem]) -> None:
         self.worlds, self.entries = worlds, entries
         self.is_consistent = True
         self.on_wire: dict[int, Response] = {}
         self.outcome: dict[Response, Outcome] = {}
-        self.about: dict[Response, list[Entry]] = {}
-        by_name: dict[str, list[Entry]] = {}
+        self.about: dict[Response, list[WiredItem]] = {}
+        by_name: dict[str, list[WiredItem]] = {}
         for entry in entries:
             by_name.setdefault(entry.item.variable.name, []).append(entry)
         for name in worlds.dag.order:
@@ -183,7 +183,7 @@ def is_summed(outcome: Outcome) -> bool:
     return isinstance(outcome, Unknown) and not outcome.is_given
 
 
-def conditions_among(entries: Iterable[Entry]) -> list[Entry]:
+def conditions_among(entries: Iterable[WiredItem]) -> list[WiredItem]:
     return [entry for entry in entries if not entry.is_target]
 
 
