@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple, Self, TypeAlias
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
@@ -59,6 +60,11 @@ def made_as(diagram: Diagram, composite: Composite) -> Diagram:
 
 def shorthand_of(diagram: Diagram) -> Shorthand | None:
     return vars(diagram).get("_shorthand")
+
+
+def unfolded(diagram: Diagram) -> Diagram:
+    """What a name stands for, whose own parts may still be folded."""
+    return written_as(copy(diagram), None)
 
 
 def with_parts(diagram: Diagram, replace: Callable[[Shorthand, Diagram], Diagram | None]) -> Diagram:

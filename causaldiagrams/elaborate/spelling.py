@@ -12,6 +12,7 @@ from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 
+_MOST_ENDS = 100
 _DEEPEST_ARGUMENT = 3
 _MOST_PARTS = 4  # of one argument; a label with more could not be read
 
@@ -39,6 +40,8 @@ def name_body(body: PartialDiagram, name: Named | None, styles: StyleSheet) -> N
     """Note that `name` stands for this term, and so for its conditional if it is no more than one."""
     body.written = name
     if name and len(body.calls) == 1 and isinstance(part := body.calls[0][0], Diagram) and part.size[0] == 1:
+        if part.size[1] > _MOST_ENDS:  # definitions nested deep, which it would be slow to expand at each
+            return
         _, inputs, first = body.calls[0]
         is_whole = [*inputs] == body.inputs and body.outputs == [*range(first, first + len(part.cod))]
         box = part.boxes[0]

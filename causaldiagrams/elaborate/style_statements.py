@@ -5,14 +5,14 @@ from __future__ import annotations
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.wording import with_article
-from causaldiagrams.elaborate.scope import DependsOnError, Scope
+from causaldiagrams.elaborate.scope import Definition, DependsOnError, Scope
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort, Space
 from causaldiagrams.elaborate.styles import COLOURS, SHAPES, Look
 from causaldiagrams.syntax import tree as s
 
 _SETTINGS = {
     Sort.GENERATOR: ("label", "shape", "colour"),
-    Sort.LET: Look._fields,
+    Sort.LET: ("label", "shape", "colour", "folded"),
     Sort.TYPE: ("label", "shape", "colour"),  # any type may become a variable, whose mechanism has a shape
     Sort.VARIABLE: ("label", "shape", "colour"),
     Sort.DAG: ("label", "folded"),
@@ -32,7 +32,9 @@ def declare_style(statement: s.Style, scope: Scope) -> None:
         look = _setting(key, value).over(look)
     for name in statement.names:
         _sorts_of(name, scope)
-        scope.styles.add(name.text, look)
+        term = scope.term(name.text)
+        parameters = term.parameters if isinstance(term, Definition) else None
+        scope.styles.add(name.text, look._replace(parameters=parameters))
 
 
 def _setting(key: str, value: s.Name | None) -> Look:

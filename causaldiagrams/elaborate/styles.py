@@ -19,14 +19,15 @@ class Look(NamedTuple):
     shape: str | None = None
     colour: str | None = None
     folded: bool | None = None
+    parameters: tuple[str, ...] | None = None  # of a definition, which its label may mention
 
     def over(self, other: Look) -> Look:
         return other._replace(**{key: value for key, value in self._asdict().items() if value is not None})
 
     @property
     def folds(self) -> bool:
-        """A label or a shape can show on a `let` only if it is one box."""
-        return bool(self.folded or self.shape) or self.label is not None
+        """A label, a shape or a colour can show on a `let` only if it is one box."""
+        return bool(self.folded or self.shape or self.colour) or self.label is not None
 
 
 class StyleSheet:

@@ -17,20 +17,28 @@ _ARCS = (0.29 + 0.3j, 0.15 + 0.4j, 0.3 + 0.2j, 0.02 + 0.45j, 0.33 + 0.1j, 0.1 + 
 _CELL, _INK_CELL = 48.0, 6.0  # of the grids that find the variables, and the ink, near a point
 
 
-def _scaled(offset: complex, radii: complex) -> float:
-    """Below 1 inside the ellipse with these radii, and above 1 outside."""
-    return abs(complex(offset.real / radii.real, offset.imag / radii.imag))
+class Oblong(Ellipse):
+    """The rim of a node that is a rectangle."""
+
+    __slots__ = ()
+
+
+def _scaled(offset: complex, node: Ellipse, margin: float = 0) -> float:
+    """For an offset from the centre: below 1 within `margin` of the node, and above 1 further out."""
+    x, y = abs(offset.real) / (node.radii.real + margin), abs(offset.imag) / (node.radii.imag + margin)
+    return max(x, y) if isinstance(node, Oblong) else abs(complex(x, y))
 
 
 def straight(tail: Ellipse, head: Ellipse) -> Curve:
     return _curve(tail, head, 1 / 3)
 
 
-def arcs_between(first: Ellipse, second: Ellipse) -> list[Curve]:
+def arcs_between(first: Ellipse, second: Ellipse, shallow: bool = False) -> list[Curve]:
     """The ways to join two variables, best first. An arc goes over rather than under."""
     over = -1 if first.centre.real < second.centre.real else 1
+    arcs = sorted(_ARCS, key=lambda arc: arc.imag) if shallow else _ARCS
     return [
-        _curve(first, second, complex(arc.real, side * arc.imag)) for arc in _ARCS for side in (over, -over)
+        _curve(first, second, complex(arc.real, side * arc.imag)) for arc in arcs for side in (over, -over)
     ]
 
 
@@ -38,8 +46,8 @@ def _curve(tail: Ellipse, head: Ellipse, control: complex) -> Curve:
     """A symmetrical cubic from rim to rim."""
     span = head.centre - tail.centre
     leaving, arriving = span * control, -span * control.conjugate()
-    start = tail.centre + leaving / _scaled(leaving, tail.radii)
-    end = head.centre + arriving / _scaled(arriving, head.radii)
+    start = tail.centre + leaving / _scaled(leaving, tail)
+    end = head.centre + arriving / _scaled(arriving, head)
     return [start, start + (end - start) * control, end - (end - start) * control.conjugate(), end]
 
 
@@ -71,7 +79,7 @@ class Router:
 
     def add(self, choices: list[Curve], ends: tuple[Ellipse, Ellipse], detour: Curve) -> Curve:
         """Draw the choice that meets no variable and least ink, or else the detour, if there is one."""
-        clear = [choice for choice in choices if not self._is_blocked(choice, ends)]
+        clear = [choice for choice in choices if not self.is_blocked(choice, ends)]
         if detour and len(clear) == 1 and self._crowding(clear[0], ends) > self._crowding(detour, ends) + 1:
             clear = []
         if len(clear) > 1:
@@ -85,9 +93,9 @@ class Router:
         self._on_rim[ends[1]].append(chosen[-1])
         return chosen
 
-    def _is_blocked(self, curve: Curve, ends: tuple[Ellipse, Ellipse]) -> bool:
+    def is_blocked(self, curve: Curve, ends: tuple[Ellipse, Ellipse]) -> bool:
         return any(
-            node not in ends and _scaled(point - node.centre, node.radii + _CLEARANCE * (1 + 1j)) < 1
+            node not in ends and _scaled(point - node.centre, node, _CLEARANCE) < 1
             for point in _samples(curve)
             for node in self._near.get(_cell(point), ())
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import chain, zip_longest
 from math import inf
 from typing import NamedTuple
@@ -10,17 +11,18 @@ import graphviz
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Kind
-from causaldiagrams.render import lettering
 from causaldiagrams.render.arrows import Curve, Router, arcs_between, arrow, straight
+from causaldiagrams.render.dag_nodes import Frame, Variable, modules, rim
+from causaldiagrams.render.dag_positions import scaled_positions
 from causaldiagrams.render.dot import RANK_DIRECTIONS, dag_to_dot, run_dot
 from causaldiagrams.render.figure import Figure
-from causaldiagrams.render.panel import AXES, require_direction
-from causaldiagrams.render.scene import PAGE, Colour, Ellipse, Mark, Scene, Style, doubled, label
+from causaldiagrams.render.panel import AXES, UNSTYLED, Presentation, require_direction
+from causaldiagrams.render.scene import PAGE, Ellipse, Mark, Scene, styled
 
 Pair = tuple[str, str]
+Nodes = Mapping[str, Variable | Frame]
 
-_LEAST_RADIUS = 11.0
+_TALLEST = 1.5  # for its width, before a picture is turned
 _MOST_NUDGE = 2.5
 _MOST_ARCS_TO_IGNORE = 20
 _LONGEST_SHORT_CUT = 800.0  # a longer edge keeps the route that Graphviz gave it
@@ -28,18 +30,26 @@ _MOST_SPANS_TO_POLISH = 1_500
 _MOST_VARIABLES_TO_TURN = 100
 
 
-def draw_dag(dag: Dag, direction: str | None = None) -> Figure:
+def draw_dag(dag: Dag, direction: str | None = None, presentation: Presentation = UNSTYLED) -> Figure:
     """Hidden variables are dashed, and deterministic ones have a double outline.
 
-    Left to itself it runs to the right, or down if that suits a page better.
+    Left to itself it keeps the positions that its file gives, or else runs to the right, or down if that
+    suits a page better.
     """
     require_direction(direction or "right")
     limits.require(len(dag.variables), limits.DRAWN_BOXES, "variables in one picture")
     limits.require(sum(map(len, dag.parents.values())), limits.DRAWN_WIRES, "arrows in one picture")
+
+    def draw() -> Scene:
+        variables = {
+            v: Variable(v, dag, presentation.styles) for v in dag.variables if v not in dag.confounders
+        }
+        if direction:
+            return _scene(dag, _framed(dag, variables), direction)
+        return _scene_as_given(dag, variables) or _scene_for_a_page(dag, _framed(dag, variables))
+
     return Figure(
-        f"The DAG {dag.name}",
-        lambda: _scene(dag, direction) if direction else _scene_for_a_page(dag),
-        lambda: dag_to_dot(dag, direction or "right"),
+        f"The DAG {dag.name}", draw, lambda: dag_to_dot(dag, direction or "right", presentation.styles)
     )
 
 
@@ -50,41 +60,81 @@ class _Placed(NamedTuple):
     obstructed: bool  # whether some arc passes behind a variable
 
 
-def _scene_for_a_page(dag: Dag) -> Scene:
-    scenes = [_scene(dag, "right")]
-    if scenes[0].size.real > PAGE.real and len(dag.variables) <= _MOST_VARIABLES_TO_TURN:
-        scenes.append(_scene(dag, "down"))
+def _framed(dag: Dag, variables: Mapping[str, Variable]) -> Nodes:
+    """The nodes, each under the name of its first variable."""
+    nodes: dict[str, Variable | Frame] = dict(variables)
+    for members in modules(dag):
+        inside = set(members)
+        linked = {
+            v: variables[v] for v in members if inside.intersection([*dag.parents[v], *dag.children[v]])
+        }
+        loose = [variables[v] for v in members if v not in linked]
+        nodes[members[0]] = Frame(_scene(dag, linked, "right") if linked else None, loose)
+        for member in members[1:]:
+            del nodes[member]
+    return nodes
+
+
+def _scene_for_a_page(dag: Dag, nodes: Nodes) -> Scene:
+    scenes = [_scene(dag, nodes, "right")]
+    size, has_frame = scenes[0].size, any(isinstance(node, Frame) for node in nodes.values())
+    is_tall = size.imag > max(_TALLEST * size.real, PAGE.imag / 3)
+    if (size.real > PAGE.real or is_tall or has_frame) and len(nodes) <= _MOST_VARIABLES_TO_TURN:
+        scenes.append(_scene(dag, nodes, "down"))
+        if is_tall and scenes[1].size.real <= PAGE.real:
+            return scenes[1]
     return min(scenes, key=lambda scene: max(scene.size.real / PAGE.real, scene.size.imag / PAGE.imag))
 
 
-def _scene(dag: Dag, direction: str) -> Scene:
-    lines = {v: lettering.wrap(v, 20) for v in dag.variables if v not in dag.confounders}
-    radii = {variable: _radii(its_lines) for variable, its_lines in lines.items()}
-    arrows = [(parent, v) for v in lines for parent in dag.parents[v] if parent in lines]
-    arcs = list(dag.confounders.values())
+def _edges(dag: Dag, nodes: Nodes) -> tuple[list[Pair], list[Pair]]:
+    arrows = [(parent, v) for v in nodes for parent in dag.parents[v] if parent in nodes]
+    return arrows, [pair for pair in dag.confounders.values() if pair[0] in nodes]
+
+
+def _scene_as_given(dag: Dag, nodes: Nodes) -> Scene | None:
+    arrows, arcs = _edges(dag, nodes)
+    centres = scaled_positions(
+        dag.positions, {name: node.radii for name, node in nodes.items()}, arrows + arcs
+    )
+    if centres is None:
+        return None
+    rims = {name: rim(node, centres[name]) for name, node in nodes.items()}
+    router, curves = Router(list(rims.values())), []
+    for index, (first, second) in enumerate(arrows + arcs):
+        ends = rims[first], rims[second]
+        is_straight = index < len(arrows) and not router.is_blocked(straight(*ends), ends)
+        choices = [straight(*ends)] if is_straight else arcs_between(*ends, shallow=index < len(arrows))
+        curves.append(router.add(choices, ends, []))
+    return _painted(
+        dag, nodes, _Placed(rims, curves[: len(arrows)], curves[len(arrows) :], router.obstructed)
+    )
+
+
+def _scene(dag: Dag, nodes: Nodes, direction: str) -> Scene:
+    arrows, arcs = _edges(dag, nodes)
     # A few arcs spoil a layout least if it ignores them, as long as they then find a way.
     ignored = len(arcs) <= _MOST_ARCS_TO_IGNORE and set(chain(*arcs)) <= set(chain(*arrows))
-    placed = _place(radii, arrows, arcs, direction, route_arcs=not ignored)
+    placed = _place(nodes, arrows, arcs, direction, route_arcs=not ignored)
     if ignored and placed.obstructed:
-        placed = _place(radii, arrows, arcs, direction, route_arcs=True)
+        placed = _place(nodes, arrows, arcs, direction, route_arcs=True)
+    return _painted(dag, nodes, placed)
+
+
+def _painted(dag: Dag, nodes: Nodes, placed: _Placed) -> Scene:
     marks: list[Mark] = []
-    for (parent, _), curve in zip(arrows, placed.arrows, strict=True):
-        marks += arrow(curve, Style(dashed=parent in dag.latent), both=False)
+    for (parent, _), curve in zip(_edges(dag, nodes)[0], placed.arrows, strict=True):
+        marks += arrow(curve, styled("arrow", "latent" * (parent in dag.latent)), both=False)
     for curve in placed.arcs:
-        marks += arrow(curve, Style(dashed=True), both=True)
-    for variable, node in placed.nodes.items():
-        node = node._replace(style=Style(fill=Colour.PAPER, dashed=variable in dag.latent))
-        marks += doubled(node) if dag.mechanism(variable).kind is Kind.DETERMINISTIC else [node]
-        marks += label(node.centre, lines[variable])
+        marks += arrow(curve, styled("arrow", "latent"), both=True)
+    for name, node in nodes.items():
+        marks += node.marks(placed.nodes[name].centre)
     return Scene(marks)
 
 
-def _place(
-    radii: dict[str, complex], arrows: list[Pair], arcs: list[Pair], direction: str, route_arcs: bool
-) -> _Placed:
-    centres, routes = _lay_out(radii, arrows, arcs if route_arcs else [], direction)
+def _place(shapes: Nodes, arrows: list[Pair], arcs: list[Pair], direction: str, route_arcs: bool) -> _Placed:
+    centres, routes = _lay_out(shapes, arrows, arcs if route_arcs else [], direction)
     nudges = _nudges(centres, direction)
-    nodes = {variable: Ellipse(centres[variable] + nudges[variable], radii[variable]) for variable in radii}
+    nodes = {name: rim(node, centres[name] + nudges[name]) for name, node in shapes.items()}
     router = Router(list(nodes.values()))
     edges = arrows + arcs
     lengths = [abs(centres[first] - centres[second]) for first, second in edges]
@@ -111,25 +161,19 @@ def _nudges(centres: dict[str, complex], direction: str) -> dict[str, complex]:
     return nudges
 
 
-def _radii(lines: list[str]) -> complex:
-    """Of an ellipse that holds the label; a circle if it is short."""
-    half = lettering.extent(lines) / 2
-    height = max(_LEAST_RADIUS, 1.45 * half.imag + 2)
-    return complex(max(height, (half.real + 1.5) / (1 - (half.imag / height) ** 2) ** 0.5), height)
-
-
 def _lay_out(
-    radii: dict[str, complex], arrows: list[Pair], arcs: list[Pair], direction: str
+    nodes: Nodes, arrows: list[Pair], arcs: list[Pair], direction: str
 ) -> tuple[dict[str, complex], list[Curve]]:
     """The centre of each variable, and a route for each arrow and then each arc."""
-    names = {variable: str(index) for index, variable in enumerate(radii)}
+    names = {variable: str(index) for index, variable in enumerate(nodes)}
     graph = graphviz.Digraph(
         graph_attr={"rankdir": RANK_DIRECTIONS[direction], "nodesep": "0.3", "ranksep": "0.4"},
         node_attr={"fixedsize": "true"},
         edge_attr={"arrowhead": "none"},
     )
     for variable, name in names.items():
-        graph.node(name, width=f"{radii[variable].real / 36:.3f}", height=f"{radii[variable].imag / 36:.3f}")
+        inches, shape = nodes[variable].radii / 36, "box" if nodes[variable].is_box else None
+        graph.node(name, width=f"{inches.real:.3f}", height=f"{inches.imag:.3f}", shape=shape)
     for index, (a, b) in enumerate(arrows + arcs):
         graph.edge(names[a], names[b], id=str(index), constraint=str(index < len(arrows)))
     if _spans(graph, [(names[a], names[b]) for a, b in arrows + arcs]) > _MOST_SPANS_TO_POLISH:

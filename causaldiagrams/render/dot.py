@@ -11,9 +11,11 @@ import graphviz
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
+from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.render import lettering
+from causaldiagrams.render.captions import Captions, name_line
 from causaldiagrams.render.layout.wiring import Node, NodeRole, Wiring
-from causaldiagrams.render.panel import Captions, Panel
+from causaldiagrams.render.panel import Panel
 from causaldiagrams.render.scene import Colour
 
 RANK_DIRECTIONS = {"up": "BT", "right": "LR", "down": "TB", "left": "RL"}
@@ -53,7 +55,7 @@ def run_dot(graph: graphviz.Digraph, attribute: str) -> DotAttribute:
     )
 
 
-def dag_to_dot(dag: Dag, direction: str) -> str:
+def dag_to_dot(dag: Dag, direction: str, styles: StyleSheet) -> str:
     graph = graphviz.Digraph(graph_attr={"rankdir": RANK_DIRECTIONS[direction]})
     names = {
         v: v if v.isidentifier() else str(index)
@@ -63,7 +65,9 @@ def dag_to_dot(dag: Dag, direction: str) -> str:
     for variable, name in names.items():
         double = dag.mechanism(variable).kind is Kind.DETERMINISTIC
         style = "dashed" if variable in dag.latent else None
-        graph.node(name, _literal(variable), style=style, peripheries="2" if double else None)
+        graph.node(
+            name, _literal(str(name_line(variable, styles))), style=style, peripheries="2" if double else None
+        )
     graph.edges((names[parent], names[v]) for v in names for parent in dag.parents[v] if parent in names)
     for first, second in dag.confounders.values():
         graph.edge(names[first], names[second], dir="both", style="dashed", constraint="false")
@@ -92,8 +96,8 @@ class DiagramWriter:
         for node, name in names.items():
             cluster.node(name, **self._attributes(node, node.index in panel.matched))
         for side, nodes, ports in (
-            ("source", wiring.inputs, self._ports("o", panel.diagram.dom)),
-            ("sink", wiring.outputs, self._ports("i", panel.diagram.cod)),
+            ("source", wiring.inputs, self._ports("o", [*map(self._wire, panel.diagram.dom)])),
+            ("sink", wiring.outputs, self._ports("i", [*map(self._wire, panel.diagram.cod)])),
         ):
             names |= dict.fromkeys(nodes, f"{side}{self._count}")
             if nodes:
@@ -111,6 +115,9 @@ class DiagramWriter:
             )
         self.graph.subgraph(cluster)
 
+    def _wire(self, wire_type: str) -> str:
+        return str(self._captions.wire(wire_type))
+
     def _attributes(self, node: Node, filled: bool) -> dict[str, str]:
         if node.role is NodeRole.COPY:
             return {"shape": "point", "width": "0.08"}
@@ -119,8 +126,8 @@ class DiagramWriter:
         table = Element("table", border="1", cellborder="0", cellspacing="0", cellpadding="2")
         if node.role is NodeRole.BOX and node.label.kind is Kind.DETERMINISTIC:
             table.set("border", "3")
-        if filled:
-            table.set("bgcolor", Colour.MATCHED.value)
+        if filled or (colour := self._captions.look(node.label).colour) not in (None, "black"):
+            table.set("bgcolor", (Colour.MATCHED if filled else Colour.named(colour, pale=True)).value)
         cells = [
             Element("td"),
             _cell("swap" if node.role is NodeRole.SWAP else self._captions.of(node.label)),

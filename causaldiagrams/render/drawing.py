@@ -1,19 +1,16 @@
-"""Draws one string diagram: lays it out, then makes the shapes of its nodes and the curves of its wires."""
+"""Draws one string diagram: sizes the nodes in its rows, and once they are placed makes its marks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import inf
 
-from causaldiagrams.diagram import Diagram, Kind
-from causaldiagrams.render import lettering
+from causaldiagrams.render import combs, lettering
+from causaldiagrams.render.captions import Captions
 from causaldiagrams.render.layout.columns import STRAIGHT, WIRE_SPACING
-from causaldiagrams.render.layout.order import reduce_crossings
-from causaldiagrams.render.layout.place import place
-from causaldiagrams.render.layout.planar import embed_upward
-from causaldiagrams.render.layout.rows import Rows, assign_rows
-from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole, Wiring
-from causaldiagrams.render.panel import AXES, Captions, Panel
+from causaldiagrams.render.layout.rows import Rows
+from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole
+from causaldiagrams.render.panel import AXES, Panel
 from causaldiagrams.render.scene import (
     Colour,
     Ellipse,
@@ -21,50 +18,57 @@ from causaldiagrams.render.scene import (
     Path,
     Scene,
     Style,
-    doubled,
     label,
     polyline,
     rectangle,
+    styled,
 )
+from causaldiagrams.render.shapes import Axes, BoxShape, wire_style
 
 _DOT_RADIUS = 2.3
 _GROUND = ((0, 6), (2.3, 4), (4.6, 1.8))  # how far along each bar is, and half its length
-_LARGEST_LABEL_IN_TRIANGLE = 32, 17  # across and along; a larger one gets a blunt triangle
-_SHORTEST_BARE_WIRE = 52  # with its labels
-_MOST_NODES_TO_RETRY = 150
+_NAME_GAP = 2.5  # between a wire and its type
 
 
 class Drawing:
-    """A panel, laid out. `length` is measured along the wires."""
+    """A panel and its rows. A `plain` one has no highlights."""
 
-    def __init__(self, panel: Panel, direction: str, captions: Captions) -> None:
-        self._panel, self._captions = panel, captions
-        self._across, self._along = AXES[direction]
-        self.rows = _ordered_rows(panel.diagram, any_parent_order=not captions.list_parents)
-        for row in self.rows:
-            for node in row:
-                node.breadth, node.depth = self._least_size(node)
-        place(self.rows)
-        self._half_depths = [max((node.depth for node in row), default=0) / 2 for row in self.rows]
-        filled = [row[0] for row in self.rows if row]
-        self._ends = (self._floor(filled[0]), self._ceiling(filled[-1])) if filled else (0.0, 0.0)
-        self.length = self._ends[1] - self._ends[0]
+    def __init__(self, panel: Panel, rows: Rows, direction: str, captions: Captions, plain: bool) -> None:
+        self.rows, self._captions = rows, captions
+        self._panel = panel._replace(matched=(), made=()) if plain else panel
+        self._axes = Axes(*AXES[direction])
+        self._at, self._curve = self._axes.at, self._axes.curve
+        self._nodes = [node for row in rows for node in row if node.role is not NodeRole.BEND]
+        self._shapes = {
+            node: BoxShape(node, captions.line(node.label), captions.look(node.label), self._axes)
+            for node in self._nodes
+            if node.label and node.role is NodeRole.BOX and not node.is_gap
+        }
+        for node in self._nodes:
+            node.breadth, node.depth = self._least_size(node)
+        self._half_depths = [max((node.depth for node in row), default=0) / 2 for row in rows]
 
-    def scene(self, length: float = 0) -> Scene:
-        """The picture, with its boundary wires drawn out to make it `length` long."""
-        if not any(self.rows):
-            return Scene([rectangle(0j, 22 + 22j, Style(Colour.MUTED, thickness=0.5, dashed=True))])
-        length = max(length, _SHORTEST_BARE_WIRE * (len(self.rows) == 2))
-        extra = max(0.0, length - self.length) / 2
-        nodes = [node for row in self.rows for node in row if node.role is not NodeRole.BEND]
-        marks: list[Mark] = [self._wire(edge, extra) for node in nodes for edge in node.outs]
-        for node in nodes:
-            marks += self._marks(node, extra)
-        ends = self._ends[0] - extra, self._ends[1] + extra
-        return Scene(marks, [self._at(nodes[0].x, y) for y in ends])
+    def bounds(self) -> list[complex]:
+        """Two corners of each node, as `x + yj`."""
+        return [
+            complex(node.x + side * node.breadth / 2, node.y + side * self._half_depths[node.row])
+            for row in self.rows
+            for node in row
+            for side in (-1, 1)
+        ]
 
-    def _at(self, x: float, y: float) -> complex:
-        return x * self._across + y * self._along
+    def scene(self, frame: Sequence[complex] = ()) -> Scene:
+        """The picture. It reaches as far as the points of `frame`, up and down the page."""
+        if not self._nodes:
+            return Scene([rectangle(0j, 22 + 22j, styled("frame"))])
+        marks: list[Mark] = [self._wire(edge) for node in self._nodes for edge in node.outs]
+        for node in self._nodes:
+            marks += self._marks(node)
+        if self._panel.gaps:
+            outline, *in_holes = self._comb()
+            marks = [outline, *marks, *in_holes]
+        inside = self._at(self._nodes[0].x, self._nodes[0].y).real
+        return Scene(marks, [complex(inside, self._at(point.real, point.imag).imag) for point in frame])
 
     def _floor(self, node: Node) -> float:
         return node.y - self._half_depths[node.row]
@@ -72,83 +76,76 @@ class Drawing:
     def _ceiling(self, node: Node) -> float:
         return node.y + self._half_depths[node.row]
 
-    def _lines(self, node: Node) -> list[str]:
-        if node.label:
-            return lettering.wrap(self._captions.of(node.label))
-        diagram = self._panel.diagram
-        return lettering.wrap((diagram.dom if node.role is NodeRole.INPUT else diagram.cod)[node.index], 20)
+    def _style(self, edge: Edge, name: str = "wire") -> Style:
+        return wire_style(self._captions.styles[edge.wire_type], name)
 
-    def _label_size(self, node: Node) -> tuple[float, float]:
-        """Across the wires, and along them."""
-        size = lettering.extent(self._lines(node), lettering.NORMAL if node.label else lettering.SMALL)
-        return (size.real, size.imag) if self._across == 1 else (size.imag, size.real)
+    def _lines(self, node: Node) -> Sequence[lettering.Line]:
+        return lettering.wrap(self._captions.wire((node.ins or node.outs)[-1].wire_type), 20)
 
     def _least_size(self, node: Node) -> tuple[float, float]:
         match node.role:
-            case NodeRole.BEND | NodeRole.COPY:
+            case NodeRole.COPY:
                 return 0, 0
             case NodeRole.DISCARD:
                 return 2 * _GROUND[0][1], _GROUND[-1][0]
             case NodeRole.SWAP:
                 return WIRE_SPACING, 22
-        across, along = self._label_size(node)
-        if node.role is not NodeRole.BOX:
-            return across if across > 12 else 0, along + 3
-        tips = (not node.ins) + (not node.outs)
-        if tips and self._is_sharp(node):
-            return max(2 * across + 10, 26), 2 * max(along, 10) + 3 * tips + across / 6
-        across = max(across + 10, 19)
-        return across, max(along + 8, 18) + tips * _blunt_tip(across)
-
-    def _is_sharp(self, node: Node) -> bool:
-        across, along = self._label_size(node)
-        return across <= _LARGEST_LABEL_IN_TRIANGLE[0] and along <= _LARGEST_LABEL_IN_TRIANGLE[1]
-
-    def _marks(self, node: Node, extra: float) -> Sequence[Mark]:
-        match node.role:
+            case NodeRole.BOX if node in self._shapes:
+                return self._shapes[node].least_size()
             case NodeRole.BOX:
-                return list(self._box(node))
+                return 0, combs.hole_depth(self._lines(node), self._axes)
+        across, along = self._axes.size_of(self._lines(node), lettering.SMALL)
+        if node.role is NodeRole.NAME:
+            return 2 * (across + _NAME_GAP) - 8, along - 2
+        return across if across > 12 else 0, along + 3
+
+    def _marks(self, node: Node) -> Sequence[Mark]:
+        low, high = node.y - node.depth / 2, node.y + node.depth / 2
+        match node.role:
+            case NodeRole.BOX if node in self._shapes:
+                panel = self._panel
+                highlights = "matched" * (node.index in panel.matched), "made" * (node.index in panel.made)
+                return list(self._shapes[node].marks(highlights, self._style))
             case NodeRole.COPY:
-                return [Ellipse(self._at(node.x, node.y), _DOT_RADIUS * (1 + 1j), Style(None, Colour.INK))]
+                centre = self._at(node.x, node.y)
+                return [Ellipse(centre, _DOT_RADIUS * (1 + 1j), self._style(node.ins[0], "copy"))]
             case NodeRole.DISCARD:
-                bars = [(self._at(node.x, self._floor(node) + y), half * self._across) for y, half in _GROUND]
-                return [polyline([middle - half, middle + half], Style()) for middle, half in bars]
+                style = self._style(node.ins[0], "discard")
+                bars = [(self._floor(node) + y, half) for y, half in _GROUND]
+                return [polyline([self._at(node.x + x, y) for x in (-half, half)], style) for y, half in bars]
             case NodeRole.SWAP:
-                low, high = node.y - node.depth / 2, node.y + node.depth / 2
-                ends = [(a.head_x, b.tail_x) for a, b in zip(node.ins, reversed(node.outs), strict=True)]
-                return [Path([(self._at(a, low),), self._curve(a, low, b, high)]) for a, b in ends]
+                return self._through(node.ins, node.outs[::-1], low, high)
+            case NodeRole.BOX:
+                return self._through(node.ins[:-1], node.outs[:-1], low, high)
+        lines, colour = self._lines(node), self._style((node.ins or node.outs)[0]).stroke or Colour.INK
+        if node.role is NodeRole.NAME:
+            x = node.x + _NAME_GAP + self._axes.size_of(lines, lettering.SMALL)[0] / 2
+            name = label(self._at(x, node.y), lines, lettering.SMALL, 0.5, colour, "wire label")
+            return [*self._through(node.ins, node.outs, low, high), *name]
         outwards = -1 if node.role is NodeRole.INPUT else 1
         end = self._ceiling(node) if node.role is NodeRole.INPUT else self._floor(node)
-        anchor = (1 - outwards * self._along.real) / 2
-        beyond = extra + (3 if anchor != 0.5 else (node.depth + 3) / 2)
-        return label(self._at(node.x, end + outwards * beyond), self._lines(node), lettering.SMALL, anchor)
+        anchor = (1 - outwards * self._axes.along.real) / 2
+        at = self._at(node.x, end + outwards * (3 if anchor != 0.5 else (node.depth + 3) / 2))
+        return label(at, lines, lettering.SMALL, anchor, colour, "wire label")
 
-    def _box(self, node: Node) -> Iterator[Mark]:
-        assert node.label
-        corners, label_y = self._outline(node)
-        fill = Colour.MATCHED if node.index in self._panel.matched else Colour.PAPER
-        style = Style(Colour.MADE, fill, 1.3) if node.index in self._panel.made else Style(Colour.INK, fill)
-        is_gap = node.index in self._panel.gaps
-        if is_gap:
-            style = Style(Colour.MUTED, thickness=0.5, dashed=True)
-        outline = polyline([self._at(node.x + x, node.y + y) for x, y in corners], style, closed=True)
-        yield from doubled(outline) if node.label.kind is Kind.DETERMINISTIC else [outline]
-        colour = Colour.MUTED if is_gap else Colour.INK
-        yield from label(self._at(node.x, node.y + label_y), self._lines(node), colour=colour)
+    def _through(self, ins: list[Edge], outs: list[Edge], low: float, high: float) -> list[Path]:
+        return [
+            Path([(self._at(a.head_x, low),), self._curve(a.head_x, low, b.tail_x, high)], self._style(a))
+            for a, b in zip(ins, outs, strict=True)
+        ]
 
-    def _outline(self, node: Node) -> tuple[list[tuple[float, float]], float]:
-        """The corners of a box, and the height of its label. A side that has no wires comes to a point."""
-        x, y = node.breadth / 2, node.depth / 2
-        across, along = self._label_size(node)
-        tips = (not node.ins) + (not node.outs)
-        sharp = tips > 0 and self._is_sharp(node)
-        tip = node.depth / tips if sharp else _blunt_tip(max(across + 10, 19))
-        low = [(-x, -y), (x, -y)] if node.ins else [(-x, tip - y), (0, -y), (x, tip - y)]
-        high = [(x, y), (-x, y)] if node.outs else [(x, y - tip), (0, y), (-x, y - tip)]
-        towards_base = bool(node.outs) - bool(node.ins)
-        return list(dict.fromkeys(low + high)), towards_base * (y - along / 2 - 2.5 if sharp else tip / 2)
+    def _comb(self) -> list[Mark]:
+        holes = []
+        for node in self._nodes:
+            if node.is_gap:
+                x = node.ins[-1].head_x
+                holes.append(combs.Hole(x - 9, x, node.y, self._lines(node), self._style(node.ins[-1])))
+        xs, ys = zip(*((point.real, point.imag) for point in self.bounds()), strict=True)
+        margin = combs.MARGIN * (1 + 1j)
+        low, high = complex(min(xs), min(ys)) - margin, complex(max(xs), max(ys)) + margin
+        return combs.comb_marks(holes, low, high, self._axes)
 
-    def _wire(self, edge: Edge, extra: float) -> Path:
+    def _wire(self, edge: Edge) -> Path:
         """From the tail of `edge`, through any bends. It is straight within rows, and curves between them."""
         tail = edge.tail
         if tail.role is NodeRole.COPY:
@@ -158,7 +155,7 @@ class Drawing:
         else:
             x, y = (
                 edge.tail_x,
-                self._ceiling(tail) - extra if tail.role is NodeRole.INPUT else tail.y + tail.depth / 2,
+                self._ceiling(tail) if tail.role is NodeRole.INPUT else tail.y + tail.depth / 2,
             )
             steps = [(self._at(x, y),)]
         while True:
@@ -171,17 +168,13 @@ class Drawing:
             if edge.head.role is not NodeRole.BEND:
                 break
             edge = edge.head.outs[0]
-        end = self._entry(edge.head, extra)
-        return Path([*steps, (self._at(x, end),)] if end > y else steps)
+        end = self._entry(edge.head)
+        return Path([*steps, (self._at(x, end),)] if end > y else steps, self._style(edge))
 
-    def _entry(self, node: Node, extra: float) -> float:
+    def _entry(self, node: Node) -> float:
         if node.role in (NodeRole.OUTPUT, NodeRole.DISCARD):
-            return self._floor(node) + (extra if node.role is NodeRole.OUTPUT else 0)
+            return self._floor(node)
         return node.y - node.depth / 2
-
-    def _curve(self, x0: float, y0: float, x1: float, y1: float) -> tuple[complex, ...]:
-        ease = 0.55 * (y1 - y0)
-        return self._at(x0, y0 + ease), self._at(x1, y1 - ease), self._at(x1, y1)
 
     def _leg(self, edge: Edge) -> tuple[complex, ...]:
         """A quarter of an ellipse; but a leg that must clear a node or a wire sets off steeply."""
@@ -202,19 +195,3 @@ class Drawing:
         else:
             first = self._at(dot.x + 0.55 * across, dot.y)
         return first, self._at(x, y - 0.55 * rise), self._at(x, y)
-
-
-def _blunt_tip(breadth: float) -> float:
-    return min(12.0, max(8.0, breadth / 5))
-
-
-def _ordered_rows(diagram: Diagram, any_parent_order: bool) -> Rows:
-    attempts = []
-    for trunks in (True, False):
-        wiring = Wiring(diagram, any_parent_order)
-        planar = embed_upward(wiring)
-        rows = assign_rows(wiring, planar, trunks)
-        attempts.append((0 if planar else reduce_crossings(rows), rows))
-        if not attempts[0][0] or len(wiring.inner) > _MOST_NODES_TO_RETRY:
-            break
-    return min(attempts, key=lambda attempt: attempt[0])[1]

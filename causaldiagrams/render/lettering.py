@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -88,6 +88,22 @@ def joined(parts: Iterable[Line], separator: str = "") -> Line:
         return "".join(map(str, pieces))
     pieces = [one_line(piece) if isinstance(piece, str) else piece for piece in pieces]
     return Styled(tuple(run for piece in pieces for run in runs(piece)))
+
+
+def in_script(inner: Iterable[Run], script: str, tight: bool = False) -> list[Run]:
+    """These runs, put inside a script. One that is `tight` has no spaces."""
+    space = "" if script and tight else " "
+    return [Run(run.text.replace(" ", space), run.italic, script + run.script) for run in inner]
+
+
+def substituted(text: str, labels: Mapping[str, Styled]) -> Styled:
+    """`text`, with a label in place of each of these words."""
+    words = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, sorted(labels, key=len)[::-1]))})(?![\w.(])")
+    found: list[Run] = []
+    for number, part in enumerate(_SUBSCRIPT.split(one_line(text))):
+        for piece in words.split(part.strip("{}") if number % 2 else part):
+            found += in_script(runs(labels.get(piece, piece)), "_" * (number % 2))
+    return Styled(tuple(found))
 
 
 def wrap(text: Line, columns: int = 30) -> Sequence[Line]:

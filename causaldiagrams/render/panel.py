@@ -1,14 +1,13 @@
-"""What is to be drawn of one diagram, and which way it is read."""
+"""What is to be drawn of one diagram, which way it is read, and what its author has asked for."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, OutcomeState, generators_within
-from causaldiagrams.diagram.printing import show_label
+from causaldiagrams.diagram import Diagram
+from causaldiagrams.elaborate.styles import StyleSheet
 
 # Where on the page the directions across the wires and along them point.
 AXES: dict[str, tuple[complex, complex]] = {
@@ -17,8 +16,6 @@ AXES: dict[str, tuple[complex, complex]] = {
     "down": (1, 1j),
     "left": (1j, -1),
 }
-
-_LONGEST_MECHANISM = 22  # characters; past this, the wires alone say who the parents are
 
 
 class Panel(NamedTuple):
@@ -30,40 +27,16 @@ class Panel(NamedTuple):
     gaps: Collection[int] = frozenset()  # boxes that stand for the holes of a comb
 
 
-class Captions:
-    """What the boxes of one figure say. Mechanisms name their DAG only where there are several."""
+class Presentation(NamedTuple):
+    """A file's styles, and the options of `render`."""
 
-    def __init__(self, diagrams: Sequence[Diagram]) -> None:
-        mechanisms = {box for diagram in diagrams for box in diagram.boxes if isinstance(box, Mechanism)}
-        self._name_dags = len({box.dag for box in mechanisms}) > 1
-        self.list_parents = all(len(_with_parents(box)) <= _LONGEST_MECHANISM for box in mechanisms)
-        self._conditionals: dict[Label, str] = {}
-        seen = Counter[str]()
-        for box in dict.fromkeys(box for diagram in diagrams for box in diagram.boxes):
-            if isinstance(box, Conditional):
-                seen[text := _conditional(box)] += 1  # different boxes never look the same
-                self._conditionals[box] = text if seen[text] == 1 else f"{text} ({seen[text]})"
-
-    def of(self, box: Label) -> str:
-        if isinstance(box, OutcomeState):
-            return f"{box.cod[0]} = {box.name}"
-        if not isinstance(box, Mechanism):
-            return self._conditionals.get(box, box.name)
-        text = (_with_parents(box) if self.list_parents else box.name).replace("<->", "↔")
-        return f"{box.dag}[{text}]" if self._name_dags else text
+    styles: StyleSheet = StyleSheet()
+    plain: bool = False  # no highlights, and no names of rules
+    wire_labels: bool = False
+    folded: bool = False  # every `let`, `[R || T]` and comb
 
 
-def _with_parents(box: Label) -> str:
-    return f"{box.name} | {', '.join(box.dom)}" if box.dom else box.name
-
-
-def _conditional(box: Conditional) -> str:
-    """A query as it is typed. Any other conditional says what it is made from."""
-    joint, first = box.joint, next(iter(box.joint.boxes), box)
-    if isinstance(first, Mechanism) and (text := show_label(box, first.dag)).startswith("P("):
-        return text.replace("`", "").replace("<->", "↔")
-    parts = [label.name for label in generators_within(joint.boxes) if not isinstance(label, Mechanism)]
-    return _with_parents(box._replace(name=", ".join(box.cod))) + f" from {', '.join(parts)}" * bool(parts)
+UNSTYLED = Presentation()
 
 
 def require_direction(direction: str) -> None:

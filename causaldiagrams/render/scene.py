@@ -22,6 +22,7 @@ class Colour(Enum):
     MADE = "#1465c0"  # outlines the boxes that the last step made
     FAILED = "#c62828"
     BAR = "#5b9bd5"
+    SHADE = "#f0f0f0"
     # What a `style` can ask for: each for lines, and then paler for the inside of a box.
     GREY, PALE_GREY = "#6e6e6e", "#e0e0e0"
     RED, PALE_RED = "#cc3311", "#f8d3cb"
@@ -57,8 +58,9 @@ STYLES: dict[str, dict[str, Colour | float | None]] = {
     "copy": {"stroke": None, "fill": Colour.INK},
     "box": {"fill": Colour.PAPER},
     "dot": {"fill": Colour.PAPER},
-    "comb": {},
+    "comb": {"fill": Colour.SHADE},
     "variable": {"fill": Colour.PAPER},
+    "group": {"stroke": Colour.MUTED},
     "arrow": {},
     "arrowhead": {"stroke": None, "fill": Colour.INK},
     "frame": {"stroke": Colour.MUTED, "thickness": 0.5, "dashed": True},

@@ -14,6 +14,7 @@ DARK_COLOURS = {
     "--cd-matched": "#6b5010",
     "--cd-made": "#7db8ff",
     "--cd-failed": "#ff8a80",
+    "--cd-shade": "#2c2f35",
     "--cd-bar": "#35699c",
     **{
         f"--cd-{prefix}{name}": value

@@ -90,7 +90,7 @@ def _words(text: str, script: str) -> list[Run]:
     if script and text.isascii() and text.isalpha() and len(text) <= _LONGEST_PRODUCT:
         return [Run(letter, True, script) for letter in text]
     text = text.replace("-", "−").replace("*", "∗") if script else text
-    return [run._replace(script=script + run.script) for run in lettering.runs(text)]
+    return lettering.in_script(lettering.runs(text), script)
 
 
 def _under_command(command: str, run: Run) -> Run:

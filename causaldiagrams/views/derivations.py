@@ -9,9 +9,12 @@ from causaldiagrams.causal.certificate import Certificate
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.render.diagrams import ChainStep, draw_proofs
 from causaldiagrams.render.figure import Figure
+from causaldiagrams.render.panel import UNSTYLED, Presentation
 
 
-def draw_derivation(certificate: Certificate, direction: str = "up") -> Figure:
+def draw_derivation(
+    certificate: Certificate, direction: str = "up", presentation: Presentation = UNSTYLED
+) -> Figure:
     """The lemmas, and then the theorem."""
     chains, shown = [], certificate.chains()
     for number, chain in enumerate(shown, 1):
@@ -21,7 +24,7 @@ def draw_derivation(certificate: Certificate, direction: str = "up") -> Figure:
             for (before, after), line in zip(pairwise(diagrams), chain[1:], strict=True)
         ]
         chains.append((f"lemma {number}" * (number < len(shown)), diagrams[0], steps))
-    return draw_proofs(chains, direction)
+    return draw_proofs(chains, direction, presentation)
 
 
 def _surplus(diagram: Diagram, other: Diagram) -> set[int]:

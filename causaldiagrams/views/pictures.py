@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram.shorthand import unfolded
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import dag_for, identification
 from causaldiagrams.elaborate.results import Result, Step, Verdict
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.figure import Figure
+from causaldiagrams.render.folding import dag_of_comb, fold, only_box
+from causaldiagrams.render.panel import Panel, Presentation
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.views.catalogue import Entry, catalogue, named
+from causaldiagrams.views.derivations import draw_derivation
 
 if TYPE_CHECKING:
+    from causaldiagrams.causal.certificate import Certificate
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.views.values import Printable
 
@@ -28,10 +35,22 @@ _MOST_ALTERNATIVES = 2
 
 
 class Illustrator:
-    """Draws what a scope declares. With `normal`, terms are drawn in normal form and not as written."""
+    """Draws what a scope declares. With `normal`, terms are drawn in normal form and not as written.
 
-    def __init__(self, scope: Scope, direction: str | None = None, normal: bool = False) -> None:
+    The other options are those of a `Presentation`.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        direction: str | None = None,
+        normal: bool = False,
+        plain: bool = False,
+        wire_labels: bool = False,
+        folded: bool = False,
+    ) -> None:
         self.scope, self.normal = scope, normal
+        self.presentation = Presentation(scope.styles, plain, wire_labels, folded)
         self.direction, self.dag_direction = direction or "up", direction
 
     def drawable(self) -> Iterator[Entry]:
@@ -53,6 +72,21 @@ class Illustrator:
         return self.entry(entries[0])
 
     def entry(self, entry: Entry) -> Figure:
+        """A `let` that is folded is defined by an equation."""
+        inner = self._within(entry.scope)
+        if entry.sort is Sort.LET and isinstance(term := entry.meaning, Diagram) and not self.normal:
+            with placed(entry.place):
+                box = only_box(fold(Panel(term), inner.presentation).diagram)
+                if box and not dag_of_comb(term):
+                    return inner.equation(term, unfolded(term))
+        return inner._declared(entry)
+
+    def _within(self, scope: Scope) -> Illustrator:
+        inner = copy(self)
+        inner.scope, inner.presentation = scope, self.presentation._replace(styles=scope.styles)
+        return inner
+
+    def _declared(self, entry: Entry) -> Figure:
         meaning = entry.meaning
         with placed(entry.place):
             if isinstance(meaning, Equation):
@@ -62,12 +96,15 @@ class Illustrator:
             dag = meaning if isinstance(meaning, Dag) else getattr(meaning, "dag", None)
             if dag is None:
                 raise InputError(f"the {entry.sort} `{entry.name}` has no picture")
-            return draw_dag(dag, self.dag_direction)
+            return self.dag(dag)
+
+    def dag(self, dag: Dag) -> Figure:
+        return draw_dag(dag, self.dag_direction, self.presentation)
 
     def named(self, name: str) -> Figure | None:
         """The picture of what is declared by that name, if anything but a type is."""
         found = [entry for entry in named(catalogue(self.scope), name) if type(entry.meaning) is not tuple]
-        return self.entry(found[0]) if found else None
+        return self._within(found[0].scope)._declared(found[0]) if found else None
 
     def terms(self, terms: Sequence[s.Term], within: s.Name | None) -> Figure:
         """A term, or the two sides of an equation."""
@@ -75,9 +112,7 @@ class Illustrator:
         reader = TermReader(scope, scope.dag(within) if within else None, with_values=True)
         if len(terms) == 2:
             lhs, rhs = reader.equal_sides(terms)
-            return self._equation(lhs, rhs)
-        if isinstance(term, s.Comb) and not self.normal:
-            return diagrams.draw_comb(scope.dag(term.dag), self.direction)
+            return self.equation(lhs, rhs)
         if isinstance(term, s.QueryTerm):
             return self.formula(identification(term, within, (), scope)())
         if isinstance(term, s.Probe):
@@ -89,13 +124,20 @@ class Illustrator:
             raise NotIdentifiable(str(identified))
         return self.diagram(identified.formula.diagram())
 
+    def derivation(self, certificate: Certificate) -> Figure:
+        return draw_derivation(certificate, self.direction, self.presentation)
+
     def result(self, result: Result) -> Figure:
         """A proof, or the two sides of what is refuted outright."""
-        first = result.steps[0]
+        first, inner = result.steps[0], copy(self)
+        inner.presentation = self.presentation._replace(styles=self.presentation.styles.at(result.place))
         if result.verdict is Verdict.REFUTED and result.ok and first.target is not None:
-            return self._equation(first.source, first.target, equal=False)
-        links = [link for step in result.steps for link in self._links(step)]
-        return diagrams.draw_proof(self._shown(first.source), links, self.direction)
+            return inner.equation(first.source, first.target, equal=False)
+        return inner._proof(result.steps)
+
+    def _proof(self, steps: Sequence[Step]) -> Figure:
+        first, links = self._shown(steps[0].source), [link for step in steps for link in self._links(step)]
+        return diagrams.draw_proof(first, links, self.direction, presentation=self.presentation)
 
     def _claim(self, equation: Equation, place: Place) -> Figure:
         if equation.result:
@@ -103,9 +145,9 @@ class Illustrator:
         if equation.support is not None:
             return self.diagram(equation.lhs)
         if equation.theorem.get():
-            return self._equation(equation.lhs, equation.rhs)
+            return self.equation(equation.lhs, equation.rhs)
         unproved = Step(place, equation.lhs, equation.rhs, "use", reason="unproved")
-        return diagrams.draw_proof(self._shown(equation.lhs), [*self._links(unproved)], self.direction)
+        return self._proof([unproved])
 
     def _links(self, step: Step) -> Iterator[diagrams.ChainStep]:
         if step.found:
@@ -131,11 +173,19 @@ class Illustrator:
                 )
         return diagram.normal if self.normal else diagram
 
-    def diagram(self, diagram: Diagram) -> Figure:
-        return diagrams.draw_diagram(self._shown(diagram), self.direction)
+    def diagram(self, diagram: Diagram, made: Collection[int] = ()) -> Figure:
+        shown = self._shown(diagram)
+        if (name := dag_of_comb(shown)) and name in self.scope.objects.meanings:
+            dag, folded = (
+                self.scope.dag(s.Name(name, Place(""))),
+                fold(Panel(shown), self.presentation).diagram,
+            )
+            return diagrams.draw_comb(dag, self.direction, self.presentation, only_box(folded))
+        return diagrams.draw_diagram(shown, self.direction, made, self.presentation)
 
-    def _equation(self, lhs: Diagram, rhs: Diagram, equal: bool = True) -> Figure:
-        return diagrams.draw_equation(self._shown(lhs), self._shown(rhs), self.direction, equal)
+    def equation(self, lhs: Diagram, rhs: Diagram, equal: bool = True) -> Figure:
+        sides = self._shown(lhs), self._shown(rhs)
+        return diagrams.draw_equation(*sides, self.direction, equal, self.presentation)
 
     def _probe(self, probe: s.Probe, within: s.Name | None) -> Figure:
         from causaldiagrams.elaborate.modelling.probes import choice_of

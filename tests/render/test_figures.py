@@ -1,4 +1,6 @@
 from collections import Counter
+from itertools import pairwise
+from random import Random
 
 import pytest
 
@@ -6,11 +8,22 @@ import causaldiagrams as cd
 from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Generator
 from causaldiagrams.render import lettering
 from causaldiagrams.render.diagrams import ChainStep, draw_comb, draw_diagram, draw_equation, draw_proof
 from causaldiagrams.render.scene import Colour, Path, Text
-from tests.render.geometry import Picture, bounds, chain, depth_inside, points_of
+from tests.render.geometry import (
+    DIRECTIONS,
+    Picture,
+    bounds,
+    chain,
+    depth_inside,
+    points_of,
+    segments_cross,
+    text_corners,
+)
+from tests.support import seeds
 
 THEORY = cd.loads("""
     type X
@@ -105,8 +118,21 @@ def test_a_failed_step_stays_beside_what_was_expected():
     assert found["g"].at.real < found["expected"].at.real < found["d"].at.real
 
 
-def test_a_comb_has_a_gap_for_each_observed_variable():
-    assert labels_within(draw_comb(THEORY.dag("H")), lambda style: style.dashed) == ["B", "R"]
+@pytest.mark.parametrize("direction", DIRECTIONS)
+@pytest.mark.parametrize("seed", seeds(5))
+def test_a_comb_holds_its_mechanisms_and_has_a_hole_for_each_observed_variable(seed, direction):
+    rng, names = Random(seed), ["first", "B", "C", "D", "last one"]
+    parents = {name: rng.sample(names[:at], min(at, rng.randint(0, 2))) for at, name in enumerate(names)}
+    figure = draw_comb(Dag("G", parents, latent=["B"], confounded=[("C", "last one")]), direction)
+    comb, *boxes = map(points_of, outlines(figure))
+
+    def is_inside(point):  # a ray from it crosses the outline an odd number of times
+        far = point + 9000 + 37j
+        return sum(segments_cross(point, far, a, b) for a, b in pairwise([*comb, comb[0]])) % 2 == 1
+
+    assert len(boxes) == 6 and all(is_inside(corner) for box in boxes for corner in box)
+    outside = [text.line for text in texts(figure) if not any(map(is_inside, text_corners(text)))]
+    assert sorted(outside) == ["C", "D", "first", "last one"]
 
 
 def test_the_empty_diagram_is_visible():

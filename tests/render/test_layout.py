@@ -81,7 +81,7 @@ def test_the_legs_of_copies_are_put_in_an_order_that_avoids_crossings():
         (Diagram.swap(["X", "Y"], ["Z", "W"]), 4),
         (Diagram.copy(["X", "Y"]), 1),
         (Diagram.swap("X", "X") >> chain(3) @ chain(2) >> box("m", 2, 1), 1),
-        (conditional(Dag("G", {"A": [], "B": [], "C": ["A", "B"], "D": ["A", "B"]}), "CD"), 1),
+        (conditional(Dag("G", {"A": [], "B": [], "C": ["A", "B"], "D": ["A", "B"]}), "CD"), 0),
     ],
 )
 def test_wires_cross_no_more_than_they_must(diagram, fewest):

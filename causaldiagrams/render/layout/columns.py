@@ -7,12 +7,14 @@ springs, which centres a copy under its legs.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
 from math import inf
 
 from causaldiagrams.render.layout.rows import Rows
 from causaldiagrams.render.layout.spacing import Gap, remove_overlaps
+from causaldiagrams.render.layout.twins import AcyclicMerger, Twins
 from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole
 
 Pull = tuple[int, float, float]  # another column, how far from it to stand, and how much that matters
@@ -49,15 +51,29 @@ def _rigid_edges(row: list[Node]) -> list[Edge]:
     return [edge for edge in edges if edge not in crossed] + (chains[-1] if chains else [])
 
 
+def _shared_feet(panels: Sequence[Rows], foot: dict[Node, Node], twins: Twins) -> dict[Node, Node]:
+    """Join the columns of twins; but never two of one panel, which would bend it to the shape of another."""
+    merger = AcyclicMerger((foot[a], foot[b]) for rows in panels for row in rows for a, b in pairwise(row))
+    spanned = {foot[node]: {index} for index, rows in enumerate(panels) for row in rows for node in row}
+    for twin in twins:
+        one, other = merger.find(foot[twin.old]), merger.find(foot[twin.new])
+        if spanned[one].isdisjoint(spanned[other]) and merger.merge(one, other):
+            spanned[merger.find(one)] = spanned[one] | spanned[other]
+    return {node: merger.find(its_foot) for node, its_foot in foot.items()}
+
+
 class Columns:
     """Nodes that share their `x`, numbered so that each column comes after those to its left."""
 
-    def __init__(self, rows: Rows, crossed: set[Edge]) -> None:
+    def __init__(self, panels: Sequence[Rows], crossed: set[Edge], twins: Twins) -> None:
+        rows = [row for its_rows in panels for row in its_rows]
         self._crossed = crossed
         foot: dict[Node, Node] = {}
         for row in rows:
             foot |= {node: node for node in row if node not in foot}
             foot |= {edge.head: foot[edge.tail] for edge in _rigid_edges(row)}
+        if twins:
+            foot = _shared_feet(panels, foot, twins)
         # A bend has no breadth, so one of a column's stands for them all.
         first_bends: dict[Node, Node] = {}
         measured = [

@@ -1,30 +1,20 @@
-"""Layer assignment: puts nodes in rows, and bends in long edges so that each joins adjacent rows."""
+"""Puts ranked nodes in rows, and bends in long edges so that each joins adjacent rows."""
 
 from __future__ import annotations
 
 from itertools import groupby
 
-import graphviz
-
 from causaldiagrams.base import limits
-from causaldiagrams.render.dot import run_dot
 from causaldiagrams.render.layout.wiring import Edge, Node, NodeRole, Wiring
 
 Rows = list[list[Node]]
 
-_BETWEEN_ROWS = (
-    NodeRole.COPY,
-    NodeRole.DISCARD,
-)  # these take the odd rows, so that boxes line up in the even ones
 
-
-def assign_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
-    """The rows, inputs first and outputs last. If the wiring is `planar`, no wires cross.
+def fill_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
+    """The rows of ranked nodes, inputs first and outputs last. If the wiring is `planar`, no wires cross.
 
     Neighbouring legs of a copy share a stem as far as they can. With `trunks`, all of them do.
     """
-    _rank(wiring)
-    _stack_separate_halves(wiring)
     for node in list(wiring.inner):
         if node.role is NodeRole.COPY and node.any_order:
             if trunks and not planar:
@@ -36,37 +26,6 @@ def assign_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
         node.row = renumbered[node.row]
     _add_bends(wiring)
     return _left_to_right(wiring, len(used))
-
-
-def _rank(wiring: Wiring) -> None:
-    """Graphviz chooses the rows that make the wires shortest."""
-    names = {node: str(index) for index, node in enumerate(wiring.inner)}
-    names |= dict.fromkeys([wiring.bottom, *wiring.inputs], "bottom")
-    names |= dict.fromkeys([wiring.top, *wiring.outputs], "top")
-    graph = graphviz.Digraph(graph_attr={"phase": "1", "nslimit1": "4"})
-    graph.edge("bottom", "top")
-    for node, name in names.items():
-        for edge in node.outs:
-            if name != names[edge.head]:
-                same_rank = edge.head.role in _BETWEEN_ROWS and node.role not in _BETWEEN_ROWS
-                graph.edge(name, names[edge.head], minlen=str(1 - same_rank), weight=str(1 - edge.hidden))
-    ranked = run_dot(graph, "rank").nodes
-    for node, name in names.items():
-        node.row = 2 * int(ranked[name]) + (node.role in _BETWEEN_ROWS)
-
-
-def _stack_separate_halves(wiring: Wiring) -> None:
-    """If nothing joins the inputs to the outputs, put all that hangs on the inputs below the rest."""
-    lower, stack = set(wiring.inputs), list(wiring.inputs)
-    while stack:
-        node = stack.pop()
-        near = {end for edge in node.ins + node.outs if not edge.hidden for end in (edge.tail, edge.head)}
-        stack += near - lower
-        lower |= near
-    if wiring.outputs and lower.isdisjoint(wiring.outputs):
-        lift = 2 * wiring.top.row
-        for node in [*wiring.nodes, wiring.top]:
-            node.row += 0 if node in lower else lift
 
 
 def _share_stems(copy: Node, wiring: Wiring) -> None:
@@ -81,7 +40,7 @@ def _share_stems(copy: Node, wiring: Wiring) -> None:
                 node.outs += run
                 continue
             fork = Node(NodeRole.COPY)
-            fork.any_order, fork.outs, fork.ins = True, run, [Edge(node, fork)]
+            fork.any_order, fork.outs, fork.ins = True, run, [Edge(node, fork, wire_type=run[0].wire_type)]
             fork.row = min(leg.head.row for leg in run) // 2 * 2 - 1
             for leg in run:
                 leg.tail = fork
@@ -98,7 +57,7 @@ def _add_bends(wiring: Wiring) -> None:
         head, last = edge.head, edge
         for row in range(edge.tail.row + 1, head.row):
             bend = last.head = Node(NodeRole.BEND)
-            bend.row, bend.ins, bend.outs = row, [last], [Edge(bend, head)]
+            bend.row, bend.ins, bend.outs = row, [last], [Edge(bend, head, wire_type=edge.wire_type)]
             last = bend.outs[0]
         if last is not edge:
             head.ins[head.ins.index(edge)] = last

@@ -5,10 +5,13 @@ Everything here speaks as if the diagram were read upwards: `x` runs across the 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum, auto
+from typing import TypeAlias
 
-from causaldiagrams.diagram import Diagram, Label, Mechanism, StructuralMap
+from causaldiagrams.diagram import Diagram, Label, Mechanism, StructuralMap, Type
+
+PortOrders: TypeAlias = dict[Label, Type]  # by `port_key`
 
 
 class NodeRole(Enum):
@@ -18,6 +21,7 @@ class NodeRole(Enum):
     COPY = auto()
     DISCARD = auto()
     SWAP = auto()
+    NAME = auto()  # where a wire's type is written beside it
     BEND = auto()  # where a wire passes a row
     FRAME = auto()  # below or above everything; never drawn
 
@@ -32,6 +36,7 @@ class Node:
         "depth",
         "index",
         "ins",
+        "is_gap",
         "label",
         "outs",
         "position",
@@ -46,7 +51,8 @@ class Node:
         self.ins: list[Edge] = []
         self.outs: list[Edge] = []
         self.any_order = False  # of its outputs: a copy that nobody wrote
-        self.any_input_order = False  # a mechanism, whose parents are told apart by their types
+        self.any_input_order = False  # while the best order of its named ports is looked for
+        self.is_gap = False  # a hole of a comb, which its wires pass straight through
         self.row = 0
         self.position = 0  # grows from left to right along a row
         self.x = self.y = self.breadth = self.depth = 0.0
@@ -55,10 +61,10 @@ class Node:
 class Edge:
     """A hidden edge only keeps its head above its tail. Offsets are from the middles of the nodes."""
 
-    __slots__ = ("head", "head_offset", "hidden", "tail", "tail_offset")
+    __slots__ = ("head", "head_offset", "hidden", "tail", "tail_offset", "wire_type")
 
-    def __init__(self, tail: Node, head: Node, hidden: bool = False) -> None:
-        self.tail, self.head, self.hidden = tail, head, hidden
+    def __init__(self, tail: Node, head: Node, hidden: bool = False, wire_type: str = "") -> None:
+        self.tail, self.head, self.hidden, self.wire_type = tail, head, hidden, wire_type
         self.tail_offset = self.head_offset = 0.0
 
     @property
@@ -78,42 +84,80 @@ def join(tail: Node, head: Node, hidden: bool = False) -> Edge:
     return edge
 
 
+def port_key(box: Label) -> Label:
+    """The same for a mechanism in whatever order its parents were written."""
+    return box._replace(dom=tuple(sorted(box.dom))) if isinstance(box, Mechanism) else box
+
+
 class Wiring:
-    def __init__(self, diagram: Diagram, any_parent_order: bool = False) -> None:
+    """The boxes in `orders` take their inputs in that order, or for a start if `any_order`.
+
+    Each of `gaps` is a box with a row to itself.
+    """
+
+    def __init__(
+        self,
+        diagram: Diagram,
+        orders: PortOrders | None = None,
+        any_order: bool = False,
+        wire_labels: bool = False,
+        gaps: Collection[int] = (),
+    ) -> None:
         written = diagram.written
         self.inputs = [Node(NodeRole.INPUT, index) for index in range(len(written.dom))]
         self.outputs = [Node(NodeRole.OUTPUT, index) for index in range(len(written.cod))]
         self.inner = list(_box_nodes(written))
+        self.boxes = [node for node in self.inner if node.role is NodeRole.BOX]
         makers = [self.inputs[w] if box < 0 else self.inner[box] for w, box in enumerate(written.producer)]
         takers = list(zip(self.inner, written.box_inputs, strict=True))
         takers += [(node, (wire,)) for node, wire in zip(self.outputs, written.outputs, strict=True)]
         uses: list[list[Edge]] = [[] for _ in makers]
         for node, wires in takers:
-            node.ins = [Edge(makers[wire], node) for wire in wires]
-            node.any_input_order = bool(
-                any_parent_order and len(wires) > 1 and isinstance(node.label, Mechanism)
-            )
+            node.ins = [Edge(makers[wire], node, wire_type=written.wire_types[wire]) for wire in wires]
             for wire, edge in zip(wires, node.ins, strict=True):
                 uses[wire].append(edge)
+            if orders and node.label and (order := orders.get(port_key(node.label))):
+                node.any_input_order = any_order
+                _order_ports(node, order)
         met = _walk_back([*self.outputs, *(node for node in self.inner if node.label and not node.label.cod)])
-        for maker, edges in zip(makers, uses, strict=True):
-            self._connect(maker, sorted(edges, key=lambda edge: met.get(edge, len(met))))
+        for maker, edges, wire_type in zip(makers, uses, written.wire_types, strict=True):
+            is_named = any(edge.head.role is NodeRole.OUTPUT or edge.head.index in gaps for edge in edges)
+            if wire_labels and maker.role is NodeRole.BOX and maker.index not in gaps and not is_named:
+                maker = self._follow(maker, NodeRole.NAME, wire_type)
+            self._connect(maker, sorted(edges, key=lambda edge: met.get(edge, len(met))), wire_type)
         self.bottom, self.top = Node(NodeRole.FRAME), Node(NodeRole.FRAME)
+        self.strata: list[list[Node]] = [[]] if gaps else []  # each lies wholly above the one before
+        for node in self.boxes if gaps else ():
+            if node.index in gaps:
+                node.is_gap = True
+                self.strata += [[node], []]
+            else:
+                self.strata[-1].append(node)
 
     @property
     def nodes(self) -> list[Node]:
         return [*self.inputs, *self.inner, *self.outputs]
 
-    def _connect(self, maker: Node, uses: list[Edge]) -> None:
-        if len(uses) == 1:
-            maker.outs += uses
-            return
-        node = Node(NodeRole.COPY if uses else NodeRole.DISCARD)
-        node.any_order, node.outs = True, uses
-        for edge in uses:
-            edge.tail = node
-        join(maker, node)
+    def _follow(self, maker: Node, role: NodeRole, wire_type: str) -> Node:
+        node = Node(role)
+        join(maker, node).wire_type = wire_type
         self.inner.append(node)
+        return node
+
+    def _connect(self, maker: Node, uses: list[Edge], wire_type: str) -> None:
+        if len(uses) != 1:
+            maker = self._follow(maker, NodeRole.COPY if uses else NodeRole.DISCARD, wire_type)
+            maker.any_order = True
+        maker.outs += uses
+        for edge in uses:
+            edge.tail = maker
+
+
+def _order_ports(node: Node, order: Type) -> None:
+    """A mechanism's caption lists its parents as they enter it."""
+    node.ins.sort(key=lambda edge: order.index(edge.wire_type))
+    if isinstance(node.label, Mechanism):
+        node.label = node.label._replace(dom=order)
 
 
 def _box_nodes(written: Diagram) -> Iterator[Node]:

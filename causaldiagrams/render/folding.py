@@ -1,0 +1,48 @@
+"""Puts one box in place of each part of a term that is to be drawn folded."""
+
+from __future__ import annotations
+
+from causaldiagrams.diagram import Diagram, Kind
+from causaldiagrams.diagram.shorthand import Bracketed, Folded, Named, Shorthand, with_parts
+from causaldiagrams.render.panel import Panel, Presentation
+
+
+def fold(panel: Panel, presentation: Presentation) -> Panel:
+    """A folded box stands out if any box inside it does."""
+    styles = presentation.styles
+    if not (styles or presentation.folded):
+        return panel
+
+    def replace(shorthand: Shorthand, part: Diagram) -> Diagram | None:
+        only = part.boxes[0] if part.size[0] == 1 else None
+        if isinstance(shorthand, Named):
+            is_box_already = only is not None and styles.name_of(only) == shorthand
+            is_wanted = styles[shorthand.name].folds
+        else:
+            is_box_already = only is not None and not shorthand.is_comb and part == Diagram.of(only)
+            is_wanted = bool(styles[shorthand.dag].folded)
+        if is_box_already or not (is_wanted or presentation.folded):
+            return None
+        return Diagram.of(Folded(shorthand, part, min((box.kind for box in part.boxes), default=Kind.FREE)))
+
+    diagram = with_parts(panel.diagram, replace)
+    sizes = [box.boxes if isinstance(box, Folded) else 1 for box in diagram.boxes]
+    holder = [index for index, size in enumerate(sizes) for _ in range(size)]
+    matched, made = (frozenset(holder[box] for box in boxes) for boxes in (panel.matched, panel.made))
+    return panel._replace(diagram=diagram, matched=matched, made=made)
+
+
+def dag_of_comb(diagram: Diagram) -> str | None:
+    """The name of a DAG, if the term is its comb and no more."""
+
+    def replace(shorthand: Shorthand, part: Diagram) -> Diagram | None:
+        is_comb = isinstance(shorthand, Bracketed) and shorthand.is_comb
+        return Diagram.of(Folded(shorthand, part, Kind.FREE)) if is_comb else None
+
+    box = only_box(with_parts(diagram, replace))
+    return box.shorthand.dag if box and isinstance(box.shorthand, Bracketed) else None
+
+
+def only_box(diagram: Diagram) -> Folded | None:
+    box = diagram.boxes[0] if diagram.size[0] == 1 else None
+    return box if isinstance(box, Folded) and diagram == Diagram.of(box) else None
