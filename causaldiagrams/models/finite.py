@@ -138,7 +138,8 @@ class FiniteModel(Model):
         except ImpossibleEvidence:
             raise inference.impossible(self, query.conditions) from None
         inputs = inference.axes_of(self, query.conditions) if given.wires else ()
-        table = Table(inputs, inference.axes_of(self, query.targets), weights, exact)
+        outputs = [self._axes[item.variable.name] for item in query.targets if item.outcomes is None]
+        table = Table(inputs, outputs, weights, exact)
         return inference.mean(table) if query.mean else table
 
     def answer_each(self, conditions: Sequence[Item], exact: bool = False) -> Mapping[str, Value]:
@@ -151,10 +152,10 @@ class FiniteModel(Model):
         except ImpossibleEvidence:
             raise inference.impossible(self, conditions) from None
         return {
-            axis.name: Table((), (axis,), found[wire], exact)
+            name: Table((), (self._axes[name],), found[wire], exact)
             if wire in found
-            else self.answer(Query(as_wires([axis.name]), tuple(conditions)), exact)
-            for wire, axis in self._axes.items()
+            else self.answer(Query(as_wires([name]), tuple(conditions)), exact)
+            for name, wire in self.joint[1].items()
         }
 
     def best_outcomes(self, conditions: Sequence[Item]) -> dict[str, int]:
@@ -240,8 +241,8 @@ class FiniteModel(Model):
         return self.circuit(worlds.diagram, constants)
 
     @cached_property
-    def _axes(self) -> dict[int, Axis]:
-        return {wire: Axis(name, self.outcomes[name]) for name, wire in self.joint[1].items()}
+    def _axes(self) -> dict[str, Axis]:
+        return {name: Axis(name, self.outcomes[name]) for name in self.variables}
 
     @cached_property
     def joint(self) -> tuple[QueryCircuit, dict[str, int]]:

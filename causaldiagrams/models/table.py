@@ -76,12 +76,12 @@ class Table(Value):
         return Table((), (), Weights.of([cell or 0], 1, 1, np.array([[cell is None]])), exact)
 
     @property
-    @exact_cost.displaying()
     def array(self) -> Array:
         """Input axes, then output axes. An undefined cell is NaN, or among sympy's exact values, None."""
         weights = self.weights
         if self.exact:
-            matrix = np.fromiter(map(scalars.to_sympy, weights.exact.flat), object).reshape(weights.shape)
+            with exact_cost.displaying():
+                matrix = np.fromiter(map(scalars.to_sympy, weights.exact.flat), object).reshape(weights.shape)
         else:
             matrix = weights.floats.copy()
         if weights.undefined is not None:

@@ -11,11 +11,13 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.numeric.circuit import Circuit
-from causaldiagrams.numeric.elimination_order import quick_order
+from causaldiagrams.numeric.clique_tree import CliqueTree
+from causaldiagrams.numeric.elimination_order import Order, quick_order
 from causaldiagrams.numeric.plan import Events, Plan
 from causaldiagrams.numeric.planning import add_marginals, plan_in_order
 from causaldiagrams.numeric.products import ALL, sum_product
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
+from causaldiagrams.numeric.simplification import Sum
 from causaldiagrams.numeric.weights import Array, Weights
 
 _Step: TypeAlias = tuple[int, Sequence[int], str, int]  # the slot of its result, and a step of a plan
@@ -24,6 +26,7 @@ CELLS_PER_ARRAY = 10_000  # that can be multiplied in the time that a new pass s
 _BOX_TIME, _STEP_TIME = 10_000, 6_000  # in products: to plan and run a box of a query, and just to run a step
 _BOXES_PER_QUERY = 4  # that cost as much as starting a plan
 _CONFINED_CELLS = 2**20  # kept at once
+_MOST_TREE_FACTORS, _MOST_TREE_CELLS = 200, 400_000
 
 
 class QueryCircuit(Circuit):
@@ -37,18 +40,53 @@ class QueryCircuit(Circuit):
         for factor in range(len(self.weights)):
             self.array(FLOATS, factor)
 
+    @property
+    def _suits_floats(self) -> bool:
+        return self._is_reused and not self.partial and min(self.sizes, default=0) > 1
+
+    @cached_property
+    def _order(self) -> Order:
+        return quick_order(self.scopes, self.sizes)
+
+    @cached_property
+    def clique_tree(self) -> CliqueTree | None:
+        """None unless it is made in about the time of a few queries."""
+        if (
+            not self._suits_floats
+            or len(self.scopes) > _MOST_TREE_FACTORS
+            or self._order.cells > _MOST_TREE_CELLS
+        ):
+            return None
+        arrays = [self.array(FLOATS, factor) for factor in range(len(self.scopes))]
+        return CliqueTree(Sum(self.scopes, arrays, self.sizes), self._order.wires)
+
     @cached_property
     def cached_plan(self) -> CachedPlan | None:
         """None if a plan that suits the evidence would repay its making, or floating point will not do."""
-        if not self._is_reused or self.partial or min(self.sizes, default=0) < 2:
+        if not self._suits_floats or self._order.cells > len(self.scopes) * CELLS_PER_ARRAY:
             return None
-        order = quick_order(self.scopes, self.sizes)
-        if order.cells > len(self.scopes) * CELLS_PER_ARRAY:
-            return None
-        plan = plan_in_order(self.scopes, self.sizes, (), FLOATS.costs, order)
+        plan = plan_in_order(self.scopes, self.sizes, (), FLOATS.costs, self._order)
         add_marginals(plan, range(len(self.diagram.wire_types)))
         most_bytes = 2 * plan.work * FLOATS.costs.cell_bytes  # of what is kept, and of one run beside it
         return CachedPlan(self, plan) if most_bytes <= limits.CONTRACTION_BYTES else None
+
+    def distribution(self, wire: int, joint: Array, events: Events, cut: Collection[int]) -> Weights | None:
+        """From a wire's probabilities together with the events. None if those are too small to divide by."""
+        found = _normalised(joint)
+        return found and (self._own_row(wire, events, cut) or found)
+
+    def _own_row(self, wire: int, events: Events, cut: Collection[int]) -> Weights | None:
+        """The row of the wire's box, if that is the answer. Summing the other boxes would blur its digits."""
+        index: list[Any] = []
+        box = self.diagram.producer[wire]
+        factors = self.box_factors[box]
+        for other in self.scopes[factors[0]]:
+            if other != wire and len(events.get(other, ())) != 1:
+                return None
+            index.append(ALL if other == wire else events[other][0])
+        if len(factors) > 1 or wire in events or box in self.needed_for(events, cut):
+            return None
+        return _normalised(self.array(FLOATS, factors[0])[tuple(index)])
 
 
 class CachedPlan:
@@ -71,22 +109,7 @@ class CachedPlan:
         """One wire's distribution, unless a new plan for so many `boxes` would be quicker."""
         result, budget = self._results[wire], (_BOXES_PER_QUERY + boxes) * _BOX_TIME
         arrays = self._run(self._steps_to(result), events, cut, budget)
-        found = _normalised(arrays[result]) if arrays else None
-        return found and (self._own_row(wire, events, cut) or found)
-
-    def _own_row(self, wire: int, events: Events, cut: Collection[int]) -> Weights | None:
-        """The row of the wire's box, if that is the answer. Summing the other boxes would blur its digits."""
-        circuit = self._circuit
-        index: list[Any] = []
-        box = circuit.diagram.producer[wire]
-        factors = circuit.box_factors[box]
-        for other in circuit.scopes[factors[0]]:
-            if other != wire and len(events.get(other, ())) != 1:
-                return None
-            index.append(ALL if other == wire else events[other][0])
-        if len(factors) > 1 or wire in events or box in circuit.needed_for(events, cut):
-            return None
-        return _normalised(circuit.array(FLOATS, factors[0])[tuple(index)])
+        return self._circuit.distribution(wire, arrays[result], events, cut) if arrays else None
 
     def marginals(self, events: Events, cut: Collection[int]) -> dict[int, Weights] | None:
         if not (arrays := self._run(self._steps_to(*self._results), events, cut, inf)):

@@ -98,6 +98,17 @@ class Circuit(FactorGraph):
             box for box, factors in enumerate(self.box_factors) if not self._twins.keys().isdisjoint(factors)
         }
 
+    @cached_property
+    def constants(self) -> dict[int, list[int]]:
+        """The boxes with no inputs that are sure to give one outcome, and that outcome."""
+        sure = {}
+        for box, (wires, factors) in enumerate(zip(self.box_wires, self.box_factors, strict=True)):
+            if len(wires) == len(factors) == 1 and not self.unnormalised and factors[0] not in self.partial:
+                outcomes = self.weights[factors[0]].support.nonzero()[1].tolist()
+                if len(outcomes) == 1:
+                    sure[box] = outcomes
+        return sure
+
     def _likelihoods(self, factor: int) -> Array:
         return self.array(POSSIBLE if self.parameters or self.unnormalised else FLOATS, factor)
 

@@ -37,10 +37,17 @@ def conditional(
     """P(targets | given), where the `cut` wires, which are among those given, have lost their producers."""
     asked = (*targets.wires, *targets.events, *given.wires)
     is_marginal, size = len(asked) == len(targets.wires) == 1 and not exact, len(circuit.scopes)
+    tree = circuit.clique_tree if is_marginal and not cut else None
+    if tree and (
+        found := circuit.distribution(asked[0], tree.joint(asked[0], given.events), given.events, cut)
+    ):
+        return found
     plan = circuit.cached_plan if is_marginal and size <= _FEW_FACTORS else None
     if plan and (found := plan.marginal(asked[0], given.events, cut, size // 2)):
         return found
     boxes = circuit.needed_for([*asked, *given.events], cut)
+    if circuit.constants:
+        given = _with_constants(circuit, boxes, asked, given)
     fixed = [wire for wire, allowed in given.events.items() if len(allowed) == 1 and wire not in asked]
     linked = circuit.take_connected(boxes, asked, fixed)
     is_much = _FEW_FACTORS < size <= min(_FEW_FACTORS + 3 * len(linked), _MOST_FACTORS)
@@ -52,6 +59,16 @@ def conditional(
     semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
     weights = _ratio(circuit, linked, targets, given, cut, semiring)
     return weights if is_possible else weights.except_for(np.ones((1, 1), bool))
+
+
+def _with_constants(circuit: QueryCircuit, boxes: set[int], asked: Scope, given: QuerySide) -> QuerySide:
+    """An outcome that is certain is as good as seen, and its box can be removed from `boxes`."""
+    events = dict(given.events)
+    for box in boxes.intersection(circuit.constants):
+        if (wire := circuit.diagram.first_output[box]) not in asked and wire not in events:
+            events[wire] = circuit.constants[box]
+            boxes.remove(box)
+    return QuerySide(given.wires, events)
 
 
 def _ratio(

@@ -15,7 +15,8 @@ from causaldiagrams.numeric.semirings import Semiring
 from causaldiagrams.numeric.simplification import Simplifier, Sum, Trail
 from causaldiagrams.numeric.weights import Array
 
-CELLS_PER_SIMPLIFIED = 30_000  # that can be multiplied in the time that simplifying spends on one array
+CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
+_SIMPLIFIED_CELLS = 2_000  # of a large one, that take as long again
 
 
 class Narrowed(NamedTuple):
@@ -40,11 +41,12 @@ def narrowed(
 ) -> Narrowed:
     """A plan for `confined`, which is `unconfined` under the events. Each `wanted` wire can be traced."""
     slowness = semiring.costs.slowness
-    affordable = len(confined.scopes) * CELLS_PER_SIMPLIFIED // min(slowness, 100)
+    effort = sum([1 + array.size // _SIMPLIFIED_CELLS for array in confined.arrays])
+    affordable = effort * CELLS_PER_SIMPLIFIED // min(slowness, 100)
     best = _Attempt(confined, quick_order(confined.scopes, confined.sizes, outputs, affordable))
     if best.order.cells >= affordable:
         best = _simplified(confined, semiring, outputs, wanted)
-    if best.order.cells >= 4 * affordable and (
+    if best.order.cells >= 2 * affordable and (
         chains := rechained(unconfined(), semiring, {*outputs, *wanted}, events)
     ):
         (scopes, arrays, sizes), last = chains

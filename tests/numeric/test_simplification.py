@@ -31,7 +31,8 @@ def forced(monkeypatch):
     for module in contraction, marginals:
         monkeypatch.setattr(module, "obvious_plan", lambda *arguments: None)
     monkeypatch.setattr(narrowing, "CELLS_PER_SIMPLIFIED", 0)
-    monkeypatch.setattr(cached_plan.QueryCircuit, "cached_plan", None)
+    for kept in "cached_plan", "clique_tree":
+        monkeypatch.setattr(cached_plan.QueryCircuit, kept, None)
 
 
 def structured_tables(rng, count, row=random_row):
