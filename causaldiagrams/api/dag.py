@@ -12,6 +12,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal import dag as plain
 from causaldiagrams.causal.dag import Names, as_list
 from causaldiagrams.diagram import Kind
+from causaldiagrams.elaborate.styles import StyleSheet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,6 +35,7 @@ class Dag(plain.Dag):
     """
 
     _original: plain.Dag | None = None
+    _styles = StyleSheet()
 
     def __init__(
         self,
@@ -61,13 +63,15 @@ class Dag(plain.Dag):
         super().__init__(name, parents, latent, confounded, kind, deterministic, selected)
 
     @staticmethod
-    def holding(core: plain.Dag) -> Dag:
+    def holding(core: plain.Dag, styles: StyleSheet | None = None) -> Dag:
         """`core` with the methods of this class. The same DAG always gives the same object."""
         if isinstance(core, Dag):
             return core
         if (dag := _HELD.get(core)) is None:
             dag = _HELD[core] = Dag.__new__(Dag)
             vars(dag).update(vars(core), _original=core)
+        if styles is not None:
+            dag._styles = styles
         return dag
 
     @property
@@ -76,7 +80,7 @@ class Dag(plain.Dag):
         return self._original or self
 
     def without_edges(self, edges: Iterable[tuple[str, str]]) -> Dag:
-        return Dag.holding(plain.Dag.without_edges(self.core, edges))
+        return Dag.holding(plain.Dag.without_edges(self.core, edges), self._styles)
 
     def separated(self, left: Names, right: Names, given: Names = ()) -> bool:
         """Whether `given` d-separates `left` from `right`."""
@@ -142,8 +146,9 @@ class Dag(plain.Dag):
     def draw(self, direction: str | None = None) -> Figure:
         """A picture whose arrows run `"right"`, `"down"`, `"left"` or `"up"`."""
         from causaldiagrams.render.dags import draw_dag
+        from causaldiagrams.render.panel import Presentation
 
-        return draw_dag(self, direction)
+        return draw_dag(self, direction, Presentation(self._styles))
 
     def _repr_svg_(self) -> str | None:
         return notebook_svg(self.draw)

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 from causaldiagrams import diagram as plain
 from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.diagram import Generator, Type
+from causaldiagrams.elaborate.scope import Scope
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagram:
     """An immutable string diagram. `>>` composes, `@` tensors, and `==` and `hash` are modulo the laws.
 
-    A type is a list of wires, or the name of one. `core` is the hypergraph.
+    A type is a list of wires, or the name of one. `core` is the hypergraph, and `scope` has its styles.
     """
 
     core: plain.Diagram
+    scope: Scope | None = None
 
     @staticmethod
     def of(generator: Generator) -> Diagram:
@@ -52,7 +54,7 @@ class Diagram:
     @property
     def normal(self) -> Diagram:
         """The normal form. Two diagrams are equal by the laws exactly if these are identical."""
-        return Diagram(self.core.normal)
+        return Diagram(self.core.normal, self.scope)
 
     def __eq__(self, other: object) -> bool:
         return self.core == (other.core if isinstance(other, Diagram) else other)
@@ -61,10 +63,18 @@ class Diagram:
         return hash(self.core)
 
     def __rshift__(self, other: Diagram) -> Diagram:
-        return Diagram(self.core >> other.core) if isinstance(other, Diagram) else NotImplemented
+        return (
+            Diagram(self.core >> other.core, self.scope or other.scope)
+            if isinstance(other, Diagram)
+            else NotImplemented
+        )
 
     def __matmul__(self, other: Diagram) -> Diagram:
-        return Diagram(self.core @ other.core) if isinstance(other, Diagram) else NotImplemented
+        return (
+            Diagram(self.core @ other.core, self.scope or other.scope)
+            if isinstance(other, Diagram)
+            else NotImplemented
+        )
 
     def __str__(self) -> str:
         return str(self.core)
@@ -79,6 +89,6 @@ class Diagram:
             return getattr(object.__getattribute__(self, "core"), name)
 
     def _repr_svg_(self) -> str | None:
-        from causaldiagrams.render.diagrams import draw_diagram
+        from causaldiagrams.views.pictures import Illustrator
 
-        return notebook_svg(lambda: draw_diagram(self.core))
+        return notebook_svg(lambda: Illustrator(self.scope or Scope()).diagram(self.core))

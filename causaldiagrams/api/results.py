@@ -26,18 +26,26 @@ class Step(NamedTuple):
     found: Sequence[Step]  # the chain that `auto` found
 
 
-def _held(step: plain.Step) -> Step:
-    source, target = Diagram(step.source), None if step.target is None else Diagram(step.target)
-    gives, found = list(map(Diagram, step.gives)), list(map(_held, step.found))
+def _held(step: plain.Step, scope: Scope | None) -> Step:
+    source, target = Diagram(step.source, scope), None if step.target is None else Diagram(step.target, scope)
+    gives, found = [Diagram(each, scope) for each in step.gives], [_held(each, scope) for each in step.found]
     return Step(step.place, source, target, step.by, step.ok, step.reason, gives, found)
 
 
 class Result(plain.Result):
     """The verdict on one claim. It is true if the claim came out as stated."""
 
+    _scope: Scope | None = None  # for its styles
+
+    @staticmethod
+    def of(result: plain.Result, scope: Scope | None) -> Result:
+        held = Result(*result)
+        held._scope = scope
+        return held
+
     @property
     def steps(self) -> Sequence[Step]:  # type: ignore[override]
-        return list(map(_held, super().steps))
+        return [_held(step, self._scope) for step in super().steps]
 
     def as_json(self) -> dict[str, object]:
         return json_report.result_as_json(self)
@@ -48,10 +56,11 @@ class Result(plain.Result):
     def _repr_svg_(self) -> str | None:
         from causaldiagrams.views.pictures import Illustrator
 
-        return notebook_svg(lambda: Illustrator(Scope()).result(plain.Result(*self))) if self.steps else None
+        illustrator = Illustrator(self._scope or Scope())
+        return notebook_svg(lambda: illustrator.result(plain.Result(*self))) if self.steps else None
 
     def _repr_html_(self) -> str:
-        return Report([plain.Result(*self)], [], {})._repr_html_()
+        return Report([plain.Result(*self)], [], {}, self._scope)._repr_html_()
 
 
 class Output(plain.Output):
@@ -72,9 +81,11 @@ class Report(plain.Report):
         entries: Iterable[plain.Result | plain.Output],
         errors: Sequence[InputError],
         sources: Mapping[str, str],
+        scope: Scope | None = None,
     ) -> None:
         super().__init__(list(entries), errors, sources)
-        self.results = [Result(*result) for result in self.results]
+        self._scope = scope
+        self.results = [Result.of(result, scope) for result in self.results]
         self.outputs = [Output(*output) for output in self.outputs]
         self._by_name = {result.name: result for result in self.results}
 
@@ -91,4 +102,4 @@ class Report(plain.Report):
     def _repr_html_(self) -> str:
         from causaldiagrams.views.html_report import as_fragment
 
-        return as_fragment(plain.Report(self.entries, self.errors, self.sources))
+        return as_fragment(plain.Report(self.entries, self.errors, self.sources), self._scope)

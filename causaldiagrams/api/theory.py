@@ -105,7 +105,7 @@ class Theory:
                 except InputError as error:
                     errors.append(error.at(task.place))
         files = {file: text for file, text in self.sources.items() if file != ARGUMENT}
-        return Report(entries, self._in_order(errors), files)
+        return Report(entries, self._in_order(errors), files, self.scope)
 
     def info(self, name: str | None = None) -> list[str]:
         """Lines that describe what the file declares, or what it declares by that name."""
@@ -117,7 +117,7 @@ class Theory:
         """The diagram of a term. Bracket terms are those of `dag`."""
         term, (within, scope) = parse_term(self._argument(text), ARGUMENT), self._context(dag)
         with placed(term.place):
-            return Diagram(equation_reader(within, scope).diagram(term))
+            return Diagram(equation_reader(within, scope).diagram(term), scope)
 
     def normalise(self, text: str | Diagram, dag: Within = None) -> str:
         """The normal form of a term, as a term. Equal terms give the same text."""
@@ -129,7 +129,7 @@ class Theory:
         (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)
         name = s.Name(scope.equations.unused_name("found"), NOWHERE)
         with placed(lhs.place):
-            return Result(*Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved())
+            return Result.of(Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved(), scope)
 
     def eval(
         self, text: str | Diagram, model: Within = None, exact: bool = False, interval: float | None = None
@@ -245,19 +245,22 @@ class Theory:
         normal: bool = False,
         dag: Within = None,
         proof: bool = False,
+        plain: bool = False,
+        wire_labels: bool = False,
+        folded: bool = False,
     ) -> Figure:
         """A picture of a term or an equation, of the DAG, axiom or proof of that name, or of the only one.
 
-        With `proof`, `what` is a query, and the picture is of the derivation of its formula.
+        With `proof`, `what` is a query, and the picture is of the derivation of its formula. The last
+        three options are those of `ctheory render`.
         """
-        from causaldiagrams.views.derivations import draw_derivation
         from causaldiagrams.views.pictures import Illustrator
 
+        within, scope = self._context(dag)
+        illustrator = Illustrator(scope, direction, normal, plain, wire_labels, folded)
         if proof:
             query = None if what is None else _text(what)
-            return draw_derivation(self.identify(query, dag).certificate, direction or "up")
-        within, scope = self._context(dag)
-        illustrator = Illustrator(scope, direction, normal)
+            return illustrator.derivation(self.identify(query, dag).certificate)
         if what is None:
             return illustrator.only()
         if isinstance(what, Diagram):
@@ -292,14 +295,14 @@ class Theory:
     def dag(self, name: Within = None) -> Dag:
         within, scope = self._context(name)
         if within:
-            return Dag.holding(scope.dag(within))
+            return Dag.holding(scope.dag(within), scope.styles)
         dags = list(scope.dags())
         if not dags:
             raise InputError("no DAG is declared")
         if len(dags) > 1:
             listed = ", ".join(dag.name for dag in dags)
             raise InputError(f"several DAGs could be meant: {listed}", hint=say_which(dags[0].name))
-        return Dag.holding(dags[0])
+        return Dag.holding(dags[0], self.scope.styles)
 
     def instrument(self, name: str) -> Instrument:
         within, scope = self._context(name)

@@ -48,6 +48,9 @@ def save_figure(figure: Figure, path: str, theory: Theory) -> None:
     help="From inputs to outputs; alone, right. Otherwise diagrams go up, and DAGs right or down.",
 )
 @click.option("--normal", is_flag=True, help="Draw normal forms, and not terms as written.")
+@click.option("--plain", is_flag=True, help="No highlights, and no names of rules.")
+@click.option("--wire-labels", is_flag=True, help="Write its type beside each inner wire.")
+@click.option("--folded", is_flag=True, help="Draw each let, [R || T] and comb as one shape.")
 @click.option("--proof", is_flag=True, help="Draw the derivation of a query's formula.")
 @within_option("DAG")
 def render(
@@ -57,6 +60,9 @@ def render(
     form: str,
     direction: str | None,
     normal: bool,
+    plain: bool,
+    wire_labels: bool,
+    folded: bool,
     proof: bool,
     within: str | None,
 ) -> None:
@@ -73,12 +79,12 @@ def render(
 
     theory = terminal.open_theory(file)
     direction = _GRAPHVIZ_DIRECTIONS.get(direction or "", direction)
-    illustrator = Illustrator(theory.scope, direction, normal)
+    illustrator = Illustrator(theory.scope, direction, normal, plain, wire_labels, folded)
     if proof:
         what = theory.marked_effect(within) if what is None else what
     if what:
         with progress.stage("drawing"):
-            figure = theory.draw(what, direction, normal, within, proof)
+            figure = theory.draw(what, direction, normal, within, proof, plain, wire_labels, folded)
     elif output == "-" or (output and extension(output)[1:] in _FORMATS and not os.path.isdir(output)):
         with progress.stage("drawing"):
             figure = illustrator.only()
@@ -140,7 +146,7 @@ def report(file: str, output: str | None) -> None:
     checked = theory.check()
     output = output or f"{stem(file)}.html"
     with progress.stage("writing"):
-        page = as_page(theory.file, theory.scope, checked)
+        page = as_page(theory.file, theory.scope, checked, theory.statements.get(theory.file, ()))
     write_file(output, page, theory.inputs)
     for error in checked.errors:
         terminal.print_error(error, checked.sources)

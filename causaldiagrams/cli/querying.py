@@ -212,10 +212,10 @@ def identify(
         else:
             text = found.proof.rstrip() if proof else str(found)
     if output and found.identifiable:
-        from causaldiagrams.views.derivations import draw_derivation
         from causaldiagrams.views.pictures import Illustrator
 
-        figure = draw_derivation(found.certificate) if proof else Illustrator(theory.scope).formula(found)
+        illustrator = Illustrator(theory.scope)
+        figure = illustrator.derivation(found.certificate) if proof else illustrator.formula(found)
         save_figure(figure, output, theory)
     if form == "json":
         terminal.print_json(found.as_json() | ({"proof": found.proof} if proof else {}))

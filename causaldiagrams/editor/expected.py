@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from causaldiagrams.elaborate.builtin_tactics import TACTIC_NAMES
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
+from causaldiagrams.elaborate.styles import COLOURS, SHAPES
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS, TACTIC_WORDS, opening_words, words_of
 from causaldiagrams.syntax.lexer import Token, TokenSort
@@ -57,6 +58,7 @@ _EXPRESSION = Expected(
     (Sort.GENERATOR, *_TYPE.sorts, LocalSort.PARAMETER, LocalSort.OUTCOME, Sort.DAG),
     ("param", "flip", "normal", "if", "then", "else", "and", "or", "not", "true", "false"),
 )
+_STYLED = Expected((Sort.GENERATOR, Sort.LET, Sort.TYPE, Sort.VARIABLE, Sort.DAG))
 _ARGUMENTS = {
     **dict.fromkeys(STRUCTURAL, _TYPE),
     **dict.fromkeys(("comb", "positive", "markov", "minimal", "faithful"), _DAG),
@@ -129,6 +131,8 @@ def _outside_brackets(head: str, words: Sequence[str]) -> Expected:
             return _VALUE._replace(words=(*CLAIM_SHAPES, "not", *_VALUE.words))
         case "assert" | "eval" | "identify", _:
             return _VALUE
+        case "style", _:
+            return _STYLED
         case "use", "use":
             return Expected((Sort.THEORY,))
         case "model", "of":
@@ -162,6 +166,9 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
         return _in_loci(before, inner)
     if callers & {"P", "E", *RELATION_WORDS}:
         return _in_query(before, inner)
+    if head == "style":
+        values = {"shape": SHAPES, "colour": COLOURS, "color": COLOURS, "label": ()}
+        return Expected(words=values.get(previous, ("label", "shape", "colour", "folded")))
     if head == "dag":
         return _VARIABLE._replace(words=(*words_of("dag_line"), "selected"))
     if head in ("model", "morphism"):

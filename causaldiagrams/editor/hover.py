@@ -21,14 +21,13 @@ from causaldiagrams.elaborate.scope import Definition
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import ValueDiagram
-from causaldiagrams.render.dags import draw_dag
-from causaldiagrams.render.diagrams import draw_diagram, draw_equation
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort
 from causaldiagrams.syntax.parser import parse_term, summary
 from causaldiagrams.views.catalogue import Entry
 from causaldiagrams.views.info import headline
+from causaldiagrams.views.pictures import Illustrator
 
 _MOST_DRAWN = 60  # boxes or variables; a larger picture is slow, and of no use in a tooltip
 _LONGEST_TERM = 80  # characters
@@ -42,14 +41,16 @@ class Note(NamedTuple):
     text: str
     subject: Dag | Sequence[Diagram] = ()
 
-    def figure(self) -> Figure | None:
+    def figure(self, illustrator: Illustrator) -> Figure | None:
         subject = self.subject
         if isinstance(subject, Dag):
-            return draw_dag(subject) if len(subject.variables) <= _MOST_DRAWN else None
+            return illustrator.dag(subject) if len(subject.variables) <= _MOST_DRAWN else None
         is_drawn = all(not isinstance(d, ValueDiagram) and sum(d.size) <= 8 * _MOST_DRAWN for d in subject)
         if not subject or not is_drawn or max(diagram.size[0] for diagram in subject) > _MOST_DRAWN:
             return None
-        return draw_equation(subject[0], subject[1]) if subject[1:] else draw_diagram(subject[0])
+        return (
+            illustrator.equation(subject[0], subject[1]) if subject[1:] else illustrator.diagram(subject[0])
+        )
 
 
 def notes(cursor: Cursor) -> list[Note]:

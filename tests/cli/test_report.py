@@ -69,3 +69,38 @@ def test_a_notebook_draws_only_the_claims_that_fail():
     theory = cd.loads("type X  gen f, g : X -> X  theorem yes : f = f  theorem no : f = g")
     passing, failing = theory.check()._repr_html_().split("theorem no")
     assert "<svg" not in passing and "<svg" in failing
+
+
+LESSON = """# A lesson on <b>copying</b>,
+# in two lines.
+type X  gen f : X -> X
+let twice = f ; f    # stays with its line
+
+# --- Proofs ---
+# Now `twice` is used.
+theorem same : twice
+  # inside the proof
+  = f ; f
+#
+# The end.
+style f { label "\\varphi" }
+"""
+
+
+def test_the_report_shows_the_file_in_order_with_its_comments_as_paragraphs(run):
+    Path("a.ctheory").write_text(LESSON, encoding="utf-8")
+    run("report", "a.ctheory", "-o", "a.html")
+    page = Path("a.html").read_text("utf-8")
+    in_order = [
+        "<p>A lesson on &lt;b&gt;copying&lt;/b&gt;, in two lines.</p>",
+        "# stays with its line</li>",
+        "φ",
+        "<h2>Proofs</h2>",
+        "<p>Now <code>twice</code> is used.</p>",
+        "# inside the proof</li>",
+        "proved",
+        "<svg",
+        "<p>The end.</p>",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), page, re.DOTALL)
+    assert page.count("in two lines") == 1

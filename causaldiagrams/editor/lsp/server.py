@@ -28,6 +28,7 @@ from causaldiagrams.editor.lsp.checker import Checker
 from causaldiagrams.editor.lsp.documents import Documents
 from causaldiagrams.editor.lsp.lifecycle import Lifecycle
 from causaldiagrams.editor.lsp.positions import Lines
+from causaldiagrams.views.pictures import Illustrator
 
 # In seconds.
 _BURST = 0.003  # edits that come closer together than this are read as one
@@ -143,8 +144,9 @@ def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     if not server.abilities.markdown:
         return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, "\n\n".join(n.text for n in notes)))
     blocks = [_code_block(note.text) for note in notes]
+    illustrator = Illustrator(found[0].scope)
     with suppress(InputError):  # past a limit of drawing
-        for figure in filter(None, [note.figure() for note in notes if server.shows_pictures]):
+        for figure in filter(None, [note.figure(illustrator) for note in notes if server.shows_pictures]):
             blocks.append(
                 f"![picture](data:image/svg+xml;base64,{b64encode(figure.svg().encode()).decode()})"
             )

@@ -100,10 +100,14 @@ class StatementCards:
         if result is not None and result.steps:
             yield from figure(partial(self._illustrator.result, result))
         elif isinstance(statement, s.Assertion) and not isinstance(statement.claim, s.Comparison):
-            yield from figure(Note("", self._dag_asked() or ()).figure)
+            yield from figure(partial(Note("", self._dag_asked() or ()).figure, self._illustrator))
         elif isinstance(statement, s.Theorem | s.Refute):
             with suppress(InputError):  # which its check will report
-                yield from figure(Note("", sides_at(self._cursor, self._cursor.tokens[0])).figure)
+                yield from figure(
+                    partial(
+                        Note("", sides_at(self._cursor, self._cursor.tokens[0])).figure, self._illustrator
+                    )
+                )
         else:
             entries = self._declared()
             drawn = [entry for entry in entries if _has_picture(entry)]
@@ -171,7 +175,7 @@ class StatementCards:
     def _graph_asked(self) -> list[Card]:
         is_question = isinstance(self._cursor.located.statement, s.Evaluate | s.Identify)
         dag = self._dag_asked() if is_question else None
-        blocks = self._gallery.figure(Note("", dag).figure) if dag else []
+        blocks = self._gallery.figure(partial(Note("", dag).figure, self._illustrator)) if dag else []
         return [Card(title=f"dag {quote(dag.name)}", blocks=blocks)] if dag and blocks else []
 
     def _under_cursor(self) -> Iterator[Card]:
@@ -184,7 +188,9 @@ class StatementCards:
         ):
             return
         for note in notes(self._cursor)[:1]:
-            if " : " in note.text and (blocks := self._gallery.figure(note.figure)):
+            if " : " in note.text and (
+                blocks := self._gallery.figure(partial(note.figure, self._illustrator))
+            ):
                 yield Card(title=shortened(" ".join(note.text.split()), _LONGEST_TITLE), blocks=blocks)
 
 

@@ -13,7 +13,7 @@ from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.page.blocks import Gallery, code, prose
 from causaldiagrams.editor.page.messages import Block, Card
 from causaldiagrams.editor.page.offsets import Offsets
-from causaldiagrams.views.derivations import draw_derivation
+from causaldiagrams.views.pictures import Illustrator
 
 
 def proof_card(found: Identification, analysis: Analysis, offsets: Offsets, gallery: Gallery) -> Card:
@@ -25,7 +25,7 @@ def proof_card(found: Identification, analysis: Analysis, offsets: Offsets, gall
         if found.identifiable:
             blocks = [
                 code(_lines(found.certificate)),
-                *gallery.figure(partial(draw_derivation, found.certificate)),
+                *gallery.figure(partial(Illustrator(analysis.final_scope).derivation, found.certificate)),
             ]
         else:
             blocks = [code(found.proof)]

@@ -17,8 +17,8 @@ from causaldiagrams.editor.page.blocks import prose
 from causaldiagrams.editor.page.messages import Block, Card, NextStep, SearchAnswer
 from causaldiagrams.editor.page.offsets import Offsets
 from causaldiagrams.elaborate.results import Result, Step, Verdict
-from causaldiagrams.render.diagrams import draw_diagram
 from causaldiagrams.syntax import tree as s
+from causaldiagrams.views.pictures import Illustrator
 
 Tries: TypeAlias = dict[bytes, list[Step]]  # the steps of the theorem last tried, by its key
 
@@ -28,7 +28,7 @@ class ProofAtCursor:
         statement = check.located.statement
         assert isinstance(statement, s.Theorem)
         self._analysis, self._check, self._offsets = cursor.analysis, check, offsets
-        self._tries = tries
+        self._tries, self._illustrator = tries, Illustrator(cursor.scope)
         self._name, self._steps = statement.name, statement.steps
         place = cursor.place
         if place.line > self._name.place.line:  # the margin of a step belongs to it
@@ -113,7 +113,7 @@ class ProofAtCursor:
     def _next_step(self, gap: Gap, step: Step) -> NextStep:
         assert step.target is not None
         try:
-            picture = draw_diagram(step.target, made=step.target_boxes).html()
+            picture = self._illustrator.diagram(step.target, made=step.target_boxes).html()
         except InputError:  # too large, so the term stands alone
             picture = ""
         return {
