@@ -44,15 +44,14 @@ class OneWorld(NamedTuple):
     edges: SetEdges = {}
     obstacle: str = ""  # why there is no such query, and no formula
     is_impossible: bool = False
-    quotient: tuple[OneWorld, OneWorld] | None = None  # the chances with and without the targets
+    parts: tuple[OneWorld, ...] = ()  # the chances to divide, if `query` only shows the variables' roles
+    subtracts: str = ""  # a variable whose event is a complement, so that `parts` are also to be subtracted
     drops_conditions: bool = False
 
     @property
     def compares_worlds(self) -> bool:
         """Whether `query` alone is not what was asked."""
-        return bool(
-            self.edges or self.obstacle or self.is_impossible or self.quotient or self.drops_conditions
-        )
+        return bool(self.edges or self.obstacle or self.is_impossible or self.parts or self.drops_conditions)
 
 
 def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> OneWorld:
@@ -70,26 +69,23 @@ def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> OneWorld:
         raise InputError("the conditions contradict each other, so they have probability zero in every model")
     if not worlds.is_possible(worlds.entries):
         return OneWorld(bare, is_impossible=True)
-    entries = _simplified(worlds)
-    joint, given = Responses(worlds, entries), conditions_among(entries)
-    # Where the targets allow a wire just one outcome, its other rows are 0 whatever they are divided by.
-    outcomes = [(entry, joint.outcome[joint.on_wire[entry.wire]]) for entry in given if entry.is_wire]
-    prior = Responses(worlds, given + [entry.at(at) for entry, at in outcomes if isinstance(at, str)])
-    above, below = _uncancelled(joint, prior), _uncancelled(prior, joint)
-    if obstacle := _obstacle(joint, above, prior, below):
-        return OneWorld(bare, obstacle=obstacle)
-    for kept, kept_below in (joint.needed, prior.needed), (above, below):
-        if any(_clashes(joint, kept)) or any(_clashes(prior, kept_below)):
-            continue
-        whole, part = _Rewriting(joint, kept, entries), _Rewriting(prior, kept_below, given)
-        if whole.edges_into(kept_below) == part.edges:
-            return whole.conditional(query.mean)._replace(drops_conditions=kept != joint.needed)
+    joint, prior = _with_and_without_targets(worlds)
+    above, below = joint.less_factors_of(prior), prior.less_factors_of(joint)
+    clashes = [*_clashes(above), *_clashes(below)]
+    if final := next((clash for clash in clashes if not clash.is_complement), None):
+        return OneWorld(bare, obstacle=final.reason)
+    if clashes:
+        leaves = {clash.name for clash in clashes}
+        terms = above, below, above.without(leaves), below.without(leaves)
+        return OneWorld(bare, parts=tuple(_Rewriting(each).chance() for each in terms), subtracts=min(leaves))
+    for top, bottom in (joint, prior), (above, below):
+        if not (any(_clashes(top)) or any(_clashes(bottom))):
+            whole, part = _Rewriting(top), _Rewriting(bottom)
+            rewritten = whole.conditional(query.mean)._replace(drops_conditions=top.needed != joint.needed)
+            if whole.edges_into(bottom.needed) == part.edges:
+                return rewritten
     # The targets make two worlds agree that differ under the conditions alone.
-    return OneWorld(
-        whole.conditional(query.mean).query,
-        quotient=(whole.chance(), part.chance()),
-        drops_conditions=above != joint.needed,
-    )
+    return rewritten._replace(parts=(whole.chance(), part.chance()))
 
 
 def two_namesakes(name: str) -> Unanswerable:
@@ -116,49 +112,13 @@ def _simplified(worlds: Counterfactual) -> list[WiredItem]:
     return entries
 
 
-def _uncancelled(these: Responses, others: Responses) -> list[Response]:
-    shared = others.factors()
-    cancelled = {each for key, group in these.factors().items() if key in shared for each in group}
-    return [each for each in these.needed if each not in cancelled]
-
-
-def _clashes(responses: Responses, kept: Sequence[Response]) -> Iterator[_Clash]:
-    dag = responses.worlds.dag
-    for district in responses.groups(kept, dag.latent):
-        met: dict[str, dict[Outcome, Response]] = {}
-        for response in district:
-            for name, outcome in responses.mentions(response):
-                met.setdefault(name, {}).setdefault(outcome, response)
-        for name, outcomes in met.items():
-            if len(outcomes) > 1 or (name in dag.latent and not is_summed(*outcomes)):
-                yield _Clash(name, outcomes, district)
-
-
-def _obstacle(joint: Responses, above: list[Response], prior: Responses, below: list[Response]) -> str:
-    """Why no experiment gives the chances of these responses, if none does."""
-    doubt = None
-    for responses, kept in (joint, above), (prior, below):
-        for clash in _clashes(responses, kept):
-            if not _is_complement(responses, kept, clash.met):
-                return clash.reason(responses.worlds.dag)
-            doubt = clash.name
-    if doubt:
-        raise Unanswerable(
-            "no formula was found for this counterfactual, but a difference of two may give it",
-            hint=f"identify its chance without the event on `{doubt}`, and with the opposite event",
-        )
-    return ""
-
-
-def _is_complement(responses: Responses, kept: Sequence[Response], met: Mapping[Outcome, Response]) -> bool:
-    """Whether these outcomes are just as in `P(Y[X = x], X != x)`, which is `P(Y[X = x]) - P(Y, X = x)`."""
-    unknown = [outcome for outcome in met if is_summed(outcome)]
-    if len(met) != 2 or len(unknown) != 1 or any(unknown[0] in each.inputs for each in kept):
-        return False
-    entries = responses.about[met[unknown[0]]]
-    return all(entry.item.bound or (entry.item.negated and entry.item.outcomes) for entry in entries) and all(
-        outcome in met for entry in entries for outcome in entry.item.outcomes or ()
-    )
+def _with_and_without_targets(worlds: Counterfactual) -> tuple[Responses, Responses]:
+    joint = Responses(worlds, _simplified(worlds))
+    given = conditions_among(joint.entries)
+    # Where the targets allow a wire just one outcome, its other rows are 0 whatever they are divided by.
+    outcomes = [(entry, joint.outcome[joint.on_wire[entry.wire]]) for entry in given if entry.is_wire]
+    assumed = [entry.at(outcome) for entry, outcome in outcomes if isinstance(outcome, str)]
+    return joint, Responses(worlds, given, assumed)
 
 
 class _Clash(NamedTuple):
@@ -167,10 +127,24 @@ class _Clash(NamedTuple):
     name: str
     met: Mapping[Outcome, Response]
     district: Sequence[Response]
+    among: Responses
 
-    def reason(self, dag: Dag) -> str:
+    @property
+    def is_complement(self) -> bool:
+        """Whether it is just as in `P(Y[X = x], X != x)`, which is `P(Y[X = x]) - P(Y, X = x)`."""
+        unknown = [outcome for outcome in self.met if is_summed(outcome)]
+        if len(self.met) != 2 or len(unknown) != 1 or any(unknown[0] in r.inputs for r in self.among.needed):
+            return False
+        events = [entry.item for entry in self.among.about[self.met[unknown[0]]]]
+        return all(
+            event.bound or (event.negated and self.met.keys() >= {*(event.outcomes or ())})
+            for event in events
+        )
+
+    @property
+    def reason(self) -> str:
         name = self.name
-        if name in dag.latent and not all(map(is_summed, self.met)):
+        if name in self.among.worlds.dag.latent and not all(map(is_summed, self.met)):
             return f"`{name}` is latent, so no data tells its outcomes apart"
         ((repeated, count),) = Counter(each.name for each in self.district).most_common(1)
         if count > 1:
@@ -184,10 +158,23 @@ class _Clash(NamedTuple):
         )
 
 
-class _Rewriting:
-    """Entries in the one world of the responses that are `kept`. A given wire outside them is set."""
+def _clashes(responses: Responses) -> Iterator[_Clash]:
+    latent = responses.worlds.dag.latent
+    for district in responses.groups(latent):
+        met: dict[str, dict[Outcome, Response]] = {}
+        for response in district:
+            for name, outcome in responses.mentions(response):
+                met.setdefault(name, {}).setdefault(outcome, response)
+        for name, outcomes in met.items():
+            if len(outcomes) > 1 or (name in latent and not is_summed(*outcomes)):
+                yield _Clash(name, outcomes, district, responses)
 
-    def __init__(self, responses: Responses, kept: Sequence[Response], entries: Sequence[WiredItem]) -> None:
+
+class _Rewriting:
+    """Entries in the one world of the responses that are needed. A given wire outside them is set."""
+
+    def __init__(self, responses: Responses) -> None:
+        kept, entries = responses.needed, responses.entries
         self._kept = {each.name: each for each in kept}
         named, on_wire = dict(self._kept), responses.on_wire
         read = {outcome for each in kept for outcome in each.inputs}

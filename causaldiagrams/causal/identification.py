@@ -97,8 +97,8 @@ class Identification:
         if world.obstacle:
             require_noise(dag, names(plain.targets + plain.conditions))
             self.reason = world.obstacle
-        elif world.quotient:
-            self._divide(*world.quotient)
+        elif world.parts:
+            self._decide_by_parts()
         elif not world.is_impossible:
             self._decide_with_events()
         if is_sampled and self.identifiable and self._outcomes:
@@ -135,7 +135,7 @@ class Identification:
             )
             zero = Zero(wires - effect.intervened - effect.given)
             return Formula(effect._replace(fixed={}), (zero,), self.dag.order)
-        if self._world.quotient:
+        if self._world.parts:
             return self._quotient()
         if self._is_read_off:
             plain = observational(effect, self.dag.order)
@@ -357,13 +357,17 @@ class Identification:
             self.hedge = find_hedge(self.dag, outcomes | evidence, self._treatments, self._edges)
             self.reason = str(self.hedge or "")
 
-    def _divide(self, *parts: OneWorld) -> None:
-        """Decide a conditional by the chances of its conditions, with the targets and without."""
+    def _decide_by_parts(self) -> None:
         if self.dag.selected:
             raise Unanswerable("no formula was found that undoes the selection, though there may be one")
-        self._parts = [Identification(self.dag, part.query, part) for part in parts]
+        self._parts = [Identification(self.dag, part.query, part) for part in self._world.parts]
         for part in self._parts:
             self.hedge, self.reason = self.hedge or part.hedge, self.reason or part.reason
+        if self.identifiable and (name := self._world.subtracts):
+            raise Unanswerable(
+                "this counterfactual may be a difference of two others, and no formula here subtracts",
+                hint=f"identify its chance without the event on `{name}`, and with the opposite event",
+            )
 
     def _quotient(self) -> Formula:
         above, below = [part.formula for part in self._parts if part.formula]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from copy import copy
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple, TypeAlias
@@ -101,14 +102,16 @@ class Counterfactual:
 class Responses:
     """Those that some entries need. Two worlds share one wherever the entries make its inputs equal."""
 
-    def __init__(self, worlds: Counterfactual, entries: Sequence[WiredItem]) -> None:
+    def __init__(
+        self, worlds: Counterfactual, entries: Sequence[WiredItem], assumed: Sequence[WiredItem] = ()
+    ) -> None:
         self.worlds, self.entries = worlds, entries
         self.is_consistent = True
         self.on_wire: dict[int, Response] = {}
         self.outcome: dict[Response, Outcome] = {}
         self.about: dict[Response, list[WiredItem]] = {}
         by_name: dict[str, list[WiredItem]] = {}
-        for entry in entries:
+        for entry in (*entries, *assumed):
             by_name.setdefault(entry.item.variable.name, []).append(entry)
         for name in worlds.dag.order:
             here = {wire: self._response(name, wire) for wire in worlds.wires_of.get(name, ())}
@@ -132,26 +135,37 @@ class Responses:
         names = *self.worlds.dag.parents[response.name], response.name
         return list(zip(names, (*response.inputs, self.outcome[response]), strict=True))
 
-    def groups(self, responses: Sequence[Response], through: Collection[str]) -> list[list[Response]]:
+    def groups(self, through: Collection[str]) -> list[list[Response]]:
         """Those of one variable share its noise, and each is linked to its causes among `through`."""
         linked: UnionFind[Response] = UnionFind()
         first: dict[str, Response] = {}
-        for response in responses:
+        for response in self.needed:
             linked.union(response, first.setdefault(response.name, response))
             for cause in self.causes(response):
                 if cause.name in through:
                     linked.union(response, cause)
-        return linked.groups(responses)
+        return linked.groups(self.needed)
 
-    def factors(self) -> dict[Hashable, list[Response]]:
+    def less_factors_of(self, other: Responses) -> Responses:
+        """What is left of these in the ratio of the two chances."""
+        shared = other._factors()
+        return self.without(
+            {r.name for key, group in self._factors().items() if key in shared for r in group}
+        )
+
+    def without(self, names: Collection[str]) -> Responses:
+        fewer = copy(self)
+        fewer.needed = [each for each in self.needed if each.name not in names]
+        return fewer
+
+    def _factors(self) -> dict[Hashable, list[Response]]:
         """The groups that no sum links. A factor that two chances share has one key in both."""
 
         def key(response: Response) -> Hashable:
             outcome = self.outcome[response]
             return response, outcome, is_summed(outcome) and frozenset(self.about.get(response, ()))
 
-        groups = self.groups(self.needed, self.worlds.dag.parents)
-        return {frozenset(map(key, group)): group for group in groups}
+        return {frozenset(map(key, group)): group for group in self.groups(self.worlds.dag.parents)}
 
     def _response(self, name: str, wire: int) -> Response:
         worlds = self.worlds

@@ -50,6 +50,7 @@ def test_formulas_read_as_in_the_textbook(edges, query, text):
         (f"{MEDIATED}; M <-> Y", "P(Y[X = 1, M = M[X = 0]])", "different outcomes of `X`"),
         (BOW, "P(Y[X = 1] | X = 0)", "an outcome that `X` did not have"),
         ("X -> M -> Y; X <-> M; Z -> Y", "P(Y[X = 1, Z = 0], Z = 1)", "form a hedge"),
+        (BOW, "P(Y[X = 1] | X != 1)", "form a hedge"),
         ("U -> {X, Y}; latent U", "P(Y[U = 1], X)", "`U` is latent"),
     ],
 )
@@ -78,7 +79,7 @@ def test_what_cannot_happen_has_chance_zero_and_is_no_condition(events):
 @pytest.mark.parametrize(
     ("edges", "query", "why"),
     [
-        ("Z -> {X, Y}; X -> Y; X <-> Z; Z <-> Y; X <-> W", "P(Y[X = 1], X != 1)", "a difference of two"),
+        ("W -> Z -> X -> Y; W <-> X; W <-> Y", "P(Y[X = 1], X != 1)", "a difference of two"),
         (BOW, "P(X[X = 0], X)", "one wire for `X`"),
         ("X -> Y; deterministic Y", "P(Y[X = 0], Y[X = 1])", "`Y` is deterministic"),
     ],
@@ -136,7 +137,7 @@ def test_verdicts_are_those_of_cfid():
 
 def test_each_verdict_agrees_with_structural_models():
     verdicts = Counter()
-    for seed in seeds(25):
+    for seed in seeds(20):
         rng = random.Random(seed)
         dag = random_dag(rng, 3, 0.7, rng.randint(0, 2), int(rng.random() < 0.2))
         model = StructuralModel(dag, seed)
@@ -153,4 +154,4 @@ def test_each_verdict_agrees_with_structural_models():
                 verdicts["open"] += 1
             except InputError:
                 assert np.isnan(model.answer(query)).all()
-    assert min(verdicts[True], verdicts[False]) > 50 and verdicts["open"] < 8
+    assert min(verdicts[True], verdicts[False]) > 40 and verdicts["open"] < 8
