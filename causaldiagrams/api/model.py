@@ -110,6 +110,15 @@ class Model:
         best = most_probable(self.core, self._items(given) + self._items(do, intervened=True), exact)
         return best.outcomes, best.probability.scalar
 
+    def sample(self, n: int, seed: int | None = None, do: Variables = None) -> dict[str, Array]:
+        """`n` records of the observed variables, as columns that `pandas.DataFrame` takes.
+
+        They are selected records, if the DAG selects. Numbers and truth values are given as such.
+        """
+        from causaldiagrams.models.sampling import draw
+
+        return draw(self.core, n, seed, self._items(do, intervened=True)).columns()
+
     def independent(self, left: Names, right: Names, given: Variables = None, within: float = 0) -> Finding:
         """Whether `left` and `right` are conditionally independent."""
         from causaldiagrams.models.claims.independence import independent

@@ -43,6 +43,10 @@ GAUSS_WORK = 100_000_000  # products to solve one query in Gauss, and again for 
 RANGE_WORK = 20_000_000  # units of work to find a valid value of parameters that share tables
 RESAMPLES = 100_000  # resamples for one interval, which allows levels up to 0.9995
 RESAMPLED_CELLS = 5_000_000_000  # distinct rows and cells of tables, in all the resamples of one interval
+SAMPLED_CELLS = 100_000_000  # records times variables, in one `sample`
+SAMPLING_WORK = 2_000_000_000  # draws of one variable to find the selected records of one `sample`
+PROGRAM_PARTS = 1_000_000  # parts of the expressions of one model, with each `let` unfolded
+PROGRAM_WORK = 3_000_000  # combinations of operands that are worked out for one mechanism
 LINKED_LOCI = 300  # loci that `probing` must recover together
 
 # Pictures

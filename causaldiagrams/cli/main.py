@@ -14,7 +14,7 @@ import click
 from causaldiagrams import __version__
 from causaldiagrams.base.errors import InputError, NotIdentifiable
 from causaldiagrams.base.garbage import seldom_collected
-from causaldiagrams.cli import checking, editing, exporting, querying
+from causaldiagrams.cli import checking, editing, exporting, querying, sampling
 from causaldiagrams.cli.progress_bar import showing_progress
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, print_error
 
@@ -50,7 +50,13 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*checking.COMMANDS, *querying.COMMANDS, *exporting.COMMANDS, *editing.COMMANDS],
+    commands=[
+        *checking.COMMANDS,
+        *querying.COMMANDS,
+        *sampling.COMMANDS,
+        *exporting.COMMANDS,
+        *editing.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "-V", "--version", prog_name="ctheory", message="%(prog)s %(version)s")

@@ -34,8 +34,12 @@ class CellError(InputError):
 
 
 def clean(cell: str) -> str:
-    """The text without padding or invisible characters, with plain spaces and composed accents."""
-    return normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
+    """The text without padding or invisible characters, with plain spaces and composed accents.
+
+    An apostrophe that only keeps a spreadsheet from running the text as a formula is no part of it.
+    """
+    text = normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
+    return text[1:] if text.startswith(("'-", "'+", "'=", "'@")) else text
 
 
 def fold(text: str) -> str:
