@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
 from typing import NamedTuple, Self, TypeAlias
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
@@ -47,9 +46,10 @@ class Folded(Label):
 
 
 def written_as(diagram: Diagram, shorthand: Shorthand | None) -> Diagram:
-    """Note how a diagram that nothing else holds yet was written."""
-    vars(diagram)["_shorthand"] = shorthand
-    return diagram
+    """The same diagram, with a note of how it was written. With None, it is no longer folded as a whole."""
+    noted = object.__new__(type(diagram))
+    vars(noted).update(vars(diagram), _shorthand=shorthand)
+    return noted
 
 
 def made_as(diagram: Diagram, composite: Composite) -> Diagram:
@@ -60,11 +60,6 @@ def made_as(diagram: Diagram, composite: Composite) -> Diagram:
 
 def shorthand_of(diagram: Diagram) -> Shorthand | None:
     return vars(diagram).get("_shorthand")
-
-
-def unfolded(diagram: Diagram) -> Diagram:
-    """What a name stands for, whose own parts may still be folded."""
-    return written_as(copy(diagram), None)
 
 
 def with_parts(diagram: Diagram, replace: Callable[[Shorthand, Diagram], Diagram | None]) -> Diagram:

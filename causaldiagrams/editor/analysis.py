@@ -82,7 +82,7 @@ class Analysis(Loader):
         for part, space, size in zip(namespaces(scope), namespaces(whole), sizes, strict=True):
             part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
         scope.models = whole.models.fork(scope.objects.declarations.count(Sort.MODEL))
-        scope.parameters = whole.parameters
+        scope.parameters, scope.styles = whole.parameters, whole.styles
         return scope
 
     def check_at(self, place: Place) -> Check | None:

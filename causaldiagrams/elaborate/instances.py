@@ -10,6 +10,7 @@ from causaldiagrams import kernel
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Diagram, Generator
+from causaldiagrams.diagram.shorthand import Named, written_as
 from causaldiagrams.elaborate.bindings import Interpretation
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.instance_lets import instance_lets
@@ -76,7 +77,8 @@ class Instance:
             scope.equations.declare(s.Name(equation.name, place), Sort.THEOREM, equation)
         for name, term in instance_lets(self.block, self.substitution):
             if (full_name := f"{self.name.text}.{name}") not in scope.gained_lets.meanings:
-                scope.gained_lets.declare(s.Name(full_name, place), Sort.LET, term)
+                named = written_as(term, Named(full_name)) if isinstance(term, Diagram) else term
+                scope.gained_lets.declare(s.Name(full_name, place), Sort.LET, named)
 
     def _equations(self) -> Iterator[Equation]:
         """The theory's axioms and theorems, of this instance."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Place, placed
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator
-from causaldiagrams.diagram.shorthand import unfolded
+from causaldiagrams.diagram import Conditional, Diagram, Generator
+from causaldiagrams.diagram.shorthand import written_as
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.questions import dag_for, identification
 from causaldiagrams.elaborate.results import Result, Step, Verdict
@@ -17,6 +17,7 @@ from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms import TermReader
 from causaldiagrams.elaborate.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
+from causaldiagrams.kernel.conditioning import product_rule
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.figure import Figure
@@ -72,13 +73,16 @@ class Illustrator:
         return self.entry(entries[0])
 
     def entry(self, entry: Entry) -> Figure:
-        """A `let` that is folded is defined by an equation."""
+        """A `let` that would be one box is shown by the equation that defines it."""
         inner = self._within(entry.scope)
         if entry.sort is Sort.LET and isinstance(term := entry.meaning, Diagram) and not self.normal:
             with placed(entry.place):
+                only = term.boxes[0] if term.size[0] == 1 else None
+                if isinstance(only, Conditional) and term == Diagram.of(only):
+                    return inner.equation(*(side.normal for side in product_rule(only)))
                 box = only_box(fold(Panel(term), inner.presentation).diagram)
                 if box and not dag_of_comb(term):
-                    return inner.equation(term, unfolded(term))
+                    return inner.equation(term, written_as(term, None))
         return inner._declared(entry)
 
     def _within(self, scope: Scope) -> Illustrator:

@@ -260,3 +260,11 @@ def test_every_line_of_an_example_has_a_card(name):
     for line in re.finditer(r"(?m)^.+", page.text):
         page.at = page.offset(page.text, line.end())
         assert page.cards()[0].get("tone") != "bad"
+
+
+def test_a_style_further_down_reaches_the_picture_and_follows_an_edit():
+    page = Page(MONOID + 'theorem §t : one * id ; mul = id by unit\nstyle mul { label "\\mu" }\n')
+    assert "μ" in json.dumps(page.blocks("figure"), ensure_ascii=False)
+    page.text = page.text.replace("\\mu", "\\nu")
+    shown = json.dumps(page.blocks("figure"), ensure_ascii=False)
+    assert "ν" in shown and "μ" not in shown

@@ -220,3 +220,9 @@ def test_tikz_compiles_and_the_document_can_override_its_styles(tmp_path):
     )
     assert run.returncode == 0, run.stdout[-800:]
     assert [name for name in names if f"own {name}.".encode() not in run.stdout] == []
+
+
+def test_a_let_that_an_instance_gives_can_be_folded():
+    theory = cd.loads("""theory T { type A  gen k : A -> A  let twice = k ; k }
+        type X  gen f : X -> X  use T as I { type A = X  let k = f }  style I.twice { label "f^2" }""")
+    assert said(theory.draw("I.twice ; f")) == ["X", "X", "f", "f^2"]

@@ -79,7 +79,8 @@ def _place_together(panels: Sequence[Rows], twins: Twins) -> None:
         _centre_stray_copies(row)
     for node in nodes:
         if not node.is_gap and node.role in (NodeRole.BOX, NodeRole.SWAP):
-            _slide_ports(node, node.breadth if twins else KINK)
+            takes_a_leg = any(edge.tail.role is NodeRole.COPY for edge in node.ins)  # which curves anyway
+            _slide_ports(node, node.breadth if twins and not takes_a_leg else KINK)
     for its_rows in panels:
         set_heights(its_rows, crossed)
 
@@ -119,8 +120,9 @@ def _widen(node: Node, least_breadth: float, crossed: set[Edge]) -> bool:
 
 def _reach_out(node: Node, least_breadth: float) -> bool:
     """Widen a box that its twin holds off centre, so that its ports can slide to their wires."""
-    sides = [edge.tail_x for edge in node.ins], [edge.head_x for edge in node.outs]
-    reach = max(abs(end - node.x) for ends in sides if len(ends) > 1 for end in ends) + _PORT_MARGIN
+    ends = [edge.tail_x for edge in node.ins if len(node.ins) > 1 and edge.tail.role is not NodeRole.COPY]
+    ends += [edge.head_x for edge in node.outs if len(node.outs) > 1]
+    reach = max((abs(end - node.x) for end in ends), default=0) + _PORT_MARGIN
     grows = node.role is NodeRole.BOX and node.breadth + 1 < 2 * reach <= least_breadth + 2 * _MOST_WIDENING
     node.breadth = 2 * reach if grows else node.breadth
     return grows
