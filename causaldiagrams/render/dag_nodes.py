@@ -31,7 +31,7 @@ _GAP = 6.0  # between the variables in a frame
 _FEWEST_IN_FRAME, _FEWEST_SAVED = 4, 8  # variables and arrows; fewer are no tangle
 
 
-class Variable:
+class VariableNode:
     """One that is conditioned on, by selection or adjustment, is a box."""
 
     def __init__(self, name: str, dag: Dag, styles: StyleSheet) -> None:
@@ -68,7 +68,7 @@ class Variable:
         )
 
 
-class Frame:
+class VariableFrame:
     """An arrow to or from it stands for one to or from each variable in it.
 
     Those that have arrows among them are already drawn, as `linked`. The `loose` ones fill a grid below.
@@ -76,7 +76,7 @@ class Frame:
 
     is_box = True
 
-    def __init__(self, linked: Scene | None, loose: Sequence[Variable]) -> None:
+    def __init__(self, linked: Scene | None, loose: Sequence[VariableNode]) -> None:
         counts = range(1, ceil(len(loose) ** 0.5) + 2) if loose else ()
         grids = [[_grid(loose, ceil(len(loose) / columns))] for columns in counts] or [[]]
         scenes = (stacked([linked, *grid] if linked else grid, 2 * _GAP, 0.5) for grid in grids)
@@ -88,7 +88,7 @@ class Frame:
         yield from self._inside.placed(centre - self._inside.size / 2)
 
 
-def _grid(members: Sequence[Variable], rows: int) -> Scene:
+def _grid(members: Sequence[VariableNode], rows: int) -> Scene:
     pitch = 2 * max(member.radii.imag for member in members) + _GAP
     marks: list[Mark] = []
     left = 0.0
@@ -101,7 +101,7 @@ def _grid(members: Sequence[Variable], rows: int) -> Scene:
     return Scene(marks)
 
 
-def rim(node: Variable | Frame, centre: complex) -> Ellipse:
+def rim(node: VariableNode | VariableFrame, centre: complex) -> Ellipse:
     return (Oblong if node.is_box else Ellipse)(centre, node.radii)
 
 

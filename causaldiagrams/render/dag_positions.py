@@ -55,6 +55,6 @@ def _extent(points: Sequence[complex]) -> complex:
 def _free_spot(neighbours: Sequence[complex], taken: Sequence[complex]) -> complex:
     """Of some places round the middle of its neighbours, the one furthest from any variable."""
     middle = sum(neighbours or taken) / len(neighbours or taken)
-    step = abs(_extent(taken)) / len(taken) ** 0.5 / 2
+    step: float = abs(_extent(taken)) / len(taken) ** 0.5 / 2
     spots = (middle + step * complex(x, y) for x, y in product((0, -1, 1), repeat=2))
     return max(spots, key=lambda spot: min(abs(spot - point) for point in taken))

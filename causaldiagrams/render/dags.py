@@ -12,7 +12,7 @@ import graphviz
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.render.arrows import Curve, Router, arcs_between, arrow, straight
-from causaldiagrams.render.dag_nodes import Frame, Variable, modules, rim
+from causaldiagrams.render.dag_nodes import VariableFrame, VariableNode, modules, rim
 from causaldiagrams.render.dag_positions import scaled_positions
 from causaldiagrams.render.dot import RANK_DIRECTIONS, dag_to_dot, run_dot
 from causaldiagrams.render.figure import Figure
@@ -20,7 +20,7 @@ from causaldiagrams.render.panel import AXES, UNSTYLED, Presentation, require_di
 from causaldiagrams.render.scene import PAGE, Ellipse, Mark, Scene, styled
 
 Pair = tuple[str, str]
-Nodes = Mapping[str, Variable | Frame]
+Nodes = Mapping[str, VariableNode | VariableFrame]
 
 _TALLEST = 1.5  # for its width, before a picture is turned
 _MOST_NUDGE = 2.5
@@ -42,7 +42,7 @@ def draw_dag(dag: Dag, direction: str | None = None, presentation: Presentation 
 
     def draw() -> Scene:
         variables = {
-            v: Variable(v, dag, presentation.styles) for v in dag.variables if v not in dag.confounders
+            v: VariableNode(v, dag, presentation.styles) for v in dag.variables if v not in dag.confounders
         }
         if direction:
             return _scene(dag, _framed(dag, variables), direction)
@@ -60,16 +60,16 @@ class _Placed(NamedTuple):
     obstructed: bool  # whether some arc passes behind a variable
 
 
-def _framed(dag: Dag, variables: Mapping[str, Variable]) -> Nodes:
+def _framed(dag: Dag, variables: Mapping[str, VariableNode]) -> Nodes:
     """The nodes, each under the name of its first variable."""
-    nodes: dict[str, Variable | Frame] = dict(variables)
+    nodes: dict[str, VariableNode | VariableFrame] = dict(variables)
     for members in modules(dag):
         inside = set(members)
         linked = {
             v: variables[v] for v in members if inside.intersection([*dag.parents[v], *dag.children[v]])
         }
         loose = [variables[v] for v in members if v not in linked]
-        nodes[members[0]] = Frame(_scene(dag, linked, "right") if linked else None, loose)
+        nodes[members[0]] = VariableFrame(_scene(dag, linked, "right") if linked else None, loose)
         for member in members[1:]:
             del nodes[member]
     return nodes
@@ -77,7 +77,7 @@ def _framed(dag: Dag, variables: Mapping[str, Variable]) -> Nodes:
 
 def _scene_for_a_page(dag: Dag, nodes: Nodes) -> Scene:
     scenes = [_scene(dag, nodes, "right")]
-    size, has_frame = scenes[0].size, any(isinstance(node, Frame) for node in nodes.values())
+    size, has_frame = scenes[0].size, any(isinstance(node, VariableFrame) for node in nodes.values())
     is_tall = size.imag > max(_TALLEST * size.real, PAGE.imag / 3)
     if (size.real > PAGE.real or is_tall or has_frame) and len(nodes) <= _MOST_VARIABLES_TO_TURN:
         scenes.append(_scene(dag, nodes, "down"))

@@ -79,7 +79,8 @@ class Illustrator:
             with placed(entry.place):
                 only = term.boxes[0] if term.size[0] == 1 else None
                 if isinstance(only, Conditional) and term == Diagram.of(only):
-                    return inner.equation(*(side.normal for side in product_rule(only)))
+                    joint, product = product_rule(only)
+                    return inner.equation(joint, product.normal)
                 box = only_box(fold(Panel(term), inner.presentation).diagram)
                 if box and not dag_of_comb(term):
                     return inner.equation(term, written_as(term, None))

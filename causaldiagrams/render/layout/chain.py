@@ -46,7 +46,7 @@ def arrange(panels: Sequence[Panel], steps: Collection[int], wire_labels: bool) 
             for old, new in pairs
         ]
         twins = assign_ranks(wirings, twins)
-        laid = [_rows(*each, trial.trunks) for *each, trial in zip(wirings, planar, trials, strict=True)]
+        laid = list(map(_rows, wirings, planar, [trial.trunks for trial in trials]))
         if sum(crossings for crossings, _ in laid) <= sum(trial.crossings for trial in trials):
             ends = [twin for step in kept for twin in _ends(wirings[step - 1], wirings[step], step)]
             return [rows for _, rows in laid], [*twins, *ends]

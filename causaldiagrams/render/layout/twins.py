@@ -35,10 +35,8 @@ def kept_boxes(before: Panel, after: Panel) -> list[tuple[int, int]]:
     marked = before.matched, after.made
     # If nothing says what changed, a label alone is no evidence: `f ; g = g ; f` leaves neither alone.
     by_label = [[side.boxes for side in sides]] if any(marked) or sides[0] == sides[1] else []
-    tries: list[tuple[Sequence[Sequence[Hashable]], bool]] = [
-        *((keys, False) for keys in (both, pasts, futures, *by_label)),
-        *((keys, True) for keys in (pasts, futures)),
-    ]
+    clues: list[Sequence[Sequence[Hashable]]] = [both, pasts, futures, *by_label]
+    tries = [(keys, False) for keys in clues] + [(pasts, True), (futures, True)]
     pairs: dict[int, int] = {}
     for (left, right), even_marked in tries:
         taken, waiting = set(pairs.values()), defaultdict[Hashable, list[int]](list)
