@@ -1,7 +1,8 @@
 """Queries and marginals on the bnlearn networks, beside pyAgrum. Both use one thread; loading is not timed.
 
-Each side first answers a few other questions, and so may keep what depends on the network alone. No question
-is asked twice, except by chance. `python -m benchmarks.jobs.inference` prints the figures for each network.
+Except on a fresh network, each side first answers a few other questions, and so may keep what depends on the
+network alone. No question is asked twice, except by chance.
+`python -m benchmarks.jobs.inference` prints the figures for each network.
 """
 
 import gc
@@ -33,9 +34,11 @@ class Kind(NamedTuple):
     seen: int = 3  # or, in a small network, half the variables
     intervened: int = 0
     has_target: bool = True
+    is_fresh: bool = False  # each round starts from a network that has been asked nothing
 
 
 _ONE = Kind("one target given three", 25, 4)
+_FRESH = Kind("the first twenty, each given three", 20, 5, is_fresh=True)
 _DO = Kind("one target given two and a do", 10, 5, seen=2, intervened=1)
 _HEAVY = Kind("one target given thirty, or half", 10, 3, seen=30)
 _ALL = Kind("all marginals given three", 2, 2, has_target=False)
@@ -47,18 +50,23 @@ class Question(NamedTuple):
     do: dict[str, str]
 
 
-def _questions(model, kind, seed):
-    """Random variables, with outcomes drawn from the model so that the evidence is possible."""
-    rng, dag = random.Random(f"{model.name} {seed}"), model.dag
-    intervened = rng.sample(dag.variables, kind.intervened)
-    draws, states = np.random.default_rng(rng.getrandbits(32)), {}
+def _draws(model, count, rng, intervened):
+    dag, draws, states = model.dag, np.random.default_rng(rng.getrandbits(32)), {}
     for name in dag.order:
-        rows = np.zeros(kind.count, int)
+        rows = np.zeros(count, int)
         for parent in dag.parents[name]:
             rows = rows * len(model.outcomes[parent]) + states[parent]
         weights = model.weights(dag.mechanism(name)).floats[rows]
         waits = draws.exponential(size=weights.shape)
         states[name] = ((1 if name in intervened else weights) / waits).argmax(axis=1)
+    return states
+
+
+def _questions(model, kind, seed):
+    """Random variables, with outcomes drawn from the model so that the evidence is possible."""
+    rng, dag = random.Random(f"{model.name} {seed}"), model.dag
+    intervened = rng.sample(dag.variables, kind.intervened)
+    states = _draws(model, kind.count, rng, intervened)
     others = [name for name in dag.variables if name not in intervened]
     for at in range(kind.count):
         target, *seen = rng.sample(others, 1 + min(kind.seen, max(3, len(others) // 2)))
@@ -139,7 +147,8 @@ def _warmed(name, kind, sides):
     _engine.cache_clear()  # an engine must not outlive its network
     _as_pyagrum.cache_clear()
     model = cd.Model(read(bnlearn.packed_file(name)))
-    for question in _questions(model, kind._replace(count=min(kind.count, 3), intervened=0), "warm"):
+    count = 0 if kind.is_fresh else min(kind.count, 3)
+    for question in _questions(model, kind._replace(count=count, intervened=0), "warm"):
         for side in sides:
             side(model, question)()
     return model
@@ -167,6 +176,57 @@ def _hidden_chain(length):
     return lambda: model.query("X0", given={f"O{at}": at % 2 for at in range(length)}).array
 
 
+def _table_of_evidence(name, seen, missing):
+    """A target, and 10,000 possible rows of other variables, in which this share of the cells is missing."""
+    model, rng = _warmed(name, _FRESH, []), random.Random(name)
+    target, *names = rng.sample(model.variables, 1 + seen)
+    states = _draws(model, 10_000, rng, ())
+    rows = [
+        {name: model.outcomes[name][states[name][at]] for name in names if rng.random() >= missing}
+        for at in range(10_000)
+    ]
+    return model, target, rows, names
+
+
+def _each_row(size):
+    model, target, rows, names = _table_of_evidence(*size)
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    return lambda: model.query_each(target, columns)
+
+
+def _each_row_by_pyagrum(size):
+    """Its fastest way: where the same variables are always seen, it keeps its junction tree."""
+    model, target, rows, _ = _table_of_evidence(*size)
+    is_complete = not size[-1]
+    engine = _engine(model, (), "LazyPropagation" if is_complete else "VariableElimination")
+    engine.addTarget(target)
+
+    def answer(row):
+        (engine.updateEvidence if is_complete else engine.setEvidence)(row)
+        engine.makeInference()
+        return engine.posterior(target).toarray()
+
+    return lambda: [*map(answer, rows)]
+
+
+def _rows_job(name, seen, missing):
+    title = f"{name}: 10,000 rows of {seen} columns" + f", {missing:.0%} missing" * (missing > 0)
+    return Job(title, _each_row, (name, seen, missing), _each_row_by_pyagrum, "pyAgrum", _agree, target=10)
+
+
+def _diagnosis(present):
+    """200 diseases, and findings that are each a noisy-OR of 15, of which 30 are absent."""
+    rng, diseases = random.Random(0), [f"D{at}" for at in range(200)]
+    causes = {f"F{at}": rng.sample(diseases, 15) for at in range(30 + present)}
+    edges = [f"{disease} -> {finding}" for finding in causes for disease in causes[finding]]
+    lines = [f"[{disease}] = flip({rng.randint(1, 50)}/1000)" for disease in diseases]
+    for finding, parents in causes.items():
+        noisy = " or ".join(f"({disease} and flip({rng.randint(10, 90)}/100))" for disease in parents)
+        lines.append(f"[{finding} | {', '.join(parents)}] = flip(0.01) or {noisy}")
+    model = cd.loads("\n".join(["dag G {", *diseases, *edges, "}", "model M of G {", *lines, "}"])).model("M")
+    return lambda: model.query("D0", {finding: at >= 30 for at, finding in enumerate(causes)}).array
+
+
 def _command(options, name):
     arguments = ["eval", str(bnlearn.packed_file(name)), "P(BP | do(HR = HIGH), CVP = LOW)", *options]
     command = [sys.executable, "-c", "from causaldiagrams.cli.main import main; main()", *arguments]
@@ -176,6 +236,11 @@ def _command(options, name):
 JOBS = [
     *(_named(_ONE._replace(count=50), name) for name in ("alarm", "andes", "munin")),
     *(_named(_ALL._replace(count=1), name) for name in ("andes", "munin", *_TOO_LARGE_FOR_PYAGRUM)),
+    *(_rows_job(*size) for size in [("alarm", 10, 0), ("alarm", 10, 0.2), ("hepar2", 30, 0.2)]),
+    *(
+        Job(f"noisy-OR diagnosis: 30 findings absent, {count} present", _diagnosis, count)
+        for count in (12, 20)
+    ),
     Job("a hidden chain of 2,000 observations", _hidden_chain, 2_000, larger=20_000),
     Job(
         "alarm: eval --exact, as a process",
@@ -193,6 +258,7 @@ def _times(name, kind):
     sides = [_ours, *_peers(kind)]
     model, times = _warmed(name, kind, sides), [[] for _ in sides]
     for seed in range(kind.rounds):
+        model = _warmed(name, kind, sides) if kind.is_fresh and seed else model
         questions, answers = list(_questions(model, kind, seed)), [[] for _ in sides]
         for side, taken, given in zip(sides, times, answers, strict=True):
             for call in [side(model, question) for question in questions]:
@@ -208,7 +274,7 @@ def _row(kind, report):
     """Each network counts by its median question, beside that of pyAgrum's faster engine."""
     medians, slowest = {}, []
     for name in bnlearn.NAMES:
-        if kind in (_ONE, _DO) or name not in _TOO_LARGE_FOR_PYAGRUM:
+        if kind in (_FRESH, _ONE, _DO) or name not in _TOO_LARGE_FOR_PYAGRUM:
             if not (times := _times(name, kind)):
                 return [kind.title, "WRONG ANSWER", name, "", ""]
             ours, *peers = times
@@ -228,7 +294,7 @@ def _row(kind, report):
 def summary(report=lambda line: None):
     gc.freeze()  # the peers' modules
     header = ["Beside pyAgrum", "Geometric mean", "Worst network", "At 2× or more", "Slowest queries, mean"]
-    return [header, *(_row(kind, report) for kind in (_ONE, _DO, _HEAVY, _ALL))]
+    return [header, *(_row(kind, report) for kind in (_FRESH, _ONE, _DO, _HEAVY, _ALL))]
 
 
 if __name__ == "__main__":

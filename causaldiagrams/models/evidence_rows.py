@@ -89,7 +89,7 @@ def _read_columns(model: Model, query: Query, columns: Iterable[tuple[object, ob
 
 
 def _require_variable(model: Model, name: str) -> None:
-    if name not in model.outcomes:
+    if name not in model.variables:
         raise InputError(
             f"`{name}` is not a variable of `{model.name}`", hint=did_you_mean(name, model.variables)
         )

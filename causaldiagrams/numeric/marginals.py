@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from math import log2
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base import limits
+from causaldiagrams.base.errors import LimitError
 from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY, QueryCircuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.elimination_order import quick_order
@@ -22,6 +24,7 @@ from causaldiagrams.numeric.simplification import Substitution, Sum, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
+_WIDE = 20  # times the overhead of a plain pass, which is about that of one with simplifying and annealing
 
 
 def all_marginals(
@@ -70,7 +73,12 @@ class _Marginals:
             yield wires
             return
         used = chain.from_iterable(self.circuit.diagram.box_inputs[box] for box in self._boxes(wires))
-        pending, cheap = [self._group(sorted(set(wires).difference(used, self.events)))], []
+        leaves = sorted(set(wires).difference(used, self.events))
+        evidence = self._group(())
+        if evidence.work > _WIDE * evidence.overhead:
+            yield from self._planned_groups(leaves, _WIDE * evidence.overhead)
+            return
+        pending, cheap = [self._group(leaves)], []
         while pending:
             group = pending.pop()
             if halves := self._better_halves(group):
@@ -80,6 +88,30 @@ class _Marginals:
             else:
                 cheap.append(group.wires)
         yield from cheap
+
+    def _planned_groups(self, leaves: Sequence[int], overhead: int) -> Iterator[Sequence[int]]:
+        """Where the evidence alone needs simplifying, only a whole plan tells what a group costs."""
+
+        def work(wires: Sequence[int]) -> int:
+            plan = self._planned(self._boxes(wires), wires, self.semiring).plan
+            return plan.work * plan.costs.slowness
+
+        alone, pending = cache(lambda: overhead + work(())), [leaves]
+        while pending:
+            wires = pending.pop()
+            try:
+                is_cheap = (
+                    len(wires) < 2
+                    or (together := work(wires)) <= overhead
+                    or together <= len(wires) * alone()
+                )
+            except LimitError:
+                alone()  # which is refused in turn, if the evidence is to blame
+                is_cheap = False
+            if is_cheap:
+                yield wires
+            else:
+                pending += wires[: len(wires) // 2], wires[len(wires) // 2 :]
 
     def _better_halves(self, group: _Group) -> list[_Group]:
         wires = group.wires

@@ -7,14 +7,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import reduce
 
 import numpy as np
 
 from causaldiagrams.base import limits, progress
+from causaldiagrams.base.errors import LimitError
 from causaldiagrams.numeric.circuit import Circuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
-from causaldiagrams.numeric.elimination_order import best_order, quick_order
+from causaldiagrams.numeric.diffusion import diffused
+from causaldiagrams.numeric.elimination_order import Order, best_order, quick_order
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import ALL, aligned, parts_of
 from causaldiagrams.numeric.semirings import WIDE, Semiring
@@ -24,6 +27,8 @@ from causaldiagrams.numeric.weights import Array, Weights
 _ROUNDING = 1e-13  # in a logarithm
 _SLOWNESS = 4  # beside a sum of products
 _BYTES = 6  # held for each cell that a bucket spans
+_FEW_CELLS = 10**8  # in all the buckets, past which bounds are tried first
+_FIRST_GAP, _MARGIN = 0.5, 1e-9  # in binary logarithms
 
 
 class _Logarithms(Semiring):
@@ -70,8 +75,10 @@ def _logarithms(wide: Array) -> Array:
 def best_outcomes(circuit: Circuit, events: Events, cut: Collection[int]) -> list[int]:
     """An outcome of each wire of the circuit's diagram, such that together they have the greatest weight."""
     simplifier = Simplifier(_on_outer_wires(circuit, events, cut), LOGARITHMS)
-    eliminations = _eliminated(simplifier.simplified())
-    chosen = _traced([*simplifier.trail, *eliminations])
+    simpler = simplifier.simplified()
+    if any(not array.ndim and array == -np.inf for array in simpler.arrays):
+        raise ImpossibleEvidence
+    chosen = _traced([*simplifier.trail, *_solved(simpler)])
     return [chosen.get(wire, events.get(wire, [0])[0]) for wire in range(len(circuit.diagram.wire_types))]
 
 
@@ -98,10 +105,42 @@ def _is_function(weights: Weights) -> bool:
     return bool((weights.support.sum(axis=1) <= 1).all())
 
 
-def _eliminated(whole: Sum) -> list[Elimination]:
-    """Each bucket, in order. All their arrays are kept, to choose outcomes by."""
-    scopes, arrays, sizes = whole
-    order = best_order(scopes, sizes, (), _SLOWNESS, quick_order(scopes, sizes))
+def _solved(whole: Sum) -> Trail:
+    order = _order(whole)
+    if order.cells > _FEW_CELLS:
+        with suppress(LimitError):
+            return _solved_near_bound(diffused(whole))
+    best, trail = _eliminated(whole, order)
+    if best == -np.inf:
+        raise ImpossibleEvidence
+    return trail
+
+
+def _solved_near_bound(whole: Sum) -> Trail:
+    """No cell is above 0, so outcomes that total at least `-gap` use no cell below that.
+
+    Without those cells a wide sum is often narrow. The gap grows until it holds the best outcomes.
+    """
+    gap = _FIRST_GAP
+    while True:
+        arrays = [np.where(array < -gap - _MARGIN, -np.inf, array) for array in whole.arrays]
+        simplifier = Simplifier(whole._replace(arrays=arrays), LOGARITHMS)
+        simpler = simplifier.simplified()
+        best, trail = _eliminated(simpler, _order(simpler))
+        if best >= -gap - _MARGIN:
+            return [*simplifier.trail, *trail]
+        if all(map(np.array_equal, arrays, whole.arrays)) and best == -np.inf:
+            raise ImpossibleEvidence
+        gap = min(2 * gap, -best)
+
+
+def _order(whole: Sum) -> Order:
+    return best_order(whole.scopes, whole.sizes, (), _SLOWNESS, quick_order(whole.scopes, whole.sizes))
+
+
+def _eliminated(whole: Sum, order: Order) -> tuple[float, Trail]:
+    """The greatest total, and each bucket in order. All their arrays are kept, to choose outcomes by."""
+    scopes, arrays, _ = whole
     limits.require(order.cells * _BYTES, limits.CONTRACTION_BYTES, "bytes of memory")
     position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
     buckets: dict[int | None, list[tuple[Scope, Array]]] = defaultdict(list)
@@ -119,9 +158,7 @@ def _eliminated(whole: Sum) -> list[Elimination]:
                 Elimination(wire, [scope for scope, _ in parts], [array for _, array in parts])
             )
             stage.reach(stage.done + total.size)
-    if any(scalar == -np.inf for _, scalar in buckets[None]):
-        raise ImpossibleEvidence
-    return eliminations
+    return sum(float(scalar) for _, scalar in buckets[None]), eliminations
 
 
 def _traced(trail: Trail) -> dict[int, int]:

@@ -10,9 +10,11 @@ from click.testing import CliRunner
 import causaldiagrams as cd
 from causaldiagrams.cli.querying import marginals
 from causaldiagrams.diagram import Kind
+from causaldiagrams.numeric import max_product
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.scalars import parameter
 from tests.models.enumeration import model_of, random_row, row_of, size_of, states
+from tests.models.test_inference import sparse_tables
 from tests.numeric.test_simplification import diagnosis, structured_tables
 from tests.support import seeds
 
@@ -27,7 +29,8 @@ model M of G {
 
 
 @pytest.mark.parametrize("seed", seeds(40))
-def test_it_agrees_with_enumeration(seed):
+def test_it_agrees_with_enumeration(seed, monkeypatch):
+    monkeypatch.setattr(max_product, "_FEW_CELLS", 10**8 * (seed % 3 == 0))
     rng, is_free = random.Random(seed), seed % 4 == 0
 
     def row(rng, size):
@@ -60,6 +63,16 @@ def test_the_coins_inside_a_program_are_summed_and_not_chosen():
         joint = model.query([name for name in model.variables if name not in given] + [*given]).array
         expected = joint[(..., *[1] * len(given))].max()
         assert model.most_probable(given)[1] == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+def test_bounds_change_no_optimum(seed, monkeypatch):
+    rng = random.Random(seed)
+    model = model_of(sparse_tables(rng, 60)) if seed % 2 else diagnosis(14 + seed, 6, 6)[0]
+    given = {} if seed % 2 else {f"F{at}": at > 0 for at in range(6)}
+    plain = model.most_probable(given)[1]
+    monkeypatch.setattr(max_product, "_FEW_CELLS", 0)
+    assert model.most_probable(given)[1] == pytest.approx(plain, rel=1e-12, abs=0)
 
 
 def test_a_long_chain_does_not_underflow():

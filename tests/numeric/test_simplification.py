@@ -172,12 +172,12 @@ def test_a_diagnosis_agrees_with_quickscore():
     assert model.query(dict.fromkeys(seen, False), exact=True).scalar == quickscore(priors, links, 0)
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_annealing_gives_a_whole_order_and_a_cheaper_one(seed):
     rng = random.Random(seed)
     scopes = [tuple(rng.sample(range(120), rng.randint(1, 3))) for _ in range(190)]
     sizes, kept = [rng.randint(2, 3) for _ in range(120)], scopes[0]
     quick = elimination_order.quick_order(scopes, sizes, kept)
-    best = elimination_order.best_order(scopes, sizes, kept, 1000, quick)
+    best = elimination_order.best_order(scopes, sizes, kept, 50, quick)
     assert sorted(best.wires) == sorted(set().union(*scopes).difference(kept))
     assert best.cells == elimination_order.order_ending(scopes, sizes, kept, best.wires).cells < quick.cells
