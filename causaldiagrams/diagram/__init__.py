@@ -3,6 +3,7 @@
 from causaldiagrams.diagram.conditionals import Conditional, conditionals_in, generators_within, labels_within
 from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, joint_of
 from causaldiagrams.diagram.labels import (
+    BoundVariable,
     Generator,
     Kind,
     Label,
@@ -17,6 +18,7 @@ from causaldiagrams.diagram.labels import (
 )
 
 __all__ = [
+    "BoundVariable",
     "Builder",
     "Composite",
     "Conditional",

@@ -87,6 +87,15 @@ class Local(Label):
         return cls._make((name, dom, cod, kind, "local", owner))
 
 
+class BoundVariable(Label):
+    """A generator that a postulate ranges over. It is known only by its place among them."""
+
+    __slots__ = ()
+
+    def __new__(cls, number: int, dom: Type, cod: Type, kind: Kind) -> Self:
+        return cls._make((str(number), dom, cod, kind, "bound", ()))
+
+
 class Structure(Enum):
     """The structural maps. Each value lists the input that each output is."""
 

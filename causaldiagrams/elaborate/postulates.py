@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.elaborate.declarations import equation_reader
@@ -21,30 +19,46 @@ def declare_postulate(statement: s.Postulate, scope: Scope, theory: tuple[s.Name
         raise InputError("a postulate stands inside a `theory`", name.place, hint)
     lhs, rhs = equation_reader(statement.dag, scope).equal_sides([statement.lhs, statement.rhs])
     stated = Equation(name.text, lhs, rhs, Deferred(lambda: None, name.place))
-    equation = _postulated(stated, theory[0], TheoryBlock(scope, theory[1]))
+    block = TheoryBlock(scope, theory[1])
+    if unfit := _unfit_hypothesis(block):
+        raise InputError(f"a postulate cannot have {unfit[0]}", name.place, unfit[1])
+    equation = _postulated(stated, theory[0], block)
     scope.equations.declare(name, Sort.POSTULATE, equation)
-    scope.postulate(equation)
+    scope.postulate(equation, in_force=not block.is_broken)
 
 
 def export_postulates(theory: s.Name, block: TheoryBlock, outer: Scope) -> None:
     """Put a theory's postulates in force around it. Its later axioms are now among their hypotheses too."""
+    outer.gaps = block.scope.gaps  # an error in the theory may hide a postulate
+    # Without all its hypotheses a postulate would say too much, so it is then in force nowhere outside.
+    is_whole = not block.is_broken and not _unfit_hypothesis(block)
     for index, equation in enumerate(block.equations):
         if equation.postulate:
-            with suppress(InputError):  # it is then in force nowhere outside, and so has no instance
+            if is_whole:
                 block.equations[index] = _postulated(equation, theory, block)
-                outer.postulate(block.equations[index])
+            outer.postulate(block.equations[index], in_force=is_whole)
+
+
+def _unfit_hypothesis(block: TheoryBlock) -> tuple[str, str] | None:
+    """What the theory assumes that a postulate's statement cannot hold, and a hint."""
+    for name, axiom in block.scope.axioms.own().items():
+        if isinstance(axiom.support, kernel.Positivity):
+            hint = "use `full`, or put the axiom outside the theory"
+            return f"`positive` as a hypothesis, as it would the axiom `{name}`", hint
+    own = {equation.postulate for equation in block.scope.equations.meanings.own().values()}
+    for equation in block.scope.postulates.own().values():
+        if equation.postulate and equation.postulate not in own:
+            hint = "give each postulate a theory of its own, side by side"
+            return f"another as a hypothesis, as it would `{equation.postulate.name}`", hint
+    return None
 
 
 def _postulated(equation: Equation, theory: s.Name, block: TheoryBlock) -> Equation:
-    supports = []
-    for name, axiom in block.scope.axioms.own().items():
-        if isinstance(axiom.support, kernel.Positivity):
-            message = f"a postulate cannot have `positive` as a hypothesis, as it would the axiom `{name}`"
-            raise InputError(
-                message, equation.theorem.place, "use `full`, or put the axiom outside the theory"
-            )
-        if axiom.support is not None:
-            supports.append(kernel.FullSupport(name, axiom.support))
+    supports = [
+        kernel.FullSupport(name, axiom.support)
+        for name, axiom in block.scope.axioms.own().items()
+        if isinstance(axiom.support, kernel.ExactDiagram)
+    ]
     theorem, mark = kernel.postulate(
         f"{theory.text}.{equation.name}",
         block.types,

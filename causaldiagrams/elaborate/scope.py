@@ -138,14 +138,19 @@ class Scope:
         self.equations: Namespace[Equation] = Namespace("axiom or theorem", _equation_tags)
         self.objects: Namespace[Object] = Namespace("DAG or model", _object_tags)
         self.axioms: Ledger[Equation] = Ledger(_equation_tags)
-        self.postulates = Ledger[Equation]()  # those in force, as `THEORY.name`
+        self.postulates = Ledger[Equation]()  # those in scope, as `THEORY.name`
         self.signature = Signature()  # the kernel's own record of the generators and axioms
         self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
         self.styles = StyleSheet()  # shared with every copy, so a later style reaches an earlier picture
-        self.may_lack_axioms = False  # after an error that may have hidden one; nothing is then refuted
+        self.gaps = 0  # errors that may have hidden an axiom or a postulate
         self.wires_read = 0  # towards the limit on a whole file
         self._adopted: set[Scope] = set()
+
+    @property
+    def may_lack_axioms(self) -> bool:
+        """If so, nothing is refuted."""
+        return self.gaps > 0
 
     def namespace(self, space: Space) -> Namespace[Any]:
         spaces: dict[Space, Namespace[Any]] = {
@@ -169,10 +174,15 @@ class Scope:
             else:
                 self.signature.add_support(axiom.name, axiom.support)
 
-    def postulate(self, equation: Equation) -> None:
+    def postulate(self, equation: Equation, in_force: bool = True) -> None:
+        """One that is not in force proves nothing, but still stands in the way of a refutation."""
         assert equation.postulate
-        self.postulates.add(equation.postulate.name, equation)
-        self.signature.add_postulate(equation.postulate)
+        key = equation.postulate.name
+        while self.postulates.get(key, equation).postulate != equation.postulate:
+            key += "'"  # a theory may hold another of its own name
+        self.postulates.add(key, equation)
+        if in_force:
+            self.signature.add_postulate(equation.postulate)
 
     def declare_object(self, name: Name, sort: Sort, meaning: Object) -> None:
         """The mechanisms of its DAG become generators, unless that DAG is declared already."""
@@ -212,10 +222,10 @@ class Scope:
             self.models.add(name, model)
         self.assume(other.axioms.values())
         for postulate in other.postulates.values():
-            self.postulate(postulate)
+            self.postulate(postulate, in_force=False)  # the signature has those that are
         self.declare_parameters(other.parameters)
         self.styles.adopt(other.styles)
-        self.may_lack_axioms |= other.may_lack_axioms
+        self.gaps += other.gaps
         self._adopted.add(other)
 
     def wires(self, names: Names) -> Type:
@@ -302,14 +312,19 @@ class TheoryBlock:
             if inner.equations.declarations[name].sort is not Sort.REFUTE and equation.support is None
         ]
         has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
-        self.is_broken = has_broken_names or inner.may_lack_axioms != outer.may_lack_axioms
+        self.is_broken = has_broken_names or inner.gaps > outer.gaps
 
 
-def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:
+def inhabited_by(term: NamedTerm) -> set[str]:
     """The types that a total generator inhabits: they cannot be empty unless one of its inputs is."""
     if isinstance(term, Generator) and term.kind is not Kind.FREE:
         return set(term.cod).difference(term.dom)
-    return [SMALL_LET] if isinstance(term, Diagram) and term.size[0] <= _SMALL_LET_BOXES else ()
+    return set()
+
+
+def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:
+    is_small_let = isinstance(term, Diagram) and term.size[0] <= _SMALL_LET_BOXES
+    return [SMALL_LET] if is_small_let else inhabited_by(term)
 
 
 def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:

@@ -127,7 +127,7 @@ class Elaborator:
             self.scope.namespace(space).mark_broken(
                 [ANY_NAME] if declared.any_name else names_declared(statement)
             )
-        self.scope.may_lack_axioms |= declared.bears_on_refutation
+        self.scope.gaps += declared.bears_on_refutation
 
 
 def _about_equations(

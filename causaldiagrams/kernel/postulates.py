@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from causaldiagrams.diagram import Diagram, Generator, Label
+from causaldiagrams.diagram import BoundVariable, Diagram, Label
 from causaldiagrams.kernel.rules import Substitution, assume
 from causaldiagrams.kernel.theorems import (
     Equation,
@@ -15,6 +15,11 @@ from causaldiagrams.kernel.theorems import (
     facts_of,
     new_theorem,
 )
+
+
+def _bound_type(number: int) -> str:
+    """A type is just its name. None that is read from a file has a line break, so this is no other's."""
+    return f"\n{number}"
 
 
 def postulate(
@@ -28,12 +33,12 @@ def postulate(
     """For all `types` and `generators` that meet the `axioms` and `supports`, the sides are equal.
 
     The theorem rests on these hypotheses, so an instance must prove them. It also bears the whole statement
-    as a mark, in which what varies has a number that no file can spell, and so no substitution reaches.
+    as a mark, in which what varies is numbered, so that no substitution for a file's names reaches it.
     """
     shapes = facts_of(assume(name, *sides)).shapes
-    renaming = Substitution({wire: (f"\n{number}",) for number, wire in enumerate(types)}, {})
+    renaming = Substitution({wire: (_bound_type(number),) for number, wire in enumerate(types)}, {})
     variables = [
-        Generator(f"\n{number}", renaming.wires(label.dom), renaming.wires(label.cod), label.kind)
+        BoundVariable(number, renaming.wires(label.dom), renaming.wires(label.cod), label.kind)
         for number, label in enumerate(generators)
     ]
     renaming = renaming._replace(generators=dict(zip(generators, map(Diagram.of, variables), strict=True)))

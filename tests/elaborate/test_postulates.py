@@ -163,3 +163,34 @@ def test_nothing_is_refuted_once_a_postulate_is_in_scope(tmp_path):
 def test_info_lists_a_postulate_where_it_is_used():
     goal = "axiom mine : p ; f = p ; g\ntheorem t : f = g by C.same(u = f, v = g)"
     assert "    postulate C.same : u = v" in cd.loads(BASE + cancel("C", "p") + goal).info("t")
+
+
+ALL_EQUAL = "stochastic gen u, v : X -> Y\npostulate same : u = v\n"
+CITING = "theorem t : f = g by C.same(u = f, v = g)\n"
+
+
+@pytest.mark.parametrize("inner", ["Inner", "C"])
+def test_a_postulate_never_sheds_one_that_its_theory_assumes(inner):
+    assumed = f"theory {inner} {{ postulate same : p = q }}\n"
+    assert "another as a hypothesis" in str(only_error(f"{BASE}theory C {{ {assumed}{ALL_EQUAL} }}"))
+    later = assumed.replace("same", "other")
+    assert last(f"theory C {{ {ALL_EQUAL}{later} }}\n{CITING}").verdict == "unproved"
+
+
+@pytest.mark.parametrize("earlier", ["", "axiom bad : f = unknown\n"])
+@pytest.mark.parametrize("hypothesis", ["p ; u = p ; u ; u", "p ; u = p ; )"])
+def test_a_postulate_proves_nothing_while_a_hypothesis_has_an_error(earlier, hypothesis):
+    needing = f"theory S {{ theory C {{ {ALL_EQUAL} }}\n{CITING} }}\n"
+    faulty = ALL_EQUAL.replace("postulate", f"axiom mean : {hypothesis}\npostulate")
+    inside, outside = "theorem inside : f = g by S.t\n", "theorem outside : f = g by S.t\n"
+    report = check(f"{BASE}{needing}{earlier}theory C {{ {faulty}{inside} }}\n{CITING}{outside}")
+    assert [result.ok for result in report.results] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "body", [ALL_EQUAL.replace("= v", "= unknown"), ALL_EQUAL + "dag G { U }  axiom o : positive(G)"]
+)
+def test_a_postulate_that_is_not_in_force_still_prevents_a_refutation(body, tmp_path):
+    (tmp_path / "other.ctheory").write_text(f"{BASE}theory C {{ {body} }}\nrefute here : f = g")
+    report = check(f'import "other.ctheory"\nrefute there : f = g\n{CITING}', tmp_path / "main.ctheory")
+    assert {result.verdict for result in report.results} == {"unproved"}
