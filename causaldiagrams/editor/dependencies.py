@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from causaldiagrams.elaborate.cited_instances import is_instance
-from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope
+from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope, dags_among, inhabited_by
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
+from causaldiagrams.elaborate.value_boxes import ValueDiagram
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
+
+T = TypeVar("T")
 
 
 class Keys(NamedTuple):
@@ -98,8 +101,12 @@ class Dependencies:
         if any(is_instance(cited, scope) for cited in _citations(statement)):
             # It takes namesakes for what it does not list, and any equation for a hypothesis.
             found += [self._all(space, *Sort) for space in namespaces(scope)]
-        if isinstance(statement, s.Use) and scope.postulates:
-            found.append(self._all(objects, Sort.THEORY))
+        if isinstance(statement, s.Theorem | s.Use):
+            found += [self._inhabitants(scope), self._dags(scope)]  # a proof may need a type not to be empty
+            if scope.postulates:  # an error in a theory takes its postulates out of force
+                found += [self._all(objects, Sort.THEORY), _digest(scope.gaps)]
+        elif any(isinstance(scope.term(name), ValueDiagram) for name in names):
+            found.append(self._dags(scope))  # the queries of a `let` find their DAG where it is used
         if isinstance(statement, s.Postulate):
             found.append(self._everything)  # it speaks of all that its theory has declared
         if any(_tactics(statement)) or isinstance(statement, s.Use | s.Refute):
@@ -123,6 +130,20 @@ class Dependencies:
         """What the search for a countermodel looks at."""
         declared = self._all(scope.terms, Sort.GENERATOR), self._all(scope.objects, Sort.DAG, Sort.MODEL)
         return declared, self._axioms(scope), scope.may_lack_axioms, list(scope.postulates)
+
+    def _inhabitants(self, scope: Scope) -> bytes:
+        """One key for the generators that can keep a type from being empty."""
+        return self._those(scope.terms, "inhabitants", lambda term: bool(inhabited_by(term)))
+
+    def _dags(self, scope: Scope) -> bytes:
+        return self._those(scope.objects, "DAGs", lambda found: any(dags_among([found])))
+
+    def _those(self, space: Namespace[T], purpose: str, is_wanted: Callable[[T], bool]) -> bytes:
+        def step(total: bytes, name: str, declaration: Declaration) -> bytes:
+            wanted = is_wanted(space.meanings[name])
+            return _joined([total, self._meanings[name, declaration]]) if wanted else total
+
+        return space.declarations.digest(purpose, step)
 
     def _axioms(self, scope: Scope) -> bytes:
         return self._all(scope.equations, Sort.AXIOM)

@@ -220,3 +220,29 @@ def test_an_interruption_that_lands_in_a_finaliser_is_not_reported(monkeypatch):
     monkeypatch.setattr(sys, "unraisablehook", reported.append)
     assert not Interrupter().completes(work, lambda: True)
     assert reported == []
+
+
+IDLE = """type E, X
+%s
+gen u, v : X -> X
+axiom a : discard(E) * u = discard(E) * v
+theorem t : u = v by a
+theorem cites : u ; u = v ; u by t
+"""
+QUERIES = "type A, B\nlet q = P(B | do(A))\nlet r = discard(A) ; P(B)\ndag G { %s }\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "versions"),
+    [
+        (IDLE, ["stochastic gen e : () -> E", "gen e : () -> E", "stochastic gen other : () -> E"]),
+        (IDLE, ["free dag G { E }", "dag G { E }", ""]),
+        (QUERIES + "theorem t : q = r", ["A; B", "A -> B"]),
+        (QUERIES + "axiom a : q = r\ntheorem t : r = q by a", ["A -> B", "A -> B;  C -> B"]),
+    ],
+)
+def test_a_verdict_follows_what_its_statement_does_not_name(tmp_path, text, versions):
+    path, analysis = str(tmp_path.resolve() / "main.ctheory"), None
+    for version in versions:
+        analysis = settled(Analysis(path, {path: text % version}, analysis))
+        assert shown(analysis) == shown(settled(Analysis(path, {path: text % version})))
