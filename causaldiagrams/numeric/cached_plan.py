@@ -97,7 +97,7 @@ class CachedPlan:
     There is no answer here if the events are too unlikely to divide by, or a cut box has several factors.
     """
 
-    def __init__(self, circuit: Circuit, plan: Plan) -> None:
+    def __init__(self, circuit: QueryCircuit, plan: Plan) -> None:
         self._circuit, self._results = circuit, plan.results[1:]
         given = [circuit.array(FLOATS, factor) for factor in range(plan.given)]
         self._arrays: list[Any] = given + [None] * len(plan.steps)

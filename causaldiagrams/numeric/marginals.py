@@ -164,7 +164,7 @@ class _Marginals:
         elif semiring.quotient(total, total, ()).undefined is not None:
             raise ImpossibleEvidence
         else:
-            rows = {None: total, **dict(zip(sources, results, strict=True))}
+            rows = dict(zip([None, *sources], [total, *results], strict=True))
             for wire, source, outcomes in origins:
                 row = rows[source]
                 if outcomes:

@@ -84,7 +84,7 @@ def best_outcomes(circuit: Circuit, events: Events, cut: Collection[int]) -> lis
 
 def _on_outer_wires(circuit: Circuit, events: Events, cut: Collection[int]) -> Sum:
     """The wires inside a box are summed, and not chosen. That is the same only where they are functions."""
-    whole, nested = [], []
+    whole, nested = list[int](), list[int]()
     for box, factors in enumerate(circuit.box_factors):
         if circuit.diagram.first_output[box] not in cut:
             if len(factors) == 1 or all(_is_function(circuit.weights[factor]) for factor in factors):

@@ -11,11 +11,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from heapq import heapify, heappop, heappush
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from causaldiagrams.numeric.plan import Events
+from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.semirings import Semiring
 from causaldiagrams.numeric.simplification import Sum
@@ -58,7 +58,8 @@ def rechained(
     left = [len(gate.links) for gate in gates]
     for cause, links in _sweep(gates):
         for number, link in links:
-            table, scope = link.chances, () if cause is None else (cause,)
+            scope: Scope = () if cause is None else (cause,)
+            table = link.chances
             if number in states:
                 table, scope = np.stack([table, np.full_like(table, (0, 1))]), (states[number], *scope)
                 order.append(states[number])
@@ -141,7 +142,7 @@ def _as_noisy_or(off: Array, on: Array) -> list[Array] | None:
     chances = [np.array([stays, leaks])]
     built_off, built_on = stays, leaks
     for axis in range(off.ndim):
-        line = (*quietest[:axis], ALL, *quietest[axis + 1 :])
+        line: Any = (*quietest[:axis], ALL, *quietest[axis + 1 :])
         spared, caused = off[line] / stays, np.maximum(on[line] - leaks, 0) / stays
         caused[spared == 0] = 1
         chances.append(np.array([spared, caused]).T)

@@ -212,7 +212,7 @@ def _pattern_of(array: Array, semiring: Semiring) -> _Pattern:
         return _Pattern([(axis, [0]) for axis in range(array.ndim)])
     if array.size - nonzero >= array.size // max(array.shape):
         for axis, size in enumerate(array.shape):
-            outcomes = _unfolded(support, axis).any(1).nonzero()[0].tolist()
+            outcomes = np.flatnonzero(_unfolded(support, axis).any(1)).tolist()
             if len(outcomes) < size:
                 possible.append((axis, outcomes))
     if possible or array.ndim == 1:
