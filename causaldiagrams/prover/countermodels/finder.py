@@ -47,6 +47,7 @@ _Proposer: TypeAlias = Callable[[Subproblem, Sizes, Budget], Iterator[Tables]]
 _LARGEST_SIZE = 8
 _LARGEST_MODULUS = 13
 _LARGEST_MATRIX = 3
+_THOROUGH_WORK = 1_000_000
 _RANDOM_RANGES = (0, 3, 3, 0, 9)  # see `random_table`
 
 
@@ -124,11 +125,25 @@ class _Finder:
             or self._try(self._uneven(2), self._proposers(), percent=12, each=3)
             or self._try(uniform(3), self._proposers(), percent=15, each=6)
             or self._try(uniform(2, 3, 4, 6), [standard_algebras], percent=30, each=25)
-            or self._try(uniform(4, 5), self._proposers(), percent=45, each=15)
-            or self._try(uniform(*range(4, _LARGEST_MODULUS + 1)), [affine_tables], percent=10, each=5)
-            or self._try(uniform(*range(6, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
+            or self._by_solver(uniform(*range(4, _LARGEST_MODULUS + 1)))
+            or self._try(uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
             or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
         )
+
+    def _by_solver(self, sizings: list[Sizes]) -> Countermodel | None:
+        """Affine maps, and then a SAT solver, with work of their own. A quick search does without them."""
+        if self.work < _THOROUGH_WORK or not self.problem.core.axioms:
+            return None
+        from causaldiagrams.prover.countermodels.satisfiability import solved_tables
+
+        usual, self.budget = self.budget, Budget(self.work // 2)
+        found = (
+            self._try(sizings[:2], [solved_tables], percent=25, each=15)
+            or self._try(sizings, [affine_tables], percent=8, each=4)
+            or self._try(sizings[2:], [solved_tables], percent=50, each=20)
+        )
+        self.budget = usual
+        return found
 
     def _among_relations(self) -> Countermodel | None:
         """Some equations hold of all stochastic matrices and yet do not follow. This has work of its own."""

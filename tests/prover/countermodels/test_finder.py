@@ -16,6 +16,7 @@ from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.model_text import show_model
 from causaldiagrams.prover.countermodels.modular import affine_tables
 from causaldiagrams.prover.countermodels.problem import Subproblem
+from causaldiagrams.prover.countermodels.satisfiability import solved_tables
 from tests.prover.auto.random_theories import random_diagram, random_theory
 from tests.support import CASES, ROOT, seeds
 
@@ -59,7 +60,8 @@ def test_the_smallest_group_that_breaks_a_law(equation, size):
 
 
 @pytest.mark.parametrize("size", range(1, 7))
-def test_function_tables_find_a_group_that_does_not_commute_only_at_six(size):
+@pytest.mark.parametrize("proposer", [function_tables, solved_tables])
+def test_a_group_that_does_not_commute_is_found_only_at_six(size, proposer):
     theory = cd.loads(GROUP)
     laws = [
         ("mul * id ; mul", "id * mul ; mul"),
@@ -69,11 +71,11 @@ def test_function_tables_find_a_group_that_does_not_commute_only_at_six(size):
     goal, *axioms = [
         Sides(*[theory.term(side).core for side in sides]) for sides in [("swap ; mul", "mul"), *laws]
     ]
-    assert any(function_tables(Subproblem(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
+    assert any(proposer(Subproblem(axioms, goal), {"G": size}, Budget(10**8))) == (size == 6)
 
 
 @pytest.mark.parametrize("seed", seeds(40))
-def test_function_tables_are_those_that_enumeration_finds(seed):
+def test_solved_tables_are_those_that_enumeration_finds(seed):
     rng, sizes = random.Random(seed), {"X": 2}
     generators = [Generator("m", ("X", "X"), ("X",)), Generator("s", ("X",), ("X", "X"))]
     sides = [random_diagram(rng, generators, "XX", "X", 3) for _ in range(2)]
@@ -89,7 +91,7 @@ def test_function_tables_are_those_that_enumeration_finds(seed):
         dict(zip(part.generators, each, strict=True)) for each in product(*map(functions, part.generators))
     ]
     models = [tables for tables in every if holds(part.axioms[0], sizes, tables, budget)]
-    assert sorted(map(repr, function_tables(part, sizes, budget))) == sorted(map(repr, models))
+    assert sorted(map(repr, solved_tables(part, sizes, budget))) == sorted(map(repr, models))
     assert all(tables in models for tables in affine_tables(part, sizes, budget))
 
 
