@@ -6,7 +6,12 @@ from random import Random
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.render.diagrams import ChainStep, draw_diagram, draw_equation, draw_proof
+from causaldiagrams.render.layout.chain import arrange
+from causaldiagrams.render.layout.place import place
+from causaldiagrams.render.panel import Panel
 from causaldiagrams.render.scene import Text
 from tests.render.geometry import Picture, enters, random_diagram
 from tests.support import seeds
@@ -49,6 +54,19 @@ def test_a_mechanism_takes_its_parents_in_an_order_that_does_not_cross(order):
     theory = cd.loads("dag G { {A, B, C} -> Y }")
     figure = theory.draw(f"[Y || {', '.join(order)}]")
     assert places(figure, f"Y | {', '.join(order)}") and Picture(figure.scene).crossings() == 0
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_mechanism_lists_its_parents_as_their_wires_enter_it(seed):
+    rng, names = Random(seed), list("ABCDEFG")
+    dag = Dag("G", {name: rng.sample(names[:at], min(at, 3)) for at, name in enumerate(names)})
+    diagram = conditional(dag, names[3:], names[:2])
+    (rows,), _ = arrange([Panel(diagram)], (), wire_labels=False)
+    place([rows])
+    boxes = [node for row in rows for node in row if node.label]
+    assert len(boxes) == len(diagram.boxes)
+    for node in boxes:
+        assert tuple(edge.wire_type for edge in sorted(node.ins, key=lambda e: e.head_x)) == node.label.dom
 
 
 @pytest.mark.parametrize("seed", seeds(12))

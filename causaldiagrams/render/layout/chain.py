@@ -11,7 +11,7 @@ from causaldiagrams.render.layout.planar import embed_upward
 from causaldiagrams.render.layout.ranks import assign_ranks
 from causaldiagrams.render.layout.rows import Rows, fill_rows
 from causaldiagrams.render.layout.twins import Twin, Twins, kept_boxes
-from causaldiagrams.render.layout.wiring import PortOrders, Wiring, port_key
+from causaldiagrams.render.layout.wiring import PortOrders, Wiring, order_ports, port_key
 from causaldiagrams.render.panel import Panel
 
 _MOST_NODES_TO_RETRY = 150  # in one panel
@@ -82,9 +82,15 @@ class _Arranger:
         """As first written, unless the orders that suit some panel suit them all better."""
         orders = {key: dom for written in reversed(self._written) for key, dom in written.items()}
         for index, written in enumerate(self._written):
-            if not written or self._work > _PORT_WORK or not self.trial(index, orders).crossings:
+            if not written or self._work > _PORT_WORK:
+                continue
+            is_large = len(self._panels[index].diagram.boxes) > _MOST_NODES_TO_RETRY
+            if not is_large and not self.trial(index, orders).crossings:
                 continue
             liked = self._liked(index, orders)
+            if is_large:  # too slow to lay out twice
+                orders |= liked
+                continue
             changes = [{key: dom} for key, dom in liked.items() if dom != orders[key]]
             for change in [liked, written, *changes]:
                 if change is liked or self._work <= _PORT_WORK:
@@ -96,21 +102,31 @@ class _Arranger:
         return Wiring(panel.diagram, orders, any_order, self._wire_labels, panel.gaps)
 
     def trial(self, index: int, orders: PortOrders) -> _Trial:
-        key = index, tuple(orders[box] for box in self._written[index])
+        key = self._key(index, orders)
         if key not in self._trials:
             self._trials[key] = self._try(index, orders, any_order=False)
         return self._trials[key]
+
+    def _key(self, index: int, orders: PortOrders) -> object:
+        return index, tuple(orders[box] for box in self._written[index])
 
     def _crossings(self, orders: PortOrders) -> int:
         return sum(self.trial(index, orders).crossings for index in range(len(self._panels)))
 
     def _liked(self, index: int, orders: PortOrders) -> PortOrders:
-        boxes = self._try(index, orders, any_order=True).wiring.boxes
-        return {
-            port_key(node.label): tuple(edge.wire_type for edge in node.ins)
-            for node in boxes
+        """Those that the panel takes if each box is free. Where like boxes agree, that is also its trial."""
+        trial = self._try(index, orders, any_order=True)
+        chosen = [
+            (node, port_key(node.label), tuple(edge.wire_type for edge in node.ins))
+            for node in trial.wiring.boxes
             if node.label and node.any_input_order
-        }
+        ]
+        liked = {key: order for _, key, order in chosen}
+        if all(liked[key] == order for _, key, order in chosen):
+            for node, _, order in chosen:
+                order_ports(node, order)
+            self._trials.setdefault(self._key(index, liked), trial)
+        return liked
 
     def _try(self, index: int, orders: PortOrders, any_order: bool) -> _Trial:
         trials = []

@@ -118,7 +118,7 @@ class Wiring:
                 uses[wire].append(edge)
             if orders and node.label and (order := orders.get(port_key(node.label))):
                 node.any_input_order = any_order
-                _order_ports(node, order)
+                order_ports(node, order)
         met = _walk_back([*self.outputs, *(node for node in self.inner if node.label and not node.label.cod)])
         for maker, edges, wire_type in zip(makers, uses, written.wire_types, strict=True):
             is_named = any(edge.head.role is NodeRole.OUTPUT or edge.head.index in gaps for edge in edges)
@@ -153,7 +153,7 @@ class Wiring:
             edge.tail = maker
 
 
-def _order_ports(node: Node, order: Type) -> None:
+def order_ports(node: Node, order: Type) -> None:
     """A mechanism's caption lists its parents as they enter it."""
     node.ins.sort(key=lambda edge: order.index(edge.wire_type))
     if isinstance(node.label, Mechanism):
