@@ -27,6 +27,7 @@ from causaldiagrams.syntax.tree import QueryTerm
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from causaldiagrams.data.significance.dag_test import DagTest
     from causaldiagrams.models.grids import Cell
     from causaldiagrams.numeric.weights import Array
 
@@ -119,35 +120,57 @@ class Model:
 
         return draw(self.core, n, seed, self._items(do, intervened=True)).columns()
 
-    def independent(self, left: Names, right: Names, given: Variables = None, within: float = 0) -> Finding:
-        """Whether `left` and `right` are conditionally independent."""
-        from causaldiagrams.models.claims.independence import independent
+    def independent(
+        self,
+        left: Names,
+        right: Names,
+        given: Variables = None,
+        within: float | None = None,
+        level: float | None = None,
+    ) -> Finding:
+        """Whether `left` and `right` are conditionally independent. `level` asks for a test of a sample."""
+        from causaldiagrams.data.significance.claims import independent
 
-        return independent(self.core, _listed(left), _listed(right), self._items(given), _exactly(within))
+        return independent(
+            self.core, _listed(left), _listed(right), self._items(given), _exactly(within), level
+        )
 
-    def causes(self, left: Names, right: Names, given: Variables = None) -> Finding:
+    def causes(
+        self,
+        left: Names,
+        right: Names,
+        given: Variables = None,
+        within: float | None = None,
+        level: float | None = None,
+    ) -> Finding:
         """Whether setting `left` can change the distribution of `right`, with `given` held somehow."""
-        from causaldiagrams.models.claims.causation import causes
+        from causaldiagrams.data.significance.claims import causes
 
-        return causes(self.core, _listed(left), _listed(right), self._items(given))
+        return causes(self.core, _listed(left), _listed(right), self._items(given), _exactly(within), level)
 
-    def markov(self, dag: Dag | None = None, within: float = 0) -> Finding:
+    def markov(
+        self, dag: Dag | None = None, within: float | None = None, level: float | None = None
+    ) -> Finding:
         """Whether every independence that the DAG, by default the model's own, implies holds."""
-        from causaldiagrams.models.claims.conditions import markov
+        return self._condition("markov", dag, within, level)
 
-        return markov(self.core, self._dag_or_own(dag), _exactly(within))
-
-    def minimal(self, dag: Dag | None = None, within: float = 0) -> Finding:
+    def minimal(
+        self, dag: Dag | None = None, within: float | None = None, level: float | None = None
+    ) -> Finding:
         """Whether the distribution is Markov for the DAG, and for none with fewer of its edges."""
-        from causaldiagrams.models.claims.conditions import minimal
+        return self._condition("minimal", dag, within, level)
 
-        return minimal(self.core, self._dag_or_own(dag), _exactly(within))
-
-    def faithful(self, dag: Dag | None = None, within: float = 0) -> Finding:
+    def faithful(
+        self, dag: Dag | None = None, within: float | None = None, level: float | None = None
+    ) -> Finding:
         """Whether the independencies that hold are exactly those that the DAG implies."""
-        from causaldiagrams.models.claims.conditions import faithful
+        return self._condition("faithful", dag, within, level)
 
-        return faithful(self.core, self._dag_or_own(dag), _exactly(within))
+    def test(self, dag: Dag | None = None, level: float = 0.05) -> DagTest:
+        """On a sample, a statistical test of each thing that the DAG implies."""
+        from causaldiagrams.data.significance.dag_test import dag_test
+
+        return dag_test(self.core, self._dag_or_own(dag), level)
 
     def __repr__(self) -> str:
         return repr(self.core)
@@ -157,6 +180,11 @@ class Model:
         def __getattr__(self, name: str) -> object:
             """What only some kinds of model have is read from `core`."""
             return getattr(object.__getattribute__(self, "core"), name)
+
+    def _condition(self, word: str, dag: Dag | None, within: float | None, level: float | None) -> Finding:
+        from causaldiagrams.data.significance.claims import condition
+
+        return condition(word, self.core, self._dag_or_own(dag), _exactly(within), level)
 
     def _dag_or_own(self, dag: Dag | None) -> plain_dag.Dag:
         if dag is None and self.dag is None:
@@ -200,9 +228,9 @@ def _listed(names: Names) -> list[str]:
     return sorted(as_list(names)) if isinstance(names, Set) else as_list(names)
 
 
-def _exactly(tolerance: float) -> Fraction:
+def _exactly(tolerance: float | None) -> Fraction | None:
     """A float means the decimal that it prints as."""
     try:
-        return Fraction(str(tolerance))
+        return None if tolerance is None else Fraction(str(tolerance))
     except ValueError:
         raise InputError(f"a tolerance is a number, not {tolerance!r}") from None

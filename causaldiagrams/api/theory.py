@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from causaldiagrams.causal.dag import Dag as PlainDag
     from causaldiagrams.causal.identification import Identification
     from causaldiagrams.causal.query import Item
+    from causaldiagrams.data.significance.dag_test import DagTest
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
     from causaldiagrams.models.morphism import Factorisation, Morphism
@@ -205,6 +206,11 @@ class Theory:
         recipe = recipe_of(graph, made, test)
         options = DataOptions(weight, Fraction(str(smoothing)), bool(missing), fitted, gauss, recipe)
         return Model.holding(model_of_data("Data", graph, data, listed, options))
+
+    def test(self, model: Within = None, level: float = 0.05) -> DagTest:
+        """Tests of all that a sample's DAG, or else the file's only one, implies about that sample."""
+        chosen = self._model(model, [])
+        return chosen.test(chosen.dag or self.dag(), level)
 
     def marked_effect(self, dag: Within = None) -> str:
         """The query for the effect of the exposures on the outcomes that a dagitty file marks."""

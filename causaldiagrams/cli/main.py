@@ -14,7 +14,7 @@ import click
 from causaldiagrams import __version__
 from causaldiagrams.base.errors import InputError, NotIdentifiable
 from causaldiagrams.base.garbage import seldom_collected
-from causaldiagrams.cli import checking, editing, exporting, querying, sampling
+from causaldiagrams.cli import checking, editing, exporting, querying, sampling, testing
 from causaldiagrams.cli.progress_bar import showing_progress
 from causaldiagrams.cli.terminal import BAD_INPUT, DOES_NOT_HOLD, print_error
 
@@ -54,6 +54,7 @@ class _Commands(click.Group):
         *checking.COMMANDS,
         *querying.COMMANDS,
         *sampling.COMMANDS,
+        *testing.COMMANDS,
         *exporting.COMMANDS,
         *editing.COMMANDS,
     ],

@@ -32,7 +32,7 @@ def _definitions(_: click.Context, __: click.Parameter, texts: Sequence[str]) ->
     return made or None
 
 
-def _value_options(command: Command) -> Command:
+def data_options(command: Command) -> Command:
     for option in (
         click.option("--gauss", is_flag=True, default=None, help="Read measurements, by linear regression."),
         click.option(
@@ -49,6 +49,14 @@ def _value_options(command: Command) -> Command:
         click.option("--smoothing", type=float, metavar="N", help="Add this count to each cell of a table."),
         click.option("--weight", metavar="COLUMN", help="The data's column of counts or probabilities."),
         click.option("--data", type=click.Path(readable=False), help="Read this CSV file through the DAG."),
+    ):
+        command = option(command)
+    return command
+
+
+def _value_options(command: Command) -> Command:
+    for option in (
+        data_options,
         click.option(
             "-o",
             "--output",
@@ -73,7 +81,7 @@ def _one_format(**flags: bool) -> str:
 
 
 @progress.stage("fitting")
-def _model(theory: Theory, within: str | None, data: str | None, **fitting: Any) -> Within:
+def chosen_model(theory: Theory, within: str | None, data: str | None, **fitting: Any) -> Within:
     from causaldiagrams.formats.exchange import GRAPHS
 
     given = {name: value for name, value in fitting.items() if value is not None}
@@ -117,7 +125,7 @@ def evaluate(
     """
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     term = theory.marked_effect(within) if term is None else term
-    model = _model(theory, within, **fitting)
+    model = chosen_model(theory, within, **fitting)
     with progress.stage("evaluating"):
         value = theory.eval(term, model, exact, interval)
     _finish(theory, model, value, term, form, output)
@@ -149,7 +157,7 @@ def marginals(
     if best and (latex or (output and extension(output) not in (".csv", ".json"))):
         raise click.UsageError("--best gives text, CSV or JSON, and no chart or LaTeX.")
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
-    model = _model(theory, within, **fitting)
+    model = chosen_model(theory, within, **fitting)
     with progress.stage("evaluating"):
         values = (theory.most_probable if best else theory.marginals)(evidence, model, exact)
     _finish(theory, model, values, evidence and f"given {evidence}", form, output)

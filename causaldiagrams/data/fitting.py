@@ -44,7 +44,7 @@ def fit(
     sample = _sample_of(dag, data, fitted)
     outcomes = sample.outcomes
     for variable in outcomes if smoothing else ():
-        if variable not in categories and _is_measurement(sample, variable):
+        if variable not in categories and is_measurement(sample, variable):
             raise InputError(
                 f"`{variable}` is a measurement, with {len(outcomes[variable]):,} values in "
                 f"{sample.amount()}, and `smoothing` would add a count to every one, which erases effects",
@@ -117,7 +117,7 @@ def _shown(count: Fraction) -> str:
     return f"{count.numerator:,}" if count.denominator == 1 and count < 10**15 else f"{digits:,g}"
 
 
-def _is_measurement(sample: Sample, variable: str) -> bool:
+def is_measurement(sample: Sample, variable: str) -> bool:
     """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
     count = len(sample.outcomes[variable])
     numbers = [as_number(outcome) for outcome in sample.outcomes[variable]]

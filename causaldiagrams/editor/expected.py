@@ -71,7 +71,7 @@ _AFTER_A_PHRASE = {
     "axiom": ("in", "under"),
     "postulate": ("in", "under"),
     "refute": ("in", "under"),
-    "assert": ("in", "within"),
+    "assert": ("in", "within", "level"),
     "eval": ("in", "interval"),
     "identify": ("from", "in"),
     "import": ("as",),

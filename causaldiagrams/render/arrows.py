@@ -124,5 +124,9 @@ def arrow(curve: Curve, style: Style, both: bool) -> list[Mark]:
         corners = [tip, tip + back + barb, tip + back * 0.75, tip + back - barb]
         heads.append(polyline(corners, styled("arrowhead"), closed=True))
         curve = [tip + back * 0.7, curve[-2] + back * 0.4, *curve[-3::-1]]
+    return [line(curve, style), *heads]
+
+
+def line(curve: Curve, style: Style) -> Mark:
     steps = [(curve[0],), *(tuple(curve[start : start + 3]) for start in range(1, len(curve), 3))]
-    return [Path(steps, style), *heads]
+    return Path(steps, style)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 from math import inf
 from typing import NamedTuple
@@ -11,13 +11,13 @@ import graphviz
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.render.arrows import Curve, Router, arcs_between, arrow, straight
+from causaldiagrams.render.arrows import Curve, Router, arcs_between, arrow, line, straight
 from causaldiagrams.render.dag_nodes import VariableFrame, VariableNode, modules, rim
 from causaldiagrams.render.dag_positions import scaled_positions
 from causaldiagrams.render.dot import RANK_DIRECTIONS, dag_to_dot, run_dot
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import AXES, UNSTYLED, Presentation, require_direction
-from causaldiagrams.render.scene import PAGE, Ellipse, Mark, Scene, styled
+from causaldiagrams.render.scene import PAGE, Colour, Ellipse, Mark, Scene, styled
 
 Pair = tuple[str, str]
 Nodes = Mapping[str, VariableNode | VariableFrame]
@@ -37,8 +37,7 @@ def draw_dag(dag: Dag, direction: str | None = None, presentation: Presentation 
     suits a page better.
     """
     require_direction(direction or "right")
-    limits.require(len(dag.variables), limits.DRAWN_BOXES, "variables in one picture")
-    limits.require(sum(map(len, dag.parents.values())), limits.DRAWN_WIRES, "arrows in one picture")
+    _require_drawable(dag)
 
     def draw() -> Scene:
         variables = {
@@ -51,6 +50,24 @@ def draw_dag(dag: Dag, direction: str | None = None, presentation: Presentation 
     return Figure(
         f"The DAG {dag.name}", draw, lambda: dag_to_dot(dag, direction or "right", presentation.styles)
     )
+
+
+def draw_failing_pairs(dag: Dag, failing: Sequence[Pair]) -> Figure:
+    """A dashed red line joins each pair that the DAG separates and the data do not."""
+    _require_drawable(dag, len(failing))
+
+    def draw() -> Scene:
+        variables = {
+            v: VariableNode(v, dag, UNSTYLED.styles) for v in dag.variables if v not in dag.confounders
+        }
+        return _scene_as_given(dag, variables, failing) or _scene_for_a_page(dag, variables, failing)
+
+    return Figure(f"The DAG {dag.name}, with the pairs that fail their tests", draw)
+
+
+def _require_drawable(dag: Dag, lines: int = 0) -> None:
+    limits.require(len(dag.variables), limits.DRAWN_BOXES, "variables in one picture")
+    limits.require(sum(map(len, dag.parents.values())) + lines, limits.DRAWN_WIRES, "arrows in one picture")
 
 
 class _Placed(NamedTuple):
@@ -75,12 +92,12 @@ def _framed(dag: Dag, variables: Mapping[str, VariableNode]) -> Nodes:
     return nodes
 
 
-def _scene_for_a_page(dag: Dag, nodes: Nodes) -> Scene:
-    scenes = [_scene(dag, nodes, "right")]
+def _scene_for_a_page(dag: Dag, nodes: Nodes, failing: Sequence[Pair] = ()) -> Scene:
+    scenes = [_scene(dag, nodes, "right", failing)]
     size, has_frame = scenes[0].size, any(isinstance(node, VariableFrame) for node in nodes.values())
     is_tall = size.imag > max(_TALLEST * size.real, PAGE.imag / 3)
     if (size.real > PAGE.real or is_tall or has_frame) and len(nodes) <= _MOST_VARIABLES_TO_TURN:
-        scenes.append(_scene(dag, nodes, "down"))
+        scenes.append(_scene(dag, nodes, "down", failing))
         if is_tall and scenes[1].size.real <= PAGE.real:
             return scenes[1]
     return min(scenes, key=lambda scene: max(scene.size.real / PAGE.real, scene.size.imag / PAGE.imag))
@@ -91,7 +108,7 @@ def _edges(dag: Dag, nodes: Nodes) -> tuple[list[Pair], list[Pair]]:
     return arrows, [pair for pair in dag.confounders.values() if pair[0] in nodes]
 
 
-def _scene_as_given(dag: Dag, nodes: Nodes) -> Scene | None:
+def _scene_as_given(dag: Dag, nodes: Nodes, failing: Sequence[Pair] = ()) -> Scene | None:
     arrows, arcs = _edges(dag, nodes)
     centres = scaled_positions(
         dag.positions, {name: node.radii for name, node in nodes.items()}, arrows + arcs
@@ -106,22 +123,22 @@ def _scene_as_given(dag: Dag, nodes: Nodes) -> Scene | None:
         choices = [straight(*ends)] if is_straight else arcs_between(*ends, shallow=index < len(arrows))
         curves.append(router.add(choices, ends, []))
     return _painted(
-        dag, nodes, _Placed(rims, curves[: len(arrows)], curves[len(arrows) :], router.obstructed)
+        dag, nodes, _Placed(rims, curves[: len(arrows)], curves[len(arrows) :], router.obstructed), failing
     )
 
 
-def _scene(dag: Dag, nodes: Nodes, direction: str) -> Scene:
+def _scene(dag: Dag, nodes: Nodes, direction: str, failing: Sequence[Pair] = ()) -> Scene:
     arrows, arcs = _edges(dag, nodes)
     # A few arcs spoil a layout least if it ignores them, as long as they then find a way.
     ignored = len(arcs) <= _MOST_ARCS_TO_IGNORE and set(chain(*arcs)) <= set(chain(*arrows))
     placed = _place(nodes, arrows, arcs, direction, route_arcs=not ignored)
     if ignored and placed.obstructed:
         placed = _place(nodes, arrows, arcs, direction, route_arcs=True)
-    return _painted(dag, nodes, placed)
+    return _painted(dag, nodes, placed, failing)
 
 
-def _painted(dag: Dag, nodes: Nodes, placed: _Placed) -> Scene:
-    marks: list[Mark] = []
+def _painted(dag: Dag, nodes: Nodes, placed: _Placed, failing: Sequence[Pair]) -> Scene:
+    marks = _failing_lines(list(chain(*_edges(dag, nodes))), placed, failing) if failing else []
     for (parent, _), curve in zip(_edges(dag, nodes)[0], placed.arrows, strict=True):
         marks += arrow(curve, styled("arrow", "latent" * (parent in dag.latent)), both=False)
     for curve in placed.arcs:
@@ -129,6 +146,16 @@ def _painted(dag: Dag, nodes: Nodes, placed: _Placed) -> Scene:
     for name, node in nodes.items():
         marks += node.marks(placed.nodes[name].centre)
     return Scene(marks)
+
+
+def _failing_lines(edges: Sequence[Pair], placed: _Placed, failing: Sequence[Pair]) -> list[Mark]:
+    """They are routed last, so the DAG looks as it does without them."""
+    rims, router = placed.nodes, Router(list(placed.nodes.values()))
+    for (first, second), curve in zip(edges, placed.arrows + placed.arcs, strict=True):
+        router.add([curve], (rims[first], rims[second]), curve)
+    style = styled("arrow", "latent")._replace(stroke=Colour.FAILED, thickness=1.3)
+    ends = [(rims[first], rims[second]) for first, second in failing]
+    return [line(router.add([straight(*each), *arcs_between(*each)], each, []), style) for each in ends]
 
 
 def _place(shapes: Nodes, arrows: list[Pair], arcs: list[Pair], direction: str, route_arcs: bool) -> _Placed:

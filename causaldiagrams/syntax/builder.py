@@ -92,6 +92,9 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     close_theory = _statement(lambda brace: s.CloseTheory(place_of(brace)))
     use = _statement(lambda _, name, alias, *bindings: s.Use(name_of(name), optional_name(alias), bindings))
     assertion = _statement(lambda _, negation, *rest: s.Assertion(bool(negation), *rest))
+    assertion_in = _statement(
+        lambda _, negation, claim, gap, within, level: s.Assertion(bool(negation), claim, gap, level, within)
+    )
     evaluate = _statement(lambda _, term, level, within: s.Evaluate(term, within, level))
     evaluate_in = _statement(lambda _, term, within, level: s.Evaluate(term, within, level))
     identify = _statement(lambda _, term, sources, within: s.Identify(term, within, sources or ()))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
+from causaldiagrams.base.errors import placed
 from causaldiagrams.elaborate.claims.arguments import Test, texts, tolerance_of, word_and_name
 from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope, require_variables
@@ -16,15 +19,14 @@ def relation_in_model(statement: s.Assertion, scope: Scope) -> Test:
     left, right = texts(claim.left), texts(claim.right)
 
     def test() -> Finding:
-        from causaldiagrams.models.claims.causation import causes
-        from causaldiagrams.models.claims.independence import independent
+        from causaldiagrams.data.significance.claims import causes, independent
 
         model = models.with_variables([*left, *right, *(item.variable.name for item in claim.given)])
         if model.dag:
             require_variables(model.dag, [*claim.left, *claim.right])
         if claim.predicate.text == "causes":
-            return causes(model, left, right, claim.given)
-        return independent(model, left, right, claim.given, tolerance_of(statement))
+            return causes(model, left, right, claim.given, _tolerance(statement), _level(statement))
+        return independent(model, left, right, claim.given, _tolerance(statement), _level(statement))
 
     return test
 
@@ -35,14 +37,25 @@ def markov_condition(statement: s.Assertion, scope: Scope) -> Test:
     dag, models = scope.dag(name), ModelChoice(statement.within, scope)
 
     def test() -> Finding:
-        from causaldiagrams.models.claims.conditions import faithful, markov, minimal
+        from causaldiagrams.data.significance.claims import condition
 
-        condition = {"markov": markov, "minimal": minimal, "faithful": faithful}[word]
-        return condition(
-            models.with_variables(set(dag.observed) - dag.selected), dag, tolerance_of(statement)
-        )
+        model = models.with_variables(set(dag.observed) - dag.selected)
+        return condition(word, model, dag, _tolerance(statement), _level(statement))
 
     return test
+
+
+def _tolerance(statement: s.Assertion) -> Fraction | None:
+    return None if statement.tolerance is None else tolerance_of(statement)
+
+
+def _level(statement: s.Assertion) -> float | None:
+    from causaldiagrams.data.significance.family import checked_level
+
+    if statement.level is None:
+        return None
+    with placed(statement.level.place):
+        return checked_level(float(min(statement.level.value, 2**53)))
 
 
 def property_of_morphism(statement: s.Assertion, scope: Scope) -> Test:

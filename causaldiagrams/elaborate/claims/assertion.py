@@ -17,6 +17,7 @@ from causaldiagrams.syntax import tree as s
 class Claim(NamedTuple):
     read: Callable[[s.Assertion, Scope], Test]
     takes_tolerance: bool = False  # whether `within` may follow
+    takes_level: bool = False
 
 
 CLAIMS = {
@@ -27,11 +28,11 @@ CLAIMS = {
     "instruments": Claim(about_graphs.instruments),
     "inferential": Claim(about_graphs.inferential),
     "identifiable": Claim(about_graphs.identifiable),
-    "independent": Claim(about_models.relation_in_model, takes_tolerance=True),
-    "causes": Claim(about_models.relation_in_model),
-    "markov": Claim(about_models.markov_condition, takes_tolerance=True),
-    "minimal": Claim(about_models.markov_condition, takes_tolerance=True),
-    "faithful": Claim(about_models.markov_condition, takes_tolerance=True),
+    "independent": Claim(about_models.relation_in_model, takes_tolerance=True, takes_level=True),
+    "causes": Claim(about_models.relation_in_model, takes_tolerance=True, takes_level=True),
+    "markov": Claim(about_models.markov_condition, takes_tolerance=True, takes_level=True),
+    "minimal": Claim(about_models.markov_condition, takes_tolerance=True, takes_level=True),
+    "faithful": Claim(about_models.markov_condition, takes_tolerance=True, takes_level=True),
     "full": Claim(about_support.full),
     "positive": Claim(about_support.positive),
     "coarse": Claim(about_models.property_of_morphism),
@@ -45,6 +46,8 @@ def assertion(statement: s.Assertion, place: Place, text: str, scope: Scope) -> 
     word = claim.operator if isinstance(claim, s.Comparison) else claim.predicate.text
     if statement.tolerance and not CLAIMS[word].takes_tolerance:
         raise InputError(f"`{word}` takes no `within`", statement.tolerance.place)
+    if statement.level and not CLAIMS[word].takes_level:
+        raise InputError(f"`{word}` takes no `level`", statement.level.place)
     test = CLAIMS[word].read(statement, scope)
     negated = statement.negated != (word == "!=")
 

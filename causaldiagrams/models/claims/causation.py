@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +28,35 @@ from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import settings_at
 
 
+class Question(NamedTuple):
+    examination: Examination
+    left: Sequence[str]
+    held: Sequence[str]  # at each of their settings
+    fixed: tuple[Item, ...]
+
+
 @undecided_if_unanswerable
 def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Sequence[Item] = ()) -> Finding:
     """Whether setting `left` can change the distribution of `right`, with `given` held at some setting."""
+    question = read(model, left, right, given)
+    if isinstance(question, Finding):
+        return question
+    examination, left, held, fixed = question
+    if examination.is_gauss:
+        witness = _slope(examination, left, right, as_wires(held, intervened=True) + fixed)
+    elif examination.cells([*left, *right, *held]) <= limits.CLAIM_CELLS:
+        witness = _change(examination, left, right, held, fixed)
+    else:
+        witness = _search(examination, left, right, held, fixed)
+    if witness:
+        return almost_everywhere(Finding(True, witness), model)
+    return Finding(False, f"the distribution of {listed(right)} is the same however {listed(left)} is set")
+
+
+def read(
+    model: Model, left: Sequence[str], right: Sequence[str], given: Sequence[Item]
+) -> Question | Finding:
+    """The claim with only the variables that can matter, or its verdict if the DAG settles it."""
     examination = Examination(model)
     if model.dag is None:
         raise InputError(f"`{model.name}` has no DAG, so nothing in it can be set")
@@ -45,15 +72,7 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
                 False, f"there is no directed path from {listed(left)} to {listed(right)}{avoiding}"
             )
         left, held = ([name for name in names if name in inputs] for names in (left, held))
-    if examination.is_gauss:
-        witness = _slope(examination, left, right, as_wires(held, intervened=True) + fixed)
-    elif examination.cells([*left, *right, *held]) <= limits.CLAIM_CELLS:
-        witness = _change(examination, left, right, held, fixed)
-    else:
-        witness = _search(examination, left, right, held, fixed)
-    if witness:
-        return almost_everywhere(Finding(True, witness), model)
-    return Finding(False, f"the distribution of {listed(right)} is the same however {listed(left)} is set")
+    return Question(examination, left, held, fixed)
 
 
 def _slope(

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
@@ -29,30 +30,32 @@ from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
 from causaldiagrams.numeric.weights import Weights
 
+SELECTED_SAMPLE = "a selected sample does not show which independencies the population has"
+
 _ONLY_OBSERVED = ", as far as independencies among the observed variables can tell"
 
 
 @undecided_if_unanswerable
 def markov(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether some mechanisms for `dag` give the distribution."""
-    return _Fit(model, dag, tolerance).markov()
+    return Fit(model, dag, tolerance).markov()
 
 
 @undecided_if_unanswerable
 def minimal(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the distribution is Markov for `dag`, and for no DAG that has only some of its edges."""
-    fit = _Fit(model, dag, tolerance)
+    fit = Fit(model, dag, tolerance)
     return almost_everywhere(fit.given_markov(fit.minimal), model)
 
 
 @undecided_if_unanswerable
 def faithful(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the independencies that hold are exactly those that `dag` implies."""
-    fit = _Fit(model, dag, tolerance)
+    fit = Fit(model, dag, tolerance)
     return almost_everywhere(fit.given_markov(fit.faithful), model)
 
 
-class _Fit:
+class Fit:
     """A distribution beside a DAG. A test that cannot be made is passed over, in case a later one fails."""
 
     def __init__(self, model: Model, dag: Dag, tolerance: Fraction) -> None:
@@ -84,7 +87,7 @@ class _Fit:
         if markov.holds is False:
             return markov
         if self.dag.selected:
-            return Finding(None, "a selected sample does not show which independencies the population has")
+            return Finding(None, SELECTED_SAMPLE)
         found = condition()
         return found if markov or found.holds is False else markov
 
@@ -111,7 +114,7 @@ class _Fit:
 
     def faithful(self) -> Finding:
         """Pairs are enough, as sets are d-separated if all their pairs are."""
-        for first, second, given in self._pairs():
+        for first, second, given in self.pairs():
             self.tester.budget.spend(20 + len(self.dag.variables))
             path = open_path(self.dag, [first], [second], given)
             if path and self._holds([first], [second], given):
@@ -124,16 +127,37 @@ class _Fit:
         tester, dag = self.tester, self.dag
         if tester.dag and constraints.is_submodel(tester.dag, dag, self.order):
             return True
-        plain = _Fit(
-            tester.model, constraints.visible_submodel(dag, self.hidden, tester.budget), tester.tolerance
+        return self.only_independencies() or bool(self._plain.markov())
+
+    @cached_property
+    def _plain(self) -> Fit:
+        tester = self.tester
+        plain = Fit(
+            tester.model, constraints.visible_submodel(self.dag, self.hidden, tester.budget), tester.tolerance
         )
         plain.tester = tester
-        if not dag.selected and all(
-            open_path(dag, [variable], dag.in_order(past - blanket), dag.in_order(blanket)) is None
-            for variable, past, blanket in plain._local_conditions(plain.dag)
-        ):
-            return True  # its independencies have just been tested
-        return bool(plain.markov())
+        return plain
+
+    def only_independencies(self) -> bool:
+        """Whether it is sure that the DAG implies nothing but its independencies."""
+        dag = self.dag
+        return not dag.selected and (
+            not self.hidden
+            or all(
+                open_path(dag, [variable], dag.in_order(past - blanket), dag.in_order(blanket)) is None
+                for variable, past, blanket in self._plain.local_conditions(self._plain.dag)
+            )
+        )
+
+    def only_the_inequality(self) -> bool:
+        """Pearl shows that for three binary variables the instrumental inequality is the only constraint."""
+        return constraints.is_instrument_graph(self.dag, self.hidden) and all(
+            self.tester.cells([name]) <= 2 for name in self.order
+        )
+
+    def untested(self) -> str:
+        cause = "selection" if self.dag.selected else "latent variables"
+        return f"its {cause} may impose other constraints, and not all of them can be tested"
 
     def _beyond_independencies(self) -> Finding:
         dag, tested = self.dag, []
@@ -149,20 +173,10 @@ class _Fit:
             tested.append(broken is None)
         if not dag.selected and (broken := verma_violation(self.tester, dag, self.hidden)):
             return Finding(False, f"`{dag.name}` implies the Verma constraint that {broken}")
-        # Pearl shows that for three binary variables it is the only constraint.
-        if (
-            tested
-            and all(tested)
-            and constraints.is_instrument_graph(dag, self.hidden)
-            and all(self.tester.cells([name]) <= 2 for name in self.order)
-        ):
+        if tested and all(tested) and self.only_the_inequality():
             return Finding(True, f"the instrumental inequality holds, and `{dag.name}` implies no more")
         return Finding(
-            None,
-            self.doubt
-            or f"every independence that `{dag.name}` implies holds, but its "
-            f"{'selection' if dag.selected else 'latent variables'} may impose other constraints, "
-            "and not all of them can be tested",
+            None, self.doubt or f"every independence that `{dag.name}` implies holds, but {self.untested()}"
         )
 
     def _passed(self, reason: str) -> Finding:
@@ -191,7 +205,7 @@ class _Fit:
         own = self.tester.dag
         if own and _is_subgraph(own, dag):
             return None
-        for variable, past, blanket in self._local_conditions(dag):
+        for variable, past, blanket in self.local_conditions(dag):
             relevant = past if own is None else _blanket(own, variable, past)
             rest = dag.in_order(relevant - blanket)
             given = dag.in_order(blanket)
@@ -202,7 +216,7 @@ class _Fit:
                     return f"`{dag.name}` implies {claim}; {witness}"
         return None
 
-    def _local_conditions(self, dag: Dag) -> Iterator[tuple[str, set[str], set[str]]]:
+    def local_conditions(self, dag: Dag) -> Iterator[tuple[str, set[str], set[str]]]:
         """Each variable must be independent of some of those before it, given its blanket among them.
 
         With nothing hidden, that is all of them, given its parents. Otherwise each ancestral set counts
@@ -220,7 +234,7 @@ class _Fit:
                         seen.add(smaller)
                         pasts.append(smaller)
 
-    def _pairs(self) -> Iterator[tuple[str, str, list[str]]]:
+    def pairs(self) -> Iterator[tuple[str, str, list[str]]]:
         """Each pair with each set of conditions from its connected part, the likeliest failures first."""
         for child in self.order:
             parents = [parent for parent in self.dag.parents[child] if parent not in self.hidden]

@@ -45,6 +45,18 @@ def independent(
 
     In Gauss, the tolerance bounds the conditional covariances.
     """
+    tester, conditions, events = read(model, left, right, given, tolerance)
+    if tester.dag and tester.separated(left, right, conditions, events):
+        return Finding(True, f"they are d-separated in `{tester.dag.name}`")
+    witness = tester.dependence(left, right, conditions, events)
+    nearly = " within the tolerance" if tolerance else ""
+    return Finding(not witness, witness or f"they are independent{nearly}")
+
+
+def read(
+    model: Model, left: Names, right: Names, given: Sequence[Item], tolerance: Fraction
+) -> tuple[Tester, list[str], tuple[Item, ...]]:
+    """Checks a claim of independence, and parts its conditions into variables and events."""
     tester = Tester(model, tolerance)
     tester.require([*left, *right], given)
     events = tuple(item for item in given if item.outcomes is not None)
@@ -53,11 +65,7 @@ def independent(
         require_testable(model.dag, left, right, given, nearly=bool(tolerance))
     if events:
         tester.ask(left[:1], events, exact=False)  # impossible evidence is an error, whatever the DAG says
-    if tester.dag and tester.separated(left, right, conditions, events):
-        return Finding(True, f"they are d-separated in `{tester.dag.name}`")
-    witness = tester.dependence(left, right, conditions, events)
-    nearly = " within the tolerance" if tolerance else ""
-    return Finding(not witness, witness or f"they are independent{nearly}")
+    return tester, conditions, events
 
 
 class Tester(Examination):

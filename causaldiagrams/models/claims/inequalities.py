@@ -5,6 +5,7 @@ See Pearl, "On the testability of causal models with latent and instrumental var
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -35,7 +36,9 @@ def excess(tester: Tester, inequality: Instrumental) -> str | None:
         return None
     setting = settings_at(table.outputs[:-2], int(sums.argmax()))
     held, treated = setting[: len(given)], setting[len(given) :]
-    return (
-        f"Σ_{outcome} max_{instrument} P({listed([outcome, *treated])} | {listed([instrument, *held])}) "
-        f"is at most 1, but it is {show_number(float(sums.max()))}"
-    )
+    return f"{show_sum(inequality, treated, held)} is at most 1, but it is {show_number(float(sums.max()))}"
+
+
+def show_sum(inequality: Instrumental, treated: Sequence[str], held: Sequence[str]) -> str:
+    instrument, outcome = inequality.instrument, inequality.outcome
+    return f"Σ_{outcome} max_{instrument} P({listed([outcome, *treated])} | {listed([instrument, *held])})"

@@ -54,6 +54,7 @@ class Assertion(NamedTuple):
     negated: bool
     claim: Comparison | Relation | Triple | PropertyOfNames | PropertyOfTerm
     tolerance: Term | None
+    level: Number | None  # of a statistical test
     within: Name | None
 
 

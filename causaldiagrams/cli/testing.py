@@ -1,0 +1,52 @@
+"""The command that tests a DAG on a sample."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from causaldiagrams.cli import terminal
+from causaldiagrams.cli.exporting import save_figure
+from causaldiagrams.cli.querying import chosen_model, data_options
+from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
+
+
+@click.command("test", short_help="Test a DAG on a sample.")
+@file_argument
+@within_option("model or DAG")
+@click.option(
+    "--level", type=float, default=0.05, metavar="A", help="Of all the tests together; usually 0.05."
+)
+@json_option
+@click.option("-o", "--output", type=click.Path(), help="Draw the DAG, with the failing pairs marked.")
+@data_options
+def test_dag(
+    file: str, within: str | None, level: float, as_json: bool, output: str | None, **fitting: Any
+) -> None:
+    """Test each independence that the DAG implies, and exit with 1 if the DAG is rejected.
+
+    The statistic is Pearson's, or with --gauss the partial correlation. Holm's method corrects each p.
+
+    \b
+    Examples:
+      ctheory test admissions.dagitty --data admissions.csv --weight people
+      ctheory test wages.ctheory --data wages.csv --gauss --level 0.01 -o failing.svg
+    """
+    theory = terminal.open_theory(file)
+    model = chosen_model(theory, within, **fitting)
+    found = theory.test(model, level)
+    if output:
+        from causaldiagrams.render.dags import draw_failing_pairs
+
+        save_figure(draw_failing_pairs(found.dag, found.failing_pairs), output, theory)
+    for note in theory.notes(model):
+        click.echo(note, err=True)
+    if as_json:
+        terminal.print_json(found.as_json())
+    else:
+        click.echo(found)
+    click.get_current_context().exit(0 if found.ok else DOES_NOT_HOLD)
+
+
+COMMANDS = [test_dag]
