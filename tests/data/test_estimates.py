@@ -114,8 +114,8 @@ def test_covariates_are_not_taken_to_be_independent(theory, latent):
         assert {EFFECT} = 1/9
         assert E(Y | X = 1) = 28/45
         assert P(Y[X = 1] = 1 | X = 0) = 28/45
-        assert not independent(A ; B)
-        assert causes(X ; Y)"""
+        assert not independent(A ; B) within 0
+        assert causes(X ; Y) within 0"""
     loaded = theory(BACK_DOOR + latent, LINKED, claims)
     assert loaded.check().ok
     assert loaded.marginals("do(X = 1)", exact=True)["Y"][1] == Fraction(28, 45)

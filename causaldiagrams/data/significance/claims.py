@@ -14,13 +14,13 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item
 from causaldiagrams.causal.separation import open_path
 from causaldiagrams.causal.separators import minimal_separators
-from causaldiagrams.data.significance.effects import no_effect
+from causaldiagrams.data.significance.effect_tests import no_effect
 from causaldiagrams.data.significance.family import Hypothesis, checked_level, tested_together
 from causaldiagrams.data.significance.implications import Implications, within_limit
-from causaldiagrams.data.significance.independence import SampleTests
 from causaldiagrams.data.significance.pearson import THIN
+from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims import causation, conditions, independence
-from causaldiagrams.models.claims.conditions import Fit
+from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.claims.examination import undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Names
 from causaldiagrams.models.finding import Finding, Qualified
@@ -32,6 +32,7 @@ _ADVICE = "add `level 0.05` for a verdict by test, or `within 0` to compare freq
 _EXACT = {"markov": conditions.markov, "minimal": conditions.minimal, "faithful": conditions.faithful}
 
 
+@undecided_if_unanswerable
 def independent(
     model: Model,
     left: Names,
@@ -50,6 +51,7 @@ def independent(
     return _decided(model, exact, test, tolerance, level)
 
 
+@undecided_if_unanswerable
 def causes(
     model: Model,
     left: Names,
@@ -77,6 +79,7 @@ def causes(
     return _denied(_decided(model, exact, test, None, level))
 
 
+@undecided_if_unanswerable
 def condition(word: str, model: Model, dag: Dag, tolerance: Fraction | None, level: float | None) -> Finding:
     """The condition `markov`, `minimal` or `faithful`."""
     if word == "markov":
@@ -128,7 +131,7 @@ def _decided(
             if tested.holds is None and _is_thin(tested)
             else found
         )
-    if not tested:
+    if tested.holds is False or (tested.holds is None and found.holds is False):
         return tested
     return (
         found
@@ -191,7 +194,7 @@ def _with_dependencies(word: str, tests: SampleTests, model: Model, dag: Dag, le
 
 def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float) -> tuple[Finding, Finding]:
     """The verdicts on the Markov condition and on the dependencies that `word` needs, corrected together."""
-    fit = Fit(model, dag, Fraction(0))
+    fit = MarkovFit(model, dag, Fraction(0))
     implied = Implications(tests, fit)
     triples = [] if word == "markov" else within_limit(_dependencies(word, fit))
     denied = [tests.independence([first], [second], given)[0] for first, second, given in triples]
@@ -211,7 +214,7 @@ def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float)
     )
 
 
-def _dependencies(word: str, fit: Fit) -> Iterator[tuple[str, str, Sequence[str]]]:
+def _dependencies(word: str, fit: MarkovFit) -> Iterator[tuple[str, str, Sequence[str]]]:
     dag = fit.dag
     if dag.selected:
         raise Unanswerable(conditions.SELECTED_SAMPLE)

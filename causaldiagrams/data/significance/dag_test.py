@@ -11,8 +11,8 @@ from causaldiagrams.base.wording import counted, width
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.significance.family import Tested, checked_level, tested_together
 from causaldiagrams.data.significance.implications import Implications
-from causaldiagrams.data.significance.independence import SampleTests
-from causaldiagrams.models.claims.conditions import Fit
+from causaldiagrams.data.significance.sample_tests import SampleTests
+from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.model import Model
 
 
@@ -91,7 +91,7 @@ def _as_row(tested: Tested) -> tuple[str, ...]:
 def dag_test(model: Model, dag: Dag, level: float) -> DagTest:
     tests = SampleTests.required(model)
     try:
-        implied = Implications(tests, Fit(model, dag, Fraction(0)))
+        implied = Implications(tests, MarkovFit(model, dag, Fraction(0)))
     except Exhausted:
         raise LimitError(f"listing what `{dag.name}` implies is past the limit on work") from None
     results, count = tested_together(implied.hypotheses, checked_level(level)), len(implied.pairs)

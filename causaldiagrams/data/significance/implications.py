@@ -10,11 +10,11 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.separators import independencies
-from causaldiagrams.data.significance.constraints import Constraints
+from causaldiagrams.data.significance.constraint_tests import Constraints
 from causaldiagrams.data.significance.family import Hypothesis, Tested
-from causaldiagrams.data.significance.independence import SampleTests
 from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED
-from causaldiagrams.models.claims.conditions import Fit
+from causaldiagrams.data.significance.sample_tests import SampleTests
+from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.finding import Finding, Qualified
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ T = TypeVar("T")
 class Implications:
     """An independence for each pair that can be separated, and `further` hypotheses that those leave out."""
 
-    def __init__(self, tests: SampleTests, fit: Fit) -> None:
+    def __init__(self, tests: SampleTests, fit: MarkovFit) -> None:
         self.tests, self.fit = tests, fit
         dag, seen = fit.dag, set(fit.order)
         if seen - set(dag.observed):  # the data have a column for a latent

@@ -38,24 +38,24 @@ _ONLY_OBSERVED = ", as far as independencies among the observed variables can te
 @undecided_if_unanswerable
 def markov(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether some mechanisms for `dag` give the distribution."""
-    return Fit(model, dag, tolerance).markov()
+    return MarkovFit(model, dag, tolerance).markov()
 
 
 @undecided_if_unanswerable
 def minimal(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the distribution is Markov for `dag`, and for no DAG that has only some of its edges."""
-    fit = Fit(model, dag, tolerance)
+    fit = MarkovFit(model, dag, tolerance)
     return almost_everywhere(fit.given_markov(fit.minimal), model)
 
 
 @undecided_if_unanswerable
 def faithful(model: Model, dag: Dag, tolerance: Fraction = Fraction(0)) -> Finding:
     """Whether the independencies that hold are exactly those that `dag` implies."""
-    fit = Fit(model, dag, tolerance)
+    fit = MarkovFit(model, dag, tolerance)
     return almost_everywhere(fit.given_markov(fit.faithful), model)
 
 
-class Fit:
+class MarkovFit:
     """A distribution beside a DAG. A test that cannot be made is passed over, in case a later one fails."""
 
     def __init__(self, model: Model, dag: Dag, tolerance: Fraction) -> None:
@@ -130,9 +130,9 @@ class Fit:
         return self.only_independencies() or bool(self._plain.markov())
 
     @cached_property
-    def _plain(self) -> Fit:
+    def _plain(self) -> MarkovFit:
         tester = self.tester
-        plain = Fit(
+        plain = MarkovFit(
             tester.model, constraints.visible_submodel(self.dag, self.hidden, tester.budget), tester.tolerance
         )
         plain.tester = tester

@@ -122,10 +122,10 @@ def test_data_are_tested_and_not_their_fit_and_latents_are_hidden(seed, tmp_path
     model = data_model(known, tmp_path, NAMES)
     true = {statement for statement in statements(NAMES) if known.independent(*statement)}
     for statement in rng.sample(sorted(statements(NAMES)), 8):
-        assert model.independent(*map(list, statement)).holds == (statement in true)
+        assert model.independent(*map(list, statement), within=0).holds == (statement in true)
     for parents in known.parents, random_parents(rng, ["U", "V", *rng.sample(NAMES, 4)]):
         dag = Dag("H", parents, latent=parents.keys() - set(NAMES))
-        markov = model.markov(dag)
+        markov = model.markov(dag, within=0)
         if not implied(parents) <= true:
             assert markov.holds is False
         elif any(implied(plain) <= true for plain in simulated_by(parents)):
@@ -134,7 +134,7 @@ def test_data_are_tested_and_not_their_fit_and_latents_are_hidden(seed, tmp_path
             assert markov.holds is not False
         elif markov.holds is False:
             assert "instrumental inequality" in markov.reason or "Verma constraint" in markov.reason
-        assert model.faithful(dag).holds is (markov.holds if implied(parents) == true else False)
+        assert model.faithful(dag, within=0).holds is (markov.holds if implied(parents) == true else False)
 
 
 @pytest.mark.parametrize("seed", seeds(25))
@@ -231,7 +231,7 @@ def test_what_the_data_do_not_fix_is_undecided(tmp_path):
     )
     theory = load(tmp_path / "d.ctheory")
     assert theory.model("B").causes("X", "Y").holds is theory.model("B").minimal().holds is None
-    assert theory.model("P").causes("X", "Y")
+    assert theory.model("P").causes("X", "Y", within=0)
     assert theory.model("One").independent("X", "Y")
 
 

@@ -20,7 +20,7 @@ def joint_of(tmp_path, names, weights):
 @pytest.mark.parametrize("edges", ["Z->X X->Y X<->Y", "Z<->X X->Y X<->Y"])
 def test_the_instrumental_inequality_decides_three_binary_variables(tmp_path, edges):
     broken = joint_of(tmp_path, "ZXY", [[[900, 30], [50, 20]], [[30, 900], [50, 20]]])
-    finding = broken.markov(dag_of(edges))
+    finding = broken.markov(dag_of(edges), within=0)
     assert finding.holds is False
     assert "P(Y, X = 0 | Z) is at most 1, but it is 1.8" in finding.reason
     assert broken.minimal(dag_of(edges)).holds is broken.faithful(dag_of(edges)).holds is False

@@ -14,10 +14,10 @@ from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.data.linear_kernels import LinearKernel
 from causaldiagrams.data.resampled_models import numbers_of, resampled, variables_behind
 from causaldiagrams.data.resampling import BatchTooLarge, Bootstrap, batch_size
-from causaldiagrams.data.significance.constraints import largest_of
+from causaldiagrams.data.significance.constraint_tests import largest_of
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
-from causaldiagrams.data.significance.independence import SampleTests
 from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED
+from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.independence import Names
 from causaldiagrams.models.model import Model

@@ -13,9 +13,9 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.causal.constraints import Instrumental, instrumental_inequalities
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
-from causaldiagrams.data.significance.independence import SampleTests
+from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.data.significance.tails import chi_squared_tail
-from causaldiagrams.models.claims.conditions import Fit
+from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.inequalities import show_sum
 from causaldiagrams.models.claims.verma import MOST_AXES, verma_constraints
@@ -30,7 +30,7 @@ _HALVINGS = 60
 class Constraints:
     """Those that are found within the limit on work."""
 
-    def __init__(self, tests: SampleTests, fit: Fit) -> None:
+    def __init__(self, tests: SampleTests, fit: MarkovFit) -> None:
         self.inequalities: list[Hypothesis] = []
         self.equalities: list[Hypothesis] = []
         if not tests.is_gauss and not fit.only_independencies():
@@ -40,7 +40,7 @@ class Constraints:
                 self.equalities.extend(_equalities(tests, fit, budget))
 
 
-def _inequalities(tests: SampleTests, fit: Fit, budget: Budget) -> Iterator[Hypothesis]:
+def _inequalities(tests: SampleTests, fit: MarkovFit, budget: Budget) -> Iterator[Hypothesis]:
     for each in instrumental_inequalities(fit.dag, fit.hidden, budget):
         if (
             tests.sample.cells([*each.given, *each.treatments, each.outcome, each.instrument])
@@ -95,7 +95,7 @@ def _deviance(observed: Array, expected: Array) -> Array:
     return np.asarray(2 * observed * np.log(ratios))
 
 
-def _equalities(tests: SampleTests, fit: Fit, budget: Budget) -> Iterator[Hypothesis]:
+def _equalities(tests: SampleTests, fit: MarkovFit, budget: Budget) -> Iterator[Hypothesis]:
     """The Verma constraints, with standard errors from the Bayesian bootstrap under Jeffreys's prior."""
     names = fit.order
     if fit.dag.selected or len(names) >= MOST_AXES:
