@@ -10,14 +10,14 @@ See Tian and Pearl, "On the identification of causal effects", lemmas 3 and 4.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.deriver import Deriver, OpenSum
-from causaldiagrams.causal.exchanges import as_observed
+from causaldiagrams.causal.exchanges import are_equal, as_observed
 from causaldiagrams.causal.factors import (
     Factor,
     Probability,
@@ -28,7 +28,6 @@ from causaldiagrams.causal.factors import (
     singly,
 )
 from causaldiagrams.causal.projection import Projection, Reduction, bits
-from causaldiagrams.causal.separation import requisite
 
 
 class _Linked(NamedTuple):
@@ -79,9 +78,8 @@ class Expansion:
         steps = reduction.steps
         self._outermost = steps[0]
         self._levels = list(zip(steps[::2], steps[1::2], strict=False))  # each T, and its ancestral subset
-        self._districts: dict[tuple[int, int], tuple[int, int]] = {}
         self._plans: dict[tuple[int, int], _Plan] = {}
-        self._lemmas: dict[_Plan, Derivation] = {}
+        self._lemmas: dict[tuple[_Plan, Variables], Derivation] = {}
         self._whole = trampoline(self._plan(kernels, len(self._levels)))
         self.formula, self.free = self._whole.formula, self._whole.free
 
@@ -140,19 +138,12 @@ class Expansion:
 
     def _is_observed(self, index: int, whole: int) -> bool:
         """Whether rule 2 lets a kernel see the parents of its district, and not set them."""
-        district, with_parents = self._district_and_parents(index, whole)
-        given = self._names(with_parents ^ 1 << index)
-        return requisite(self.dag, [self.graph.names[index]], given).evidence <= self._names(district)
-
-    def _district_and_parents(self, index: int, whole: int) -> tuple[int, int]:
-        if (index, whole) not in self._districts:
-            district = self.graph.district_so_far(index, whole)
-            self._districts[index, whole] = district, self.graph.with_parents(district)
-        return self._districts[index, whole]
+        district, with_parents = self.graph.district_and_parents(index, whole)
+        return not self.graph.evidence(index, with_parents ^ 1 << index) & ~district
 
     def _pillow(self, index: int, whole: int) -> int:
         """The variables on which a kernel in `whole` depends."""
-        return self._district_and_parents(index, whole)[1] ^ 1 << index
+        return self.graph.district_and_parents(index, whole)[1] ^ 1 << index
 
     def _linked(self, last: int, whole: int, ancestral: int) -> _Linked:
         """The kernels in `whole`, up to `last`, that are linked to its kernel outside `ancestral`."""
@@ -160,13 +151,13 @@ class Expansion:
         needed, touched = ancestral, {}
         for index in reversed(list(bits(whole & (2 << last) - 1))):
             if needed >> index & 1:
-                touched[index] = self._district_and_parents(index, whole)[1] & spare
+                touched[index] = self.graph.district_and_parents(index, whole)[1] & spare
                 needed |= touched[index]
         hidden, seen = touched[last], 0
         while reached := [index for index in touched if touched[index] & hidden]:
             for index in reached:
                 hidden, group = hidden | touched.pop(index), group | 1 << index
-                seen |= self._district_and_parents(index, whole)[0]
+                seen |= self.graph.district_and_parents(index, whole)[0]
         return _Linked(group & ancestral, hidden, seen & ~hidden, self.graph.with_parents(seen) & ~seen)
 
     def _mixture(self, linked: _Linked, wanted: int, level: int) -> Recursive[_Mixture | None]:
@@ -207,13 +198,44 @@ class Expansion:
             deriver.observe(probability, within)
 
     def _lemma(self, conditional: Probability, joint: _Plan, outer: Deriver) -> Recursive[Derivation]:
-        if joint not in self._lemmas:
+        key = joint, conditional.head
+        if key not in self._lemmas:
             heads = self._names(joint.kernels)
             deriver = outer.for_lemma(Probability(heads, conditional.given - heads, conditional.intervened))
-            deriver.refactor([deriver.query], self._by_chain_rule(deriver.query))
-            yield self._rewrite(joint, deriver, deriver.outermost)
-            self._lemmas[joint] = deriver.derivation()
-        return self._lemmas[joint]
+            query = deriver.query
+            parts, observed = self._with_bystanders_joined(joint, query, conditional.head)
+            deriver.refactor([query], chain_rule(parts, query.given, query.intervened))
+            yield self._rewrite(replace(joint, observed=observed), deriver, deriver.outermost)
+            self._lemmas[key] = deriver.derivation()
+        return self._lemmas[key]
+
+    def _with_bystanders_joined(
+        self, joint: _Plan, query: Probability, wanted: Variables
+    ) -> tuple[list[Variables], list[Probability]]:
+        """The parts into which a lemma splits `query`, and the observed probabilities that it ends with.
+
+        Kernels that are observed as they stand, and are not `wanted`, cancel from the ratio. So any form of
+        them will do, and a run of them takes far fewer steps as one probability, if the rules allow that.
+        """
+        observed = {factor.head: factor for factor in joint.observed}
+        summed = [*joint.sums, *[mixture.linked for mixture in joint.mixtures]]
+        busy = wanted.union(*[self._names(linked.heads | linked.hidden) for linked in summed])
+        parts: list[Variables] = []
+        run, known = None, query.given
+        for head in self._each(joint.kernels):
+            known |= head
+            factor = observed.get(head) if busy.isdisjoint(head) else None
+            if run and factor:
+                both = run.head | head
+                factor = Probability(both, (run.given | factor.given) - both)
+                if are_equal(self.dag, Probability(both, known - both, query.intervened), factor):
+                    del observed[parts.pop()], observed[head]
+                    observed[both], head = factor, both
+                else:
+                    factor = observed[head]
+            parts.append(head)
+            run = factor
+        return parts, list(observed.values())
 
     def _bring_in(self, linked: _Linked, heads: int, deriver: Deriver, within: OpenSum) -> None:
         """Sum the last `heads` of some linked kernels over the hidden variables, by the chain rule.

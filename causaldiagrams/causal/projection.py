@@ -7,7 +7,7 @@ joint interventional distributions in recursive semi-Markovian causal models".
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -57,6 +57,7 @@ class Projection:
             parents[variable], siblings[variable] = its_parents, its_siblings
         self.parents = [parents[variable] for variable in self.names]
         self.siblings = [siblings[variable] for variable in self.names]
+        self._so_far: dict[tuple[int, int], tuple[int, int]] = {}
 
     def mask(self, variables: Iterable[str]) -> int:
         return sum(self.bit[variable] for variable in set(variables))
@@ -66,7 +67,36 @@ class Projection:
 
     def district_so_far(self, index: int, within: int) -> int:
         """The district of a variable among the members of `within` up to it."""
-        return _closure(1 << index, self.siblings, (2 << index) - 1 & within)
+        return self.district_and_parents(index, within)[0]
+
+    def district_and_parents(self, index: int, within: int) -> tuple[int, int]:
+        """`district_so_far`, and that with its parents."""
+        if (index, within) not in self._so_far:
+            district = _closure(1 << index, self.siblings, (2 << index) - 1 & within)
+            self._so_far[index, within] = district, self.with_parents(district)
+        return self._so_far[index, within]
+
+    def evidence(self, index: int, given: int) -> int:
+        """The members of `given` into which an open path from a variable points, by Bayes-ball."""
+        within = self.ancestors(given | 1 << index, self.everything)
+        risen = fallen = falling = 0
+        rising = 1 << index
+        while rising or falling:
+            risen, fallen = risen | rising, fallen | falling
+            upwards, downwards = rising & ~given | falling & given, (rising | falling) & ~given
+            rising = self.parents_of(upwards) & ~risen
+            falling = (
+                (union_at(self.siblings, upwards) | union_at(self._children, downwards)) & within & ~fallen
+            )
+        return fallen & given
+
+    @cached_property
+    def _children(self) -> list[int]:
+        children = [0] * len(self.names)
+        for child, parents in enumerate(self.parents):
+            for parent in bits(parents):
+                children[parent] |= 1 << child
+        return children
 
     def parents_of(self, variables: int) -> int:
         return union_at(self.parents, variables)

@@ -125,7 +125,7 @@ class DistrictSolution:
         graph = self.graph
 
         def inputs(index: int) -> int:
-            return graph.with_parents(graph.district_so_far(index, self._relevant))
+            return graph.district_and_parents(index, self._relevant)[1]
 
         uncertain = self._relevant & ~evidence
         for index in bits(evidence):

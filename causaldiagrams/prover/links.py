@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from causaldiagrams.diagram import Builder, Diagram, Label
-from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use
+from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use, certify
 from causaldiagrams.prover.laws import Edited, conclude, normalising, restate, unedited
 from causaldiagrams.prover.rewrite_rules import Rule, hole_of
 from causaldiagrams.prover.rewriting import Move
@@ -29,6 +29,14 @@ class InContext:
 
     def prove(self, source: Diagram, target: Diagram) -> Theorem:
         """The theorem that `source`, equal by the laws to `before`, is `target`, which is so to `after`."""
+        return restate(conclude(self._rewritten(), unedited(target)), source, target)
+
+    def theorem(self) -> Theorem:
+        """That `before` is `after`, which needs no normal form."""
+        start, edits, end, numbers = self._rewritten()
+        return certify((start, edits), (end, ()), {number: box for box, number in enumerate(numbers)})
+
+    def _rewritten(self) -> Edited:
         context, rule, count = self.context, self.rule, len(self.before.boxes)
         old = range(self.hole, self.hole + len(rule.old.diagram.boxes))
         given = context.box_outputs(self.hole)
@@ -44,8 +52,7 @@ class InContext:
             *range(count, count + len(rule.new.diagram.boxes)),
             *range(old.stop, count),
         ]
-        rewritten = conclude(Edited(self.before, [rewrite], self.after, numbers), unedited(target))
-        return restate(rewritten, source, target)
+        return Edited(self.before, [rewrite], self.after, numbers)
 
 
 def filled(context: Diagram, part: Diagram) -> Diagram:

@@ -13,7 +13,7 @@ from causaldiagrams.diagram import Builder, Diagram
 from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.laws import equate, identical
 from causaldiagrams.prover.links import InContext
-from causaldiagrams.prover.rewrite_rules import rules_of
+from causaldiagrams.prover.rewrite_rules import Rule, Side
 
 Wire: TypeAlias = Hashable
 
@@ -74,10 +74,14 @@ class Frame(NamedTuple):
         """The theorem that the one theorem among the pieces gives, in the context of the others."""
         parts = [as_part(piece) for piece in pieces]
         ((place, theorem),) = [(i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Theorem)]
-        rule = rules_of(theorem)[backwards]
-        parts[place] = parts[place].holding(rule.hole)
-        link = InContext(self.draw(*parts), rule)
-        return link.prove(link.before, link.after)
+        part, wires = parts[place], [*self.inputs, *self.outputs]
+        if len(parts) == 1 and not backwards and [*part.inputs, *part.outputs] == wires:
+            if len(part.inputs) == len(self.inputs) and len(set(wires)) == len(wires):
+                return theorem
+        rule = Rule(theorem, True, Side(theorem.lhs), Side(theorem.rhs))
+        rule = rule.reverse if backwards else rule
+        parts[place] = part.holding(rule.hole)
+        return InContext(self.draw(*parts), rule).theorem()
 
     def holding(self, content: Diagram | Theorem) -> Part:
         """Something with this boundary, as a part of another line."""
