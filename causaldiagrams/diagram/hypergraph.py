@@ -75,7 +75,14 @@ class HypergraphBuilder:
 
     def paste(self, graph: Hypergraph, inputs: Iterable[int]) -> list[int]:
         """Add every box of `graph`, and return its output wires."""
-        return graph.fold(inputs, self.add)
+        wires, arity, first, count = list(inputs), len(graph.dom), len(self.wire_types), len(self.boxes)
+        self.wire_types += graph.wire_types[arity:]
+        wires += range(first, len(self.wire_types))
+        self.producer += [box + count for box in graph.producer[arity:]]
+        self.boxes += graph.boxes
+        self.box_inputs += [tuple(map(wires.__getitem__, ports)) for ports in graph.box_inputs]
+        self.first_output += [wire + first - arity for wire in graph.first_output]
+        return [wires[wire] for wire in graph.outputs]
 
     def hypergraph(self, outputs: Iterable[int]) -> Hypergraph:
         """The boxes so far, with these outputs."""
