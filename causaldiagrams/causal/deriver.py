@@ -91,6 +91,14 @@ class Deriver:
         within.bound |= heads(new) - heads(old)
         self._record(Law.PRODUCT)
 
+    def join(self, chain: Sequence[Probability], whole: Probability, within: OpenSum) -> None:
+        """Multiply `chain` into `whole`, or into one that the rules make equal to it, if that is quicker."""
+        standing = [self._fetched(factor.head, within) for factor in chain]
+        both, *others = joined([*standing])
+        if not others and isinstance(both, Probability) and are_equal(self.dag, both, whole):
+            chain, whole = standing, both
+        self.refactor(chain, [whole], within)
+
     def mix(self, new: Probability, weights: Probability) -> None:
         """Give a probability conditions that rule 1 allows, and average them with any `weights`."""
         self.outermost.factors[weights.head] = weights

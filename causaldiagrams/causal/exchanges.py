@@ -23,6 +23,13 @@ def essential(dag: Dag, query: Probability) -> Probability:
     return Probability(query.head, frozenset(evidence), frozenset(causes))
 
 
+def without_idle(dag: Dag, query: Probability) -> Probability:
+    """With no `do` of a variable that is no ancestor of the rest. The laws alone allow that."""
+    above = dag.ancestors(query.head | query.given, avoiding=query.intervened)
+    read = {parent for name in above for parent in dag.parents[name]}
+    return Probability(query.head, query.given, query.intervened & read)
+
+
 def are_equal(dag: Dag, first: Probability, second: Probability) -> bool:
     """Whether the three rules turn one of these queries, which have one head, into the other."""
     return _conditions(essential(dag, first)) == _conditions(essential(dag, second))

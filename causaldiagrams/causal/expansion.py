@@ -17,7 +17,7 @@ from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.algebra import Algebra
 from causaldiagrams.causal.derivation import Derivation
 from causaldiagrams.causal.deriver import Deriver, OpenSum
-from causaldiagrams.causal.exchanges import are_equal, as_observed
+from causaldiagrams.causal.exchanges import are_equal, as_observed, without_idle
 from causaldiagrams.causal.factors import (
     Factor,
     Probability,
@@ -139,7 +139,9 @@ class Expansion:
     def _is_observed(self, index: int, whole: int) -> bool:
         """Whether rule 2 lets a kernel see the parents of its district, and not set them."""
         district, with_parents = self.graph.district_and_parents(index, whole)
-        return not self.graph.evidence(index, with_parents ^ 1 << index) & ~district
+        given, above = with_parents ^ 1 << index, self.graph.ancestors(with_parents, self.graph.everything)
+        _, fallen = self.graph.reached(1 << index, given, within=above)
+        return not fallen & given & ~district
 
     def _pillow(self, index: int, whole: int) -> int:
         """The variables on which a kernel in `whole` depends."""
@@ -192,7 +194,7 @@ class Expansion:
             deriver.observe(posterior, mixed)
             yield self._rewrite(rest, deriver, mixed)
         for query, joint in plan.divisions:
-            deriver.refactor(self._by_chain_rule(query), [query], within)
+            deriver.join(self._by_chain_rule(query), query, within)
             deriver.divide(query, (yield self._lemma(query, joint, deriver)), within)
         for probability in sorted(plan.observed, key=lambda factor: -self.graph.mask(factor.head)):
             deriver.observe(probability, within)
@@ -202,7 +204,7 @@ class Expansion:
         if key not in self._lemmas:
             heads = self._names(joint.kernels)
             deriver = outer.for_lemma(Probability(heads, conditional.given - heads, conditional.intervened))
-            query = deriver.query
+            query = without_idle(self.dag, deriver.query)  # which spares each factor a step
             parts, observed = self._with_bystanders_joined(joint, query, conditional.head)
             deriver.refactor([query], chain_rule(parts, query.given, query.intervened))
             yield self._rewrite(replace(joint, observed=observed), deriver, deriver.outermost)

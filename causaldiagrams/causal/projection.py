@@ -6,8 +6,8 @@ joint interventional distributions in recursive semi-Markovian causal models".
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -76,27 +76,28 @@ class Projection:
             self._so_far[index, within] = district, self.with_parents(district)
         return self._so_far[index, within]
 
-    def evidence(self, index: int, given: int) -> int:
-        """The members of `given` into which an open path from a variable points, by Bayes-ball."""
-        within = self.ancestors(given | 1 << index, self.everything)
-        risen = fallen = falling = 0
-        rising = 1 << index
-        while rising or falling:
-            risen, fallen = risen | rising, fallen | falling
-            upwards, downwards = rising & ~given | falling & given, (rising | falling) & ~given
-            rising = self.parents_of(upwards) & ~risen
-            falling = (
-                (union_at(self.siblings, upwards) | union_at(self._children, downwards)) & within & ~fallen
-            )
-        return fallen & given
+    def reached(self, head: int, seen: int, done: int = 0, within: int = -1) -> tuple[int, int]:
+        """The variables that an open path from `head` reaches from a child, and those from a parent.
+
+        This is Shachter's Bayes ball. It falls to no variable outside `within`.
+        """
+        parents, siblings, children = self._neighbours
+        risen, fallen, passing = head, 0, ~(seen | done)
+        while True:
+            upwards, downwards = risen & passing | fallen & seen, (risen | fallen) & passing
+            now = risen | parents(upwards), fallen | (siblings(upwards) | children(downwards)) & within
+            if now == (risen, fallen):
+                return now
+            risen, fallen = now
 
     @cached_property
-    def _children(self) -> list[int]:
+    def _neighbours(self) -> list[Callable[[int], int]]:
+        """The parents, siblings and children of a set. A search asks about the same sets again and again."""
         children = [0] * len(self.names)
         for child, parents in enumerate(self.parents):
             for parent in bits(parents):
                 children[parent] |= 1 << child
-        return children
+        return [cache(partial(union_at, edges)) for edges in (self.parents, self.siblings, children)]
 
     def parents_of(self, variables: int) -> int:
         return union_at(self.parents, variables)

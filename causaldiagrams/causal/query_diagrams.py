@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
@@ -17,6 +18,12 @@ def probability(
     dag: Dag, targets: Sequence[str], seen: Sequence[str] = (), done: Sequence[str] = ()
 ) -> Diagram:
     """`P(targets | do(done), seen)`, with its inputs in that order."""
+    return _probability(dag, tuple(targets), tuple(seen), tuple(done))
+
+
+@lru_cache(maxsize=128)
+def _probability(dag: Dag, targets: tuple[str, ...], seen: tuple[str, ...], done: tuple[str, ...]) -> Diagram:
+    """Each line of a derivation repeats most queries of the line before."""
     if seen:
         dag.require_stochastic("a conditional")
     return conditional(dag, [*seen, *targets], done).given(len(seen))

@@ -36,7 +36,7 @@ class Calculus:
         return self._diagrams[query]
 
     def version(self, query: DoQuery) -> Version:
-        key = query.in_order(self.dag)
+        key = query.without_idle(self.dag)
         if key not in self._versions:
             self._versions[key] = local_version(self.dag, key)
         return self._versions[key]
@@ -48,6 +48,8 @@ class Calculus:
     def exchange(self, query: DoQuery, other: DoQuery) -> Theorem:
         """Two queries that the three rules relate, on the wires of the first, which must have all of them."""
         frame = query.frame
+        if query.given and query.without_idle(self.dag) == other.without_idle(self.dag):
+            return self.is_version(query, self.diagram(other), self.definition(other))
         if frame.draw(self.version(query).kernel) != frame.draw(self.version(other).kernel):
             raise Unprovable(f"no rule turns `{query}` into `{other}`")
         ends = self.diagram(query), frame.draw(self.diagram(other))

@@ -75,9 +75,9 @@ class Frame(NamedTuple):
         parts = [as_part(piece) for piece in pieces]
         ((place, theorem),) = [(i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Theorem)]
         part, wires = parts[place], [*self.inputs, *self.outputs]
-        if len(parts) == 1 and not backwards and [*part.inputs, *part.outputs] == wires:
-            if len(part.inputs) == len(self.inputs) and len(set(wires)) == len(wires):
-                return theorem
+        fills_frame = ([*part.inputs], [*part.outputs]) == ([*self.inputs], [*self.outputs])
+        if fills_frame and len(parts) == 1 and len(set(wires)) == len(wires) and not backwards:
+            return theorem
         rule = Rule(theorem, True, Side(theorem.lhs), Side(theorem.rhs))
         rule = rule.reverse if backwards else rule
         parts[place] = part.holding(rule.hole)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.exchanges import without_idle
+from causaldiagrams.causal.factors import Probability
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.proofs.contexts import Frame
 from causaldiagrams.causal.query_diagrams import probability
@@ -43,6 +45,11 @@ class DoQuery(NamedTuple):
     def in_order(self, dag: Dag) -> DoQuery:
         """The one spelling that all orders of its variables share."""
         return DoQuery(*[tuple(dag.in_order(names)) for names in self])
+
+    def without_idle(self, dag: Dag) -> DoQuery:
+        """In order, and with no `do` that the laws alone show to change nothing."""
+        kept = without_idle(dag, Probability(*map(frozenset, self))).intervened
+        return self._replace(do=tuple(kept)).in_order(dag)
 
     def __str__(self) -> str:
         conditions = [show_variables(self.given)] * bool(self.given)

@@ -35,13 +35,7 @@ class RuleSearch:
         conditions = [name for source in problem.sources for name in source.given]
         kept = problem.measured & dag.ancestors([*problem.least.free, *conditions])
         self.graph = graph = problem.projection(kept)
-        children = [0] * len(graph.names)
-        for index, parents in enumerate(graph.parents):
-            for parent in bits(parents):
-                children[parent] |= 1 << index
-        self._parents, self._siblings, self._children = (
-            cache(partial(union_at, edges)) for edges in (graph.parents, graph.siblings, children)
-        )
+        self._parents = cache(graph.parents_of)
         self._singles = cache(lambda variables: [1 << index for index in bits(variables)])
         self._pins = [*{pin: None for s in problem.sources for pin in s.fixed.items() if pin[0] in kept}]
         self._pinned = cache(partial(union_at, [graph.bit[name] for name, _ in self._pins]))
@@ -104,7 +98,7 @@ class RuleSearch:
     def _by_rules(self, term: _Term) -> Iterator[_Term]:
         """The terms that differ from this in the role of one variable."""
         head, seen, done, pins = term
-        risen, fallen = self._reached(head, seen, done)
+        risen, fallen = self.graph.reached(head, seen, done)
         absent, singles = self.graph.everything & ~(head | seen | done), self._singles
         for bit in singles(head) if head & head - 1 else ():
             yield head ^ bit, seen, done, pins
@@ -121,19 +115,6 @@ class RuleSearch:
             yield head, seen | bit, done, pins
         for bit in singles(absent & ~risen):
             yield head, seen, done | bit, pins
-
-    def _reached(self, head: int, seen: int, done: int) -> tuple[int, int]:
-        """The variables that an open path from the head reaches from a child, and those from a parent."""
-        risen, fallen, passing = head, 0, ~(seen | done)
-        while True:
-            upwards = risen & passing | fallen & seen
-            now = (
-                risen | self._parents(upwards),
-                fallen | self._siblings(upwards) | self._children((risen | fallen) & passing),
-            )
-            if now == (risen, fallen):
-                return now
-            risen, fallen = now
 
     def _multiply(self, term: _Term, cost: int) -> int:
         """Join a term by the chain rule to each expanded one that fits. Gives the work done."""
