@@ -151,9 +151,10 @@ class Expansion:
         """The kernels in `whole`, up to `last`, that are linked to its kernel outside `ancestral`."""
         spare, group = whole & ~ancestral, 0
         needed, touched = ancestral, {}
-        for index in reversed(list(bits(whole & (2 << last) - 1))):
+        inputs = {i: self.graph.district_and_parents(i, whole)[1] for i in bits(whole & (2 << last) - 1)}
+        for index in reversed(inputs):
             if needed >> index & 1:
-                touched[index] = self.graph.district_and_parents(index, whole)[1] & spare
+                touched[index] = inputs[index] & spare
                 needed |= touched[index]
         hidden, seen = touched[last], 0
         while reached := [index for index in touched if touched[index] & hidden]:

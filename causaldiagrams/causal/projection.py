@@ -72,8 +72,12 @@ class Projection:
     def district_and_parents(self, index: int, within: int) -> tuple[int, int]:
         """`district_so_far`, and that with its parents."""
         if (index, within) not in self._so_far:
-            district = _closure(1 << index, self.siblings, (2 << index) - 1 & within)
-            self._so_far[index, within] = district, self.with_parents(district)
+            earlier = (1 << index) - 1 & within
+            known, inputs = self._so_far.get((earlier.bit_length() - 1, within), (0, 0))
+            if not known & self.siblings[index]:  # else it joins the last district, which needs no new walk
+                known = inputs = 0
+            rest = _closure(1 << index, self.siblings, (2 << index) - 1 & within ^ known)
+            self._so_far[index, within] = known | rest, inputs | self.with_parents(rest)
         return self._so_far[index, within]
 
     def reached(self, head: int, seen: int, done: int = 0, within: int = -1) -> tuple[int, int]:
@@ -166,7 +170,7 @@ def union_at(sets: Sequence[int], places: int) -> int:
 def _closure(start: int, edges: Sequence[int], within: int) -> int:
     """All that `start` reaches along `edges` without leaving `within`."""
     pending, unreached = start, within & ~start
-    while pending:
+    while pending and unreached:
         index = pending.bit_length() - 1
         fresh = edges[index] & unreached
         unreached ^= fresh

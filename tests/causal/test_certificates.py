@@ -154,6 +154,11 @@ def test_nested_ratios_have_a_lemma_each():
     assert check_certificate(nested_napkins(3), "P(Y | do(X))").proof.count("theorem") <= 7
 
 
+def test_the_steps_for_nested_ratios_grow_only_with_their_number():
+    assert len(cited(nested_napkins(14).identify("Y", "X").proof)) <= 14 * 18
+    check_certificate(nested_napkins(4), "P(Y | do(X))")
+
+
 @pytest.mark.parametrize(
     ("edges", "query"),
     [
