@@ -17,7 +17,7 @@ from causaldiagrams.numeric.plan import Events, Plan
 from causaldiagrams.numeric.planning import add_marginals, plan_in_order
 from causaldiagrams.numeric.products import ALL, sum_product
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
-from causaldiagrams.numeric.simplification import Sum
+from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array, Weights
 
 _Step: TypeAlias = tuple[int, Sequence[int], str, int]  # the slot of its result, and a step of a plan
@@ -58,7 +58,7 @@ class QueryCircuit(Circuit):
         ):
             return None
         arrays = [self.array(FLOATS, factor) for factor in range(len(self.scopes))]
-        return CliqueTree(Sum(self.scopes, arrays, self.sizes), self._order.wires)
+        return CliqueTree(SumProduct(self.scopes, arrays, self.sizes), self._order.wires)
 
     @cached_property
     def cached_plan(self) -> CachedPlan | None:

@@ -17,7 +17,7 @@ import numpy as np
 
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import aligned
-from causaldiagrams.numeric.simplification import Sum
+from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array
 
 _MERGED_CELLS = 600  # up to which one table is quicker than two
@@ -43,7 +43,7 @@ class _Edge(NamedTuple):
 class CliqueTree:
     """Of arrays whose product sums to 1. A clique's number is less than its parent's."""
 
-    def __init__(self, network: Sum, order: Sequence[int]) -> None:
+    def __init__(self, network: SumProduct, order: Sequence[int]) -> None:
         self._sizes = network.sizes
         cliques = [_root(network, order)]
         for clique in cliques:
@@ -112,7 +112,7 @@ class CliqueTree:
         return np.bincount(outcomes[last][wire], changed.get(last, prior[last]), self._sizes[wire])
 
 
-def _root(network: Sum, order: Sequence[int]) -> _Clique:
+def _root(network: SumProduct, order: Sequence[int]) -> _Clique:
     """The buckets of an order of elimination, where each takes in those before it that leave it small."""
     scopes, _, sizes = network
     position = {wire: at for at, wire in enumerate(order)}.__getitem__

@@ -18,7 +18,7 @@ from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import obvious_plan
 from causaldiagrams.numeric.products import ALL, aligned
 from causaldiagrams.numeric.semirings import DEFINED, UNDEFINED, WIDE, Semiring
-from causaldiagrams.numeric.simplification import Sum
+from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array, Weights
 
 NO_EVENTS: Events = MappingProxyType({})
@@ -109,7 +109,7 @@ class FactorGraph:
         plan = obvious_plan(scopes, sizes, axes, semiring.costs)
         if plan is None:
             found = narrowed(
-                Sum(scopes, arrays, sizes), self.unconfined(semiring, factors), events, semiring, axes
+                SumProduct(scopes, arrays, sizes), self.unconfined(semiring, factors), events, semiring, axes
             )
             plan, arrays = found.plan, found.arrays
         (result,) = run(plan, semiring, arrays)
@@ -147,9 +147,9 @@ class FactorGraph:
                 arrays.append(indicator.squeeze())
         return (scopes, arrays) if arrays else ([()], [semiring.one()])
 
-    def unconfined(self, semiring: Semiring, factors: Sequence[int]) -> Callable[[], Sum]:
+    def unconfined(self, semiring: Semiring, factors: Sequence[int]) -> Callable[[], SumProduct]:
         """Gives the factors as they are before any event, from causes to effects."""
-        return lambda: Sum(*self.operands(semiring, sorted(factors), NO_EVENTS, ()), self.sizes)
+        return lambda: SumProduct(*self.operands(semiring, sorted(factors), NO_EVENTS, ()), self.sizes)
 
     def array(self, semiring: Semiring, factor: int) -> Array:
         """A factor in the numbers of `semiring`, with an axis for each wire of its scope."""

@@ -10,14 +10,14 @@ from collections import defaultdict
 import numpy as np
 
 from causaldiagrams.base import progress
-from causaldiagrams.numeric.simplification import Sum
+from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array
 
 _MOST_SWEEPS = 60
 _MOST_CELLS = 10**9  # read in all of them
 
 
-def diffused(whole: Sum) -> Sum:
+def diffused(whole: SumProduct) -> SumProduct:
     """The same sum but for a constant, with 0 as each array's greatest cell.
 
     No outcome of a wire may be impossible in any one array, as none is after simplifying.
@@ -38,7 +38,7 @@ def diffused(whole: Sum) -> Sum:
     for wire, sharing in views.items():  # costs rule out more when they are in one place
         scopes.append((wire,))
         arrays.append(_withdrawn(sharing).ravel())
-    return Sum(scopes, [array - array.max() for array in arrays], whole.sizes)
+    return SumProduct(scopes, [array - array.max() for array in arrays], whole.sizes)
 
 
 def _withdrawn(views: list[Array]) -> Array:

@@ -20,7 +20,7 @@ from causaldiagrams.numeric.narrowing import Narrowed, narrowed
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import add_marginals, obvious_plan
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
-from causaldiagrams.numeric.simplification import Substitution, Sum, Trail
+from causaldiagrams.numeric.simplification import Relabelling, SumProduct, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
@@ -174,22 +174,22 @@ class _Marginals:
 
     def _planned(self, boxes: Sequence[int], wires: Sequence[int], semiring: Semiring) -> Narrowed:
         circuit = self.circuit
-        confined = Sum(*self._operands(boxes, semiring), circuit.sizes)
+        confined = SumProduct(*self._operands(boxes, semiring), circuit.sizes)
         if plan := obvious_plan(confined.scopes, circuit.sizes, (), semiring.costs):
             return Narrowed(plan, confined.arrays)
         unconfined = circuit.unconfined(semiring, circuit.factors_of(boxes))
         return narrowed(confined, unconfined, self.events, semiring, wanted=wires)
 
 
-def _origins(wires: Sequence[int], trail: Trail) -> list[Substitution]:
+def _origins(wires: Sequence[int], trail: Trail) -> list[Relabelling]:
     """Each wire in terms of one that is left. A wire that is unchanged lists no outcomes."""
-    origins: dict[int, Substitution] = {}
+    origins: dict[int, Relabelling] = {}
     for step in reversed(trail):
-        if isinstance(step, Substitution):
+        if isinstance(step, Relabelling):
             later = None if step.source is None else origins.get(step.source)
             origins[step.wire] = (
-                Substitution(step.wire, later.source, [step.outcomes[at] for at in later.outcomes])
+                Relabelling(step.wire, later.source, [step.outcomes[at] for at in later.outcomes])
                 if later
                 else step
             )
-    return [origins.get(wire) or Substitution(wire, wire, ()) for wire in wires]
+    return [origins.get(wire) or Relabelling(wire, wire, ()) for wire in wires]

@@ -21,7 +21,7 @@ from causaldiagrams.numeric.elimination_order import Order, best_order, quick_or
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import ALL, aligned, parts_of
 from causaldiagrams.numeric.semirings import WIDE, Semiring
-from causaldiagrams.numeric.simplification import Elimination, Simplifier, Substitution, Sum, Trail
+from causaldiagrams.numeric.simplification import Elimination, Relabelling, SumProduct, SumSimplifier, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _ROUNDING = 1e-13  # in a logarithm
@@ -74,7 +74,7 @@ def _logarithms(wide: Array) -> Array:
 
 def best_outcomes(circuit: Circuit, events: Events, cut: Collection[int]) -> list[int]:
     """An outcome of each wire of the circuit's diagram, such that together they have the greatest weight."""
-    simplifier = Simplifier(_on_outer_wires(circuit, events, cut), LOGARITHMS)
+    simplifier = SumSimplifier(_on_outer_wires(circuit, events, cut), LOGARITHMS)
     simpler = simplifier.simplified()
     if any(not array.ndim and array == -np.inf for array in simpler.arrays):
         raise ImpossibleEvidence
@@ -82,7 +82,7 @@ def best_outcomes(circuit: Circuit, events: Events, cut: Collection[int]) -> lis
     return [chosen.get(wire, events.get(wire, [0])[0]) for wire in range(len(circuit.diagram.wire_types))]
 
 
-def _on_outer_wires(circuit: Circuit, events: Events, cut: Collection[int]) -> Sum:
+def _on_outer_wires(circuit: Circuit, events: Events, cut: Collection[int]) -> SumProduct:
     """The wires inside a box are summed, and not chosen. That is the same only where they are functions."""
     whole, nested = list[int](), list[int]()
     for box, factors in enumerate(circuit.box_factors):
@@ -98,14 +98,14 @@ def _on_outer_wires(circuit: Circuit, events: Events, cut: Collection[int]) -> S
         scopes.append(tuple(wire for wire in wires if wire not in fixed and circuit.sizes[wire] > 1))
         table = circuit.matrix(WIDE, circuit.box_factors[box], (), scopes[-1], fixed)
         arrays.append(_logarithms(table).reshape([circuit.sizes[wire] for wire in scopes[-1]]))
-    return Sum(scopes, arrays, circuit.sizes)
+    return SumProduct(scopes, arrays, circuit.sizes)
 
 
 def _is_function(weights: Weights) -> bool:
     return bool((weights.support.sum(axis=1) <= 1).all())
 
 
-def _solved(whole: Sum) -> Trail:
+def _solved(whole: SumProduct) -> Trail:
     order = _order(whole)
     if order.cells > _FEW_CELLS:
         with suppress(LimitError):
@@ -116,7 +116,7 @@ def _solved(whole: Sum) -> Trail:
     return trail
 
 
-def _solved_near_bound(whole: Sum) -> Trail:
+def _solved_near_bound(whole: SumProduct) -> Trail:
     """No cell is above 0, so outcomes that total at least `-gap` use no cell below that.
 
     Without those cells a wide sum is often narrow. The gap grows until it holds the best outcomes.
@@ -124,7 +124,7 @@ def _solved_near_bound(whole: Sum) -> Trail:
     gap = _FIRST_GAP
     while True:
         arrays = [np.where(array < -gap - _MARGIN, -np.inf, array) for array in whole.arrays]
-        simplifier = Simplifier(whole._replace(arrays=arrays), LOGARITHMS)
+        simplifier = SumSimplifier(whole._replace(arrays=arrays), LOGARITHMS)
         simpler = simplifier.simplified()
         best, trail = _eliminated(simpler, _order(simpler))
         if best >= -gap - _MARGIN:
@@ -134,11 +134,11 @@ def _solved_near_bound(whole: Sum) -> Trail:
         gap = min(2 * gap, -best)
 
 
-def _order(whole: Sum) -> Order:
+def _order(whole: SumProduct) -> Order:
     return best_order(whole.scopes, whole.sizes, (), _SLOWNESS, quick_order(whole.scopes, whole.sizes))
 
 
-def _eliminated(whole: Sum, order: Order) -> tuple[float, Trail]:
+def _eliminated(whole: SumProduct, order: Order) -> tuple[float, Trail]:
     """The greatest total, and each bucket in order. All their arrays are kept, to choose outcomes by."""
     scopes, arrays, _ = whole
     limits.require(order.cells * _BYTES, limits.CONTRACTION_BYTES, "bytes of memory")
@@ -164,7 +164,7 @@ def _eliminated(whole: Sum, order: Order) -> tuple[float, Trail]:
 def _traced(trail: Trail) -> dict[int, int]:
     chosen: dict[int, int] = {}
     for step in reversed(trail):
-        if isinstance(step, Substitution):
+        if isinstance(step, Relabelling):
             chosen[step.wire] = step.outcomes[0 if step.source is None else chosen[step.source]]
         else:
             parts = zip(step.scopes, step.arrays, strict=True)

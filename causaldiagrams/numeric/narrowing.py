@@ -12,7 +12,7 @@ from causaldiagrams.numeric.noisy_or import rechained
 from causaldiagrams.numeric.plan import Events, Plan, Scope
 from causaldiagrams.numeric.planning import plan_in_order
 from causaldiagrams.numeric.semirings import Semiring
-from causaldiagrams.numeric.simplification import Simplifier, Sum, Trail
+from causaldiagrams.numeric.simplification import SumProduct, SumSimplifier, Trail
 from causaldiagrams.numeric.weights import Array
 
 CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
@@ -26,14 +26,14 @@ class Narrowed(NamedTuple):
 
 
 class _Attempt(NamedTuple):
-    sum: Sum
+    sum: SumProduct
     order: Order
     trail: Trail = ()
 
 
 def narrowed(
-    confined: Sum,
-    unconfined: Callable[[], Sum],
+    confined: SumProduct,
+    unconfined: Callable[[], SumProduct],
     events: Events,
     semiring: Semiring,
     outputs: Scope = (),
@@ -53,7 +53,7 @@ def narrowed(
         for wire in events.keys() & set().union(*scopes):
             scopes.append((wire,))
             arrays.append(semiring.indicator(sizes[wire], events[wire]))
-        other = _simplified(Sum(scopes, arrays, sizes), semiring, outputs, wanted, last)
+        other = _simplified(SumProduct(scopes, arrays, sizes), semiring, outputs, wanted, last)
         best = min(best, other, key=lambda attempt: attempt.order.cells)
     scopes, arrays, sizes = best.sum
     order = best_order(scopes, sizes, outputs, slowness, best.order)
@@ -61,10 +61,10 @@ def narrowed(
 
 
 def _simplified(
-    whole: Sum, semiring: Semiring, outputs: Scope, wanted: Collection[int], last: Sequence[int] = ()
+    whole: SumProduct, semiring: Semiring, outputs: Scope, wanted: Collection[int], last: Sequence[int] = ()
 ) -> _Attempt:
     with exact_cost.metered() if semiring.dtype.hasobject else nullcontext():
-        simplifier = Simplifier(whole, semiring, outputs, wanted)
+        simplifier = SumSimplifier(whole, semiring, outputs, wanted)
         scopes, _, sizes = simpler = simplifier.simplified()
     order = order_ending(scopes, sizes, outputs, last) if last else quick_order(scopes, sizes, outputs)
     return _Attempt(simpler, order, simplifier.trail)

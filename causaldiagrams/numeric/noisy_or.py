@@ -18,7 +18,7 @@ import numpy as np
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.semirings import Semiring
-from causaldiagrams.numeric.simplification import Sum
+from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array
 
 _FEW_CAUSES = 4  # an OR of no more is as well left alone
@@ -40,8 +40,8 @@ class _Gate(NamedTuple):
 
 
 def rechained(
-    whole: Sum, semiring: Semiring, kept: Collection[int], events: Events
-) -> tuple[Sum, list[int]] | None:
+    whole: SumProduct, semiring: Semiring, kept: Collection[int], events: Events
+) -> tuple[SumProduct, list[int]] | None:
     """An equal sum, and an order in which to sum out its chains. None if it has no long OR.
 
     The events are yet to be applied. An OR that they turn off is left alone, since it will fall apart.
@@ -73,11 +73,11 @@ def rechained(
             arrays.append(semiring.from_floats(table))
         if cause is not None:
             order.append(cause)
-    return Sum(scopes, arrays, sizes), order
+    return SumProduct(scopes, arrays, sizes), order
 
 
 class _Finder:
-    def __init__(self, whole: Sum, semiring: Semiring, kept: Collection[int]) -> None:
+    def __init__(self, whole: SumProduct, semiring: Semiring, kept: Collection[int]) -> None:
         self._whole, self._semiring = whole, semiring
         uses = Counter(chain(*whole.scopes))
         self._binary = [at for at, scope in enumerate(whole.scopes) if scope and whole.sizes[scope[-1]] == 2]

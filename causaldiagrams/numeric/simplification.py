@@ -22,7 +22,7 @@ from causaldiagrams.numeric.semirings import Semiring
 from causaldiagrams.numeric.weights import Array
 
 
-class Sum(NamedTuple):
+class SumProduct(NamedTuple):
     """The product of some arrays, to be summed over wires of these sizes."""
 
     scopes: list[Scope]
@@ -30,7 +30,7 @@ class Sum(NamedTuple):
     sizes: Sequence[int]
 
 
-class Substitution(NamedTuple):
+class Relabelling(NamedTuple):
     """The outcome that `wire` had is `outcomes[the outcome of source]`. With no source, there is just one."""
 
     wire: int
@@ -46,7 +46,7 @@ class Elimination(NamedTuple):
     arrays: Sequence[Array]
 
 
-Trail: TypeAlias = Sequence[Substitution | Elimination]
+Trail: TypeAlias = Sequence[Relabelling | Elimination]
 
 
 class _Pattern(NamedTuple):
@@ -57,16 +57,20 @@ class _Pattern(NamedTuple):
     split: tuple[int, Array, Array] | None = None  # an axis, the vector along it, and the rest
 
 
-class Simplifier:
+class SumSimplifier:
     """The `frozen` wires stay as they are, and the `wanted` ones are not summed out.
 
     `trail` lists what became of each wire, so that outcomes of the simpler sum can be traced back.
     """
 
     def __init__(
-        self, whole: Sum, semiring: Semiring, frozen: Collection[int] = (), wanted: Collection[int] = ()
+        self,
+        whole: SumProduct,
+        semiring: Semiring,
+        frozen: Collection[int] = (),
+        wanted: Collection[int] = (),
     ) -> None:
-        self.trail: list[Substitution | Elimination] = []
+        self.trail: list[Relabelling | Elimination] = []
         self._semiring, self._sizes = semiring, list(whole.sizes)
         self._frozen, self._wanted = set(frozen), {*frozen, *wanted}
         self._one = semiring.one()
@@ -81,8 +85,8 @@ class Simplifier:
         for scope, array in zip(whole.scopes, whole.arrays, strict=True):
             self._add(scope, array)
 
-    def simplified(self) -> Sum:
-        """Every wire that is neither substituted nor summed out is in some scope."""
+    def simplified(self) -> SumProduct:
+        """Every wire that is neither relabelled away nor summed out is in some scope."""
         while self._due_factors or self._due_wires:
             progress.tick()
             while self._due_wires:
@@ -90,7 +94,7 @@ class Simplifier:
             if self._due_factors and (number := self._due_factors.pop()) in self._factors:
                 self._visit_factor(number)
         parts = [((), scalar) for scalar in self._scalars or [self._one]] + [*self._remaining()]
-        return Sum([scope for scope, _ in parts], [array for _, array in parts], self._sizes)
+        return SumProduct([scope for scope, _ in parts], [array for _, array in parts], self._sizes)
 
     def _remaining(self) -> Iterator[tuple[Scope, Array]]:
         yield from self._factors.values()
@@ -160,7 +164,7 @@ class Simplifier:
 
     def _restrict(self, wire: int, outcomes: list[int]) -> None:
         is_fixed = len(outcomes) == 1
-        self.trail.append(Substitution(wire, None if is_fixed else wire, outcomes))
+        self.trail.append(Relabelling(wire, None if is_fixed else wire, outcomes))
         self._sizes[wire] = len(outcomes)
         if is_fixed:
             self._present.remove(wire)
@@ -173,7 +177,7 @@ class Simplifier:
 
     def _join(self, wire: int, source: int, outcomes: list[int]) -> None:
         """Put `source` in place of `wire`."""
-        self.trail.append(Substitution(wire, source, outcomes))
+        self.trail.append(Relabelling(wire, source, outcomes))
         self._present.remove(wire)
         if wire in self._wanted:
             self._wanted.add(source)
