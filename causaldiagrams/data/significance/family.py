@@ -13,6 +13,9 @@ from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError
 
 
+_USUAL_SHARE = 2_000  # a claim that nothing rejects spends about one part in so many of the limit
+
+
 class Effort(NamedTuple):
     """What a test by simulation is asked for, and may spend."""
 
@@ -75,7 +78,7 @@ def tested_together(hypotheses: Sequence[Hypothesis], level: float) -> list[Test
     with progress.stage("testing", count) as stage:
         for done, hypothesis in enumerate(hypotheses):
             stage.reach(done)
-            usual = limits.PERMUTED_CELLS // 500 // count
+            usual = limits.PERMUTED_CELLS // _USUAL_SHARE // count
             found.append(hypothesis.test(Effort(level / count / 2, usual, max(usual, left // 4))))
             left -= found[-1].work
     corrected, highest = [1.0] * count, 0.0
