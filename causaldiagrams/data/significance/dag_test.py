@@ -15,6 +15,8 @@ from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.model import Model
 
+_WIDEST = 70  # a longer claim does not push the other rows apart
+
 
 class DagTest(NamedTuple):
     """`tests` has one for each of `pairs`. `further` has joint independencies and other constraints."""
@@ -48,7 +50,9 @@ class DagTest(NamedTuple):
                 f"`{name}` implies no independence among its observed variables, so there is nothing to test"
             )
         rows = [("claim", "statistic", "df", "p", "corrected", ""), *map(_as_row, results)]
-        widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+        widths = [
+            max(size for size in map(width, column) if size <= _WIDEST) for column in zip(*rows, strict=True)
+        ]
         lines = [
             "  ".join(
                 text + " " * (room - width(text)) for text, room in zip(row, widths, strict=True)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError
 
-
 _USUAL_SHARE = 2_000  # a claim that nothing rejects spends about one part in so many of the limit
 
 
