@@ -68,6 +68,16 @@ def noisy_or(size):
     return lambda: causaldiagrams.loads(text).eval("P(X0 = true | Y = true)").scalar > 0.01
 
 
+def head_count(size):
+    import causaldiagrams
+
+    coins = [f"X{at}" for at in range(size)]
+    priors = "  ".join(f"[{coin}] = flip(0.3)" for coin in coins)
+    mechanism = f"[Y | {', '.join(coins)}] = {' + '.join(coins)}"
+    text = f"dag G {{ {{{', '.join(coins)}}} -> Y }}  model M of G {{ {priors}  {mechanism} }}"
+    return lambda: isclose(causaldiagrams.loads(text).eval("P(X0 = true | Y = 50)").scalar, 50 / size)
+
+
 def gauss_job(name, shape, size, larger=None):
     ours, peer = partial(our_mean, shape), partial(pgmpy_mean, shape)
     return Job(name, ours, size, peer, "pgmpy", partial(isclose, rel_tol=1e-6), larger)
@@ -78,4 +88,5 @@ JOBS = [
     gauss_job("Gauss: a random DAG of 100 variables, a tenth of them seen", tangle, 100),
     gauss_job("Gauss: a random DAG of 1,000 variables, a tenth of them seen", tangle, 1000),
     Job("noisy-OR of 300 parents, from text to a posterior", noisy_or, 300, larger=3000),
+    Job("sum of 200 parents, from text to a posterior", head_count, 200),
 ]

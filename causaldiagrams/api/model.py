@@ -116,7 +116,7 @@ class Model:
 
         They are selected records, if the DAG selects. Numbers and truth values are given as such.
         """
-        from causaldiagrams.models.sampling import draw
+        from causaldiagrams.models.drawn_records import draw
 
         return draw(self.core, n, seed, self._items(do, intervened=True)).columns()
 

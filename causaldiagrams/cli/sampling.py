@@ -29,7 +29,7 @@ def sample(
       ctheory sample alarm.bif -n 10000 --seed 1 -o patients.csv
       ctheory sample alarm.bif -n 100 --do 'HR = HIGH'
     """
-    from causaldiagrams.models.sampling import draw
+    from causaldiagrams.models.drawn_records import draw
     from causaldiagrams.syntax.parser import parse_conditions, tidy
 
     if output and extension(output) not in (".csv", ".txt", ""):

@@ -138,10 +138,8 @@ def misspelt_claim(before: str) -> str | None:
 
 def _for_call(mistake: Mistake) -> str | None:
     called = mistake.previous
-    if called in CALLED_WORDS or not mistake.takes("CARET"):
+    if called in CALLED_WORDS or not (mistake.takes("CARET") and mistake.takes("_TIMES")):
         return None
-    if not mistake.takes("_TIMES"):
-        return _misspelt(called, ["flip", "normal"])
     if called.casefold() in ("pr", "prob"):
         return "did you mean `P`?"
     return _misspelt(called, CALLED_WORDS)

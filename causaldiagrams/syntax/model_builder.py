@@ -27,10 +27,20 @@ class ModelBuilder(TermBuilder):
     definition = as_node(s.Definition)
     row = as_node(s.Row)
     branch = as_node(s.Branch)
+    weighted_option = as_node(lambda option, weight: s.Operation(":", [option, weight], option.place))
+    span = as_node(lambda low, high: s.Operation("..", [low, high], low.place))
 
     def membership(self, children: Children) -> s.Operation:
         value, outcomes = children
         return s.Operation("in", [value, *outcomes], value.place)
+
+    def model_let(self, children: Children) -> s.ModelLet:
+        name, parameters, body = children
+        return s.ModelLet(name_of(name), parameters or [], body)
+
+    def function_call(self, children: Children) -> s.Application:
+        name = name_of(children[0])
+        return s.Application(name, children[1:], name.place)
 
     def listed_outcomes(self, children: Children) -> s.Outcomes:
         return s.Outcomes(children[0], flatten(children[1:]))

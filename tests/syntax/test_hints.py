@@ -31,7 +31,6 @@ BASE = "type X, Y, `Blood pressure`\ngen f : X -> Y\n"
         ('model M of G form "d.csv"', "`from`"),
         ('model M of G from "d.csv" smothing 1', "`smoothing`"),
         ('model M of G from "d.csv', "not closed"),
-        ("model M { f = filp(0.5) }", "`flip`"),
         ("model M { f = flip(50%) }", "from 0 to 1"),
         ("eval Pr(Y | X)", "`P`"),
         ("eval P(Y given X)", "follow a `|`"),

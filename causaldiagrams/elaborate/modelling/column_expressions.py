@@ -155,6 +155,8 @@ class _Evaluator:
             return self._constant(_DIGITS.divide(term.value.numerator, term.value.denominator))
         if isinstance(term, s.Name):
             return (yield from self._named(term))
+        if isinstance(term, s.Application):
+            raise InputError(f"`{term.name.text}` cannot be used on columns of data", term.place)
         assert isinstance(term, s.Operation)
         word = term.operator
         if word in _EQUALITIES:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from causaldiagrams.base.errors import InputError, did_you_mean, placed
+from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.entries import Entries, family, head, require_distinct, single_type
+from causaldiagrams.elaborate.modelling.lets import Lets, parts_of
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
 
@@ -19,6 +20,21 @@ if TYPE_CHECKING:
     from causaldiagrams.models.morphism import Morphism
 
 _CATEGORIES = ("Stoch", "Set", "Rel", "Gauss")
+
+
+class _Typed(Declared["Model"]):
+    """A model that keeps its entries, for any model that changes it."""
+
+    def __init__(
+        self,
+        make: Callable[[], Model],
+        place: Place,
+        dag: Dag | None,
+        entries: Entries,
+        needs: Sequence[Declared[Model]] = (),
+    ) -> None:
+        super().__init__(make, place, dag, needs=needs)
+        self.entries = entries
 
 
 def declare_model(
@@ -83,7 +99,8 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
         if category.text in scope.objects.meanings:
             hint = f"for a model of a DAG, write `of {category.text}`"
         raise InputError(f"unknown category `{category.text}`", category.place, hint)
-    entries = Entries(statement.entries, scope, dag)
+    written, lets = _unfolded(statement.entries, None)
+    entries = Entries(written, scope, dag, lets, None)
     if dag and (missing := entries.missing(dag)):
         others = f", nor to {len(missing) - 1} more" if missing[1:] else ""
         mechanism = head(missing[0], dag.parents[missing[0]])
@@ -96,21 +113,30 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
 
         return typed_model(name.text, dag, category.text if category else "", entries)
 
-    return Declared(make, name.place, dag)
+    return _Typed(make, name.place, dag, entries)
 
 
 def _declare_changed(statement: s.ChangedModel, scope: Scope) -> Declared[Model]:
     base = scope.model(statement.base)
-    written = [_unqualified(entry, base.dag, scope) for entry in statement.entries]
+    earlier = base.entries if isinstance(base, _Typed) else None
+    written, lets = _unfolded([_unqualified(entry, base.dag, scope) for entry in statement.entries], earlier)
     dag = base.dag and _changed_dag(statement.name.text, written, base.dag)
-    entries = Entries(written, scope, dag)
+    entries = Entries(written, scope, dag, lets, earlier)
+    entries.changes_data |= earlier is None
 
     def make() -> Model:
         from causaldiagrams.elaborate.modelling.typed import changed_model
 
         return changed_model(statement.name.text, dag, base.get(), entries)
 
-    return Declared(make, statement.name.place, dag, needs=[base])
+    return _Typed(make, statement.name.place, dag, entries, [base])
+
+
+def _unfolded(entries: Sequence[s.Entry], earlier: Entries | None) -> tuple[list[s.Entry], Lets]:
+    lets = Lets(
+        [entry for entry in entries if isinstance(entry, s.ModelLet)], earlier.lets if earlier else None
+    )
+    return [lets.unfolded(entry) if isinstance(entry, s.Definition) else entry for entry in entries], lets
 
 
 def _unqualified(entry: s.Entry, dag: Dag | None, scope: Scope) -> s.Entry:
@@ -151,21 +177,16 @@ def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
 
 def _is_noisy(value: s.Weights | s.Rows | s.Expression) -> bool:
     """Whether it is written with a random draw, or with a row that may have several outcomes."""
-    parts: list[object] = [value]
-    for part in parts:
-        if isinstance(part, s.Rows):
-            parts += [row.result for row in part.rows]
-        elif isinstance(part, s.Operation):
-            if part.operator in ("flip", "normal"):
+    for part in parts_of(value):
+        if isinstance(part, s.Operation):
+            if part.operator in ("flip", "normal", "uniform", "choose"):
                 return True
-            parts += part.operands
         elif isinstance(part, s.OutcomeSet) and len(part.members) > 1:
             return True
         elif isinstance(part, s.Weights):
             cells = [item for item in part.items if not isinstance(item, s.Weights)]
             if sum(not isinstance(cell, s.Number) or cell.value != 0 for cell in cells) > 1:
                 return True
-            parts += part.items
     return False
 
 
@@ -190,6 +211,9 @@ def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
             and not isinstance(entry.value, s.Weights | s.Rows)
         ):
             made.append((entry.target, entry.value))
+        elif isinstance(entry, s.ModelLet):
+            hint = "leave out `let` to make a variable from columns"
+            raise InputError("a model from data takes no `let`", entry.name.place, hint)
         else:
             place = entry.target.place if isinstance(entry, s.Definition) else entry.names[0].place
             hint = f"to replace a mechanism, write `model N = {statement.name.text} with {{ ... }}`"

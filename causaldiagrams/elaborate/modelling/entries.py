@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Generator, Label, Mechanism, Type
+from causaldiagrams.elaborate.modelling.lets import Lets
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.syntax import tree as s
 
@@ -40,9 +41,16 @@ class Listed(NamedTuple):
 
 
 class Entries:
-    """What the braces of a model say. Unqualified mechanisms belong to `dag`, if there is one."""
+    """What the braces of a model say. Unqualified mechanisms belong to `dag`, if there is one.
 
-    def __init__(self, entries: Sequence[s.Entry], scope: Scope, dag: Dag | None) -> None:
+    Each `let` is already unfolded. `earlier` has the entries of the typed model that these change, if any.
+    """
+
+    def __init__(
+        self, entries: Sequence[s.Entry], scope: Scope, dag: Dag | None, lets: Lets, earlier: Entries | None
+    ) -> None:
+        self.lets, self.earlier = lets, earlier
+        self.changes_data: bool = bool(earlier and earlier.changes_data)  # or a network from another file
         self.listed: dict[str, Listed] = {}
         self.parameters: dict[str, s.Name] = {}
         self.defined: dict[Label, Defined] = {}
@@ -53,11 +61,26 @@ class Entries:
                     self._list(single_type(name, scope), Listed(name, entry.outcomes))
             elif isinstance(entry, s.Parameters):
                 self._add_parameters(entry.names)
+            elif isinstance(entry, s.ModelLet):
+                continue
             elif isinstance(entry.target, s.Name):
                 generator = _generator(entry.target, scope, dag)
                 self._define(Defined(generator, range(len(generator.dom)), entry.value, entry.target.place))
             else:
                 self._define_mechanism(entry.target, entry.value, scope, dag)
+        for each in self.history() if lets.definitions else ():
+            lets.require_unused(each.parameters, "a parameter")
+            lets.require_unused({wire for box in each.defined for wire in box.dom}, "an input")
+            for wire, (_, outcomes) in each.listed.items():
+                names = [] if isinstance(outcomes, s.Number) else outcomes
+                lets.require_unused({name.text for name in names}, f"an outcome of `{wire}`")
+
+    def history(self) -> Iterator[Entries]:
+        """These entries, and then those of each model that they change."""
+        entries: Entries | None = self
+        while entries:
+            yield entries
+            entries = entries.earlier
 
     def missing(self, dag: Dag) -> list[str]:
         """The variables of `dag` whose mechanisms have no value."""

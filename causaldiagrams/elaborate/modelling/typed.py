@@ -11,6 +11,7 @@ from causaldiagrams.diagram import Diagram, Label, Local, Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined, Entries
 from causaldiagrams.elaborate.modelling.expression_reader import program
 from causaldiagrams.elaborate.modelling.numbers import weight
+from causaldiagrams.elaborate.modelling.open_types import named_results, producers_first, require_no_slip
 from causaldiagrams.elaborate.modelling.outcomes import OutcomeIndex, labels_of
 from causaldiagrams.elaborate.modelling.typed_tables import TableReader, TypedTable, linear_map
 from causaldiagrams.models.finite import FiniteModel
@@ -19,8 +20,10 @@ from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Category, Model, carried_over
 from causaldiagrams.models.outcomes import UNLISTED
 from causaldiagrams.models.parameters.ranges import NoRange
+from causaldiagrams.models.programs.expression import OutcomeName
 from causaldiagrams.models.programs.to_affine import to_affine
-from causaldiagrams.models.programs.to_tables import to_tables
+from causaldiagrams.models.programs.to_tables import Tabulation
+from causaldiagrams.models.programs.values import TypeRange, in_order
 from causaldiagrams.numeric.scalars import Scalar
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
@@ -29,7 +32,7 @@ from causaldiagrams.syntax import tree as s
 def typed_model(name: str, dag: Dag | None, category: str, entries: Entries) -> Model:
     if category == Category.GAUSS:
         return _changed_gauss(name, dag, GaussModel(name, None, {}), entries)
-    reader = _FiniteReader(name, entries, {}, entries.parameters, category == Category.REL)
+    reader = _FiniteReader(name, entries, {}, (), entries.parameters, category == Category.REL)
     with reader.placing():
         model = FiniteModel(name, dag, reader.labels, reader.values, Category(category), entries.parameters)
     return _with_range(model, reader.bounded, entries)
@@ -44,8 +47,9 @@ def changed_model(name: str, dag: Dag | None, base: Model, entries: Entries) -> 
         hint = "ask with `do(...)` instead" if base.dag else "fit it to a DAG, with `of`"
         raise InputError(f"the data do not fix the mechanisms of `{base.name}`, as {cause}", hint=hint)
     parameters = _parameters(base, entries)
-    reader = _FiniteReader(name, entries, base.outcomes, parameters, base.category is Category.REL)
-    _require_users_replaced(base, entries, reader.labels)
+    kept = _kept_definitions(base, dag, entries)
+    reader = _FiniteReader(name, entries, base.outcomes, kept, parameters, base.category is Category.REL)
+    _require_users_replaced(base, reader)
     with reader.placing():
         model = base.changed(name, dag, reader.values, reader.labels, parameters[len(base.parameters) :])
     return _with_range(model, _kept_bounds(base, dag) | reader.bounded, entries)
@@ -72,10 +76,22 @@ def _parameters(base: Model, entries: Entries) -> list[str]:
     return list(dict.fromkeys([*base.parameters, *entries.parameters]))
 
 
-def _require_users_replaced(base: FiniteModel, entries: Entries, labels: Mapping[str, Sequence[str]]) -> None:
+def _kept_definitions(base: FiniteModel, dag: Dag | None, entries: Entries) -> list[Defined]:
+    """The earlier entries that still give a mechanism of `dag` its value."""
+    if not dag or not base.dag:
+        return []
+    latest: dict[str, Defined] = {}
+    for each in entries.history():
+        for generator, defined in each.defined.items():
+            if isinstance(generator, Mechanism) and dag.parents.get(generator.name) == generator.dom:
+                latest.setdefault(generator.name, defined._replace(generator=dag.mechanism(generator.name)))
+    return [defined for defined in latest.values() if defined.generator not in entries.defined]
+
+
+def _require_users_replaced(base: FiniteModel, reader: _FiniteReader) -> None:
     """A value that is kept would be misread if the outcomes of one of its types changed."""
-    altered = {wire for wire in entries.listed if labels[wire] != base.outcomes.get(wire, labels[wire])}
-    replaced = {(generator.name, isinstance(generator, Mechanism)) for generator in entries.defined}
+    altered = {wire: place for wire, place in reader.sources.items() if reader.has_changed(wire)}
+    replaced = {(generator.name, isinstance(generator, Mechanism)) for generator in reader.values}
     for generator in base.values if altered else ():
         wires = [wire for wire in generator.dom + generator.cod if wire in altered]
         if (
@@ -85,7 +101,7 @@ def _require_users_replaced(base: FiniteModel, entries: Entries, labels: Mapping
         ):
             raise InputError(
                 f"`{wires[0]}` has other outcomes in `{base.name}`, which {show_generator(generator)} uses",
-                entries.listed[wires[0]].name.place,
+                altered[wires[0]],
                 "give it a new value too",
             )
 
@@ -112,31 +128,53 @@ def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entrie
 
 
 class _FiniteReader:
-    """The outcomes and values that the entries give, on top of the `inherited` outcomes."""
+    """The outcomes and values that the entries give, on top of the `inherited` outcomes.
+
+    An open type keeps its inherited outcomes if its new mechanism stays among them. Otherwise it takes
+    others, and the `kept` expressions that read it are worked out again.
+    """
 
     def __init__(
         self,
         model: str,
         entries: Entries,
         inherited: Mapping[str, tuple[str, ...]],
+        kept: Sequence[Defined],
         parameters: Collection[str],
         in_rel: bool,
     ) -> None:
         self.model, self.entries, self.parameters, self.in_rel = model, entries, parameters, in_rel
+        self.inherited = inherited
         self.labels = {
             **inherited,
             **{wire: labels_of(listed.outcomes) for wire, listed in entries.listed.items()},
         }
-        for generator in entries.defined:
-            for wire in generator.dom + generator.cod:
-                self.labels.setdefault(wire, UNLISTED)
+        self.sources = {wire: listed.name.place for wire, listed in entries.listed.items()}  # of outcomes
+        definitions = [*entries.defined.values(), *kept]
+        self.types = dict.fromkeys(w for each in definitions for w in each.generator.dom + each.generator.cod)
+        history = list(entries.history())
+        self.open = self.types.keys() - {wire for each in history for wire in each.listed}
+        if entries.changes_data:
+            self.open -= inherited.keys()
+        for wire in self.types:
+            self.labels.setdefault(wire, UNLISTED)
         self.outcomes = OutcomeIndex(self.labels)
         self.values: dict[Label, Weights | Diagram] = {}
         self.bounded: dict[Label, Sequence[Scalar]] = {}
         self.tables: dict[Label, TypedTable] = {}
-        for defined in entries.defined.values():
-            with placed(defined.place):
-                self._read(defined)
+        for defined in producers_first(definitions, self.open):
+            wires = defined.generator.dom
+            is_stale = any(wire not in entries.listed and self.has_changed(wire) for wire in wires)
+            if defined.generator in entries.defined or (
+                is_stale and not isinstance(defined.value, s.Weights)
+            ):
+                self.open.difference_update(wires)
+                with placed(defined.place):
+                    self._read(defined)
+                self.open.difference_update(defined.generator.cod)
+
+    def has_changed(self, wire: str) -> bool:
+        return wire in self.sources and self.labels[wire] != self.inherited.get(wire, self.labels[wire])
 
     @contextmanager
     def placing(self) -> Iterator[None]:
@@ -151,16 +189,32 @@ class _FiniteReader:
 
     def _read(self, defined: Defined) -> None:
         generator, value = defined.generator, defined.value
+        is_open = len(generator.cod) == 1 and generator.cod[0] in self.open
         if isinstance(value, s.Weights | s.Rows):
+            if is_open and isinstance(value, s.Rows) and (names := named_results(value)):
+                self._infer(defined, list(names), names)
             reader = TableReader(defined, self.outcomes, self.parameters, self.in_rel)
             table = reader.by_label(value) if isinstance(value, s.Rows) else reader.by_position(value)
             self.tables[generator], self.values[generator] = table, table.weights
             self.bounded[generator] = table.weights.exact.ravel().tolist() if table.weights.parameters else ()
         elif generator.dom or generator.cod:
             read = program(defined, value, self.parameters)
-            tables, self.bounded[generator] = to_tables(read, self.model, self.labels, self.in_rel)
+            known = {wire: self.labels[wire] for wire in generator.dom + (() if is_open else generator.cod)}
+            tabulation = Tabulation(read, self.model, known, self.in_rel)
+            if is_open:
+                self._infer(defined, tabulation.possible_outcomes(), tabulation.words)
+            tables = tabulation.finish(self.labels[generator.cod[0]])
+            self.bounded[generator] = tabulation.chances
             self.labels.update(tables.outcomes)
             self.values.update(tables.values)
         else:
             self.bounded[generator] = cells = [weight(value, self.parameters)]
             self.values[generator] = Weights.of(cells, 1, 1)
+
+    def _infer(self, defined: Defined, labels: Sequence[str], words: Mapping[str, OutcomeName]) -> None:
+        (wire,) = defined.generator.cod
+        if wire in self.inherited and None not in map(TypeRange(wire, self.inherited[wire]).number, labels):
+            return
+        known = [*self.parameters, *self.entries.lets.definitions, *self.inherited.get(wire, ())]
+        require_no_slip(defined, labels, words, self.types, known)
+        self.labels[wire], self.sources[wire] = in_order(labels), defined.place

@@ -1,14 +1,16 @@
 """The tree of an expression in a model, with its names looked up and its constants worked out.
 
 Nothing here depends on the model's category. `to_tables` gives a tree its meaning in a finite model,
-`to_affine` in Gauss, and `number` where a weight or a tolerance is wanted. Each `Flip` and `Normal` is a draw
-of its own, independent of every other.
+`to_affine` in Gauss, and `number` where a weight or a tolerance is wanted. Each `Flip`, `Mixture`,
+`UniformRange` and `Normal` is a draw of its own, independent of every other. Only a `Shared` draw is used
+twice.
 """
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Collection, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -51,7 +53,7 @@ class OutcomeName(NamedTuple):
 
 
 class Calculation(NamedTuple):
-    """One of `ARITHMETIC`, on operands that are not both constant."""
+    """One of `ARITHMETIC`, `min` or `max`, on operands that are not both constant."""
 
     operator: str
     left: Expression
@@ -60,7 +62,7 @@ class Calculation(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """`==` or `!=`."""
+    """`==`, `!=`, `<`, `<=`, `>` or `>=`."""
 
     operator: str
     left: Expression
@@ -96,8 +98,32 @@ class Normal(NamedTuple):
     place: Place
 
 
+class Mixture(NamedTuple):
+    """Each option has the probability that is its weight."""
+
+    options: Sequence[Expression]
+    weights: Sequence[Expression]
+    place: Place
+
+
+class UniformRange(NamedTuple):
+    """Any whole number from `low` to `high`, all equally likely."""
+
+    low: Expression
+    high: Expression
+    place: Place
+
+
+class Shared(NamedTuple):
+    """An argument. Wherever this very node stands, it has the same value."""
+
+    value: Expression
+    place: Place
+
+
+Draw: TypeAlias = Flip | Normal | Mixture | UniformRange
 Expression: TypeAlias = (
-    Constant | Input | OutcomeName | Calculation | Comparison | Connective | If | Flip | Normal
+    Constant | Input | OutcomeName | Calculation | Comparison | Connective | If | Shared | Draw
 )
 
 
@@ -113,9 +139,22 @@ class Program(NamedTuple):
 def arithmetic(sign: str, left: Expression, right: Expression, place: Place) -> Constant | Calculation:
     """The operation, worked out exactly if both operands are constant."""
     if isinstance(left, Constant) and isinstance(right, Constant):
-        with placed(place):
-            return Constant(ARITHMETIC[sign](left.value, right.value), place)
+        if sign in ARITHMETIC:
+            with placed(place):
+                return Constant(ARITHMETIC[sign](left.value, right.value), place)
+        if isinstance(left.value, Fraction) and isinstance(right.value, Fraction):
+            return Constant((min if sign == "min" else max)(left.value, right.value), place)
     return Calculation(sign, left, right, place)
+
+
+def shared(value: Expression) -> Expression:
+    """The same, made safe to use twice."""
+    return value if isinstance(value, Constant | Input | OutcomeName | Shared) else Shared(value, value.place)
+
+
+def spelling(outcome: Constant | OutcomeName) -> str:
+    """The text by which an outcome is looked up."""
+    return outcome.text if isinstance(outcome, OutcomeName) else outcome.text or scalars.show(outcome.value)
 
 
 def first_unknown(expression: Expression) -> Expression:
@@ -128,7 +167,7 @@ def first_unknown(expression: Expression) -> Expression:
 def number(expression: Expression, parameters: Collection[str]) -> Scalar:
     """The value of an expression that must be constant."""
     match first_unknown(expression):
-        case Constant(value):
+        case Constant(value) if isinstance(expression, Constant):
             return value
         case Input(_, name, place) | OutcomeName(name, place):
             hint = (

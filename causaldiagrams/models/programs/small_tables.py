@@ -1,30 +1,35 @@
 """Builds the value of a program from those of its subexpressions, as a diagram of small tables.
 
-Each `flip` stands in one place, so the operands of an operator are independent once the parents are known,
-and their tables multiply. Operands are merged into one table while that stays small; past that, an operand
-becomes a box of its own. A noisy-OR is then a chain whose size is linear in the number of parents.
+Each draw stands in one place, or else is a box whose wire is read, so the operands of an operator are
+independent once the parents are known, and their tables multiply. Operands are merged into one table while
+that stays small; past that, an operand becomes a box of its own. A noisy-OR is then a chain whose size is
+linear in the number of parents.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import chain, compress, product, starmap
 from math import prod
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from causaldiagrams.base import limits
+from causaldiagrams.base import limits, progress
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
 from causaldiagrams.numeric import exact_cost
+from causaldiagrams.numeric.circuit import Circuit, Meaning
 from causaldiagrams.numeric.scalars import Scalar
+from causaldiagrams.numeric.semirings import POSSIBLE
 from causaldiagrams.numeric.weights import Weights
 
 Chances: TypeAlias = Mapping[int, Scalar]  # of the values that can occur; false is 0 and true is 1
 
 _MERGED_ROWS = 16
+_RANDOM_ROWS = 64  # in a table with more, fractions are slow, so its draws get boxes of their own
 _CERTAIN = Fraction(1)
-_FALSE, _TRUE = {0: _CERTAIN}, {1: _CERTAIN}
 
 
 class Subtable(NamedTuple):
@@ -34,15 +39,26 @@ class Subtable(NamedTuple):
     rows: Sequence[Chances]
 
     def values(self) -> list[int]:
-        return sorted({value for row in self.rows for value in row})
+        return sorted(set(chain.from_iterable(self.rows)))
+
+
+def certain(value: int) -> Chances:
+    return {value: _CERTAIN}
 
 
 def constant(value: int) -> Subtable:
-    return Subtable((), [{value: _CERTAIN}])
+    return Subtable((), [certain(value)])
 
 
-def flip(chance: Scalar) -> Subtable:
-    return Subtable((), [{value: weight for value, weight in enumerate((1 - chance, chance)) if weight}])
+def renumbered(part: Subtable, numbers: Mapping[int, int]) -> Subtable:
+    """With each value that is in `numbers` replaced."""
+    return Subtable(
+        part.wires,
+        [
+            _mixture([(chance, certain(numbers.get(at, at))) for at, chance in row.items()])
+            for row in part.rows
+        ],
+    )
 
 
 def reading(wire: int, values: Sequence[int]) -> Subtable:
@@ -67,25 +83,77 @@ class TableBuilder:
         self._possibilities = possibilities
         self._builder = Builder(generator.dom)
         self._sizes = [len(outcomes[wire]) for wire in generator.dom]
-        self._columns = len(outcomes[generator.cod[0]])
-        self._cells = 0
+        self._cells = self._work = 0
 
     def choose(self, condition: Subtable, then: Subtable, otherwise: Subtable) -> Subtable:
+        """A condition that is neither 0 nor 1 is passed on."""
         wires, rows = self._aligned(condition, then, otherwise)
-        return Subtable(wires, list(map(_mixture, *rows)))
+        return Subtable(wires, list(map(_selected, rows[0], zip(rows[2], rows[1], strict=True))))
 
-    def same(self, left: Subtable, right: Subtable) -> Subtable:
-        wires, rows = self._aligned(left, right)
-        return Subtable(wires, list(map(_agreement, *rows)))
+    def select(self, position: Subtable, options: Sequence[Subtable]) -> Subtable:
+        """The option at `position`, or that itself if it is negative."""
+        if self._count(_wires([position, *options])) <= max(_RANDOM_ROWS, len(position.rows)):
+            wires = _wires([position, *options])
+            rows = zip(*(self._spread(option, wires) for option in options), strict=True)
+            return Subtable(wires, list(map(_selected, self._spread(position, wires), rows)))
+        position, result = self.drawn_once(position), options[0]
+        for index, option in enumerate(options[1:], 1):
+            is_here = renumbered(position, {at: int(at == index) for at in range(len(options))})
+            result = self.choose(is_here, option, result)
+        return result
 
-    def finish(self, result: Subtable) -> None:
+    def apply(self, kernel: Callable[..., Chances], operands: Sequence[Subtable]) -> Subtable:
+        """`kernel` gives the chances of the result for each choice of the operands' values."""
+        if self._count(_wires(operands)) > _RANDOM_ROWS:
+            operands = [part if _is_function(part.rows) else self.drawn_once(part) for part in operands]
+        wires, rows = self._aligned(*operands)
+        if all(_is_function(column) for column in rows):
+            self._spend(len(rows[0]))
+            results = map(kernel, *map(chain.from_iterable, rows))
+        else:
+            self._spend(sum(prod(map(len, chances)) for chances in zip(*rows, strict=True)))
+            results = map(partial(_pushed, kernel), *rows)
+        table = []
+        for result in results:
+            table.append(result)
+            if len(result) > 1:
+                self._spend(len(result))
+        progress.tick()
+        return Subtable(wires, table)
+
+    def drawn_once(self, part: Subtable) -> Subtable:
+        """The same part, with no chance left in it, so that its uses agree."""
+        if _is_function(part.rows):
+            return self._boxed(part) if len(part.rows) > _RANDOM_ROWS else part
+        return self._read_from_box(part, part.values())
+
+    def pruned(self, part: Subtable) -> Subtable:
+        """Without the values that only rows that cannot occur give. Those rows get some other value."""
+        builder = self._builder
+        read = [*part.wires, *(wire for wires in builder.box_inputs for wire in wires)]
+        if not builder.boxes or len(read) == len(set(read)):  # independent wires can have any values
+            return part
+        diagram = builder.finish(part.wires)
+        size_of = dict(zip(builder.wire_types, self._sizes, strict=True))
+        circuit = Circuit(diagram, size_of.__getitem__, lambda box: Meaning(self.values[box], True))
+        occurs = circuit.matrix(POSSIBLE, range(len(circuit.weights)), (), diagram.outputs).ravel().tolist()
+        possible = set().union(*compress(part.rows, occurs))
+        if not possible:
+            return part
+        return renumbered(part, dict.fromkeys(set(part.values()) - possible, min(possible)))
+
+    def finish(self, result: Subtable, columns: int) -> None:
         """Make `result`, whose values number the outcomes of the output, the value of the generator."""
         builder, inputs = self._builder, tuple(self._builder.inputs)
         if not builder.boxes and self._count(inputs) <= max(_MERGED_ROWS, len(result.rows)):
-            self.values[self._generator] = self._weights(self._spread(result, inputs), range(self._columns))
+            self.values[self._generator] = self._weights(self._spread(result, inputs), range(columns))
         else:
-            output = self._box(result, range(self._columns), self._generator.cod[0])
+            output = self._box(result, range(columns), self._generator.cod[0])
             self.values[self._generator] = builder.finish([output])
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        limits.require(self._work, limits.PROGRAM_WORK, "or more combinations of operands in one expression")
 
     def _count(self, wires: Sequence[int]) -> int:
         return prod(self._sizes[wire] for wire in wires)
@@ -104,22 +172,24 @@ class TableBuilder:
     def _spread(self, part: Subtable, wires: tuple[int, ...]) -> Sequence[Chances]:
         if part.wires == wires:
             return part.rows
-        rows = [0]
+        rows = np.zeros(1, np.intp)
         for wire in wires:
-            outcomes = range(self._sizes[wire])
-            if wire in part.wires:
-                rows = [row * len(outcomes) + outcome for row in rows for outcome in outcomes]
-            else:
-                rows = [row for row in rows for _ in outcomes]
-        return [part.rows[row] for row in rows]
+            size = self._sizes[wire]
+            rows = (
+                np.add.outer(rows * size, np.arange(size)).ravel()
+                if wire in part.wires
+                else rows.repeat(size)
+            )
+        return list(map(part.rows.__getitem__, rows.tolist()))
 
     def _boxed(self, part: Subtable) -> Subtable:
         """The same part, read from the output of a new box if that leaves it fewer rows."""
         values = part.values()
         if len(values) == 1:
             return constant(values[0])
-        if len(values) >= len(part.rows):
-            return part
+        return part if len(values) >= len(part.rows) else self._read_from_box(part, values)
+
+    def _read_from_box(self, part: Subtable, values: Sequence[int]) -> Subtable:
         wire_type = "\n".join([*self._owner, str(len(self._builder.boxes))])  # no typed name has two lines
         self.outcomes[wire_type] = tuple(map(str, values))
         return reading(self._box(part, values, wire_type), values)
@@ -156,22 +226,27 @@ def _wires(parts: Sequence[Subtable]) -> tuple[int, ...]:
 
 
 def _is_function(rows: Sequence[Chances]) -> bool:
-    return all(len(row) == 1 for row in rows)
+    return set(map(len, rows)) <= {1}
 
 
-def _mixture(condition: Chances, then: Chances, otherwise: Chances) -> Chances:
-    if len(condition) == 1:
-        return then if 1 in condition else otherwise
-    mixed = {value: condition[1] * chance for value, chance in then.items()}
-    for value, chance in otherwise.items():
-        mixed[value] = mixed.get(value, 0) + condition[0] * chance
+def _pushed(kernel: Callable[..., Chances], *operands: Chances) -> Chances:
+    weights = map(prod, product(*(each.values() for each in operands)))
+    return _mixture(zip(weights, starmap(kernel, product(*operands)), strict=True))
+
+
+def _selected(position: Chances, options: Sequence[Chances]) -> Chances:
+    return _mixture([(chance, options[at] if at >= 0 else certain(at)) for at, chance in position.items()])
+
+
+def _mixture(parts: Iterable[tuple[Scalar, Chances]]) -> Chances:
+    """The weights add up to 1, so a lone part is the whole."""
+    weighted = list(parts)
+    if len(weighted) == 1:
+        return weighted[0][1]
+    mixed: dict[int, Scalar] = {}
+    for weight, chances in weighted:
+        for value, chance in chances.items():
+            share = weight if len(chances) == 1 else weight * chance
+            mixed[value] = mixed[value] + share if value in mixed else share
     exact_cost.pay_for_results(mixed.values())
     return {value: chance for value, chance in mixed.items() if chance}
-
-
-def _agreement(left: Chances, right: Chances) -> Chances:
-    if len(left) == len(right) == 1:
-        return _TRUE if left.keys() == right.keys() else _FALSE
-    agree = sum((chance * right[value] for value, chance in left.items() if value in right), Fraction(0))
-    exact_cost.pay_for_results([agree])
-    return flip(agree).rows[0]

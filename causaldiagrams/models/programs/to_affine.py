@@ -19,13 +19,21 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 def to_affine(program: e.Program) -> tuple[Affine, list[Scalar]]:
     """The output in terms of the input ports, and each standard deviation that is written."""
     interpreter = _Interpreter(program)
-    return trampoline(interpreter.affine(program.body)), interpreter.deviations
+    return interpreter.with_own_noise(trampoline(interpreter.affine(program.body))), interpreter.deviations
 
 
 class _Interpreter:
     def __init__(self, program: e.Program) -> None:
         self.program = program
         self.deviations: list[Scalar] = []
+        self._shared: dict[int, Affine] = {}
+        self._noises: dict[int, Scalar] = {}  # the variance of each shared draw, which is keyed as a port
+
+    def with_own_noise(self, output: Affine) -> Affine:
+        """With the shared draws, which no longer need telling apart, as part of the noise."""
+        terms = {key: slope for key, slope in output.terms.items() if key not in self._noises}
+        noises = [(output.terms.get(key, _ZERO), Affine({}, each)) for key, each in self._noises.items()]
+        return combination([(_ONE, Affine(terms, output.variance)), *noises]) if noises else output
 
     def affine(self, expression: e.Expression) -> Recursive[Affine]:
         match expression:
@@ -35,6 +43,10 @@ class _Interpreter:
                 return Affine({port: _ONE}, _ZERO)
             case e.Calculation("+" | "-"):
                 return combination((yield self._summands(expression)))
+            case e.Shared(value):
+                if id(expression) not in self._shared:
+                    self._shared[id(expression)] = self._with_named_noise((yield self.affine(value)))
+                return self._shared[id(expression)]
             case e.Calculation(sign, left, right, place):
                 operands = (yield self.affine(left)), (yield self.affine(right))
                 with placed(place):
@@ -47,6 +59,13 @@ class _Interpreter:
                 raise InputError(message, place, hint)
         message = "this is not a real number, as every value in Gauss is"
         raise InputError(message, expression.place, HOW_TO_WRITE)
+
+    def _with_named_noise(self, value: Affine) -> Affine:
+        if not value.variance:
+            return value
+        key = len(self.program.generator.dom) + len(self._noises)
+        self._noises[key] = value.variance
+        return Affine({**value.terms, key: _ONE}, _ZERO)
 
     def _summands(self, total: e.Expression) -> Recursive[list[tuple[int, Affine]]]:
         """A whole run of `+` and `-` at once, so that a long one takes linear time."""
@@ -85,8 +104,8 @@ def _product(sign: str, left: Affine, right: Affine) -> Affine:
     first, second = _as_constant(left), _as_constant(right)
     if sign == "*" and first is not None:
         return combination([(first, right)])
-    if sign != "^" and second is not None:
+    if sign in ("*", "/") and second is not None:
         return combination([(second if sign == "*" else divide(_ONE, second), left)])
-    if first is None or second is None:
+    if first is None or second is None or sign != "^":
         raise InputError("this is not affine", hint="a variable may only be added, or scaled by a constant")
     return _constant(power(first, second))

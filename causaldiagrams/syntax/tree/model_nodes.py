@@ -48,7 +48,13 @@ class Definition(NamedTuple):
     value: Weights | Rows | Expression
 
 
-Entry: TypeAlias = Outcomes | Parameters | Definition
+class ModelLet(NamedTuple):
+    name: Name
+    parameters: Names
+    body: Expression
+
+
+Entry: TypeAlias = Outcomes | Parameters | Definition | ModelLet
 
 
 class ModelDeclaration(NamedTuple):
