@@ -170,10 +170,10 @@ def sides_at(cursor: Cursor, token: Token) -> Sequence[Diagram]:
         case s.Theorem(_, _, first, steps):
             written = [step for step in steps if step.term is not None]
             diagrams = _reader(cursor).equal_sides([first, *(step.term for step in steps if step.term)])
-            passed = sum(step.place <= token.place for step in written)
+            reached = sum(step.place <= token.place for step in written)
             if token == cursor.tokens[0]:
                 return [diagrams[0], diagrams[-1]]
-            return diagrams[passed - any(step.place == token.place for step in written) : passed + 1]
+            return diagrams[reached - any(step.place == token.place for step in written) : reached + 1]
     return ()
 
 
