@@ -164,7 +164,7 @@ def new_theorem(
         facts.assumptions or lemma for lemma, facts in cited.items()
     ]
     inherited += marks
-    assumptions = SharedSet.of(inherited)
+    assumptions: SharedSet[Assumption] = SharedSet.of(inherited)
     parts: list[Label | SharedSet[Label]] = [*set(labels), *[facts.generators for facts in cited.values()]]
     theorem = object.__new__(Theorem)
     _PROVED[theorem] = Facts(
