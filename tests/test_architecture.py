@@ -13,6 +13,7 @@ LAYERS = [
     *("base", "diagram", "kernel", "prover", "causal", "numeric", "models", "data", "instruments"),
     *("formats", "syntax", "elaborate", "render", "views", "api", "editor", "cli"),
 ]
+CAUSAL_LAYERS = ["criteria", "formulas", "derivations", "model_pairs", "identification", "sources", "tactics"]
 FILES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
     for path in sorted(PACKAGE.glob("*/**/*.py"))
@@ -55,6 +56,16 @@ def test_every_package_has_its_place():
 def test_a_package_imports_only_those_before_it():
     rank = {module: LAYERS.index(package_of(module)) for module in FILES}
     assert [(module, other) for module, other in imports().edges if rank[other] > rank[module]] == []
+
+
+def test_a_part_of_causal_imports_only_those_before_it():
+    parts = {module: module.split(".")[1] for module in FILES if module.startswith("causal.")}
+    rank = {
+        module: CAUSAL_LAYERS.index(part) if part in CAUSAL_LAYERS else -1 for module, part in parts.items()
+    }
+    assert [
+        (module, other) for module, other in imports().subgraph(rank).edges if rank[other] > rank[module]
+    ] == []
 
 
 def test_no_modules_outside_the_api_import_each_other():

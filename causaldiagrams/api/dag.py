@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
-    from causaldiagrams.causal.certificate import ProofHost
+    from causaldiagrams.causal.criteria.separators import Independence
+    from causaldiagrams.causal.derivations.certificate import ProofDestination
     from causaldiagrams.causal.digraphs import DiGraph
-    from causaldiagrams.causal.identification import Identification
-    from causaldiagrams.causal.separators import Independence
+    from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.render.figure import Figure
 
 _HELD: WeakValueDictionary[plain.Dag, Dag] = WeakValueDictionary()
@@ -84,19 +84,19 @@ class Dag(plain.Dag):
 
     def separated(self, left: Names, right: Names, given: Names = ()) -> bool:
         """Whether `given` d-separates `left` from `right`."""
-        from causaldiagrams.causal.separation import open_path
+        from causaldiagrams.causal.criteria.separation import open_path
 
         return open_path(self, self._listed(left), self._listed(right), self._listed(given)) is None
 
     def independencies(self) -> Iterator[Independence]:
         """For each pair of observed variables that others can separate, a minimal set that does."""
-        from causaldiagrams.causal.separators import independencies
+        from causaldiagrams.causal.criteria.separators import independencies
 
         return independencies(self)
 
     def adjusts(self, treatments: Names, outcomes: Names, given: Names = ()) -> bool:
         """Whether adjusting for `given` gives the effect of `treatments` on `outcomes`."""
-        from causaldiagrams.causal.adjustment import adjustment_flaw
+        from causaldiagrams.causal.criteria.adjustment import adjustment_flaw
 
         return not adjustment_flaw(
             self, self._listed(treatments), self._listed(outcomes), self._listed(given)
@@ -104,25 +104,25 @@ class Dag(plain.Dag):
 
     def adjustment_sets(self, treatments: Names, outcomes: Names) -> list[tuple[str, ...]]:
         """The minimal observed sets that adjust, smallest first: all of them, unless there are very many."""
-        from causaldiagrams.causal.adjustment import adjustment_sets
+        from causaldiagrams.causal.criteria.adjustment import adjustment_sets
 
         return adjustment_sets(self, self._listed(treatments), self._listed(outcomes)).sets
 
     def identify(self, targets: Names, do: Names = (), given: Names = ()) -> Identification:
         """`P(targets | do(do), given)` as a formula over the observed distribution, or why there is none."""
-        from causaldiagrams.causal.identification import identify
+        from causaldiagrams.causal.identification.verdict import identify
         from causaldiagrams.causal.query import Query, as_wires
 
         outcomes = as_wires(self._listed(targets))
         conditions = as_wires(self._listed(do), intervened=True) + as_wires(self._listed(given))
         found = identify(self, Query(outcomes, conditions))
-        found.host = self._as_host
+        found.destination = self._proof_destination
         return found
 
-    def _as_host(self) -> ProofHost:
-        from causaldiagrams.api.proof_hosts import host_of
+    def _proof_destination(self) -> ProofDestination:
+        from causaldiagrams.api.proof_destinations import destination_of
 
-        return host_of(self)
+        return destination_of(self)
 
     def fit(
         self,

@@ -37,9 +37,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
-    from causaldiagrams.causal.certificate import ProofHost
     from causaldiagrams.causal.dag import Dag as PlainDag
-    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.causal.derivations.certificate import ProofDestination
+    from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.causal.query import Item
     from causaldiagrams.data.significance.dag_test import DagTest
     from causaldiagrams.instruments.instrument import Instrument
@@ -234,15 +234,15 @@ class Theory:
         texts = [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources
         known = [parse_term(*self._option(f"<source {n}>", text)) for n, text in enumerate(texts, 1)]
         found = identification(parse_term(self._argument(query), ARGUMENT), within, known, scope)()
-        found.host = partial(self._as_host, found.dag)
+        found.destination = partial(self._proof_destination, found.dag)
         return found
 
-    def _as_host(self, dag: PlainDag) -> ProofHost:
-        from causaldiagrams.api.proof_hosts import host_of
+    def _proof_destination(self, dag: PlainDag) -> ProofDestination:
+        from causaldiagrams.api.proof_destinations import destination_of
         from causaldiagrams.formats.exchange import READABLE
         from causaldiagrams.formats.files import extension
 
-        return host_of(dag, None if extension(self.file) in READABLE else self.scope)
+        return destination_of(dag, None if extension(self.file) in READABLE else self.scope)
 
     def draw(
         self,

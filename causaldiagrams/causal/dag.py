@@ -8,10 +8,13 @@ from functools import cached_property
 from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, did_you_mean
-from causaldiagrams.base.wording import counted
+from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.diagram import Kind, Mechanism
 
 Names: TypeAlias = str | Iterable[str]  # one variable or several
+
+_LARGEST_SET_SHOWN = 24
 
 
 def confounder_name(first: str, second: str) -> str:
@@ -20,11 +23,11 @@ def confounder_name(first: str, second: str) -> str:
 
 
 def as_list(names: Names) -> list[str]:
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    for name in listed:
+    variables = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in variables:
         if not isinstance(name, str):
             raise InputError(f"expected a variable's name, not {name!r}")
-    return listed
+    return variables
 
 
 class Dag:
@@ -124,9 +127,9 @@ class Dag:
         return {variable: position for position, variable in enumerate(self.variables)}
 
     def _listed(self, names: Names) -> list[str]:
-        listed = as_list(names)
-        self.require(listed)
-        return self.in_order(listed) if isinstance(names, Set) else listed
+        variables = as_list(names)
+        self.require(variables)
+        return self.in_order(variables) if isinstance(names, Set) else variables
 
     def _confound(self, first: str, second: str) -> None:
         self.require([first, second])
@@ -186,3 +189,7 @@ def _reach(start: list[str], edges: Mapping[str, Sequence[str]], avoiding: set[s
                 reached.add(other)
                 start.append(other)
     return set(start) if avoiding else reached
+
+
+def show_set(variables: Sequence[str]) -> str:
+    return "{" + listed(list(map(quote, variables)), _LARGEST_SET_SHOWN) + "}"

@@ -89,3 +89,12 @@ def show_item(item: Item) -> str:
     elif outcomes is not None:
         text += f" {'not in' if item.negated else 'in'} {{{', '.join(outcomes)}}}"
     return f"do({text})" if item.intervened else text
+
+
+def names(items: Iterable[Item]) -> frozenset[str]:
+    return frozenset(item.variable.name for item in items)
+
+
+def is_point(item: Item) -> bool:
+    """Whether the entry is `X = a`, with one outcome."""
+    return item.outcomes is not None and len(item.outcomes) == 1 and not item.negated

@@ -19,10 +19,10 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.base.wording import listed_names
+from causaldiagrams.causal.criteria.districts import districts, visible_parents
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.districts import districts, visible_parents
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
 from causaldiagrams.causal.named_diagrams import conditional
-from causaldiagrams.causal.notation import TEXT, show_query
 from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
 from causaldiagrams.models.table import Table

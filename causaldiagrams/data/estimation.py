@@ -14,8 +14,7 @@ import numpy as np
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.effects import names
-from causaldiagrams.causal.factors import (
+from causaldiagrams.causal.formulas.factors import (
     Probability,
     Product,
     Setting,
@@ -28,8 +27,8 @@ from causaldiagrams.causal.factors import (
     bottom_up,
     flattened,
 )
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.query import Item, Query, names
 from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Diagram, Label

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.effects import names
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.query import Item, Query, names
 from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Diagram, Kind, Label

@@ -11,8 +11,8 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted, listed, listed_names
+from causaldiagrams.causal.criteria.districts import hidden_causes, visible_parents
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.districts import hidden_causes, visible_parents
 from causaldiagrams.data.fitted_network import FittedModel
 from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint

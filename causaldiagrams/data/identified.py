@@ -12,9 +12,9 @@ import numpy as np
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.identification import identify
-from causaldiagrams.causal.potential_outcomes import Counterfactual
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.identification.potential_outcomes import Counterfactual
+from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Item, Query, as_wires, is_counterfactual
 from causaldiagrams.data import positivity
 from causaldiagrams.data.district_estimates import District, DistrictEstimates, effect_of

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, did_you_mean
-from causaldiagrams.causal.effects import Effect
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.identification import observational
+from causaldiagrams.causal.formulas.effects import Effect
+from causaldiagrams.causal.formulas.formula import Formula, observational
 from causaldiagrams.causal.query import Query
 from causaldiagrams.data.estimation import EstimatedModel
 from causaldiagrams.data.sample import Sample

@@ -13,9 +13,17 @@ from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.factors import Probability, Product, Ratio, Setting, Wire, flattened, heads
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.identification import identify
+from causaldiagrams.causal.formulas.factors import (
+    Probability,
+    Product,
+    Ratio,
+    Setting,
+    Wire,
+    flattened,
+    heads,
+)
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Query, require_one_mean
 from causaldiagrams.data.district_estimates import effect_of, is_causal_conditional
 from causaldiagrams.data.joint import DataJoint

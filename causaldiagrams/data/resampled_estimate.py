@@ -9,8 +9,16 @@ from fractions import Fraction
 import numpy as np
 
 from causaldiagrams.base.trampoline import Recursive
-from causaldiagrams.causal.factors import Probability, Product, Simple, Variables, Weight, Wired, rebuilt
-from causaldiagrams.causal.formula import Formula
+from causaldiagrams.causal.formulas.factors import (
+    Probability,
+    Product,
+    Simple,
+    Variables,
+    Weight,
+    Wired,
+    rebuilt,
+)
+from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.query import Item
 from causaldiagrams.data.estimation import EstimatedModel, FormulaEstimate
 from causaldiagrams.data.resampling import RESAMPLE, Resamples

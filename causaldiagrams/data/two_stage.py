@@ -8,8 +8,8 @@ import numpy as np
 
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.wording import listed_names
+from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.instrumental import InstrumentSearch
 from causaldiagrams.causal.query import Query
 from causaldiagrams.data.linear_kernels import COLLINEAR, LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.proofs import steps
-from causaldiagrams.causal.proofs.calculus import Calculus
+from causaldiagrams.causal.tactics import steps
+from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.diagram import Diagram, Kind, dag_of, labels_within
 from causaldiagrams.elaborate.premises import StepGoal
 from causaldiagrams.kernel import Support, Theorem
@@ -29,14 +29,14 @@ def product(goal: StepGoal) -> Outcome:
 
 
 def identify(goal: StepGoal) -> Outcome:
-    from causaldiagrams.causal.proofs.identified import by_identify
+    from causaldiagrams.causal.tactics.by_identify import by_identify
 
     return in_its_dag(goal, by_identify)
 
 
 def inside_conditional(goal: StepGoal, lemma: Theorem) -> Outcome:
     """A cited equation, used on the diagram that a conditional conditions. Often it has nothing to say."""
-    from causaldiagrams.causal.proofs.ratios import by_numerator
+    from causaldiagrams.causal.tactics.ratios import by_numerator
 
     return in_its_dag(goal, partial(by_numerator, lemma)) if _dags(goal) else Outcome()
 

@@ -17,7 +17,7 @@ from causaldiagrams.elaborate.value_boxes import QueryValue, ValueBox, only_box
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
-    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.diagram import Diagram
     from causaldiagrams.models.model import Model
     from causaldiagrams.models.morphism import Factorisation
@@ -106,13 +106,13 @@ def identification(
     ]
     dag = dag_for(term.dag or within if isinstance(term, s.Bracket) else within, variables, scope)
     for each, source in zip(sources, known, strict=True):
-        from causaldiagrams.causal.sources.problem import require_source
+        from causaldiagrams.causal.formulas.problem import require_source
 
         with placed(each.place):
             require_source(dag, source)
 
     def identified() -> Identification:
-        from causaldiagrams.causal.identification import identify
+        from causaldiagrams.causal.identification.verdict import identify
 
         with placed(term.place):
             if not known:

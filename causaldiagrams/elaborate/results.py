@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Diagram
 from causaldiagrams.prover.conditionals import grounds_of
 
 if TYPE_CHECKING:
-    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.kernel import Theorem
     from causaldiagrams.models.morphism import Factorisation
     from causaldiagrams.models.value import Value

@@ -92,7 +92,7 @@ def parameter_box(name: s.Name) -> ValueBox:
 
 
 def query_box(asked: s.QueryTerm) -> ValueBox:
-    from causaldiagrams.causal.notation import TEXT, show_query
+    from causaldiagrams.causal.formulas.notation import TEXT, show_query
 
     def wires(items: Sequence[Item]) -> Type:
         return tuple(item.variable.name for item in items if item.outcomes is None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import pairwise
 
-from causaldiagrams.causal.certificate import Certificate
+from causaldiagrams.causal.derivations.certificate import Certificate
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.render.diagrams import ChainStep, draw_proofs
 from causaldiagrams.render.figure import Figure

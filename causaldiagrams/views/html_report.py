@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from causaldiagrams import __version__
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.causal.identification import Identification
+from causaldiagrams.causal.identification.verdict import Identification
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.results import Output, Report, Result
 from causaldiagrams.elaborate.scope import Scope

@@ -9,8 +9,8 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted
+from causaldiagrams.causal.criteria.separators import independencies
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.separators import independencies
 from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation

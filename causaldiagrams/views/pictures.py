@@ -28,8 +28,8 @@ from causaldiagrams.views.catalogue import Entry, catalogue, named
 from causaldiagrams.views.derivations import draw_derivation
 
 if TYPE_CHECKING:
-    from causaldiagrams.causal.certificate import Certificate
-    from causaldiagrams.causal.identification import Identification
+    from causaldiagrams.causal.derivations.certificate import Certificate
+    from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.views.values import Printable
 
 _MOST_ALTERNATIVES = 2

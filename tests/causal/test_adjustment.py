@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.adjustment import adjustment_flaw, adjustment_sets
+from causaldiagrams.causal.criteria.adjustment import adjustment_flaw, adjustment_sets
 from tests.causal.graphs import HiddenModel, dag_of, disjoint_sets, random_dag, subsets
 from tests.support import seeds
 

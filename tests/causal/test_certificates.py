@@ -10,9 +10,9 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams import Dag
 from causaldiagrams.base.errors import Unanswerable
-from causaldiagrams.causal.factors import Probability, Sum
-from causaldiagrams.causal.identification import identify
-from causaldiagrams.causal.notation import TEXT, show_query
+from causaldiagrams.causal.formulas.factors import Probability, Sum
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
+from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.formats.ctheory_writer import write_dag
 from tests.causal.graphs import PROBLEMS, dag_of, dag_of_problem, disjoint_sets, random_dag

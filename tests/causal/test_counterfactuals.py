@@ -8,7 +8,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
-from causaldiagrams.causal.identification import identify
+from causaldiagrams.causal.identification.verdict import identify
 from tests.causal.graphs import random_dag
 from tests.causal.structural import StructuralModel, has_two_models, random_counterfactual
 from tests.support import OUTSIDE, needs_outside_files, seeds

@@ -6,9 +6,9 @@ from itertools import combinations
 import networkx
 import pytest
 
+from causaldiagrams.causal.criteria.districts import districts, hidden_causes, visible_parents
+from causaldiagrams.causal.criteria.projection import Projection
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.districts import districts, hidden_causes, visible_parents
-from causaldiagrams.causal.projection import Projection
 
 
 @pytest.mark.parametrize("seed", range(100))

@@ -9,12 +9,12 @@ import pytest
 from causaldiagrams import Dag
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
-from causaldiagrams.causal.effects import Effect
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.formula_search import FormulaSearch
-from causaldiagrams.causal.identification import identify
-from causaldiagrams.causal.notation import TEXT, show_query
-from causaldiagrams.causal.obstacles import comb_obstacle
+from causaldiagrams.causal.formulas.effects import Effect
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
+from causaldiagrams.causal.identification.formula_search import FormulaSearch
+from causaldiagrams.causal.identification.obstacles import comb_obstacle
+from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Item, Query, Variable
 from tests.causal.graphs import (
     PROBLEMS,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.causal.instrumental import InstrumentSearch
+from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 from tests.causal.graphs import dag_of, random_dag, subsets
 from tests.support import seeds
 

@@ -8,8 +8,8 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams import Dag
 from causaldiagrams.base.errors import InputError, Unanswerable
-from causaldiagrams.causal.adjustment import adjustment_flaw
-from causaldiagrams.causal.factors import Probability, Ratio, Sum
+from causaldiagrams.causal.criteria.adjustment import adjustment_flaw
+from causaldiagrams.causal.formulas.factors import Probability, Ratio, Sum
 from tests.causal.graphs import HiddenModel, dag_of, disjoint_sets, random_dag, subsets
 
 

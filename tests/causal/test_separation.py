@@ -6,7 +6,7 @@ import pytest
 
 from causaldiagrams import Dag
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.separation import open_path
+from causaldiagrams.causal.criteria.separation import open_path
 from tests.causal.graphs import as_networkx, dag_of, disjoint_sets, random_dag, subsets
 from tests.support import seeds
 

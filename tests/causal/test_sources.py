@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import causaldiagrams as cd
 from causaldiagrams.base import limits
-from causaldiagrams.causal.effects import Effect
-from causaldiagrams.causal.factors import Probability, Ratio, Setting, Sum, bottom_up
+from causaldiagrams.causal.formulas.effects import Effect
+from causaldiagrams.causal.formulas.factors import Probability, Ratio, Setting, Sum, bottom_up
 from causaldiagrams.cli.main import ctheory
 from tests.causal.graphs import HiddenModel, dag_text, disjoint_sets, query_text, random_dag
 from tests.causal.test_model_pairs import assert_refutes

@@ -9,11 +9,11 @@ from math import prod
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.formulas.problem import Source, spelt
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
 from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells
 from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import Source, spelt
 
 
 class Coding(NamedTuple):

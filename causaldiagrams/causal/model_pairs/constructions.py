@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.formulas.factors import Variables
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
 from causaldiagrams.causal.model_pairs.draft import PairDraft, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.model_pairs.thickets import ThicketModels, ThicketSearch
-from causaldiagrams.causal.sources.problem import SourcesProblem
 
 
 def candidates(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:

@@ -8,8 +8,8 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitModel, BitRule, Parity, reading
-from causaldiagrams.causal.sources.problem import SourcesProblem
 from causaldiagrams.diagram import Kind
 
 

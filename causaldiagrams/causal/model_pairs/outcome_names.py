@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import count
 from operator import ge, gt, le, lt
 
+from causaldiagrams.causal.formulas.problem import SourcesProblem, spelt
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import SourcesProblem, spelt
 
 _ORDERS: dict[str, Callable[[Fraction, Fraction], bool]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _TRUTH_VALUES = (["false", "true"], ["0", "1"])

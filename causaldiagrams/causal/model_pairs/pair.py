@@ -9,6 +9,7 @@ from typing import NamedTuple
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, Parity
 from causaldiagrams.causal.model_pairs.comparison import Coding, PairComparison
 from causaldiagrams.causal.model_pairs.constructions import candidates
@@ -16,7 +17,6 @@ from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft, is_deter
 from causaldiagrams.causal.model_pairs.outcome_names import outcome_names, spare_bits
 from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
 from causaldiagrams.causal.query import Item, Query
-from causaldiagrams.causal.sources.problem import SourcesProblem
 
 _FEW_BITS = 10  # with no more than these in the observed variables, those that play no part are coins
 

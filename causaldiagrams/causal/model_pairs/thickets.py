@@ -16,12 +16,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.causal.factors import Variables
+from causaldiagrams.causal.criteria.projection import Projection
+from causaldiagrams.causal.formulas.factors import Variables
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
 from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, open_walk, towards
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
-from causaldiagrams.causal.projection import Projection
-from causaldiagrams.causal.sources.problem import SourcesProblem
 
 
 class Thicket(NamedTuple):

@@ -11,12 +11,12 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
+from causaldiagrams.causal.formulas.notation import TEXT, show_outcome, show_query
+from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
 from causaldiagrams.causal.model_pairs.comparison import PairComparison
 from causaldiagrams.causal.model_pairs.exact import ParityLaw, chance_of
-from causaldiagrams.causal.notation import TEXT, show_outcome, show_query
 from causaldiagrams.causal.query import Item, Query, as_wires
-from causaldiagrams.causal.sources.problem import Source, SourcesProblem
 
 _TABLE_BITS = 12  # a table over more bits than these is too slow to compare exactly
 _TABLE_WIRES = 30  # and one with more wires has too many axes

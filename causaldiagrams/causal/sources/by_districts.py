@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.factors import Probability, Variables, chain_rule
-from causaldiagrams.causal.projection import Projection, bits
+from causaldiagrams.causal.criteria.projection import Projection, bits
+from causaldiagrams.causal.formulas.factors import Probability, Variables, chain_rule
+from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
-from causaldiagrams.causal.sources.problem import Source, SourcesProblem
 
 
 class _Route(NamedTuple):

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import Unanswerable
-from causaldiagrams.causal.counterfactuals import in_one_world
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.derivation import Derivation
-from causaldiagrams.causal.factors import Probability, Product, Setting, Variables, bottom_up
-from causaldiagrams.causal.formula import Formula
-from causaldiagrams.causal.identification import Identification, MarkedSet
+from causaldiagrams.causal.derivations.derivation import Derivation
+from causaldiagrams.causal.formulas.factors import Probability, Product, Setting, Variables, bottom_up
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.formulas.problem import SourcesProblem
+from causaldiagrams.causal.identification.decision import Decision
+from causaldiagrams.causal.identification.one_world import OneWorld, in_one_world
+from causaldiagrams.causal.identification.solver import Solver
+from causaldiagrams.causal.identification.verdict import Identification
 from causaldiagrams.causal.query import Query, as_wires, is_counterfactual
-from causaldiagrams.causal.separators import Separators
 from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
-from causaldiagrams.causal.sources.problem import SourcesProblem
-from causaldiagrams.causal.sources.solver import Solution, solve
+from causaldiagrams.causal.sources.planning import Solution, solve
 
 
 @progress.stage("identifying")
@@ -27,55 +29,41 @@ def identify_from(dag: Dag, query: Query, sources: Sequence[Query]) -> Identific
             "a counterfactual is identified only from the observed distribution",
             hint="leave out the sources, or ask with `do`",
         )
-    return IdentificationFromSources(dag, query, sources)
+    world = in_one_world(dag, query, lambda _, outcome: outcome)
+    return Identification(Decision(dag, query, world, partial(SourcesSolver, sources)), tuple(sources))
 
 
-class IdentificationFromSources(Identification):
-    """Adjustment needs the observed distribution, so this lists no sets."""
+class SourcesSolver(Solver):
+    def __init__(self, sources: Sequence[Query], dag: Dag, query: Query, world: OneWorld) -> None:
+        super().__init__(dag, query, world)
+        self.sources = sources
 
-    def __init__(self, dag: Dag, query: Query, sources: Sequence[Query]) -> None:
-        self.sources = tuple(sources)
-        super().__init__(dag, query, in_one_world(dag, query, lambda _, outcome: outcome))
-
-    @property
-    def adjusted(self) -> MarkedSet | None:
-        return None
-
-    @property
-    def notes(self) -> list[str]:
-        factors = bottom_up(self.formula.factors) if self.formula else []
+    def notes(self, formula: Formula) -> list[str]:
+        factors = bottom_up(formula.factors)
         is_free = any(isinstance(factor, Setting) and factor.outcome == ANY_OUTCOME for factor in factors)
-        return super().notes + [f"`{ANY_OUTCOME}` is any one outcome: each gives the same value"] * is_free
+        return [f"`{ANY_OUTCOME}` is any one outcome: each gives the same value"] * is_free
 
-    @property
-    def _adjustment(self) -> Separators:
-        return Separators([], complete=False)
-
-    @property
-    def _is_read_off(self) -> bool:
-        return False
-
-    def _decide(self, outcomes: Variables, given: Variables) -> None:
+    def decide(self, outcomes: Variables, given: Variables) -> None:
         asked = self.effect.query
         if self.effect.events:
             points = [item for item in asked.conditions if item.variable.name not in outcomes]
             asked = Query(as_wires(self.dag.in_order(outcomes)), tuple(points))
         self._problem = problem = SourcesProblem(self.dag, asked, self.sources)
-        self._outcomes, self._treatments, self._evidence = outcomes, problem.treatments, problem.evidence
+        self.outcomes, self.treatments, self.evidence = outcomes, problem.treatments, problem.evidence
         self._plan, self.reason = solve(problem) if outcomes else Solution(None)
 
-    def _distribution(self) -> Product:
+    def distribution(self) -> Product:
         assert self._plan
         return PlanExpansion(self._problem, explains=False).of(self._problem.least, self._plan).result
 
-    def _marginal(self, product: Product, summed: Variables) -> Product:
+    def marginal(self, product: Product, summed: Variables) -> Product:
         return summed_out(product, summed)
 
-    def _derived(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
+    def derivation(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
         assert self._plan
         return Derivation(
             query, PlanExpansion(self._problem, explains=True).of(query, self._plan).lines, fixed
         )
 
-    def _formula(self, product: Product) -> Formula:
+    def formula(self, product: Product) -> Formula:
         return Formula(self.effect, product, self.dag.order, joins=False)

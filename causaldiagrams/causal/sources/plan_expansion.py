@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.derivation import Derivation, Law, Line, Quotient
-from causaldiagrams.causal.exchanges import essential, exchanges
-from causaldiagrams.causal.factors import (
+from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line, Quotient
+from causaldiagrams.causal.derivations.equal_queries import essential, rule_path
+from causaldiagrams.causal.formulas.factors import (
     Factor,
     Probability,
     Product,
@@ -23,8 +23,8 @@ from causaldiagrams.causal.factors import (
     mentioned,
     sums,
 )
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting
-from causaldiagrams.causal.sources.problem import SourcesProblem
 
 ANY_OUTCOME = "any"  # stands for an outcome that makes no difference, where no source suggests one
 
@@ -83,8 +83,8 @@ class PlanExpansion:
         if not self.explains:
             return Working(wrapped(inner.result))
         start = essential(self.dag, old) if gained & old.free else old
-        lines = [Line((step,), law) for step, law in exchanges(self.dag, old, start)]
-        onward = [Line((step,), law) for step, law in exchanges(self.dag, start, new)]
+        lines = [Line((step,), law) for step, law in rule_path(self.dag, old, start)]
+        onward = [Line((step,), law) for step, law in rule_path(self.dag, start, new)]
         lines += [Line(wrapped(formula), by) for formula, by in chain(onward, inner.lines)]
         return Working(wrapped(inner.result), lines)
 

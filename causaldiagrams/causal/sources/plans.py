@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from causaldiagrams.causal.exchanges import are_equal, essential
-from causaldiagrams.causal.factors import Probability
-from causaldiagrams.causal.sources.problem import SourcesProblem
+from causaldiagrams.causal.derivations.equal_queries import are_equal, essential
+from causaldiagrams.causal.formulas.factors import Probability
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 
 Pins: TypeAlias = Mapping[str, str]  # conditions that must have one outcome, since a source has no other
 

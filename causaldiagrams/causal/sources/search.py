@@ -15,10 +15,10 @@ from typing import TypeAlias
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.factors import Probability
-from causaldiagrams.causal.projection import bits, union_at
+from causaldiagrams.causal.criteria.projection import bits, union_at
+from causaldiagrams.causal.formulas.factors import Probability
+from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
-from causaldiagrams.causal.sources.problem import SourcesProblem
 
 # Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
 _Term: TypeAlias = tuple[int, int, int, int]

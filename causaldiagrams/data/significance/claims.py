@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
+from causaldiagrams.causal.criteria.separation import open_path
+from causaldiagrams.causal.criteria.separators import minimal_separators
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item
-from causaldiagrams.causal.separation import open_path
-from causaldiagrams.causal.separators import minimal_separators
 from causaldiagrams.data.significance.effect_tests import no_effect
 from causaldiagrams.data.significance.family import Hypothesis, checked_level, tested_together
 from causaldiagrams.data.significance.implications import Implications, within_limit

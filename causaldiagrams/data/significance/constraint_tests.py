@@ -11,7 +11,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.causal.constraints import Instrumental, instrumental_inequalities
+from causaldiagrams.causal.criteria.constraints import Instrumental, instrumental_inequalities
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.data.significance.tails import chi_squared_tail

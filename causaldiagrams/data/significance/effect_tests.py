@@ -9,7 +9,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Unanswerable
-from causaldiagrams.causal.adjustment import adjustment_sets
+from causaldiagrams.causal.criteria.adjustment import adjustment_sets
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.data.linear_kernels import LinearKernel
 from causaldiagrams.data.resampled_models import numbers_of, resampled, variables_behind

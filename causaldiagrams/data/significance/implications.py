@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
+from causaldiagrams.causal.criteria.separators import independencies
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.separators import independencies
 from causaldiagrams.data.significance.constraint_tests import Constraints
 from causaldiagrams.data.significance.family import Hypothesis, Tested
 from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED

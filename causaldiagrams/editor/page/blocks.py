@@ -31,7 +31,7 @@ class Gallery:
             return [prose(f"Not drawn: {error.message}.")]
 
     def value(self, value: Printed, text: str, illustrator: Illustrator) -> Iterator[Block]:
-        from causaldiagrams.causal.identification import Identification
+        from causaldiagrams.causal.identification.verdict import Identification
 
         as_html = getattr(value, "as_html", None)
         yield TextBlock(kind="table", content=as_html()) if as_html else code(text)

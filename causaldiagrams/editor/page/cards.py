@@ -165,7 +165,7 @@ class StatementCards:
     def _derivation(self) -> Iterator[Card]:
         verdict = self.check and self._analysis.verdict(self.check)
         if verdict and isinstance(self._cursor.located.statement, s.Identify):
-            from causaldiagrams.causal.identification import Identification
+            from causaldiagrams.causal.identification.verdict import Identification
             from causaldiagrams.editor.page.derived import proof_card
 
             for value in verdict.values:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from copy import copy
 from functools import partial
 
-from causaldiagrams.api.proof_hosts import host_of
+from causaldiagrams.api.proof_destinations import destination_of
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.causal.certificate import Certificate
-from causaldiagrams.causal.identification import Identification
+from causaldiagrams.causal.derivations.certificate import Certificate
+from causaldiagrams.causal.identification.verdict import Identification
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.page.blocks import Gallery, code, prose
 from causaldiagrams.editor.page.messages import Block, Card
@@ -19,7 +19,7 @@ from causaldiagrams.views.pictures import Illustrator
 def proof_card(found: Identification, analysis: Analysis, offsets: Offsets, gallery: Gallery) -> Card:
     """With a button that writes the proof at the end of the file, where it is checked like any other."""
     found = copy(found)  # the original outlives this text, and would keep a proof with these names
-    found.host = partial(host_of, found.dag, analysis.final_scope)
+    found.destination = partial(destination_of, found.dag, analysis.final_scope)
     blocks: list[Block] = []
     try:
         if found.identifiable:

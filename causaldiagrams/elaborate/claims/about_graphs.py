@@ -25,7 +25,7 @@ def relation_in_dag(statement: s.Assertion, scope: Scope) -> Test:
     left, right, held = map(texts, (claim.left, claim.right, given))
 
     def separated() -> Finding:
-        from causaldiagrams.causal.separation import open_path
+        from causaldiagrams.causal.criteria.separation import open_path
 
         path = open_path(dag, left, right, held)
         return Finding(
@@ -33,7 +33,7 @@ def relation_in_dag(statement: s.Assertion, scope: Scope) -> Test:
         )
 
     def adjusts() -> Finding:
-        from causaldiagrams.causal.adjustment import adjustment_flaw
+        from causaldiagrams.causal.criteria.adjustment import adjustment_flaw
 
         flaw = adjustment_flaw(dag, left, right, held)
         return Finding(flaw is None, flaw or "the set meets the adjustment criterion")
@@ -51,7 +51,7 @@ def instruments(statement: s.Assertion, scope: Scope) -> Test:
     require_variables(dag, variables)
 
     def test() -> Finding:
-        from causaldiagrams.causal.instrumental import InstrumentSearch
+        from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 
         flaw = InstrumentSearch(dag, treatments[0].text, outcomes[0].text).flaw(
             texts(candidates), texts(given)
@@ -83,7 +83,7 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.PropertyOfTerm)
     term = statement.claim.term
     if isinstance(term, s.Comb):
-        from causaldiagrams.causal.obstacles import comb_obstacle
+        from causaldiagrams.causal.identification.obstacles import comb_obstacle
 
         _require_no_sources(statement.claim, "a comb")
         dag = scope.dag(term.dag)

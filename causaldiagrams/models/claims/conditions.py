@@ -14,11 +14,11 @@ from itertools import combinations
 
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.causal import constraints
+from causaldiagrams.causal.criteria import constraints
+from causaldiagrams.causal.criteria.separation import open_path, requisite
+from causaldiagrams.causal.criteria.separators import independencies
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import as_wires
-from causaldiagrams.causal.separation import open_path, requisite
-from causaldiagrams.causal.separators import independencies
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence

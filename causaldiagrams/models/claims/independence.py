@@ -13,9 +13,9 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed
+from causaldiagrams.causal.criteria.selection import require_testable
+from causaldiagrams.causal.criteria.separation import open_path, requisite
 from causaldiagrams.causal.query import Item, as_wires, show_item
-from causaldiagrams.causal.selection import require_testable
-from causaldiagrams.causal.separation import open_path, requisite
 from causaldiagrams.models.claims import joints
 from causaldiagrams.models.claims.examination import (
     Examination,

@@ -12,7 +12,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.wording import listed
-from causaldiagrams.causal.constraints import Instrumental
+from causaldiagrams.causal.criteria.constraints import Instrumental
 from causaldiagrams.models.claims.examination import ROUNDING, show_number
 from causaldiagrams.models.claims.independence import Tester
 from causaldiagrams.models.value import settings_at

@@ -14,8 +14,8 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.wording import listed
+from causaldiagrams.causal.criteria.districts import districts, visible_parents
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.districts import districts, visible_parents
 from causaldiagrams.models.claims.examination import ROUNDING, show_number
 from causaldiagrams.models.claims.independence import Tester
 from causaldiagrams.numeric.weights import Array

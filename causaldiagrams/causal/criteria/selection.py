@@ -1,0 +1,62 @@
+"""What a selected sample says of the whole population.
+
+A conditional is recoverable exactly if its conditions separate its targets from the selection (Bareinboim,
+Tian and Pearl, "Recovering from selection bias in causal and statistical inference").
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.causal.criteria.separation import OpenPath, open_path
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.query import Item, is_point
+
+SELECTED = "true"  # the outcome that a selected variable has in every record
+
+
+def selection_path(dag: Dag, targets: Iterable[str], given: Iterable[str] = ()) -> OpenPath | None:
+    """A path by which selection can bias `P(targets | given)`. A selected variable that is given is true."""
+    if not dag.selected:
+        return None
+    return open_path(dag, dag.in_order(targets), dag.in_order(dag.selected), list(given))
+
+
+def show_bias(path: OpenPath) -> str:
+    last = path.variables[-1]
+    link = f", and the path {path} is open" if path.arrows else ""
+    return f"only records with `{last} = {SELECTED}` are selected{link}"
+
+
+def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:
+    """Refuse a condition that reaches beyond the records that were kept."""
+    for item in conditions:
+        name = item.variable.name
+        if name in dag.selected and (item.intervened or not is_point(item) or item.outcomes != (SELECTED,)):
+            raise Unanswerable(
+                f"only records with `{name} = {SELECTED}` are selected, so a condition can say nothing else "
+                f"of `{name}`"
+            )
+
+
+def require_testable(
+    dag: Dag, left: Sequence[str], right: Sequence[str], given: Sequence[Item], nearly: bool
+) -> None:
+    """Refuse an independence that may differ between the sample and the population.
+
+    It does not if the conditional of one side on the rest is recoverable. A tolerance needs the joint.
+    """
+    require_selected_only(dag, given)
+    held = [item.variable.name for item in given if item.outcomes is None or is_point(item)]
+    loose = [item.variable.name for item in given if item.outcomes is not None and not is_point(item)]
+    path = selection_path(dag, [*left, *right, *loose], held)
+    if path and (
+        nearly
+        or loose
+        or not dag.selected.isdisjoint([*left, *right])
+        or (selection_path(dag, left, [*right, *held]) and selection_path(dag, right, [*left, *held]))
+    ):
+        raise Unanswerable(
+            f"the sample does not show whether this holds in the population: {show_bias(path)}"
+        )

@@ -1,0 +1,110 @@
+"""The proof of an identification, in the forms that a user gets it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import quote
+from causaldiagrams.causal.derivations.derivation import Derivation, Law, Quotient
+from causaldiagrams.causal.derivations.theorem_text import ProofWriter
+from causaldiagrams.causal.formulas.formula import Formula
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
+
+
+class ProofDestination(NamedTuple):
+    """The file that a proof is to be appended to."""
+
+    dag_name: str  # as it is written after `in`
+    declaration: str = ""  # of the DAG, if the file has none that the proof can name
+    has_positivity: bool = False
+    has_rival: bool = False  # another DAG has some of the same variables
+    function: str = ""  # an observed variable that is a function of observed ones
+    equations: Container[str] = ()
+    is_taken: Callable[[str], bool] = lambda _: False
+
+    def namer(self) -> Callable[[str], str]:
+        """A function from a stem to a name that the file has not used, and that it has not given before."""
+        numbers: dict[str, Iterator[int]] = {}
+
+        def fresh(stem: str) -> str:
+            names = (f"{stem}{n if n > 1 else ''}" for n in numbers.setdefault(stem, count(1)))
+            return next(name for name in names if not self.is_taken(name) and quote(name) != self.dag_name)
+
+        return fresh
+
+
+class ShownLine(NamedTuple):
+    """A line of a derivation as a formula. The first line of a lemma, or of the theorem, cites nothing."""
+
+    formula: Formula
+    by: str
+
+
+class Certificate:
+    """A derivation of `formula`, or of the distribution of which that is a part or a mean."""
+
+    def __init__(self, derivation: Derivation, formula: Formula) -> None:
+        self.derivation, self.formula = derivation, formula
+
+    def text(self, destination: ProofDestination) -> str:
+        """Statements that pass `check` after those of `destination`."""
+        derivations = self.derivation.with_lemmas()
+        cited = {line.by for each in derivations for line in each.lines}
+        if hidden := [law for law in Law if law in cited and law in destination.equations]:
+            raise InputError(
+                f"the file's own `{hidden[0]}` hides the tactic of that name, which this proof cites",
+                hint="rename it",
+            )
+        fresh, asked = destination.namer(), self.formula.effect.query
+        comment = f"{show_query(asked, TEXT)} = {self.formula}"
+        if (
+            asked.mean
+            or self.formula.effect.events
+            or any(item.outcomes is not None for item in asked.targets)
+        ):
+            comment += (
+                f"\nThat follows by arithmetic from {self.chains()[-1][0].formula}, which is derived here."
+            )
+        if destination.function:
+            comment += (
+                f"\nNote: `{destination.function}` has no noise of its own, which may rule `positive` out."
+            )
+        lines = [f"# {line}" for line in comment.splitlines()] + destination.declaration.splitlines()
+        if not destination.has_positivity:
+            lines.append(f"axiom {quote(fresh('overlap'))} : positive({destination.dag_name})")
+        writer = ProofWriter(
+            self.derivation, self.formula.ordered, destination.dag_name, fresh, not destination.has_rival
+        )
+        lines += writer.statements()
+        return "\n".join(lines) + "\n"
+
+    def chains(self) -> list[list[ShownLine]]:
+        """Each lemma, and last the theorem: its query, and then its lines."""
+        derivations = self.derivation.with_lemmas()
+        numbers = {derivation: number for number, derivation in enumerate(derivations, 1)}
+
+        def reason(by: Law | Quotient) -> str:
+            return f"lemma {numbers[by.joint]}" if isinstance(by, Quotient) else by.replace("rule", "rule ")
+
+        return [
+            [
+                ShownLine(self.formula.line(each.query, each.fixed, (each.query,)), ""),
+                *[
+                    ShownLine(self.formula.line(each.query, each.fixed, formula), reason(by))
+                    for formula, by in each.lines
+                ],
+            ]
+            for each in derivations
+        ]
+
+    def latex(self) -> str:
+        """Aligned formulas, with the rule beside each line."""
+        chains, blocks = self.chains(), []
+        for number, (first, *rest) in enumerate(chains, 1):
+            title = rf"\text{{Lemma {number}:}} \quad " if number < len(chains) else ""
+            rows = [rf"  &= {formula.latex()} && \text{{{by}}}" for formula, by in rest]
+            blocks.append(" \\\\\n".join([f"  &{title}{first.formula.latex()}", *rows]))
+        return "\\begin{aligned}\n" + " \\\\[2ex]\n".join(blocks) + "\n\\end{aligned}"

@@ -1,0 +1,76 @@
+"""A derivation in the do-calculus, as plain data: lines of formulas, each with the rule that gives it.
+
+Nothing here is trusted. A derivation counts once it is written as a theorem and the kernel accepts that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, bottom_up
+
+
+class Law(StrEnum):
+    """What a line may cite, by the name of its tactic. Each is one use, on one query, either way round."""
+
+    PRODUCT = "product"  # P(A, B | C) = P(A | C) P(B | A, C), where A may be summed out
+    RULE1 = "rule1"  # add or drop observations
+    RULE2 = "rule2"  # exchange observations and interventions
+    RULE3 = "rule3"  # add or drop interventions
+
+
+@dataclass(frozen=True, eq=False)
+class Quotient:
+    """The lemma that `query`, which is `P(A | B, C, do(W))`, equals `ratio`.
+
+    `joint` derives the ratio's numerator from `P(A, B | C, do(W))`, and has no other free variables.
+    """
+
+    query: Probability
+    ratio: Ratio
+    joint: Derivation
+
+
+class Line(NamedTuple):
+    """A formula, and why it equals the one before."""
+
+    formula: Product
+    by: Law | Quotient
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation:
+    """`query`, and formulas that equal it in turn.
+
+    A line's free variables are the query's, and its factors can be ordered so that each follows its inputs.
+    A variable in `fixed` has that outcome wherever it is free, whether or not the query mentions it.
+    """
+
+    query: Probability
+    lines: Sequence[Line]
+    fixed: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def result(self) -> Product:
+        return self.lines[-1].formula if self.lines else (self.query,)
+
+    def with_lemmas(self) -> list[Derivation]:
+        """Every derivation that this rests on, each after its own lemmas, and last this one."""
+        finished: dict[Derivation, None] = {}
+        stack = [(self, False)]
+        while stack:
+            derivation, is_opened = stack.pop()
+            if is_opened:
+                finished[derivation] = None
+            elif derivation not in finished:
+                lemmas = [by.joint for _, by in reversed(derivation.lines) if isinstance(by, Quotient)]
+                stack += [(derivation, True), *[(lemma, False) for lemma in lemmas]]
+        return list(finished)
+
+    def ratios(self) -> list[Ratio]:
+        """Those in the lines, each after any within it."""
+        factors = bottom_up(tuple(factor for line in self.lines for factor in line.formula))
+        return [factor for factor in factors if isinstance(factor, Ratio)]

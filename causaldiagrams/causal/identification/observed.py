@@ -1,0 +1,166 @@
+"""The solver for the observed distribution, which may be that of a selected sample.
+
+The method is complete for interventions and conditions on observed variables (Shpitser and Pearl,
+"Identification of conditional interventional distributions") and for the counterfactuals that reduce to
+them, but not for every effect in a selected sample.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.wording import listed_names
+from causaldiagrams.causal.criteria.adjustment import adjustment_sets, effect_selection_path
+from causaldiagrams.causal.criteria.selection import (
+    SELECTED,
+    require_selected_only,
+    selection_path,
+    show_bias,
+)
+from causaldiagrams.causal.criteria.separation import OpenPath, requisite
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.derivations.builder import DerivationBuilder
+from causaldiagrams.causal.derivations.derivation import Derivation
+from causaldiagrams.causal.formulas.algebra import Algebra
+from causaldiagrams.causal.formulas.effects import Effect
+from causaldiagrams.causal.formulas.factors import (
+    Probability,
+    Product,
+    Variables,
+    bottom_up,
+    rebuilt,
+)
+from causaldiagrams.causal.formulas.formula import Formula, observational
+from causaldiagrams.causal.identification.formula_search import FormulaSearch
+from causaldiagrams.causal.identification.methods import Adjustment, Method
+from causaldiagrams.causal.identification.obstacles import (
+    find_hedge,
+    require_noise,
+)
+from causaldiagrams.causal.identification.one_world import OneWorld
+from causaldiagrams.causal.identification.solver import Solver
+from causaldiagrams.causal.query import Query, names
+
+
+class ObservedSolver(Solver):
+    def __init__(self, dag: Dag, query: Query, world: OneWorld) -> None:
+        super().__init__(dag, query, world)
+        require_selected_only(dag, world.query.conditions)
+
+    def decide(self, outcomes: Variables, given: Variables) -> None:
+        """Drop the conditions that do not matter, set those that may as well be set, and look for a hedge."""
+        graph = self.dag.without_edges(self.edges) if self.edges else self.dag
+        causes, evidence = requisite(graph, outcomes, given, self.effect.intervened)
+        self.outcomes, self.treatments, self.evidence = outcomes, frozenset(causes), frozenset(evidence)
+        if hidden := self.dag.latent & (outcomes | causes | evidence):
+            self.reason = f"`{self.dag.in_order(hidden)[0]}` is latent, so no data tells its outcomes apart"
+            require_noise(self.dag, outcomes | causes | evidence)
+        elif self.edges or self.effect.intervened:
+            self.hedge = find_hedge(self.dag, outcomes | evidence, self.treatments, self.edges)
+            self.reason = str(self.hedge or "")
+
+    def undo_selection(self, has_events: bool) -> None:
+        if self._by_adjustment or not (bias := self._certain_bias(has_events)):
+            try:
+                _ = self._method
+            except Unanswerable:
+                from causaldiagrams.causal.model_pairs import two_models
+
+                if not two_models(self.dag, self.query):
+                    raise
+                self.reason = "two models agree on the selected records and differ on the query"
+        else:
+            require_noise(self.dag, self.outcomes | self.evidence | self.treatments | self.dag.selected)
+            self.reason = show_bias(bias)
+
+    def is_read_off(self) -> bool:
+        effect, dag = self.effect, self.dag
+        if effect.intervened or self.edges or not dag.latent.isdisjoint(effect.given | names(effect.events)):
+            return False
+        return not dag.selected or _is_unbiased(dag, observational(effect, dag.order).factors, effect.given)
+
+    def distribution(self) -> Product:
+        return self._method.formula
+
+    def marginal(self, product: Product, summed: Variables) -> Product:
+        return Algebra(self.dag.order).marginal(product, summed)
+
+    def formula(self, product: Product) -> Formula:
+        if self.dag.selected:
+            return Formula(*_among_selected(self.dag, self.effect, product), self.dag.order)
+        return Formula(self.effect, product, self.dag.order)
+
+    def derivation(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
+        builder = DerivationBuilder(self.dag, query, fixed, self.dag.selected)
+        if self.is_read_off():
+            builder.observe(query)
+        else:
+            builder.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
+            self._method.rewrite(builder)
+        return builder.derivation()
+
+    def _certain_bias(self, has_events: bool) -> OpenPath | None:
+        """An open path to the selection that shows that no formula exists."""
+        dag, treatments = self.dag, self.treatments
+        if self.edges or has_events or not dag.selected.isdisjoint(treatments | self.evidence):
+            return None
+        if not self.evidence:
+            return effect_selection_path(dag, dag.in_order(treatments), dag.in_order(self.outcomes))
+        # In the models where nothing acts on the treatments, this is a conditional.
+        randomised = dag.without_edges((parent, name) for name in treatments for parent in dag.parents[name])
+        return selection_path(randomised, self.outcomes, treatments | self.evidence)
+
+    @cached_property
+    def _method(self) -> Method:
+        """For the outcomes' distribution under the conditions that matter: by adjustment if that works."""
+        if self._by_adjustment:
+            return self._by_adjustment
+        search = FormulaSearch(self.dag, self.outcomes | self.evidence, self.treatments, self.edges)
+        for method in search.solutions(self.outcomes):
+            if not self.dag.selected or _is_unbiased(self.dag, method.formula, self.effect.given):
+                return method
+        raise Unanswerable(
+            f"no formula was found that undoes the selection on "
+            f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
+        )
+
+    @cached_property
+    def _by_adjustment(self) -> Adjustment | None:
+        if self.edges:
+            return None
+        intervened = self.treatments & self.effect.intervened
+        given = (self.treatments | self.evidence) - intervened
+        # An intervention that was dropped may still reach a condition, which then has to count as set.
+        as_asked = self.dag.descendants(self.effect.intervened - intervened, avoiding=intervened).isdisjoint(
+            given
+        )
+        if as_asked and (adjusted := self._adjusted(intervened, given)):
+            return adjusted
+        return self._adjusted(self.treatments, self.evidence) if intervened != self.treatments else None
+
+    def _adjusted(self, treatments: Variables, strata: Variables) -> Adjustment | None:
+        effect = Probability(self.outcomes, strata, treatments)
+        if not treatments:
+            return None if selection_path(self.dag, effect.head, strata) else Adjustment(effect)
+        sets = adjustment_sets(self.dag, *map(self.dag.in_order, (treatments, effect.head, strata))).sets
+        return Adjustment(effect, frozenset(sets[0])) if sets else None
+
+
+def _is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:
+    """Whether each probability is the same in the sample. `asked` are the query's own conditions."""
+    barred = dag.selected - asked
+    return all(
+        barred.isdisjoint(factor.free)
+        and dag.selected.isdisjoint(factor.head)
+        and not (isinstance(factor, Probability) and selection_path(dag, factor.head, factor.given))
+        for factor in bottom_up(product)
+    )
+
+
+def _among_selected(dag: Dag, effect: Effect, product: Product) -> tuple[Effect, Product]:
+    """The same formula, with the selection as a condition of every probability."""
+    selected = rebuilt(product, replace=lambda factor: Probability(factor.head, factor.given | dag.selected))
+    fixed = effect.fixed | dict.fromkeys(dag.in_order(dag.selected), SELECTED)
+    return effect._replace(given=effect.given | dag.selected, fixed=fixed), selected

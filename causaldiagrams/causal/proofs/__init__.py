@@ -1,1 +1,0 @@
-"""Separation, the do-calculus and identification as kernel proofs. Nothing here is trusted."""

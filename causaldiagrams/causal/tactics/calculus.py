@@ -1,0 +1,107 @@
+"""Equations between queries, as kernel theorems. Each equates two versions of one conditional."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.tactics.contexts import Frame, Part, alone, calculation, marginal_of, symmetric
+from causaldiagrams.causal.tactics.queries import DoQuery, query_of
+from causaldiagrams.causal.tactics.support import Agreement, Canceller, Unprovable
+from causaldiagrams.causal.tactics.versions import Version, local_version
+from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.kernel import Support, Theorem
+from causaldiagrams.prover.conditionals import product
+
+
+class Calculus:
+    """The lemmas of one DAG, given the axioms of full support in force, by name. Each is proved once."""
+
+    def __init__(self, dag: Dag, supports: Mapping[str, Support] | None = None) -> None:
+        self.dag = dag
+        self._canceller = Canceller(dag, supports or {})
+        self._queries: dict[Label, DoQuery | None] = {}
+        self._diagrams: dict[DoQuery, Diagram] = {}
+        self._versions: dict[DoQuery, Version] = {}
+        self._localised: dict[DoQuery, Theorem] = {}
+
+    def query_of(self, label: Label) -> DoQuery | None:
+        if label not in self._queries:
+            self._queries[label] = query_of(self.dag, label)
+        return self._queries[label]
+
+    def diagram(self, query: DoQuery) -> Diagram:
+        if query not in self._diagrams:
+            self._diagrams[query] = query.diagram(self.dag)
+        return self._diagrams[query]
+
+    def version(self, query: DoQuery) -> Version:
+        key = query.without_idle(self.dag)
+        if key not in self._versions:
+            self._versions[key] = local_version(self.dag, key)
+        return self._versions[key]
+
+    def definition(self, query: DoQuery) -> Theorem:
+        """`[given, targets || do]` is `[given || do]`, and then the query."""
+        return product(query.joint(self.dag), len(query.given))
+
+    def exchange(self, query: DoQuery, other: DoQuery) -> Theorem:
+        """Two queries that the three rules relate, on the wires of the first, which must have all of them."""
+        frame = query.frame
+        if query.given and query.without_idle(self.dag) == other.without_idle(self.dag):
+            return self.is_version(query, self.diagram(other), self.definition(other))
+        if frame.draw(self.version(query).kernel) != frame.draw(self.version(other).kernel):
+            raise Unprovable(f"no rule turns `{query}` into `{other}`")
+        ends = self.diagram(query), frame.draw(self.diagram(other))
+        there, back = frame.rewrite(self._local(query)), frame.rewrite(self._local(other), backwards=True)
+        return calculation(ends[0], there, back, ends[1])
+
+    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Theorem:
+        """`P(Z | X)` and then `P(Y | Z, X)` is `both`, which is `P(Z, Y | X)` in any order."""
+        whole = Frame.of_variables(both.do, both.given + both.targets)
+        factors = self.diagram(first), self.diagram(second)
+        factored = calculation(
+            whole.rewrite(self.definition(second)), whole.rewrite(self.definition(first), factors[1])
+        )
+        return symmetric(self.is_version(both, both.frame.draw(*factors), factored))
+
+    def marginal(self, query: DoQuery, kept: DoQuery) -> Theorem:
+        """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
+        factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
+        return symmetric(self.is_version(kept, kept.frame.draw(self.diagram(query)), factored))
+
+    def conditioned(self, theorem: Theorem, given: int) -> Theorem:
+        """Equal diagrams have equal conditionals, if either draws its conditions by queries."""
+        factored = calculation(theorem, product(theorem.rhs, given))
+        try:
+            return self.unique(theorem.lhs, given, theorem.rhs.given(given), factored)
+        except Unprovable:
+            factored = calculation(symmetric(theorem), product(theorem.lhs, given))
+            return symmetric(self.unique(theorem.rhs, given, theorem.lhs.given(given), factored))
+
+    def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Theorem) -> Theorem:
+        """`joint.given(given)` is `kernel`, if `factored` splits `joint` into a source and `kernel`."""
+        whole, part = alone(factored)
+        drawn = Frame(whole.inputs, whole.outputs[:given])
+        source = drawn.holding(marginal_of(joint, given))
+        own = Part(joint.given(given), [*whole.inputs, *drawn.outputs], whole.outputs[given:])
+        other = own.holding(kernel)
+        almost = calculation(
+            whole.rewrite(part.holding(product(joint, given)), backwards=True),
+            factored,
+            whole.rewrite(drawn.holding(drawn.rewrite(part)), other, backwards=True),
+        )
+        equal = self._canceller.cancel(source, Agreement([own], [other], whole.holding(almost)))
+        return calculation(own.diagram, Frame(own.input_types, own.outputs).rewrite(equal), kernel)
+
+    def is_version(self, query: DoQuery, kernel: Diagram, factored: Theorem) -> Theorem:
+        """As `unique`, in the query's own frame, with wires joined by name."""
+        whole = Frame.of_variables(query.do, query.given + query.targets)
+        kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
+        theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))
+        return query.frame.rewrite(theorem)
+
+    def _local(self, query: DoQuery) -> Theorem:
+        if query not in self._localised:
+            self._localised[query] = self.is_version(query, *self.version(query))
+        return self._localised[query]
