@@ -87,6 +87,8 @@ class Cursor:
         for entry in self._model_entries():
             if isinstance(entry, s.Parameters) and LocalSort.PARAMETER in self.expected.sorts:
                 yield from (LocalName(LocalSort.PARAMETER, name) for name in entry.names)
+            elif isinstance(entry, s.ModelLet) and LocalSort.DEFINITION in self.expected.sorts:
+                yield LocalName(LocalSort.DEFINITION, entry.name)
             elif isinstance(entry, s.Outcomes) and self._takes_outcomes_of(entry):
                 listed = () if isinstance(entry.outcomes, s.Number) else entry.outcomes
                 yield from (LocalName(LocalSort.OUTCOME, name) for name in listed)

@@ -20,6 +20,7 @@ class LocalSort(StrEnum):
 
     WIRE = "wire"
     PARAMETER = "parameter"
+    DEFINITION = "definition"
     OUTCOME = "outcome"
     MECHANISM = "mechanism"
     KEYWORD = "keyword"
@@ -55,8 +56,8 @@ _EQUATION = Expected(EQUATION_SORTS)
 _TERM = Expected((Sort.GENERATOR, Sort.LET, Sort.DAG), (*STRUCTURAL, "diagram", "comb", "P"))
 _VALUE = Expected((*_TERM.sorts, LocalSort.PARAMETER, Sort.MORPHISM), (*_TERM.words, "E", "probe"))
 _EXPRESSION = Expected(
-    (Sort.GENERATOR, *_TYPE.sorts, LocalSort.PARAMETER, LocalSort.OUTCOME, Sort.DAG),
-    ("param", "flip", "normal", "if", "then", "else", "and", "or", "not", "true", "false"),
+    (Sort.GENERATOR, *_TYPE.sorts, LocalSort.DEFINITION, LocalSort.PARAMETER, LocalSort.OUTCOME, Sort.DAG),
+    ("param", "let", *words_of("DISTRIBUTION"), "if", "then", "else", "and", "or", "not", "true", "false"),
 )
 _STYLED = Expected((Sort.GENERATOR, Sort.LET, Sort.TYPE, Sort.VARIABLE, Sort.DAG))
 _ARGUMENTS = {

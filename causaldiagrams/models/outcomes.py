@@ -35,7 +35,8 @@ def find_outcome(name: str, outcomes: Sequence[str], text: str) -> int:
         return outcomes.index(text)
     number = as_number(text)
     if number is not None:
-        matches = [index for index, outcome in enumerate(outcomes) if as_number(outcome) == number]
+        value_of = as_quantity if set(outcomes) == set(UNLISTED) else as_number
+        matches = [index for index, outcome in enumerate(outcomes) if value_of(outcome) == number]
     else:
         matches = [index for index, outcome in enumerate(outcomes) if outcome.casefold() == text.casefold()]
     if len(matches) == 1:

@@ -16,6 +16,7 @@ from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
 _SPELLINGS = {
     "_GIVEN": "`given`",
+    "_LET_IN_MODEL": "`let`",
     "_TO": "`->`",
     "ARROW": "an arrow",
     "NAME": "a name",

@@ -233,6 +233,6 @@ def test_wide_data_needs_no_dense_table():
     model = fit("M", None, data_of(names, rows))
     evidence = dict(zip(names[1:], rows[0, 1:], strict=True))
     assert model.query("V0", given=evidence).array[rows[0, 0]] == 1
-    assert model.sample.groups(names)[1] == 500
+    assert model.core.sample.groups(names)[1] == 500
     with pytest.raises(LimitError):
         model.query("V0", given=names[1:])

@@ -15,7 +15,9 @@ from causaldiagrams.editor.outline import OutlineEntry
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 
 _COMPLETION_KINDS: dict[Sort | LocalSort, CompletionItemKind] = {
-    **dict.fromkeys((Sort.GENERATOR, Sort.LET, LocalSort.MECHANISM), CompletionItemKind.Function),
+    **dict.fromkeys(
+        (Sort.GENERATOR, Sort.LET, LocalSort.DEFINITION, LocalSort.MECHANISM), CompletionItemKind.Function
+    ),
     **dict.fromkeys(EQUATION_SORTS, CompletionItemKind.Reference),
     **dict.fromkeys((Sort.TYPE, Sort.ABBREVIATION), CompletionItemKind.Class),
     **dict.fromkeys((Sort.VARIABLE, LocalSort.WIRE), CompletionItemKind.Variable),

@@ -116,6 +116,7 @@ def of_g(entries, rest="", category=""):
         ("[X] = flip(1/4)  [Y | X] = { true -> wet  false -> dry }", "P(Y = wet) = 1/4"),
         ("let r = 0.3  X : 2  [X] = [r, 1 - r]  [Y | X] = X", "P(Y = false) = 0.3"),
         ("param p  [X] = choose(1 : p, 2 : 1 - p)  [Y | X] = flip(p^X)", "P(Y = true) = 2 * p^2 - p^3"),
+        ("[X] = uniform(0, 1)  [Y | X] = X + X", "P(Y = 2 | X = 1) = 1"),
         ("[X] = uniform(1..3)  [Y | X] = X * X", "P(Y[X = 3] = 9 | Y = 1) = 1"),
         ("X : {let, x}  [X] = let  [Y | X] = { let -> true  x -> false }", "P(Y = true) = 1"),
     ],
