@@ -159,6 +159,13 @@ def test_noise_does_not_fail_and_a_tolerance_does_not_hide_a_dependence(gauss):
         assert near and "rejected at 0.01" in near.reason
 
 
+def test_selection_in_gauss_is_not_taken_for_a_dependence():
+    x, y = np.random.default_rng(0).normal(size=(2, 500))
+    model = fit("{X, Y} -> S;  selected S", {"X": x[x + y > 0], "Y": y[x + y > 0]}, gauss=True)
+    assert model.independent("X", "Y").holds is None and model.markov().holds is not False and model.test()
+    assert model.independent("X", "Y", {"S": "true"}).holds is False
+
+
 def test_a_parity_breaks_the_markov_condition():
     x, y = np.random.default_rng(0).integers(2, size=(2, 200))
     found = fit("X; Y; Z", {"X": x, "Y": y, "Z": x ^ y}).test()
