@@ -63,7 +63,8 @@ class DagTest(NamedTuple):
         verdict = f"is {'' if failing else 'not '}rejected at {self.level:g}, by {failing or 'any':}"
         return "\n".join([*lines, f"`{name}` {verdict} of {counted(len(results), 'test')}"])
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def _as_json(tested: Tested) -> dict[str, object]:

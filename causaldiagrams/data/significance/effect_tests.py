@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -20,7 +21,9 @@ from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.examination import ROUNDING
 from causaldiagrams.models.claims.independence import Names
+from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Model
+from causaldiagrams.models.table import Table
 from causaldiagrams.numeric.weights import Array
 
 _RESAMPLES = 1_000
@@ -53,7 +56,7 @@ def no_effect(
 
 
 def _slopes(tests: SampleTests, model: Model, query: Query, causes: int, _: Effort) -> Evidence:
-    value = model.answer(query)
+    value = cast(Gaussian, model.answer(query))
     slopes = value.array[:, 1 : 1 + sum(item.outcomes is None for item in query.conditions)][:, -causes:]
     draws = _resampled(tests, model, query, value.array.size)[:, :, -causes:]
     evidence = _wald(slopes.ravel(), _variances(draws).ravel())
@@ -66,9 +69,11 @@ def _gaps(tests: SampleTests, model: Model, query: Query, block: int, _: Effort)
     cells = tests.sample.cells([*inputs, *(item.variable.name for item in query.targets if not query.mean)])
     limits.require(cells * block * _RESAMPLES, 50 * limits.CLAIM_CELLS, "resampled cells in one test")
     runs = tests.sample.cells(inputs) // block
-    values = model.answer(query).array.astype(float).reshape(runs, block, -1)
+    values = cast(Table, model.answer(query)).array.astype(float).reshape(runs, block, -1)
     draws = _resampled(tests, model, query, cells).reshape(-1, *values.shape)
-    sizes = tests.size * tests.joint.answer(Query(as_wires(inputs), ())).array.reshape(runs, block, 1)
+    sizes = tests.size * cast(Table, tests.joint.answer(Query(as_wires(inputs), ()))).array.reshape(
+        runs, block, 1
+    )
     first, second = np.triu_indices(block, 1)
     gaps, variances = (
         values[:, first] - values[:, second],

@@ -55,7 +55,7 @@ def _level(statement: s.Assertion) -> float | None:
     if statement.level is None:
         return None
     with placed(statement.level.place):
-        return checked_level(float(min(statement.level.value, 2**53)))
+        return checked_level(float(min(statement.level.value, Fraction(2**53))))
 
 
 def property_of_morphism(statement: s.Assertion, scope: Scope) -> Test:
