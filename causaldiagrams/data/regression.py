@@ -66,6 +66,10 @@ class RegressionModel(Model):
     def observed(self) -> Model:
         return RegressionModel(self.name, None, self.sample) if self.dag else self
 
+    @property
+    def observations(self) -> Sample | None:
+        return None if self.dag else self.sample
+
     @cached_property
     def network(self) -> Model:
         """Each mechanism is the regression of a variable on its parents."""
