@@ -15,8 +15,8 @@ from causaldiagrams.causal import dag as plain_dag
 from causaldiagrams.causal.dag import Names, as_list
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.elaborate.questions import interval_of
-from causaldiagrams.elaborate.value_boxes import query_box
+from causaldiagrams.elaborate.terms.value_boxes import query_box
+from causaldiagrams.elaborate.values.questions import interval_of
 from causaldiagrams.models import model as plain
 from causaldiagrams.models.distributions import Marginals
 from causaldiagrams.models.finding import Finding

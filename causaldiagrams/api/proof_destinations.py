@@ -7,7 +7,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.certificate import ProofDestination
 from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.diagram import Kind
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.elaborate.scope import Scope, dags_among
 from causaldiagrams.formats.ctheory_writer import write_dag
 

@@ -18,10 +18,10 @@ from causaldiagrams.base.names import quote, unquote
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
+from causaldiagrams.elaborate.proofs.theorems import Goal
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.theorems import Goal
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import (
     parse_conditions,
@@ -139,8 +139,8 @@ class Theory:
 
         On a sample, `interval=0.95` gives the value `low` and `high`, the ends of a confidence interval.
         """
-        from causaldiagrams.elaborate.given_diagrams import value_of_diagram
-        from causaldiagrams.elaborate.questions import valuation
+        from causaldiagrams.elaborate.values.given_diagrams import value_of_diagram
+        from causaldiagrams.elaborate.values.questions import valuation
 
         if isinstance(text, Diagram):
             return value_of_diagram(text.core, *self._context(model), exact, interval)
@@ -227,7 +227,7 @@ class Theory:
 
         `sources` are other distributions to use in its place, each a query such as `P(X, Y | do(Z))`.
         """
-        from causaldiagrams.elaborate.questions import identification
+        from causaldiagrams.elaborate.values.questions import identification
 
         query = self.marked_effect(dag) if query is None else query
         within, scope = self._context(dag)
@@ -342,7 +342,7 @@ class Theory:
 
     def _model(self, name: Within, variables: list[str]) -> Model:
         from causaldiagrams.api.model import Model
-        from causaldiagrams.elaborate.model_choice import ModelChoice
+        from causaldiagrams.elaborate.values.model_choice import ModelChoice
 
         return Model.holding(ModelChoice(*self._context(name)).with_variables(variables))
 

@@ -9,9 +9,9 @@ from causaldiagrams.base.errors import Place
 from causaldiagrams.base.wording import shortened
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.elaborate.declarations import equation_reader
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
+from causaldiagrams.elaborate.proofs.theorems import show_chain
 from causaldiagrams.elaborate.results import Result, Step
-from causaldiagrams.elaborate.theorems import show_chain
 from causaldiagrams.syntax import tree as s
 
 _LONGEST_TITLE = 70  # characters of a term

@@ -7,10 +7,10 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
-from causaldiagrams.elaborate.cited_instances import is_instance
+from causaldiagrams.elaborate.proofs.cited_instances import is_instance
 from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope, dags_among, inhabited_by
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
-from causaldiagrams.elaborate.value_boxes import ValueDiagram
+from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
 

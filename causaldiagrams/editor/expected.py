@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from causaldiagrams.elaborate.builtin_tactics import TACTIC_NAMES
+from causaldiagrams.elaborate.proofs.builtin_tactics import TACTIC_NAMES
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.elaborate.styles import COLOURS, SHAPES
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS

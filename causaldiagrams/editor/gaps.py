@@ -12,10 +12,10 @@ from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Diagram
 from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.analysis import Check
-from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS
+from causaldiagrams.elaborate.proofs.builtin_tactics import BUILT_IN_TACTICS
+from causaldiagrams.elaborate.proofs.tactics import Tactic
+from causaldiagrams.elaborate.proofs.theorems import TheoremClaim
 from causaldiagrams.elaborate.results import Step
-from causaldiagrams.elaborate.tactics import Tactic
-from causaldiagrams.elaborate.theorems import TheoremClaim
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort, tokens

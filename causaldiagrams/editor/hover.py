@@ -16,11 +16,11 @@ from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.expected import LocalSort, openings
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Definition
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.elaborate.value_boxes import ValueDiagram
+from causaldiagrams.elaborate.terms.term_reader import TermReader
+from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort

@@ -11,10 +11,10 @@ from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
-from causaldiagrams.elaborate.definitions import subterms, type_names
 from causaldiagrams.elaborate.scope import Definition, Scope
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.terms.subterms import subterms, type_names
+from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:

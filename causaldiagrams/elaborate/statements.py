@@ -6,16 +6,17 @@ from collections.abc import Callable, Sequence
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError, LimitError, Place
-from causaldiagrams.elaborate import declarations, model_statements
+from causaldiagrams.elaborate import declarations
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.instances import Instance
-from causaldiagrams.elaborate.postulates import declare_postulate, export_postulates
+from causaldiagrams.elaborate.modelling import model_statements
+from causaldiagrams.elaborate.proofs.theorems import Goal, TheoremClaim
 from causaldiagrams.elaborate.results import Output, Result, Run, Task
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort, declares, names_declared
 from causaldiagrams.elaborate.style_statements import declare_style
 from causaldiagrams.elaborate.styles import StyleSheet
-from causaldiagrams.elaborate.theorems import Goal, TheoremClaim
+from causaldiagrams.elaborate.theories.instances import Instance
+from causaldiagrams.elaborate.theories.postulates import declare_postulate, export_postulates
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import summary
 
@@ -148,7 +149,7 @@ def _about_equations(
 
 def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, text: str, scope: Scope) -> Run:
     from causaldiagrams.elaborate.claims.assertion import assertion
-    from causaldiagrams.elaborate.questions import confidence_level, identification, valuation
+    from causaldiagrams.elaborate.values.questions import confidence_level, identification, valuation
 
     if isinstance(statement, s.Assertion):
         judge = assertion(statement, place, text, scope)

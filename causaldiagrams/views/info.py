@@ -14,11 +14,11 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.elaborate.results import Verdict
 from causaldiagrams.elaborate.scope import Definition, Scope
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.value_boxes import ValueDiagram
+from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
 from causaldiagrams.kernel import Positivity, Postulate, Theorem
 from causaldiagrams.prover.conditionals import CONDITIONALS, grounds_of
 from causaldiagrams.views.catalogue import Entry, catalogue, named

@@ -11,12 +11,12 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Conditional, Diagram, Generator
 from causaldiagrams.diagram.shorthand import written_as
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.questions import dag_for, identification
 from causaldiagrams.elaborate.results import Result, Step, Verdict
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.elaborate.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
+from causaldiagrams.elaborate.terms.term_reader import TermReader
+from causaldiagrams.elaborate.terms.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
+from causaldiagrams.elaborate.values.questions import dag_for, identification
 from causaldiagrams.kernel.conditioning import product_rule
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag

@@ -7,7 +7,7 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.base import limits
-from causaldiagrams.elaborate import comparisons
+from causaldiagrams.elaborate.values import comparisons
 from causaldiagrams.models.finite import FiniteModel
 from tests.elaborate.checking import check, only_error, verdicts
 

@@ -22,9 +22,9 @@ from causaldiagrams.editor.page.offsets import Offsets
 from causaldiagrams.editor.page.pointing import ProofAtCursor, Tries
 from causaldiagrams.editor.page.verdicts import badge
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.questions import valuation
 from causaldiagrams.elaborate.results import Result
 from causaldiagrams.elaborate.sorts import Sort
+from causaldiagrams.elaborate.values.questions import valuation
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
 from causaldiagrams.syntax.parser import summary

@@ -5,8 +5,8 @@ from __future__ import annotations
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.elaborate.claims.arguments import Test, texts
 from causaldiagrams.elaborate.declarations import equation_reader
-from causaldiagrams.elaborate.questions import dag_for, identification
 from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.values.questions import dag_for, identification
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
 

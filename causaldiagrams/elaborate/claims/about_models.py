@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from causaldiagrams.base.errors import placed
 from causaldiagrams.elaborate.claims.arguments import Test, texts, tolerance_of, word_and_name
-from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
 

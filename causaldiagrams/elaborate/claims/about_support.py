@@ -5,8 +5,8 @@ from __future__ import annotations
 from causaldiagrams.base.errors import InputError, placed
 from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.elaborate.claims.arguments import Test, word_and_name
-from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
 
@@ -20,7 +20,7 @@ def full(statement: s.Assertion, scope: Scope) -> Test:
     diagram = models.reader.diagram(claim.term)
 
     def test() -> Finding:
-        from causaldiagrams.elaborate.evaluation import evaluate
+        from causaldiagrams.elaborate.values.evaluation import evaluate
         from causaldiagrams.models.claims import support
 
         model = models.for_terms([diagram])

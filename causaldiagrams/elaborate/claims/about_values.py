@@ -5,8 +5,8 @@ from __future__ import annotations
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram import Diagram, show_type
 from causaldiagrams.elaborate.claims.arguments import Test, tolerance_of
-from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
 
@@ -30,7 +30,7 @@ def comparison(statement: s.Assertion, scope: Scope) -> Test:
     parameters = scope.parameters.fork()
 
     def test() -> Finding:
-        from causaldiagrams.elaborate.comparisons import compare
+        from causaldiagrams.elaborate.values.comparisons import compare
 
         model = models.for_terms(diagrams)
         return compare(sides, claim.operator, tolerance_of(statement), model, parameters)

@@ -8,7 +8,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
-from causaldiagrams.elaborate.declared_countermodels import first_refuting
+from causaldiagrams.elaborate.proofs.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels import finder
 from causaldiagrams.prover.countermodels.evaluator import Sides, all_outcomes, holds, table_of
 from causaldiagrams.prover.countermodels.finder import find_countermodel

@@ -11,10 +11,10 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import conditionals_in
 from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.declared import Deferred, Equation
-from causaldiagrams.elaborate.premises import Premises, Refutation
+from causaldiagrams.elaborate.proofs.premises import Premises, Refutation
+from causaldiagrams.elaborate.proofs.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.results import Remark, Result, Step, Verdict
 from causaldiagrams.elaborate.scope import Scope
-from causaldiagrams.elaborate.tactics import Attempt, Tactic
 from causaldiagrams.syntax import tree as s
 
 

@@ -28,8 +28,7 @@ from causaldiagrams.data.resampling import (
     resamples_for,
 )
 from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of, labels_within
-from causaldiagrams.elaborate.evaluation import models_used
-from causaldiagrams.elaborate.value_boxes import (
+from causaldiagrams.elaborate.terms.value_boxes import (
     Arithmetic,
     Meaning,
     Numeral,
@@ -39,6 +38,7 @@ from causaldiagrams.elaborate.value_boxes import (
     boxes_in,
     only_box,
 )
+from causaldiagrams.elaborate.values.evaluation import models_used
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table

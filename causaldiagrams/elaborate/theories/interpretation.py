@@ -14,7 +14,7 @@ from causaldiagrams.diagram import Diagram, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.scope import DependsOnError, Scope
-from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.syntax import tree as s
 
 B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedAxiom)

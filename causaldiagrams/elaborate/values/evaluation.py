@@ -18,7 +18,7 @@ from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, pla
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.query import Item
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.elaborate.value_boxes import (
+from causaldiagrams.elaborate.terms.value_boxes import (
     Arithmetic,
     Meaning,
     Numeral,

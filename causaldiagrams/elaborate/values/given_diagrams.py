@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_type
-from causaldiagrams.elaborate.evaluation import evaluate
-from causaldiagrams.elaborate.model_choice import ModelChoice
-from causaldiagrams.elaborate.questions import interval_of
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.values.evaluation import evaluate
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
+from causaldiagrams.elaborate.values.questions import interval_of
 from causaldiagrams.models.value import Value
 from causaldiagrams.syntax import tree as s
 

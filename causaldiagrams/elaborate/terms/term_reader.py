@@ -14,9 +14,11 @@ from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.diagram.shorthand import Bracketed, Named, written_as
-from causaldiagrams.elaborate import conditional_terms
-from causaldiagrams.elaborate import value_boxes as values
-from causaldiagrams.elaborate.partial_diagram import (
+from causaldiagrams.elaborate.scope import Definition, Scope, require_variables
+from causaldiagrams.elaborate.terms import conditional_terms
+from causaldiagrams.elaborate.terms import value_boxes as values
+from causaldiagrams.elaborate.terms.as_written import as_named, name_body, side_under
+from causaldiagrams.elaborate.terms.partial_diagram import (
     PartialDiagram,
     TypeVariable,
     WireSupply,
@@ -26,8 +28,6 @@ from causaldiagrams.elaborate.partial_diagram import (
     show_wires,
     unify,
 )
-from causaldiagrams.elaborate.scope import Definition, Scope, require_variables
-from causaldiagrams.elaborate.spelling import as_named, name_body, side_under
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.keywords import CALLED_WORDS
 

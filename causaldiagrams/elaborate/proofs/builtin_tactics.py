@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from causaldiagrams.elaborate import causal_tactics
-from causaldiagrams.elaborate.premises import StepGoal
+from causaldiagrams.elaborate.proofs import causal_tactics
+from causaldiagrams.elaborate.proofs.premises import StepGoal
 from causaldiagrams.prover.steps import Outcome
 
 PRODUCT = "product"

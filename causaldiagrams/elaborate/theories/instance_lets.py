@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.diagram import Diagram, Generator, conditionals_in
-from causaldiagrams.elaborate.conditional_terms import without_values
-from causaldiagrams.elaborate.definitions import subterms, type_names
 from causaldiagrams.elaborate.scope import Definition, NamedTerm, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.value_boxes import ValueDiagram
+from causaldiagrams.elaborate.terms.conditional_terms import without_values
+from causaldiagrams.elaborate.terms.subterms import subterms, type_names
+from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
 from causaldiagrams.kernel import Rejected, Substitution
 from causaldiagrams.prover.conditionals import holds_no_free_box
 from causaldiagrams.syntax import tree as s

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from causaldiagrams.diagram import Composite, Conditional, Diagram
 from causaldiagrams.diagram.diagram import Call
 from causaldiagrams.diagram.shorthand import Named, made_as
-from causaldiagrams.elaborate.partial_diagram import PartialDiagram
 from causaldiagrams.elaborate.styles import StyleSheet
+from causaldiagrams.elaborate.terms.partial_diagram import PartialDiagram
 from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, as_wires
-from causaldiagrams.elaborate.model_choice import ModelChoice
 from causaldiagrams.elaborate.scope import Scope
-from causaldiagrams.elaborate.terms import TermReader
-from causaldiagrams.elaborate.value_boxes import QueryValue, ValueBox, only_box
+from causaldiagrams.elaborate.terms.term_reader import TermReader
+from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox, only_box
+from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def valuation(
         diagram = models.reader.diagram(term)
 
     def value(exact: bool | None) -> Value:
-        from causaldiagrams.elaborate.evaluation import evaluate
+        from causaldiagrams.elaborate.values.evaluation import evaluate
         from causaldiagrams.numeric import exact_cost
 
         with placed(term.place):
@@ -86,7 +86,7 @@ def interval_of(value: Value, diagram: Diagram, model: Model | None, level: floa
     """The value of a diagram, with its confidence interval if there is a `level`."""
     if level is None:
         return value
-    from causaldiagrams.elaborate.intervals import with_interval
+    from causaldiagrams.elaborate.values.intervals import with_interval
 
     return with_interval(value, diagram, model, require_level(level))
 

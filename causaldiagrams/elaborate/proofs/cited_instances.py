@@ -11,13 +11,13 @@ from causaldiagrams import kernel
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Diagram, Generator, Type, generators_within, labels_within
-from causaldiagrams.elaborate.bindings import Interpretation
 from causaldiagrams.elaborate.declared import Deferred, Equation
-from causaldiagrams.elaborate.partial_diagram import WireType, resolved, unify
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.elaborate.scope import Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.terms.partial_diagram import WireType, resolved, unify
+from causaldiagrams.elaborate.terms.term_reader import TermReader
+from causaldiagrams.elaborate.theories.interpretation import Interpretation
 from causaldiagrams.prover import steps
 from causaldiagrams.prover.conditionals import instantiate
 from causaldiagrams.prover.rewrite_rules import Citation

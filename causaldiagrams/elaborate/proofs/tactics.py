@@ -10,12 +10,12 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Diagram, conditionals_in
-from causaldiagrams.elaborate.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
-from causaldiagrams.elaborate.causal_tactics import inside_conditional
-from causaldiagrams.elaborate.citations import is_built_in, look_up
 from causaldiagrams.elaborate.declared import Deferred, Equation
-from causaldiagrams.elaborate.full_support import search_almost_surely
-from causaldiagrams.elaborate.premises import Premises, StepGoal
+from causaldiagrams.elaborate.proofs.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
+from causaldiagrams.elaborate.proofs.causal_tactics import inside_conditional
+from causaldiagrams.elaborate.proofs.citations import is_built_in, look_up
+from causaldiagrams.elaborate.proofs.full_support import search_almost_surely
+from causaldiagrams.elaborate.proofs.premises import Premises, StepGoal
 from causaldiagrams.elaborate.results import Remark, Step
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.kernel import Rejected, Theorem

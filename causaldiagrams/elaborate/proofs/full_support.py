@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.diagram import Conditional, Diagram, dag_of
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.kernel import Positivity, Theorem
 from causaldiagrams.prover import steps
 from causaldiagrams.prover.almost_sure import almost_sure_goal, full_term

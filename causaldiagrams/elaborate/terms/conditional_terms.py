@@ -11,7 +11,7 @@ from causaldiagrams.causal.query_diagrams import independence, query_diagram, re
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.scope import Scope, require_variables
-from causaldiagrams.elaborate.value_boxes import QueryValue, ValueBox
+from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox
 from causaldiagrams.kernel import Substitution
 from causaldiagrams.syntax import tree as s
 

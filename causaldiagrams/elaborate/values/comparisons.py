@@ -13,8 +13,8 @@ from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.elaborate.evaluation import Estimate, estimate, evaluate, models_used
 from causaldiagrams.elaborate.modelling import numbers
+from causaldiagrams.elaborate.values.evaluation import Estimate, estimate, evaluate, models_used
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.grids import describe

@@ -9,7 +9,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.tactics import steps
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.diagram import Diagram, Kind, dag_of, labels_within
-from causaldiagrams.elaborate.premises import StepGoal
+from causaldiagrams.elaborate.proofs.premises import StepGoal
 from causaldiagrams.kernel import Support, Theorem
 from causaldiagrams.prover.steps import Outcome, by_laws
 

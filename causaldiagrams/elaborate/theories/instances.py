@@ -11,14 +11,14 @@ from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.diagram.shorthand import Named, written_as
-from causaldiagrams.elaborate.bindings import Interpretation
 from causaldiagrams.elaborate.declared import Deferred, Equation
-from causaldiagrams.elaborate.instance_lets import instance_lets
-from causaldiagrams.elaborate.premises import Premises
+from causaldiagrams.elaborate.proofs.premises import Premises
+from causaldiagrams.elaborate.proofs.tactics import Attempt, Tactic
 from causaldiagrams.elaborate.results import Remark, Result, Verdict
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
-from causaldiagrams.elaborate.tactics import Attempt, Tactic
+from causaldiagrams.elaborate.theories.instance_lets import instance_lets
+from causaldiagrams.elaborate.theories.interpretation import Interpretation
 from causaldiagrams.prover.conditionals import instantiate
 from causaldiagrams.syntax import tree as s
 

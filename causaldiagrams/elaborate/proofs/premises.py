@@ -25,8 +25,8 @@ from causaldiagrams.diagram import (
     labels_within,
 )
 from causaldiagrams.diagram.printing import show
-from causaldiagrams.elaborate.conditional_terms import without_values
 from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, tagged_dags
+from causaldiagrams.elaborate.terms.conditional_terms import without_values
 from causaldiagrams.kernel import Postulate, Support
 from causaldiagrams.prover.almost_sure import term_under
 
@@ -184,7 +184,7 @@ class Premises:
         return self._refutations[lhs, rhs, effort]
 
     def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int, is_plain: bool) -> Refutation | None:
-        from causaldiagrams.elaborate.declared_countermodels import first_refuting
+        from causaldiagrams.elaborate.proofs.declared_countermodels import first_refuting
         from causaldiagrams.prover.countermodels.evaluator import Sides
         from causaldiagrams.prover.countermodels.finder import find_countermodel
         from causaldiagrams.prover.countermodels.model_text import show_model

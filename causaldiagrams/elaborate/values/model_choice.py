@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram import Diagram, Label, generators_within
-from causaldiagrams.elaborate import value_boxes as values
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, model_tags, say_which
-from causaldiagrams.elaborate.terms import TermReader
+from causaldiagrams.elaborate.terms import value_boxes as values
+from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Instances of a `theory`, and the postulates that it takes on trust."""
