@@ -7,12 +7,15 @@ one and the same `SHARED` operation, which is worked out, and drawn, once.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TypeVar, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
 from causaldiagrams.syntax import tree as s
+
+Written = TypeVar("Written", bound=s.Weights | s.Expression)
 
 SHARED = "shared"
 FUNCTIONS = ("min", "max", "abs")
@@ -66,14 +69,16 @@ class Lets:
         if not self.definitions:
             return entry
         if not isinstance(entry.value, s.Rows):
-            return entry._replace(value=trampoline(self._unfold(entry.value, None)))
+            return entry._replace(value=self._unfolded(entry.value))
         rows = [
-            row._replace(result=trampoline(self._unfold(row.result, None)))
-            if isinstance(row.result, s.Weights)
-            else row
+            row._replace(result=self._unfolded(row.result)) if isinstance(row.result, s.Weights) else row
             for row in entry.value.rows
         ]
         return entry._replace(value=entry.value._replace(rows=rows))
+
+    def _unfolded(self, value: Written) -> Written:
+        """Weights stay weights, and an expression stays one."""
+        return cast(Written, trampoline(self._unfold(value, None)))
 
     def _check(self, definition: s.ModelLet, written: Collection[str]) -> None:
         name, parameters, body = definition

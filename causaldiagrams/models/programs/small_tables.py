@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, compress, product, starmap
 from math import prod
+from operator import mul
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -230,7 +231,7 @@ def _is_function(rows: Sequence[Chances]) -> bool:
 
 
 def _pushed(kernel: Callable[..., Chances], *operands: Chances) -> Chances:
-    weights = map(prod, product(*(each.values() for each in operands)))
+    weights = (reduce(mul, chances) for chances in product(*(each.values() for each in operands)))
     return _mixture(zip(weights, starmap(kernel, product(*operands)), strict=True))
 
 
