@@ -21,11 +21,16 @@ def chain_test(rows):
 
 
 def chain_test_in_pgmpy(rows):
-    from pgmpy.estimators.CITests import chi_square
+    from pgmpy.ci_tests import ChiSquare
 
     frame = chain_sample(rows)
     triples = [(name, other, [NAMES[at + 1]]) for at, name in enumerate(NAMES) for other in NAMES[at + 2 :]]
-    return lambda: [int(chi_square(*triple, frame, boolean=False)[2]) for triple in triples]
+
+    def work():
+        test = ChiSquare(frame)
+        return [test.run_test(*triple) and int(test.dof_) for triple in triples]
+
+    return work
 
 
 JOBS = [

@@ -112,7 +112,7 @@ def _resampled(tests: SampleTests, model: Model, query: Query, cells: int) -> Ar
     """The query's cells, or in Gauss the coefficients of its means, in each resample."""
     variables = variables_behind(model, [item.variable.name for item in query.targets + query.conditions])
     while True:
-        bootstrap, found = Bootstrap([(tests.sample, variables)], 0), []
+        bootstrap, found = Bootstrap([(tests.joint.sample, variables)], 0), []
         size = batch_size(max(cells, len(bootstrap.rows)), _RESAMPLES)
         try:
             for done in range(0, _RESAMPLES, size):

@@ -19,6 +19,8 @@ from causaldiagrams.models.finding import Finding, Qualified
 
 T = TypeVar("T")
 
+_MOST_COMBINATIONS = 256  # in a joint test
+
 
 class Implications:
     """An independence for each pair that can be separated, and `further` hypotheses that those leave out."""
@@ -40,12 +42,13 @@ class Implications:
     def _joint(self) -> Iterator[Hypothesis]:
         """Outside Gauss, a variable can depend on several others together and on none alone.
 
-        A table with too few observations for its size would show nothing, and is left out.
+        A large or sparse table would show little, and is left out.
         """
         tests, dag = self.tests, self.fit.dag
+        most = min(_MOST_COMBINATIONS, tests.size // FEWEST_EXPECTED)
         for variable, past, blanket in () if tests.is_gauss else self.fit.local_conditions(dag):
             rest = dag.in_order(past - blanket)
-            if len(rest) > 1 and tests.groups(dag.in_order(past))[1] * FEWEST_EXPECTED <= tests.size:
+            if len(rest) > 1 and tests.groups(dag.in_order(past))[1] <= most:
                 yield from tests.independence([variable], rest, dag.in_order(blanket))
 
     def verdict(self, results: Sequence[Tested], level: float) -> Finding:

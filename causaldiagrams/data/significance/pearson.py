@@ -19,19 +19,20 @@ _MEASURE = "Pearson's statistic"
 
 def pearson(left: Array, right: Array, strata: Array, counts: Array, effort: Effort) -> Evidence:
     """Each array has an entry for each row of data. An outcome that a stratum lacks adds no freedom."""
-    stratum, _, sizes = _pooled([strata], counts)
-    row, row_examples, row_totals = _pooled([stratum, left], counts)
-    column, column_examples, column_totals = _pooled([stratum, right], counts)
-    _, examples, observed = _pooled([row, right], counts)
-    expected = row_totals[row[examples]] / sizes[stratum[examples]] * column_totals[column[examples]]
+    _, cells, counts = pooled([strata, left, right], counts)
+    left, right, strata = left[cells], right[cells], strata[cells]
+    stratum, _, sizes = pooled([strata], counts)
+    row, row_examples, row_totals = pooled([stratum, left], counts)
+    column, column_examples, column_totals = pooled([stratum, right], counts)
+    expected = row_totals[row] / sizes[stratum] * column_totals[column]
     # The cells that are empty add what they were expected to have.
-    statistic = float(((observed - expected) ** 2 / expected).sum())
+    statistic = float(((counts - expected) ** 2 / expected).sum())
     row_starts, column_starts = (
         np.searchsorted(stratum[each], np.arange(len(sizes) + 1)) for each in (row_examples, column_examples)
     )
     heights, widths = np.diff(row_starts).astype(np.int64), np.diff(column_starts)
-    has_gaps = np.bincount(stratum[examples]) < heights * widths
-    statistic += float((sizes - np.bincount(stratum[examples], expected))[has_gaps].sum())
+    has_gaps = np.bincount(stratum) < heights * widths
+    statistic += float((sizes - np.bincount(stratum, expected))[has_gaps].sum())
     freedoms = (heights - 1) * (widths - 1)
     df = int(freedoms.sum())
     is_thin = 2 * (sizes == 1).sum() > sizes.sum()
@@ -55,7 +56,7 @@ def pearson(left: Array, right: Array, strata: Array, counts: Array, effort: Eff
     return Evidence(_MEASURE, statistic, df, found.p, found.draws, found.work, remark, doubt)
 
 
-def _pooled(columns: list[Array], counts: Array) -> tuple[Array, Array, Array]:
+def pooled(columns: list[Array], counts: Array) -> tuple[Array, Array, Array]:
     """Each row's group of like rows, in order, and an example and the total count of each group."""
     groups, size = number_rows([(column, int(column.max()) + 1) for column in columns], len(counts))
     examples = np.zeros(size, np.intp)

@@ -19,7 +19,7 @@ from causaldiagrams.numeric.weights import Array
 _SEED = 0
 _FEWEST_DRAWS = 2_000  # before p is said to be as small as can be told
 _EXCEEDANCES = 30, 2_000  # after so many, p is known well enough; more are awaited where draws are cheap
-_BATCH_CELLS = 2**18
+_BATCH_CELLS = 2**20
 _CELL_COST = 2  # of a hypergeometric draw, in shuffled observations
 _TIE = 1e-9
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from math import sqrt
 
@@ -16,9 +16,9 @@ from causaldiagrams.causal.query import Item, show_item
 from causaldiagrams.data.fitting import is_measurement
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import RegressionModel
-from causaldiagrams.data.sample import as_floats, number_rows
+from causaldiagrams.data.sample import Sample, as_floats, number_rows
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
-from causaldiagrams.data.significance.pearson import pearson
+from causaldiagrams.data.significance.pearson import pearson, pooled
 from causaldiagrams.data.significance.tails import correlation_tail
 from causaldiagrams.models.claims.independence import Names, show_independence
 from causaldiagrams.models.model import Model
@@ -33,12 +33,22 @@ class SampleTests:
     """The hypotheses that can be tested on a sample whose weights are counts."""
 
     def __init__(self, joint: DataJoint | RegressionModel) -> None:
-        self.joint, self.sample = joint, joint.sample
-        self.size = self.sample.size()
+        self.joint, self.size = joint, joint.sample.size()
         limits.require(self.size, limits.TESTED_OBSERVATIONS, "observations in a statistical test")
-        self.counts = (self.sample.weights // self.sample.denominator).astype(float)
         self.is_gauss = isinstance(joint, RegressionModel)
         self._bands: dict[str, Array | None] = {}
+
+    @cached_property
+    def sample(self) -> Sample:
+        """With like rows pooled, as every test reads them all."""
+        whole = self.joint.sample
+        columns = list(whole.codes.values())
+        _, rows, counts = pooled(columns, (whole.weights // whole.denominator).astype(float))
+        return Sample(whole.outcomes, {name: codes[rows] for name, codes in whole.codes.items()}, counts, 1)
+
+    @cached_property
+    def counts(self) -> Array:
+        return self.sample.weights.astype(float)
 
     @staticmethod
     def of(model: Model) -> SampleTests | None:
