@@ -53,10 +53,11 @@ def test_a_failure_shows_its_witness():
     assert "X -> Y" in failed[1].explanation
 
 
-def test_a_let_may_name_a_query_but_no_theorem_may_use_it():
+def test_a_theorem_may_use_a_let_that_names_a_query_but_not_one_with_arithmetic():
     text = COINS + "let gap = P(Y = a | do(X = b)) - P(Y = a | do(X = a))\nlet effect = P(Y | do(X))\n"
     assert verdicts(text + "assert gap = 0.6  assert identifiable(effect)") == ["holds", "holds"]
-    assert "only in a model" in only_error(text + "theorem t : effect = effect").message
+    assert "only in a model" in only_error(text + "theorem t : gap = gap").message
+    assert verdicts(text + "theorem t : effect = [Y || X]") == ["proved"]
 
 
 def test_in_may_be_left_out_where_one_model_fits():
