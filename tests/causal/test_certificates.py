@@ -203,12 +203,25 @@ def test_a_dag_from_elsewhere_is_declared(tmp_path):
     [
         (FRONT_DOOR, "P(Y[X = 1] | X = 0)", "compares worlds"),
         ("dag G { latent U;  U -> X -> Y }", "P(Y | do(X), U)", "`U` is latent"),
-        (FRONT_DOOR + "axiom rule2 : [X] = [X]", "P(Y | do(X))", "hides the tactic"),
+        (
+            FRONT_DOOR + "axiom rule2 : [X] = [X]\naxiom identify : [X] = [X]",
+            "P(Y | do(X))",
+            "hides the tactic",
+        ),
     ],
 )
 def test_what_has_no_proof_says_why(text, query, cause):
     with pytest.raises(cd.InputError, match=cause):
         _ = cd.loads(text).identify(query).proof
+
+
+@pytest.mark.parametrize("name", ["product", "rule2"])
+@pytest.mark.parametrize("text", [FRONT_DOOR, "dag G { W -> Z -> X -> Y;  W <-> X;  W <-> Y }\n"])
+def test_a_proof_is_one_step_where_an_equation_hides_a_rule(text, name):
+    text += f"axiom {name} : [X] = [X]\n"
+    proof = cd.loads(text).identify("P(Y | do(X))").proof
+    assert cited(proof) == ["identify"]
+    assert cd.loads(text + proof).check()["effect"].ok
 
 
 def by_identify(dag_text, equation, positive=True):

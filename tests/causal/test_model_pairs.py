@@ -95,6 +95,14 @@ def test_determinism_latents_and_selection(text, query):
     assert_refutes(text, query)
 
 
+@pytest.mark.parametrize("length", [12, 27])
+def test_a_long_chain_to_the_selection(length):
+    """The shorter is compared link by link too, and is small enough to compare whole as well."""
+    text = f"dag G {{ X -> Y -> {' -> '.join(f'V{index}' for index in range(length))} -> S; selected S }}"
+    printed = assert_refutes(text, "P(Y | do(X))", whole=length < 20)
+    assert "(P(V5 | V4, S = true) in First)" in printed
+
+
 def test_odd_names():
     assert_refutes("dag G { `a b` -> true -> `if`; `a b` <-> true }", "P(`if` | do(`a b`))", whole=False)
 

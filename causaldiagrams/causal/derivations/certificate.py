@@ -9,7 +9,7 @@ from typing import NamedTuple
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.derivations.derivation import Derivation, Law, Quotient
-from causaldiagrams.causal.derivations.theorem_text import ProofWriter
+from causaldiagrams.causal.derivations.theorem_text import IDENTIFY, ProofWriter
 from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.formulas.notation import TEXT, show_query
 
@@ -46,14 +46,17 @@ class ShownLine(NamedTuple):
 class Certificate:
     """A derivation of `formula`, or of the distribution of which that is a part or a mean."""
 
-    def __init__(self, derivation: Derivation, formula: Formula) -> None:
-        self.derivation, self.formula = derivation, formula
+    def __init__(self, derivation: Derivation, formula: Formula, has_sources: bool = False) -> None:
+        self.derivation, self.formula, self.has_sources = derivation, formula, has_sources
 
     def text(self, destination: ProofDestination) -> str:
         """Statements that pass `check` after those of `destination`."""
         derivations = self.derivation.with_lemmas()
         cited = {line.by for each in derivations for line in each.lines}
-        if hidden := [law for law in Law if law in cited and law in destination.equations]:
+        hidden = [law for law in Law if law in cited and law in destination.equations]
+        # The tactic `identify` knows no sources, and cannot reorder a ratio that holds an outcome.
+        needs_steps = self.has_sources or any(lemma.fixed for lemma in derivations[:-1])
+        if hidden and (needs_steps or IDENTIFY in destination.equations):
             raise InputError(
                 f"the file's own `{hidden[0]}` hides the tactic of that name, which this proof cites",
                 hint="rename it",
@@ -68,6 +71,8 @@ class Certificate:
             comment += (
                 f"\nThat follows by arithmetic from {self.chains()[-1][0].formula}, which is derived here."
             )
+        if hidden:
+            comment += f"\nThe file's own `{hidden[0]}` hides the tactic of that name, so this is one step."
         if destination.function:
             comment += (
                 f"\nNote: `{destination.function}` has no noise of its own, which may rule `positive` out."
@@ -78,7 +83,7 @@ class Certificate:
         writer = ProofWriter(
             self.derivation, self.formula.ordered, destination.dag_name, fresh, not destination.has_rival
         )
-        lines += writer.statements()
+        lines += writer.in_one_step() if hidden else writer.statements()
         return "\n".join(lines) + "\n"
 
     def chains(self) -> list[list[ShownLine]]:

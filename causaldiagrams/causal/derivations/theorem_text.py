@@ -11,6 +11,7 @@ from causaldiagrams.causal.derivations.derivation import Derivation, Quotient
 from causaldiagrams.causal.derivations.line_boxes import Box, LineBoxes, Ordering
 from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire
 
+IDENTIFY = "identify"
 _WIDTH = 96  # a longer diagram gets a line for each box
 
 
@@ -42,8 +43,18 @@ class ProofWriter:
                 if ratio not in self._ratios:
                     written += self._define(ratio)
             self.names[derivation] = self.fresh("effect" if derivation is self.derivation else "joint")
-            written.append(self._theorem(derivation))
+            lines = [
+                (formula, quote(self.names[by.joint]) if isinstance(by, Quotient) else by)
+                for formula, by in derivation.lines
+            ]
+            written.append(self._theorem(derivation, lines))
         return written
+
+    def in_one_step(self) -> list[str]:
+        """Just the last line, by the tactic `identify`."""
+        lets = [let for ratio in self.derivation.ratios() for let in self._define(ratio)]
+        self.names[self.derivation] = self.fresh("effect")
+        return [*lets, self._theorem(self.derivation, [(self.derivation.result, IDENTIFY)])]
 
     def _define(self, ratio: Ratio) -> list[str]:
         inputs, evidence, head, fixed = self.line_boxes.of_ratio(ratio)
@@ -56,16 +67,13 @@ class ProofWriter:
         self._ratios[ratio] = quote(self._lets[-1])
         return [f"let {self._ratios[ratio]} = {diagram}"]
 
-    def _theorem(self, derivation: Derivation) -> str:
+    def _theorem(self, derivation: Derivation, lines: Sequence[tuple[Product, str]]) -> str:
         inputs, outputs = self.line_boxes.boundary(derivation)
         query, fixed = derivation.query, derivation.fixed
         first = _query(query, outputs, self.line_boxes.ordered(query.free - query.head), fixed)
-        terms = [self._term(line.formula, inputs, outputs, fixed) for line in derivation.lines]
+        terms = [self._term(formula, inputs, outputs, fixed) for formula, _ in lines]
         width = max((len(term) for term in terms if "\n" not in term), default=0)
-        steps = [
-            f"= {term:{width}}  by {quote(self.names[by.joint]) if isinstance(by, Quotient) else by}"
-            for term, (_, by) in zip(terms, derivation.lines, strict=True)
-        ]
+        steps = [f"= {term:{width}}  by {by}" for term, (_, by) in zip(terms, lines, strict=True)]
         heading = f"theorem {quote(self.names[derivation])} in {self.dag_name} : {first}"
         return "\n".join([heading, *(steps or [f"= {first}"])]).replace("\n", "\n  ")
 

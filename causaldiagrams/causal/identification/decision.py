@@ -21,9 +21,7 @@ from causaldiagrams.causal.formulas.factors import (
 )
 from causaldiagrams.causal.formulas.formula import Formula, observational
 from causaldiagrams.causal.identification.observed import ObservedSolver
-from causaldiagrams.causal.identification.obstacles import (
-    require_noise,
-)
+from causaldiagrams.causal.identification.obstacles import require_noise
 from causaldiagrams.causal.identification.one_world import OneWorld
 from causaldiagrams.causal.identification.solver import Solver
 from causaldiagrams.causal.query import Item, Query, is_counterfactual, names

@@ -25,20 +25,11 @@ from causaldiagrams.causal.derivations.builder import DerivationBuilder
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.formulas.algebra import Algebra
 from causaldiagrams.causal.formulas.effects import Effect
-from causaldiagrams.causal.formulas.factors import (
-    Probability,
-    Product,
-    Variables,
-    bottom_up,
-    rebuilt,
-)
+from causaldiagrams.causal.formulas.factors import Probability, Product, Variables, bottom_up, rebuilt
 from causaldiagrams.causal.formulas.formula import Formula, observational
 from causaldiagrams.causal.identification.formula_search import FormulaSearch
 from causaldiagrams.causal.identification.methods import Adjustment, Method
-from causaldiagrams.causal.identification.obstacles import (
-    find_hedge,
-    require_noise,
-)
+from causaldiagrams.causal.identification.obstacles import find_hedge, require_noise
 from causaldiagrams.causal.identification.one_world import OneWorld
 from causaldiagrams.causal.identification.solver import Solver
 from causaldiagrams.causal.query import Query, names

@@ -8,15 +8,9 @@ from collections.abc import Mapping
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.formulas.effects import Effect
-from causaldiagrams.causal.formulas.factors import (
-    Probability,
-    Product,
-    Variables,
-)
+from causaldiagrams.causal.formulas.factors import Probability, Product, Variables
 from causaldiagrams.causal.formulas.formula import Formula
-from causaldiagrams.causal.identification.obstacles import (
-    Hedge,
-)
+from causaldiagrams.causal.identification.obstacles import Hedge
 from causaldiagrams.causal.identification.one_world import OneWorld
 from causaldiagrams.causal.query import Query
 

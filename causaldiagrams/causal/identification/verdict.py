@@ -20,9 +20,7 @@ from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.formulas.notation import LATEX, TEXT, show_query
 from causaldiagrams.causal.identification.decision import Decision
 from causaldiagrams.causal.identification.observed import ObservedSolver
-from causaldiagrams.causal.identification.obstacles import (
-    noiseless_ancestor,
-)
+from causaldiagrams.causal.identification.obstacles import noiseless_ancestor
 from causaldiagrams.causal.identification.one_world import in_one_world, two_namesakes
 from causaldiagrams.causal.identification.potential_outcomes import Spelling
 from causaldiagrams.causal.query import Query, is_counterfactual, names
@@ -84,7 +82,7 @@ class Identification:
         """The derivation, ready to be written or drawn."""
         if self.formula is None:
             raise NotIdentifiable(f"{self}, so there is no derivation")
-        return Certificate(self._decision.derivation(), self.formula)
+        return Certificate(self._decision.derivation(), self.formula, bool(self.sources))
 
     @cached_property
     def proof(self) -> str:

@@ -9,11 +9,15 @@ from math import prod
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.criteria.separation import requisite
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import Source, spelt
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
-from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells
+from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells, is_never_certain
 from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.query import Item, Query, as_wires
+
+TABLE_BITS = 12  # a table over more bits than these is too slow to compare exactly
 
 
 class Coding(NamedTuple):
@@ -48,13 +52,38 @@ class PairComparison:
                 continue
             # A bit with noise of its own takes both values whatever came before it.
             shown = self.bits_of(observed)
-            while shown and 0 < model[last := max(shown)].parity.noise < 1:
+            while shown and is_never_certain(model[last := max(shown)], self.budget):
                 shown.remove(last)
             if len(cells(model, shown, self.budget)) < 1 << len(shown):
                 return False
         return True
 
     def agree_on(self, source: Source) -> bool:
+        return all(map(self._agree_on, self.small_factors(source) or [source]))
+
+    def small_factors(self, source: Source) -> list[Source]:
+        """The chain rule's factors of a source that is too large to tabulate, if they are all small.
+
+        Each target keeps only the earlier ones that matter, going by what either model reads.
+        """
+        whole = self.bits_of(source.variables.difference(self.last_alike(source)))
+        if len(whole) <= TABLE_BITS or (self.is_linear and not source.query.conditions):
+            return []
+        graph = Dag("", {name: sorted(self.parents(name)) for name in self.codings})
+        known, factors = set(source.given), []
+        for name in dict.fromkeys(bit.variable for bit in self.bits_of(source.targets)):
+            self.budget.spend(len(graph.variables))
+            earlier = source.targets & set.union(*requisite(graph, [name], known, source.intervened))
+            target, given = frozenset([name]), source.given | earlier
+            variables = target | given | source.intervened
+            if len(self.bits_of(variables)) > TABLE_BITS:
+                return []
+            query = Query(as_wires(target), as_wires(graph.in_order(earlier)) + source.query.conditions)
+            factors.append(source._replace(query=query, targets=target, given=given, variables=variables))
+            known.add(name)
+        return factors
+
+    def _agree_on(self, source: Source) -> bool:
         models = [self._set(model, source.intervened, source.fixed) for model in self.models]
         inputs = self.bits_of(source.intervened.difference(source.fixed))
         shown = self.bits_of(source.variables.difference(self.last_alike(source)))

@@ -65,6 +65,7 @@ class ParityLaw:
 
 
 _ONE = Fraction(1)
+_FEW_READS = 4  # bits, all of whose patterns are worth trying
 
 
 def _odd(bits: int) -> int:
@@ -129,3 +130,14 @@ def chance_of(rule: BitRule, cell: int, mask: Mapping[Bit, int]) -> Fraction:
 
     biases = [1 - 2 * of(rule.parity), *[1 - 2 * of(first) * of(second) for first, second in rule.gates]]
     return (1 - prod(biases, start=_ONE)) / 2
+
+
+def is_never_certain(rule: BitRule, budget: Budget) -> bool:
+    """Whether a bit can take both values, whatever it reads."""
+    if 0 < rule.parity.noise < 1:
+        return True
+    if not rule.gates or len(rule.reads) > _FEW_READS:
+        return False
+    mask = {bit: 1 << place for place, bit in enumerate(rule.reads)}
+    budget.spend(20 * len(rule.gates) << len(mask))
+    return all(0 < chance_of(rule, cell, mask) < 1 for cell in range(1 << len(mask)))

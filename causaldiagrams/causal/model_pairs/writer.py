@@ -14,12 +14,11 @@ from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.formulas.notation import TEXT, show_outcome, show_query
 from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
-from causaldiagrams.causal.model_pairs.comparison import PairComparison
+from causaldiagrams.causal.model_pairs.comparison import TABLE_BITS, PairComparison
 from causaldiagrams.causal.model_pairs.exact import ParityLaw, chance_of
 from causaldiagrams.causal.query import Item, Query, as_wires
 
-_TABLE_BITS = 12  # a table over more bits than these is too slow to compare exactly
-_TABLE_WIRES = 30  # and one with more wires has too many axes
+_TABLE_WIRES = 30  # a table with more wires has too many axes
 _TRUTH_VALUES = ["false", "true"]
 
 
@@ -145,12 +144,15 @@ class PairWriter:
 
     def _is_small(self, variables: Iterable[str]) -> bool:
         sizes = [len(self.codings[name].bits) for name in variables]
-        return sum(sizes) <= _TABLE_BITS and len(sizes) <= _TABLE_WIRES
+        return sum(sizes) <= TABLE_BITS and len(sizes) <= _TABLE_WIRES
 
     def _agreement(self, source: Source) -> list[str]:
         """That the models agree on a source: as one table, or else on what its table is a product of."""
         if self._is_small(source.variables):
             return [self._compared(show_query(source.query, TEXT))]
+        if factors := self.comparison.small_factors(source):
+            reason = "# In both, the table is a product of these, since no other earlier variable matters."
+            return [reason, *[self._compared(show_query(factor.query, TEXT)) for factor in factors]]
         alike = self.comparison.last_alike(source)
         rest = {name for name in source.variables.difference(alike) if self.codings[name].bits}
         targets, conditions, _ = source.query
@@ -179,7 +181,7 @@ class PairWriter:
         """
         shown = self.comparison.bits_of(variables)
         law = ParityLaw(self.comparison.models[0], shown, Budget(limits.MODEL_PAIR_WORK))
-        _require_table(len(law.biased) + _TABLE_BITS // 2)
+        _require_table(len(law.biased) + TABLE_BITS // 2)
         bit, zero, parities, twice = (
             quote(self.fresh(s)) for s in ("Parity", "even", "parities", "repeated")
         )

@@ -84,7 +84,8 @@ class _FormulaFinder:
 
     def _change(self, placed: PlacedQuery, derivation: Derivation) -> Change | None:
         query = placed.query
-        names = dict.fromkeys((*query.do, *query.given, *query.targets, *self.dag.order))
+        others = sorted(self.dag.order, key=derivation.fixed.__contains__)  # as `Formula.ordered` has them
+        names = dict.fromkeys((*query.do, *query.given, *query.targets, *others))
         rank = {name: position for position, name in enumerate(names)}
         prover = DerivationProver(self.calculus, derivation, lambda each: sorted(each, key=rank.__getitem__))
         old = Frame.of_variables(query.do + query.given, query.targets).draw(query.diagram(self.dag))
