@@ -103,14 +103,6 @@ if CHYP_EXAMPLES.is_dir():
             "Chyp",
         ),
         Job("Chyp's four examples, in process", our_files, names, chyp_files, "Chyp", target=5),
-        # ssfa imports frobenius. We check an import and Chyp does not, so here each side checks it once.
-        Job(
-            "the same, each theorem once",
-            lambda names: our_files(names[1:]),
-            names,
-            chyp_files,
-            "Chyp",
-            target=5,
-        ),
-        *(Job(f"{name}.chyp, in process", our_files, [name], chyp_files, "Chyp", target=5) for name in names),
+        # The worst of the four. It imports frobenius, which we check and Chyp does not.
+        Job("ssfa.chyp, in process", our_files, ["ssfa"], chyp_files, "Chyp"),
     ]

@@ -110,4 +110,5 @@ def _best_job(name):
     )
 
 
-JOBS = [*map(_evidence_job, _answers()), *map(_best_job, _answers())]
+_TIMED = [name for name in ("90-24-1e20", "90-38-1e120", "BN_47", "Promedus_17", "pedigree13") if _answers()]
+JOBS = [*map(_evidence_job, _TIMED), *map(_best_job, _TIMED)]

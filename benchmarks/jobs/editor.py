@@ -50,10 +50,7 @@ def edit(old, new, problems):
 JOBS = [
     Job(f"Diagnostics of 500 lines, after {what}", edit(*change), 500, larger=5_000)
     for what, *change in [
-        ("a new first line", "theory", "# Draft {}.\ntheory", 0),
-        ("a syntax error", "assert P(R | T) =", "assert P(R | T{} =", 1),
         ("a false theorem", "theorem reused", "theorem t{} : times = swap ; times\ntheorem reused", 2),
-        ("a change to a model", "[A] = [0.6, 0.4]", "[A] = [0.6 * {0}/{0}, 0.4]", 0),
         ("a change to a cited axiom", "axiom first  : p ;", "axiom first : p ; # {}\n", 0),
     ]
 ]

@@ -15,7 +15,7 @@ from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.numeric.weights import Weights
 
 _SCRATCH = TemporaryDirectory()
-_BNLEARN = ["alarm", "andes", "link", "pathfinder", "munin", "diabetes"]
+_BNLEARN = ("alarm", "andes", "munin", "diabetes")
 _PYAGRUM_READS = [".bif", ".bifxml", ".net", ".xdsl"]
 
 

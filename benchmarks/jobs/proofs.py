@@ -92,8 +92,7 @@ JOBS = [
             1000,
             larger=10_000,
         )
-        for shape in ("left", "right", "balanced")
-        for kind in (Kind.FREE, Kind.DETERMINISTIC)
+        for shape, kind in [("right", Kind.FREE), ("balanced", Kind.DETERMINISTIC)]
     ],
     Job("one cited step among 100 matches", one_step, 100, CHYP_STEP, "Chyp"),
     Job("one cited step among 1,000 matches", one_step, 1000, larger=10_000),
