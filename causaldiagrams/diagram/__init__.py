@@ -1,7 +1,7 @@
 """String diagrams as hypergraphs, and their normal form."""
 
 from causaldiagrams.diagram.conditionals import Conditional, conditionals_in, generators_within, labels_within
-from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, joint_of
+from causaldiagrams.diagram.diagram import Builder, Composite, Diagram, joint_of, only_box
 from causaldiagrams.diagram.labels import (
     BoundVariable,
     Generator,
@@ -14,6 +14,7 @@ from causaldiagrams.diagram.labels import (
     Structure,
     Type,
     dag_of,
+    show_arrow,
     show_type,
 )
 
@@ -37,5 +38,7 @@ __all__ = [
     "generators_within",
     "joint_of",
     "labels_within",
+    "only_box",
+    "show_arrow",
     "show_type",
 ]

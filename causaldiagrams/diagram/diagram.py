@@ -20,7 +20,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.diagram.conditionals import Conditional
 from causaldiagrams.diagram.hypergraph import Hypergraph, HypergraphBuilder
-from causaldiagrams.diagram.labels import Label, StructuralMap, Structure, Type, show_type
+from causaldiagrams.diagram.labels import Label, StructuralMap, Structure, Type, show_arrow, show_type
 from causaldiagrams.diagram.normal_form import normalise
 from causaldiagrams.diagram.printing import show
 
@@ -142,7 +142,7 @@ class Diagram(Hypergraph):
         return show(self)
 
     def __repr__(self) -> str:
-        return f"<Diagram {self} : {show_type(self.dom)} -> {show_type(self.cod)}>"
+        return f"<Diagram {self} : {show_arrow(self.dom, self.cod)}>"
 
 
 def joint_of(label: Conditional) -> Diagram:
@@ -243,3 +243,9 @@ class Composite(Diagram):
                 if not stack:
                     return builder.finish(outputs)
                 stack[-1][2][returns_to : returns_to + len(outputs)] = outputs
+
+
+def only_box(diagram: Diagram) -> Label | None:
+    """The box that `diagram` consists of, if it is no more than that."""
+    is_one_box = diagram.size[0] == 1 and diagram == Diagram.of(diagram.boxes[0])
+    return diagram.boxes[0] if is_one_box else None

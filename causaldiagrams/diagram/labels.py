@@ -129,3 +129,7 @@ def show_type(wires: Type) -> str:
     if len(wires) > 12:
         return " * ".join(wires[:8]) + f" * ... ({len(wires):,} wires)"
     return " * ".join(wires) or "()"
+
+
+def show_arrow(dom: Type, cod: Type) -> str:
+    return f"{show_type(dom)} -> {show_type(cod)}"

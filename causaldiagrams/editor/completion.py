@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import PLAIN_NAME, quote
-from causaldiagrams.diagram import Diagram, Generator, show_type
+from causaldiagrams.diagram import Diagram, Generator, show_arrow
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.editor.cursor import Cursor
 from causaldiagrams.editor.dependencies import namespaces
@@ -82,5 +82,5 @@ def _is_within(cursor: Cursor, dag: str) -> bool:
 
 def _detail(sort: str, meaning: object) -> str:
     if isinstance(meaning, Generator | Diagram):
-        return f"{show_type(meaning.dom)} -> {show_type(meaning.cod)}"
+        return show_arrow(meaning.dom, meaning.cod)
     return meaning.listed_parameters if isinstance(meaning, Definition) else sort

@@ -104,7 +104,7 @@ class Dependencies:
         if isinstance(statement, s.Theorem | s.Use):
             found += [self._inhabitants(scope), self._dags(scope)]  # a proof may need a type not to be empty
             if scope.postulates:  # an error in a theory takes its postulates out of force
-                found += [self._all(objects, Sort.THEORY), _digest(scope.gaps)]
+                found += [self._all(objects, Sort.THEORY), _digest(scope.hiding_errors)]
         elif any(isinstance(scope.term(name), ValueDiagram) for name in names):
             found.append(self._dags(scope))  # the queries of a `let` find their DAG where it is used
         if isinstance(statement, s.Postulate):

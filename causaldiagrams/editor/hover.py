@@ -10,13 +10,13 @@ from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import shortened
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, show_type
+from causaldiagrams.diagram import Diagram, Generator, show_arrow, show_type
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.expected import LocalSort, openings
 from causaldiagrams.elaborate.declared import Declared, Equation
-from causaldiagrams.elaborate.scope import Definition
+from causaldiagrams.elaborate.scope import Definition, dag_behind
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
@@ -118,10 +118,10 @@ def _of_term(cursor: Cursor, token: Token) -> Iterator[Note]:
         text = cursor.located.text[tokens[0].offset : tokens[-1].end]
         with suppress(InputError):  # a list of arguments, or a term whose types only its context tells
             diagram = _read(text, cursor)
-            yield Note(f"{_label(text)} : {_arrow(diagram)}", [diagram])
+            yield Note(f"{_label(text)} : {show_arrow(diagram.dom, diagram.cod)}", [diagram])
             return
     if sides := sides_at(cursor, token):
-        yield Note(_arrow(sides[0]), sides)
+        yield Note(show_arrow(sides[0].dom, sides[0].cod), sides)
 
 
 def _enclosing(cursor: Cursor, token: Token) -> Iterator[Sequence[Token]]:
@@ -187,15 +187,10 @@ def _reader(cursor: Cursor) -> TermReader:
     if isinstance(statement, s.ChangedModel):
         named = statement.name
     if named:
-        meaning = scope.find(named, Sort.DAG, Sort.MODEL)
-        return TermReader(scope, meaning if isinstance(meaning, Dag) else meaning.dag, with_values=True)
+        return TermReader(scope, dag_behind(scope.find(named, Sort.DAG, Sort.MODEL)), with_values=True)
     is_question = isinstance(statement, s.Assertion | s.Evaluate)
     return ModelChoice(None, scope).reader if is_question else TermReader(scope, with_values=True)
 
 
 def _label(text: str) -> str:
     return shortened(summary(text), _LONGEST_TERM)
-
-
-def _arrow(diagram: Diagram) -> str:
-    return f"{show_type(diagram.dom)} -> {show_type(diagram.cod)}"

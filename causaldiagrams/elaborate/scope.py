@@ -143,14 +143,14 @@ class Scope:
         self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
         self.styles = StyleSheet()  # shared with every copy, so a later style reaches an earlier picture
-        self.gaps = 0  # errors that may have hidden an axiom or a postulate
+        self.hiding_errors = 0  # those that may have hidden an axiom or a postulate
         self.wires_read = 0  # towards the limit on a whole file
         self._adopted: set[Scope] = set()
 
     @property
     def may_lack_axioms(self) -> bool:
         """If so, nothing is refuted."""
-        return self.gaps > 0
+        return self.hiding_errors > 0
 
     def namespace(self, space: Space) -> Namespace[Any]:
         spaces: dict[Space, Namespace[Any]] = {
@@ -174,7 +174,7 @@ class Scope:
             else:
                 self.signature.add_support(axiom.name, axiom.support)
 
-    def postulate(self, equation: Equation, in_force: bool = True) -> None:
+    def add_postulate(self, equation: Equation, in_force: bool = True) -> None:
         """One that is not in force proves nothing, but still stands in the way of a refutation."""
         assert equation.postulate
         key = equation.postulate.name
@@ -186,7 +186,7 @@ class Scope:
 
     def declare_object(self, name: Name, sort: Sort, meaning: Object) -> None:
         """The mechanisms of its DAG become generators, unless that DAG is declared already."""
-        dag = meaning if isinstance(meaning, Dag) else meaning.dag
+        dag = dag_behind(meaning)
         known = dag and self.objects.meanings.get(dag.name)
         self.objects.declare(name, sort, meaning)
         if sort is Sort.MODEL:
@@ -222,10 +222,10 @@ class Scope:
             self.models.add(name, model)
         self.assume(other.axioms.values())
         for postulate in other.postulates.values():
-            self.postulate(postulate, in_force=False)  # the signature has those that are
+            self.add_postulate(postulate, in_force=False)  # the signature has those that are
         self.declare_parameters(other.parameters)
         self.styles.adopt(other.styles)
-        self.gaps += other.gaps
+        self.hiding_errors += other.hiding_errors
         self._adopted.add(other)
 
     def wires(self, names: Names) -> Type:
@@ -252,8 +252,7 @@ class Scope:
 
     def dag(self, name: Name) -> Dag:
         """The DAG of that name. A model's name also stands for its DAG."""
-        found = self.find(name, Sort.DAG, Sort.MODEL)
-        dag = found if isinstance(found, Dag) else found.dag
+        dag = dag_behind(self.find(name, Sort.DAG, Sort.MODEL))
         if dag is None:
             raise InputError(f"the model `{name.text}` has no DAG", name.place)
         return dag
@@ -312,7 +311,7 @@ class TheoryBlock:
             if inner.equations.declarations[name].sort is not Sort.REFUTE and equation.support is None
         ]
         has_broken_names = bool(inner.types.broken.own() or inner.terms.broken.own())
-        self.is_broken = has_broken_names or inner.gaps > outer.gaps
+        self.is_broken = has_broken_names or inner.hiding_errors > outer.hiding_errors
 
 
 def inhabited_by(term: NamedTerm) -> set[str]:
@@ -337,7 +336,7 @@ def _object_tags(_: str, found: Object) -> Iterator[Hashable]:
     """The tags of `tagged_dags`, `("mechanism", variable)` for each of its DAG's, and `("model of", dag)`."""
     for dag in dags_among([found]):
         yield from (None, ("DAG", dag.name), *dag.parents)
-    if its_dag := found if isinstance(found, Dag) else found.dag:
+    if its_dag := dag_behind(found):
         yield from (("mechanism", variable) for variable in its_dag.variables)
         if its_dag is not found:
             yield "model of", its_dag
@@ -360,6 +359,11 @@ def tagged_dags(objects: Ledger[Object], tag: str | tuple[str, str] | None) -> I
 
 def say_which(name: str) -> str:
     return f"say which: `in {name}` in a file, `--in {name}` in a command"
+
+
+def dag_behind(found: Object) -> Dag | None:
+    """A DAG itself, or that of a model."""
+    return found if isinstance(found, Dag) else found.dag
 
 
 def dags_among(objects: Iterable[Object]) -> Iterator[Dag]:

@@ -128,7 +128,7 @@ class Elaborator:
             self.scope.namespace(space).mark_broken(
                 [ANY_NAME] if declared.any_name else names_declared(statement)
             )
-        self.scope.gaps += declared.bears_on_refutation
+        self.scope.hiding_errors += declared.bears_on_refutation
 
 
 def _about_equations(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from causaldiagrams.diagram import Diagram, Kind
+from causaldiagrams.diagram import Diagram, Kind, only_box
 from causaldiagrams.diagram.shorthand import Bracketed, Folded, Named, Shorthand, with_parts
 from causaldiagrams.render.panel import Panel, Presentation
 
@@ -14,12 +14,11 @@ def fold(panel: Panel, presentation: Presentation) -> Panel:
         return panel
 
     def replace(shorthand: Shorthand, part: Diagram) -> Diagram | None:
-        only = part.boxes[0] if part.size[0] == 1 else None
         if isinstance(shorthand, Named):
-            is_box_already = only is not None and styles.name_of(only) == shorthand
+            is_box_already = part.size[0] == 1 and styles.name_of(part.boxes[0]) == shorthand
             is_wanted = styles[shorthand.name].folds
         else:
-            is_box_already = only is not None and not shorthand.is_comb and part == Diagram.of(only)
+            is_box_already = not shorthand.is_comb and only_box(part) is not None
             is_wanted = bool(styles[shorthand.dag].folded)
         if is_box_already or not (is_wanted or presentation.folded):
             return None
@@ -39,10 +38,11 @@ def dag_of_comb(diagram: Diagram) -> str | None:
         is_comb = isinstance(shorthand, Bracketed) and shorthand.is_comb
         return Diagram.of(Folded(shorthand, part, Kind.FREE)) if is_comb else None
 
-    box = only_box(with_parts(diagram, replace))
+    box = folded_box(with_parts(diagram, replace))
     return box.shorthand.dag if box and isinstance(box.shorthand, Bracketed) else None
 
 
-def only_box(diagram: Diagram) -> Folded | None:
-    box = diagram.boxes[0] if diagram.size[0] == 1 else None
-    return box if isinstance(box, Folded) and diagram == Diagram.of(box) else None
+def folded_box(diagram: Diagram) -> Folded | None:
+    """The one box to which the whole diagram has been folded, if it has."""
+    box = only_box(diagram)
+    return box if isinstance(box, Folded) else None

@@ -11,7 +11,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.criteria.separators import independencies
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_type
+from causaldiagrams.diagram import Diagram, Generator, Kind, dag_of, show_arrow, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.proofs.premises import Premises
@@ -48,11 +48,11 @@ def headline(entry: Entry) -> str:
     meaning, heading = entry.meaning, entry.heading
     if isinstance(meaning, Generator):
         kind = f"{meaning.kind.name.lower()} " if meaning.kind is not Kind.FREE else ""
-        return f"{kind}gen {quote(entry.name)} : {_arrow(meaning)}"
+        return f"{kind}gen {quote(entry.name)} : {show_arrow(meaning.dom, meaning.cod)}"
     if isinstance(meaning, Equation):
         return f"{heading} : {_show_equation(meaning, entry.scope)}"
     if isinstance(meaning, Diagram):
-        return f"{heading} : {_arrow(meaning)}"
+        return f"{heading} : {show_arrow(meaning.dom, meaning.cod)}"
     if isinstance(meaning, Definition):
         return heading + meaning.listed_parameters
     if isinstance(meaning, Dag):
@@ -131,16 +131,12 @@ def _mechanism(dag: Dag, variable: str) -> str:
     return show_label(dag.mechanism(variable), dag.name)
 
 
-def _arrow(term: Generator | Diagram) -> str:
-    return f"{show_type(term.dom)} -> {show_type(term.cod)}"
-
-
 def _show_equation(equation: Equation | Theorem, scope: Scope) -> str:
     sides = equation.lhs, equation.rhs
     support = None if isinstance(equation, Theorem) else equation.support
     if isinstance(support, Positivity):
         return f"positive({quote(dag_of(min(support.mechanisms)))})" if support.mechanisms else "positive"
     if any(side.size[0] > _MOST_BOXES_SHOWN or side.size[1] > 20 * _MOST_BOXES_SHOWN for side in sides):
-        return f"an equation between diagrams {_arrow(equation.lhs)}"
+        return f"an equation between diagrams {show_arrow(equation.lhs.dom, equation.lhs.cod)}"
     lhs, rhs = (" ".join(Premises(scope).show(side.written).split()) for side in sides)
     return f"{lhs} = {rhs}" if support is None else f"full({lhs})"

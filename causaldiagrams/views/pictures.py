@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
-from causaldiagrams.base.errors import InputError, NotIdentifiable, Place, placed
+from causaldiagrams.base.errors import NOWHERE, InputError, NotIdentifiable, Place, placed
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Conditional, Diagram, Generator
+from causaldiagrams.diagram import Conditional, Diagram, Generator, only_box
 from causaldiagrams.diagram.shorthand import written_as
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.results import Result, Step, Verdict
@@ -21,7 +21,7 @@ from causaldiagrams.kernel.conditioning import product_rule
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag
 from causaldiagrams.render.figure import Figure
-from causaldiagrams.render.folding import dag_of_comb, fold, only_box
+from causaldiagrams.render.folding import dag_of_comb, fold, folded_box
 from causaldiagrams.render.panel import Panel, Presentation
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.views.catalogue import Entry, catalogue, named
@@ -77,11 +77,10 @@ class Illustrator:
         inner = self._within(entry.scope)
         if entry.sort is Sort.LET and isinstance(term := entry.meaning, Diagram) and not self.normal:
             with placed(entry.place):
-                only = term.boxes[0] if term.size[0] == 1 else None
-                if isinstance(only, Conditional) and term == Diagram.of(only):
+                if isinstance(only := only_box(term), Conditional):
                     joint, product = product_rule(only)
                     return inner.equation(joint, product.normal)
-                box = only_box(fold(Panel(term), inner.presentation).diagram)
+                box = folded_box(fold(Panel(term), inner.presentation).diagram)
                 if box and not dag_of_comb(term):
                     return inner.equation(term, written_as(term, None))
         return inner._declared(entry)
@@ -181,11 +180,9 @@ class Illustrator:
     def diagram(self, diagram: Diagram, made: Collection[int] = ()) -> Figure:
         shown = self._shown(diagram)
         if (name := dag_of_comb(shown)) and name in self.scope.objects.meanings:
-            dag, folded = (
-                self.scope.dag(s.Name(name, Place(""))),
-                fold(Panel(shown), self.presentation).diagram,
-            )
-            return diagrams.draw_comb(dag, self.direction, self.presentation, only_box(folded))
+            dag = self.scope.dag(s.Name(name, NOWHERE))
+            folded = fold(Panel(shown), self.presentation).diagram
+            return diagrams.draw_comb(dag, self.direction, self.presentation, folded_box(folded))
         return diagrams.draw_diagram(shown, self.direction, made, self.presentation)
 
     def equation(self, lhs: Diagram, rhs: Diagram, equal: bool = True) -> Figure:

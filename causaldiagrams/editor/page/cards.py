@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -23,6 +23,7 @@ from causaldiagrams.editor.page.pointing import ProofAtCursor, Tries
 from causaldiagrams.editor.page.verdicts import badge
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.results import Result
+from causaldiagrams.elaborate.scope import dag_behind
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.values.questions import valuation
 from causaldiagrams.syntax import tree as s
@@ -100,14 +101,10 @@ class StatementCards:
         if result is not None and result.steps:
             yield from figure(partial(self._illustrator.result, result))
         elif isinstance(statement, s.Assertion) and not isinstance(statement.claim, s.Comparison):
-            yield from figure(partial(Note("", self._dag_asked() or ()).figure, self._illustrator))
+            yield from self._small_picture(self._dag_asked() or ())
         elif isinstance(statement, s.Theorem | s.Refute):
             with suppress(InputError):  # which its check will report
-                yield from figure(
-                    partial(
-                        Note("", sides_at(self._cursor, self._cursor.tokens[0])).figure, self._illustrator
-                    )
-                )
+                yield from self._small_picture(sides_at(self._cursor, self._cursor.tokens[0]))
         else:
             entries = self._declared()
             drawn = [entry for entry in entries if _has_picture(entry)]
@@ -117,6 +114,10 @@ class StatementCards:
             for entry in drawn[:_MOST_DECLARED] if not isinstance(statement, s.Use) else ():
                 if not isinstance(entry.meaning, Equation) or not entry.meaning.result:
                     yield from figure(partial(self._illustrator.entry, entry))
+
+    def _small_picture(self, subject: Dag | Sequence[Diagram]) -> list[Block]:
+        """Nothing, if it is too large for a tooltip."""
+        return self._gallery.figure(partial(Note("", subject).figure, self._illustrator))
 
     def _declared(self) -> list[Entry]:
         earlier = {
@@ -131,7 +132,7 @@ class StatementCards:
         scope, named = self._cursor.scope, reversed(self._cursor.tokens)
         meanings = (scope.objects.meanings.get(token.name) for token in named)
         if found := next(filter(None, meanings), None):
-            return found if isinstance(found, Dag) else found.dag
+            return dag_behind(found)
         dags = list(islice(scope.dags(), 2))
         return dags[0] if len(dags) == 1 else None
 
@@ -175,7 +176,7 @@ class StatementCards:
     def _graph_asked(self) -> list[Card]:
         is_question = isinstance(self._cursor.located.statement, s.Evaluate | s.Identify)
         dag = self._dag_asked() if is_question else None
-        blocks = self._gallery.figure(partial(Note("", dag).figure, self._illustrator)) if dag else []
+        blocks = self._small_picture(dag) if dag else []
         return [Card(title=f"dag {quote(dag.name)}", blocks=blocks)] if dag and blocks else []
 
     def _under_cursor(self) -> Iterator[Card]:
@@ -188,9 +189,7 @@ class StatementCards:
         ):
             return
         for note in notes(self._cursor)[:1]:
-            if " : " in note.text and (
-                blocks := self._gallery.figure(partial(note.figure, self._illustrator))
-            ):
+            if " : " in note.text and (blocks := self._small_picture(note.subject)):
                 yield Card(title=shortened(" ".join(note.text.split()), _LONGEST_TITLE), blocks=blocks)
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.editor.analysis import Analysis, reportable
 from causaldiagrams.editor.completion import completions
 from causaldiagrams.editor.cursor import Cursor
@@ -51,7 +51,7 @@ class PageSession:
             self._read(asked["path"], asked["text"])
             value = getattr(self, asked["method"])(**asked["arguments"])
         except Exception as error:
-            fault = reportable(error, Place(""))
+            fault = reportable(error, NOWHERE)
             return json.dumps({"error": fault.message + (f" ({fault.hint})" if fault.hint else "")})
         return value if isinstance(value, bytes) else json.dumps({"value": value})
 

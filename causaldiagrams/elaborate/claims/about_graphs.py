@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.elaborate.claims.arguments import Test, texts
+from causaldiagrams.elaborate.claims.arguments import Test, require_no_sources, texts
 from causaldiagrams.elaborate.declarations import equation_reader
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.elaborate.values.questions import dag_for, identification
@@ -63,7 +63,7 @@ def instruments(statement: s.Assertion, scope: Scope) -> Test:
 
 def inferential(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.PropertyOfTerm)
-    _require_no_sources(statement.claim, "`inferential`")
+    require_no_sources(statement.claim, "`inferential`")
     diagram = equation_reader(statement.within, scope).diagram(statement.claim.term)
 
     def test() -> Finding:
@@ -85,7 +85,7 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
     if isinstance(term, s.Comb):
         from causaldiagrams.causal.identification.obstacles import comb_obstacle
 
-        _require_no_sources(statement.claim, "a comb")
+        require_no_sources(statement.claim, "a comb")
         dag = scope.dag(term.dag)
         if statement.within and scope.dag(statement.within) is not dag:
             raise InputError(f"this is the comb of another DAG, `{dag.name}`", statement.within.place)
@@ -97,8 +97,3 @@ def identifiable(statement: s.Assertion, scope: Scope) -> Test:
         return Finding(found.identifiable, str(found) if found.identifiable == statement.negated else "")
 
     return test
-
-
-def _require_no_sources(claim: s.PropertyOfTerm, what: str) -> None:
-    if claim.sources:
-        raise InputError(f"{what} takes no `from`", claim.sources[0].place)

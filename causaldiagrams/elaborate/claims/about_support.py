@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from causaldiagrams.base.errors import InputError, placed
+from causaldiagrams.base.errors import placed
 from causaldiagrams.causal.query_diagrams import positivity
-from causaldiagrams.elaborate.claims.arguments import Test, word_and_name
+from causaldiagrams.elaborate.claims.arguments import Test, require_no_sources, word_and_name
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.models.finding import Finding
@@ -14,8 +14,7 @@ from causaldiagrams.syntax import tree as s
 def full(statement: s.Assertion, scope: Scope) -> Test:
     claim = statement.claim
     assert isinstance(claim, s.PropertyOfTerm)
-    if claim.sources:
-        raise InputError("`full` takes no `from`", claim.sources[0].place)
+    require_no_sources(claim, "`full`")
     models = ModelChoice(statement.within, scope)
     diagram = models.reader.diagram(claim.term)
 

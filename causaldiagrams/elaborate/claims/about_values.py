@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.diagram import Diagram, show_type
+from causaldiagrams.diagram import Diagram, show_arrow
 from causaldiagrams.elaborate.claims.arguments import Test, tolerance_of
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.values.model_choice import ModelChoice
@@ -21,7 +21,7 @@ def comparison(statement: s.Assertion, scope: Scope) -> Test:
         raise InputError("both sides are matrices; one must be a term", claim.left.place)
     diagrams = models.reader.equal_sides(terms)
     if claim.operator not in ("=", "!=") and (diagrams[0].dom or diagrams[0].cod):
-        shown = f"{show_type(diagrams[0].dom)} -> {show_type(diagrams[0].cod)}"
+        shown = show_arrow(diagrams[0].dom, diagrams[0].cod)
         raise InputError(f"`{claim.operator}` compares scalars, but this is `{shown}`", terms[0].place)
     in_turn = iter(diagrams)
     sides: list[Diagram | s.Weights] = [

@@ -32,5 +32,10 @@ def word_and_name(statement: s.Assertion) -> tuple[str, s.Name]:
     return word.text, names[0]
 
 
+def require_no_sources(claim: s.PropertyOfTerm, what: str) -> None:
+    if claim.sources:
+        raise InputError(f"{what} takes no `from`", claim.sources[0].place)
+
+
 def texts(names: s.Names) -> list[str]:
     return [name.text for name in names]

@@ -11,7 +11,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import (
     Conditional,
@@ -25,7 +25,7 @@ from causaldiagrams.diagram import (
     labels_within,
 )
 from causaldiagrams.diagram.printing import show
-from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, tagged_dags
+from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, dag_behind, tagged_dags
 from causaldiagrams.elaborate.terms.conditional_terms import without_values
 from causaldiagrams.kernel import Postulate, Support
 from causaldiagrams.prover.almost_sure import term_under
@@ -84,7 +84,7 @@ class Premises:
         for term in map(self._terms.__getitem__, self._terms.tagged(SMALL_LET)):
             with suppress(InputError):  # such a query cannot stand in this statement
                 if isinstance(term, Diagram) and (
-                    formal := without_values(term, Place(""), self._scope, self.dag)
+                    formal := without_values(term, NOWHERE, self._scope, self.dag)
                 ):
                     found += conditionals_in(formal.boxes)
         return found
@@ -116,9 +116,7 @@ class Premises:
         return equations.in_order(found)
 
     def generators(self) -> list[Label]:
-        dags = dict.fromkeys(
-            found if isinstance(found, Dag) else found.dag for found in self._objects.values()
-        )
+        dags = dict.fromkeys(map(dag_behind, self._objects.values()))
         mechanisms = [dag.mechanism(variable) for dag in dags if dag for variable in dag.variables]
         return [*(term for term in self._terms.values() if isinstance(term, Generator)), *mechanisms]
 
@@ -140,7 +138,7 @@ class Premises:
             if isinstance(term := self._terms[name], Generator):
                 yield term
         for found in map(self._objects.__getitem__, self._objects.tagged(("mechanism", wire))):
-            dag = found if isinstance(found, Dag) else found.dag
+            dag = dag_behind(found)
             if dag and dag.mechanism(wire).kind is not Kind.FREE:
                 yield dag.mechanism(wire)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from causaldiagrams.diagram import Composite, Conditional, Diagram
+from causaldiagrams.diagram import Composite, Conditional, Diagram, only_box
 from causaldiagrams.diagram.diagram import Call
 from causaldiagrams.diagram.shorthand import Named, made_as
 from causaldiagrams.elaborate.styles import StyleSheet
@@ -12,7 +12,7 @@ from causaldiagrams.elaborate.terms.partial_diagram import PartialDiagram
 from causaldiagrams.kernel import under
 from causaldiagrams.syntax import tree as s
 
-_MOST_ENDS = 100
+_MOST_ENDS = 100  # of wires; definitions nested deep have more, and would be slow to expand at each level
 _DEEPEST_ARGUMENT = 3
 _MOST_PARTS = 4  # of one argument; a label with more could not be read
 
@@ -39,14 +39,14 @@ def as_named(term: s.Term, arguments: Mapping[str, Named | None], depth: int = 0
 def name_body(body: PartialDiagram, name: Named | None, styles: StyleSheet) -> None:
     """Note that `name` stands for this term, and so for its conditional if it is no more than one."""
     body.written = name
-    if name and len(body.calls) == 1 and isinstance(part := body.calls[0][0], Diagram) and part.size[0] == 1:
-        if part.size[1] > _MOST_ENDS:  # definitions nested deep, which it would be slow to expand at each
-            return
-        _, inputs, first = body.calls[0]
-        is_whole = [*inputs] == body.inputs and body.outputs == [*range(first, first + len(part.cod))]
-        box = part.boxes[0]
-        if is_whole and isinstance(box, Conditional) and part == Diagram.of(box):
-            styles.conditionals.setdefault(box, name)
+    if not name or len(body.calls) != 1:
+        return
+    part, inputs, first = body.calls[0]
+    if not isinstance(part, Diagram) or part.size[1] > _MOST_ENDS:
+        return
+    is_whole = [*inputs] == body.inputs and body.outputs == [*range(first, first + len(part.cod))]
+    if is_whole and isinstance(box := only_box(part), Conditional):
+        styles.conditionals.setdefault(box, name)
 
 
 def side_under(source: Diagram, side: Diagram) -> Diagram:

@@ -51,7 +51,7 @@ class TermReader:
         self.dag = dag
         self.with_values = with_values
         self._arguments: Mapping[str, PartialDiagram] = {}  # of the definition whose body this reads
-        self._spelt: Mapping[str, Named | None] = {}  # how each of those was written
+        self._arguments_as_written: Mapping[str, Named | None] = {}
         self._unfolding = _Unfolding()
 
     def partial(self, term: s.Term) -> PartialDiagram:
@@ -222,11 +222,10 @@ class TermReader:
         limits.require(unfolding.count, limits.UNFOLDINGS, "uses of definitions in one statement")
         unfolding.open.append(name)
         reader = self._within(definition.scope, None, arguments)
-        reader._spelt = dict(
-            zip(arguments, (as_named(each, self._spelt) for each in term.arguments), strict=True)
-        )
+        written = [as_named(each, self._arguments_as_written) for each in term.arguments]
+        reader._arguments_as_written = dict(zip(arguments, written, strict=True))
         body: PartialDiagram = yield reader._read(definition.body)
-        name_body(body, as_named(term, self._spelt), self.scope.styles)
+        name_body(body, as_named(term, self._arguments_as_written), self.scope.styles)
         unfolding.open.pop()
         self.scope.wires_read += len(body.types)
         return body

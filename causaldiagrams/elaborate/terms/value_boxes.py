@@ -116,13 +116,6 @@ def probe_box(probe: s.Probe, scope: Scope) -> ValueBox:
     return ValueBox("probe", (), tuple(wires), Probing(probe.place, loci, declare_loci(probe.loci, scope)))
 
 
-def only_box(diagram: Diagram) -> Label | None:
-    """The box that `diagram` consists of, if it is no more than that."""
-    if len(diagram.boxes) == 1 and diagram == Diagram.of(diagram.boxes[0]):
-        return diagram.boxes[0]
-    return None
-
-
 def boxes_in(diagrams: Sequence[Diagram], in_other_models: bool) -> Iterator[Label]:
     """Each box once, with those inside arithmetic and, if `in_other_models`, inside `(TERM in MODEL)`."""
     pending, seen = list(diagrams), set()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import NOWHERE, InputError
 from causaldiagrams.diagram import Diagram, Generator, conditionals_in
 from causaldiagrams.elaborate.scope import Definition, NamedTerm, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort
@@ -45,7 +45,7 @@ def _instance(general: Diagram, substitution: Substitution) -> Diagram:
 def _formal(term: Generator | Diagram, scope: Scope) -> Diagram:
     if not isinstance(term, ValueDiagram):
         return Diagram.of(term) if isinstance(term, Generator) else term
-    if (formal := without_values(term, Place(""), scope, None)) is None:
+    if (formal := without_values(term, NOWHERE, scope, None)) is None:
         raise Rejected("it has a value only in a model")
     return formal
 

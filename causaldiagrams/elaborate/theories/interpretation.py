@@ -10,7 +10,7 @@ from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag, confounder_name
 from causaldiagrams.causal.named_diagrams import mechanism
-from causaldiagrams.diagram import Diagram, Label, Type, show_type
+from causaldiagrams.diagram import Diagram, Label, Type, show_arrow, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.scope import DependsOnError, Scope
@@ -133,9 +133,7 @@ class Interpretation:
     def _bound(self, label: Label, term: Diagram) -> Diagram:
         dom, cod = self._type_of(label)
         if (term.dom, term.cod) != (dom, cod):
-            raise InputError(
-                f"`{show_label(label)}` would need the type `{show_type(dom)} -> {show_type(cod)}`"
-            )
+            raise InputError(f"`{show_label(label)}` would need the type `{show_arrow(dom, cod)}`")
         return term
 
     def _unlisted(self, what: str, line: str) -> InputError:

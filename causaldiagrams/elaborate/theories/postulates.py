@@ -24,19 +24,19 @@ def declare_postulate(statement: s.Postulate, scope: Scope, theory: tuple[s.Name
         raise InputError(f"a postulate cannot have {unfit[0]}", name.place, unfit[1])
     equation = _postulated(stated, theory[0], block)
     scope.equations.declare(name, Sort.POSTULATE, equation)
-    scope.postulate(equation, in_force=not block.is_broken)
+    scope.add_postulate(equation, in_force=not block.is_broken)
 
 
 def export_postulates(theory: s.Name, block: TheoryBlock, outer: Scope) -> None:
     """Put a theory's postulates in force around it. Its later axioms are now among their hypotheses too."""
-    outer.gaps = block.scope.gaps  # an error in the theory may hide a postulate
+    outer.hiding_errors = block.scope.hiding_errors  # they may hide a postulate too
     # Without all its hypotheses a postulate would say too much, so it is then in force nowhere outside.
     is_whole = not block.is_broken and not _unfit_hypothesis(block)
     for index, equation in enumerate(block.equations):
         if equation.postulate:
             if is_whole:
                 block.equations[index] = _postulated(equation, theory, block)
-            outer.postulate(block.equations[index], in_force=is_whole)
+            outer.add_postulate(block.equations[index], in_force=is_whole)
 
 
 def _unfit_hypothesis(block: TheoryBlock) -> tuple[str, str] | None:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, placed
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.query import Item
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.diagram import Diagram, Label, only_box
 from causaldiagrams.elaborate.terms.value_boxes import (
     Arithmetic,
     Meaning,
@@ -28,7 +28,6 @@ from causaldiagrams.elaborate.terms.value_boxes import (
     TermInModel,
     ValueBox,
     boxes_in,
-    only_box,
 )
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.outcomes import as_quantity

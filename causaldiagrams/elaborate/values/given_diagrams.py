@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import NOWHERE, InputError
-from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_type
+from causaldiagrams.diagram import Builder, Diagram, Generator, Label, Mechanism, show_arrow
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.values.evaluation import evaluate
 from causaldiagrams.elaborate.values.model_choice import ModelChoice
@@ -39,4 +39,4 @@ def _declared(box: Label, scope: Scope) -> Label:
 
 
 def _show(box: Label) -> str:
-    return f"a {box.kind.name.lower()} `{show_type(box.dom)} -> {show_type(box.cod)}`"
+    return f"a {box.kind.name.lower()} `{show_arrow(box.dom, box.cod)}`"

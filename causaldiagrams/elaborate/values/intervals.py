@@ -27,7 +27,7 @@ from causaldiagrams.data.resampling import (
     percentile_interval,
     resamples_for,
 )
-from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of, labels_within
+from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of, labels_within, only_box
 from causaldiagrams.elaborate.terms.value_boxes import (
     Arithmetic,
     Meaning,
@@ -36,7 +36,6 @@ from causaldiagrams.elaborate.terms.value_boxes import (
     TermInModel,
     ValueBox,
     boxes_in,
-    only_box,
 )
 from causaldiagrams.elaborate.values.evaluation import models_used
 from causaldiagrams.models.gauss.gaussian import Gaussian

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, as_wires
+from causaldiagrams.diagram import only_box
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms.term_reader import TermReader
-from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox, only_box
+from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox
 from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.syntax import tree as s
 
