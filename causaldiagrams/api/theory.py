@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from causaldiagrams.models.most_probable import MostProbable
     from causaldiagrams.models.value import Value
     from causaldiagrams.render.figure import Figure
+    from causaldiagrams.views.values import Printable
 
 ARGUMENT = "<argument>"  # the file of a place in text that is passed to a method or a command
 
@@ -133,17 +134,23 @@ class Theory:
             return Result.of(Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved(), scope)
 
     def eval(
-        self, text: str | Diagram, model: Within = None, exact: bool = False, interval: float | None = None
+        self,
+        text: str | Diagram | None = None,
+        model: Within = None,
+        exact: bool = False,
+        interval: float | None = None,
     ) -> Value | Factorisation:
         """The value of a term or a query: a `Table`, or in Gauss a `Gaussian`. A morphism is factorised.
 
         On a sample, `interval=0.95` gives the value `low` and `high`, the ends of a confidence interval.
+        With no `text`, the query is the marked effect.
         """
         from causaldiagrams.elaborate.values.given_diagrams import value_of_diagram
         from causaldiagrams.elaborate.values.questions import valuation
 
         if isinstance(text, Diagram):
             return value_of_diagram(text.core, *self._context(model), exact, interval)
+        text = self.marked_effect(model) if text is None else text
         return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model), interval)(exact)
 
     def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
@@ -271,8 +278,22 @@ class Theory:
             return illustrator.only()
         if isinstance(what, Diagram):
             return illustrator.diagram(what.core)
+        if hasattr(what, "as_json"):
+            raise InputError(
+                f"expected text, not {type(what).__name__}", hint="`chart` draws values and tests"
+            )
         text = self._argument(what)
         return illustrator.named(text) or illustrator.terms(parse_sides(text, ARGUMENT), within)
+
+    def chart(self, found: Printable | DagTest, title: str = "") -> Figure:
+        """The chart of what `eval` or `marginals` gave. For a `test`, the DAG with its failing pairs."""
+        from causaldiagrams.data.significance.dag_test import DagTest
+        from causaldiagrams.render.dags import draw_failing_pairs
+        from causaldiagrams.views.pictures import chart
+
+        if isinstance(found, DagTest):
+            return draw_failing_pairs(found.dag, found.failing_pairs)
+        return chart(found, _text(title))
 
     @progress.stage("converting")
     def converted(self, path: str, name: str | None = None) -> tuple[str, Sequence[str]]:

@@ -27,6 +27,11 @@ def quote_outcome(outcome: str) -> str:
     return outcome if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", outcome) else quote(outcome)
 
 
+def without_backticks(text: str) -> str:
+    """A term as a picture shows it, with each name bare."""
+    return re.sub(r"`(?:[^`]|``)+`", lambda name: unquote(name[0]), text)
+
+
 def unquote(text: str) -> str:
     """The name that `text` spells, with or without backticks."""
     return text[1:-1].replace("``", "`") if text[:1] == "`" == text[1:][-1:] else text

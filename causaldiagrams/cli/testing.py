@@ -37,9 +37,7 @@ def test_dag(
     model = chosen_model(theory, within, **fitting)
     found = theory.test(model, level)
     if output:
-        from causaldiagrams.render.dags import draw_failing_pairs
-
-        save_figure(draw_failing_pairs(found.dag, found.failing_pairs), output, theory)
+        save_figure(theory.chart(found), output, theory)
     for note in theory.notes(model):
         click.echo(note, err=True)
     if as_json:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from causaldiagrams.base.names import without_backticks
 from causaldiagrams.diagram import (
     Conditional,
     Diagram,
@@ -76,7 +77,7 @@ class Captions:
             line = self._given(box.cod, box.dom if self._list_parents else ())
             return joined([name_line(box.dag, self.styles), "[", line, "]"]) if self._name_dags else line
         if "P(" in box.name and self.styles[box.name].label is None:
-            return with_labels(box.name, box.dom + box.cod, self.styles)
+            return with_labels(without_backticks(box.name), box.dom + box.cod, self.styles)
         return name_line(box.name, self.styles)
 
     def wire(self, wire_type: str) -> Line:
@@ -138,5 +139,5 @@ class Captions:
 def _query(box: Conditional) -> str:
     first = next(iter(box.joint.boxes), box)
     if isinstance(first, Mechanism) and (text := show_label(box, first.dag)).startswith("P("):
-        return text.replace("`", "").replace("<->", "↔")
+        return without_backticks(text).replace("<->", "↔")
     return ""

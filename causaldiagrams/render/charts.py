@@ -12,6 +12,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
+from causaldiagrams.base.names import without_backticks
 from causaldiagrams.models.value import Axis, outcomes_at
 from causaldiagrams.render import coarsening, lettering, plots, scales
 from causaldiagrams.render.coarsening import Matrix, outcome_count
@@ -128,7 +129,8 @@ def _on_axis(text: str, axis: Axis) -> str:
 def _finished(title: str, scene: Scene) -> Scene:
     if max(scene.size.real, scene.size.imag) > _LARGEST:
         raise _unreadable("this chart would be too large to read", "draw fewer variables")
-    return stacked([Scene(label(0j, lettering.wrap(title, 70))), scene], 9, 0.5) if title else scene
+    heading = lettering.wrap(without_backticks(title), 70)
+    return stacked([Scene(label(0j, heading)), scene], 9, 0.5) if title else scene
 
 
 def _unreadable(message: str, remedy: str) -> LimitError:

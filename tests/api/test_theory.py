@@ -1,6 +1,7 @@
 """A graph and a table of data, from Python."""
 
 from fractions import Fraction
+from xml.etree.ElementTree import fromstring
 
 import pandas as pd
 import pytest
@@ -72,3 +73,43 @@ def test_what_is_neither_text_nor_such_an_object_is_refused(arguments):
 def test_a_dagitty_file_marks_its_effect(text, tmp_path):
     (tmp_path / "g.dagitty").write_text(text)
     assert cd.load(tmp_path / "g.dagitty").marked_effect() == "P(Y | do(`a b`, c))"
+
+
+def spaced_study(tmp_path):
+    path = tmp_path / "study.dagitty"
+    path.write_text('dag { X [exposure] "got well" [outcome] "age band" -> X -> "got well" <- "age band" }')
+    theory = cd.load(path)
+    return theory, theory.fit(COUNTS.rename(columns={"Z": "age band", "Y": "got well"}), weight="n")
+
+
+def test_eval_takes_the_marked_effect(tmp_path):
+    theory, model = spaced_study(tmp_path)
+    assert theory.eval(model=model, exact=True)["1", "1"] == Fraction(5, 8)
+
+
+def test_an_estimate_is_charted_with_its_intervals(tmp_path):
+    theory, model = spaced_study(tmp_path)
+    value = theory.eval(model=model, interval=0.9)
+    svg = theory.chart(value, "Recovery").svg()
+    assert "90% interval" in svg and "Recovery" in svg and "0.625" in svg
+    with pytest.raises(cd.InputError, match="`chart` draws"):
+        theory.draw(value)
+
+
+def test_a_test_is_charted_with_its_failing_pairs():
+    theory = cd.loads("dag G { Z -> X -> Y }")
+    few, many = (theory.test(theory.fit(COUNTS.assign(n=COUNTS.n * k), weight="n")) for k in (1, 100))
+    assert few.ok and not many.ok
+    assert "dasharray" in theory.chart(many).svg() and "dasharray" not in theory.chart(few).svg()
+
+
+def test_pictures_show_names_without_backticks(tmp_path):
+    theory, model = spaced_study(tmp_path)
+    query = theory.marked_effect()
+    for figure in (
+        theory.draw(query),
+        theory.draw(query, proof=True),
+        theory.chart(theory.eval(query, model), query),
+    ):
+        drawn = "".join("".join(text.itertext()) for text in fromstring(figure.svg()).findall(".//{*}text"))
+        assert "got well" in drawn and "`" not in drawn
