@@ -1,6 +1,6 @@
 """Disjoint sets."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -34,3 +34,12 @@ class UnionFind(Generic[T]):
         for item in items:
             groups.setdefault(self.find(item), []).append(item)
         return list(groups.values())
+
+
+def linked_to(start: Iterable[Hashable], others: Sequence[Iterable[Hashable]]) -> list[int]:
+    """The positions of those `others` that a chain of shared members joins to `start`."""
+    linked = UnionFind[Hashable]()
+    for index, members in enumerate([*others, start]):
+        for member in members:
+            linked.union((member,), index)  # wrapped, so that no member is taken for a position
+    return [index for index in range(len(others)) if linked.find(index) == linked.find(len(others))]

@@ -14,7 +14,7 @@ from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.term_values import value_in
-from causaldiagrams.prover.countermodels.supports import boxes_of
+from causaldiagrams.prover.supports import boxes_of
 
 
 def check_axioms(

@@ -16,6 +16,7 @@ from causaldiagrams.kernel import ExactDiagram, Support, Theorem
 from causaldiagrams.prover.conditionals import cancelled, product
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.steps import by_rules
+from causaldiagrams.prover.supports import diagram_of
 
 _MOST_MARGINALS = 400  # of one source, which has many only if its outputs share a type
 
@@ -41,7 +42,7 @@ def without_source(theorem: Theorem, axiom: str, support: Support, name: str = "
         if lhs is not None and (rhs := term_under(source, theorem.rhs)) is not None:
             return cancelled(axiom, source, lhs, rhs, theorem, name)
     if isinstance(support, ExactDiagram):
-        return _without_marginal(theorem, axiom, full_term(support), name)
+        return _without_marginal(theorem, axiom, diagram_of(support), name)
     return None
 
 
@@ -125,14 +126,9 @@ def almost_sure_goal(lhs: Diagram, rhs: Diagram, axiom: str, source: Diagram) ->
     return AlmostSureGoal(axiom, source, reordering >> lhs, reordering >> rhs)
 
 
-def full_term(support: ExactDiagram) -> Diagram:
-    """The `p` of `full(p)`."""
-    return kernel.Substitution({}, {}).apply(support)
-
-
 def _sources(side: Diagram, support: Support) -> Iterator[Diagram]:
     if isinstance(support, ExactDiagram):
-        yield full_term(support)
+        yield diagram_of(support)
         return
     for count in range(len(side.cod), 0, -1):
         drawn = side.outputs[:count]

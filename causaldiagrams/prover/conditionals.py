@@ -12,6 +12,7 @@ from causaldiagrams.kernel import ExactDiagram, FullSupport, Rejected, Substitut
 from causaldiagrams.prover.laws import equate, restate
 from causaldiagrams.prover.links import InContext
 from causaldiagrams.prover.rewrite_rules import rules_of
+from causaldiagrams.prover.supports import diagram_of
 
 CONDITIONALS = "conditionals"
 
@@ -106,7 +107,7 @@ def _restating(
     for new in sorted(postulates, key=lambda each: each != old):
         with suppress(Rejected):
             pairs = kernel.counterparts(old, new, substitution)
-            return new, [_by_laws(moved, Substitution({}, {}).apply(stated)) for moved, stated in pairs]
+            return new, [_by_laws(moved, diagram_of(stated)) for moved, stated in pairs]
     raise Rejected(f"it rests on the postulate `{old.name}`, and the same is not assumed here")
 
 

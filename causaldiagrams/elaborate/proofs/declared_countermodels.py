@@ -13,7 +13,7 @@ from causaldiagrams.kernel import Support
 from causaldiagrams.prover.countermodels.evaluator import Sides, Sizes, count_outcomes
 from causaldiagrams.prover.countermodels.model_text import in_words
 from causaldiagrams.prover.countermodels.problem import leaves_room_for
-from causaldiagrams.prover.countermodels.supports import boxes_of
+from causaldiagrams.prover.supports import boxes_of
 
 if TYPE_CHECKING:
     from causaldiagrams.models.finite import FiniteModel

@@ -9,8 +9,9 @@ from causaldiagrams.diagram import Conditional, Diagram, dag_of
 from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.kernel import Positivity, Theorem
 from causaldiagrams.prover import steps
-from causaldiagrams.prover.almost_sure import almost_sure_goal, full_term
+from causaldiagrams.prover.almost_sure import almost_sure_goal
 from causaldiagrams.prover.rewrite_rules import Citation
+from causaldiagrams.prover.supports import diagram_of
 
 
 def search_almost_surely(
@@ -34,7 +35,7 @@ def _sources(lhs: Diagram, rhs: Diagram, premises: Premises) -> Iterator[tuple[s
     settings = dict.fromkeys([frozenset[str](), *[frozenset(box.joint.dom) for box in conditionals]])
     for axiom, support in premises.supports.items():
         if not isinstance(support, Positivity):
-            yield axiom, full_term(support)
+            yield axiom, diagram_of(support)
         elif support.mechanisms and (dag := premises.dag_named(dag_of(min(support.mechanisms)))):
             inputs = [wire for wire in dict.fromkeys(lhs.dom) if wire in support.observed]
             for done in settings:

@@ -13,7 +13,7 @@ from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.term_values import fixed_output, value_in
 from causaldiagrams.models.value import Value, show_position
-from causaldiagrams.prover.countermodels.supports import observed_joint, supported_term
+from causaldiagrams.prover.supports import diagram_of, observed_joint
 
 
 def full(value: Value, model: Model | None) -> Finding:
@@ -41,7 +41,7 @@ def full(value: Value, model: Model | None) -> Finding:
 def has_support(model: Model, support: Support) -> Finding:
     """In a finite or Gaussian model, every `[S || W]` has full support if the observed joint has."""
     if not isinstance(support, Positivity):
-        return full(value_in(model, supported_term(support), exact=True), model)
+        return full(value_in(model, diagram_of(support), exact=True), model)
     # The joint may be too large, and the tables often tell.
     finding = _from_tables(model, support) if isinstance(model, FiniteModel) else None
     return full(model.evaluate(observed_joint(support), exact=True), model) if finding is None else finding

@@ -1,5 +1,6 @@
 """Knuth-Bendix completion on the diagrams themselves, for equations that neither copy nor discard.
 
+See Knuth and Bendix, "Simple word problems in universal algebras"; `gluing` gives the critical pairs.
 It finds the lemmas behind proofs that pass through much larger diagrams, such as those about antipodes.
 Its order is only a heuristic, so running out of consequences shows nothing.
 """
@@ -15,10 +16,10 @@ from typing import NamedTuple, TypeAlias
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel import assume
-from causaldiagrams.prover.auto.completion import EXPECTED_SHRINKAGE, size_score
 from causaldiagrams.prover.auto.gluing import contexts, gluings, is_linear
 from causaldiagrams.prover.auto.lemmas import Lemma, LemmaStep
 from causaldiagrams.prover.auto.paths import Search
+from causaldiagrams.prover.auto.term_completion import EXPECTED_SHRINKAGE, size_score
 from causaldiagrams.prover.links import filled
 from causaldiagrams.prover.matching import Host
 from causaldiagrams.prover.rewrite_rules import Rule, Side
@@ -199,7 +200,7 @@ class _Completion:
                 self.budget.spend(3 + 2 * new.size * old.size)
                 for common in gluings(new.rule.old, old.rule.old):
                     size = new.size + old.size - len(common)
-                    score = size_score(size + new.rule.growth, size + old.rule.growth)
+                    score: float = size_score(size + new.rule.growth, size + old.rule.growth)
                     if not (new.oriented and old.oriented):
                         score *= _UNORIENTED
                     self.enqueue(

@@ -15,8 +15,8 @@ from causaldiagrams.diagram import Label, Type
 DEEPEST = 128
 LARGEST = 2_000
 EVERY_VARIABLE = -1  # as a bit set
-FIELD = LARGEST.bit_length() + 2  # bits, for how often one variable occurs in two terms, and a spare
-FIELD_MASK = (1 << FIELD) - 1
+COUNT_BITS = LARGEST.bit_length() + 2  # for how often a variable occurs in two terms, and a spare bit
+COUNT_MASK = (1 << COUNT_BITS) - 1
 
 Path: TypeAlias = tuple[int, ...]  # which argument to enter, from the root down
 Bindings: TypeAlias = dict["Term", "Term"]
@@ -81,11 +81,11 @@ def variable(index: int) -> Term:
 
 
 class Occurrences(dict[Term, int]):
-    """For each term, how often each variable occurs in it, as the fields of one number."""
+    """For each term, how often each variable occurs in it, as one number with `COUNT_BITS` for each."""
 
     def __missing__(self, term: Term) -> int:
         if term.symbol is VARIABLE:
-            self[term] = 1 << FIELD * (term.variables.bit_length() - 1)
+            self[term] = 1 << COUNT_BITS * (term.variables.bit_length() - 1)
         else:
             self[term] = sum([self[argument] for argument in term.arguments])
         return self[term]
@@ -170,7 +170,7 @@ def match(pattern: Term, term: Term, bindings: Bindings) -> bool:
 def unify(first: Term, second: Term) -> tuple[Bindings, int] | None:
     """The most general bindings that make two terms of one symbol the same, and the bit set of those bound.
 
-    GivenOutput the choice, it binds the variables of `first`.
+    Given the choice, it binds the variables of `first`.
     """
     bindings: Bindings = {}
     bound = used = 0  # `used` has the variables in the bindings' values

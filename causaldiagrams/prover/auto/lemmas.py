@@ -24,7 +24,7 @@ class LemmaStep(NamedTuple):
 
 
 class Lemma:
-    """The proof of a lemma. `length` counts the uses of given equations that this stands for."""
+    """A proof whose steps may cite other lemmas. `length` is the number of its steps once unfolded."""
 
     def __init__(self, steps: Sequence[LemmaStep]) -> None:
         self.steps = steps

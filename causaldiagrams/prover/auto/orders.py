@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.prover.auto.first_order import FIELD, VARIABLE, Occurrences, Symbol, Term, subterms
+from causaldiagrams.prover.auto.first_order import COUNT_BITS, VARIABLE, Occurrences, Symbol, Term, subterms
 
 
 def precedence(symbols: Sequence[Symbol], equations: Iterable[tuple[Term, Term]]) -> dict[Symbol, int]:
@@ -53,7 +53,7 @@ class KnuthBendixOrder:
 
 @cache
 def _top_bits(fields: int) -> int:
-    return sum(1 << FIELD * field - 1 for field in range(1, fields + 1))
+    return sum(1 << COUNT_BITS * field - 1 for field in range(1, fields + 1))
 
 
 class PathOrder:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.base.union_find import linked_to
 from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.kernel import Theorem, chain
 from causaldiagrams.prover.auto.diagram_completion import complete_diagrams
@@ -67,11 +67,8 @@ def find_proof(
 
 def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> list[Theorem]:
     """The equations that a chain of shared generators joins to the goal. The others seldom help."""
-    linked = UnionFind[Label | int]()
-    for index, sides in enumerate([(source, target), *[(known.lhs, known.rhs) for known in equations]]):
-        for label in {label for side in sides for label in side.boxes}:
-            linked.union(label, index)
-    return [known for index, known in enumerate(equations, 1) if linked.find(index) == linked.find(0)]
+    labels = [{*known.lhs.boxes, *known.rhs.boxes} for known in equations]
+    return [equations[index] for index in linked_to({*source.boxes, *target.boxes}, labels)]
 
 
 def _prove(
@@ -81,7 +78,7 @@ def _prove(
     rules = [rules_of(known) for known in equations]
     weighting = Weighting(start, end, rules)
     sides = [(known.lhs.normal, known.rhs.normal) for known in equations]
-    # Each search has a share of the work if all the equations are between terms, and another if not.
+    # Each search, with its share of the work if all the equations are between terms, and its share if not.
     searches: list[tuple[Callable[[Budget], Search], int, int]] = [
         (partial(explore, start, end, Guide, weighting), 2, 8),
         (partial(explore, start, end, Downhill, weighting), 1, 3),
@@ -92,8 +89,8 @@ def _prove(
         (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 10),
     ]
     are_terms = len(algebraic(sides)) == len(sides)
-    shares = [(search, share) for search, *both in searches if (share := both[not are_terms])]
-    for found in _in_turns(shares, budget, stage):
+    shares = [(search, if_terms if are_terms else if_not) for search, if_terms, if_not in searches]
+    for found in _in_turns([(search, share) for search, share in shares if share], budget, stage):
         if isinstance(found, Lemma) and found.length > _LONGEST_SHOWN:
             proof = _by_lemmas(source, target, found, equations)
         else:

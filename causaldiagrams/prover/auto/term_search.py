@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram, Type
-from causaldiagrams.prover.auto.completion import Scoring, TermCompletion
 from causaldiagrams.prover.auto.facts import Fact, GivenOutput, TermStep
 from causaldiagrams.prover.auto.first_order import (
     Bindings,
@@ -26,6 +25,7 @@ from causaldiagrams.prover.auto.first_order import (
 from causaldiagrams.prover.auto.lemmas import Lemma, LemmaStep
 from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder, precedence
 from causaldiagrams.prover.auto.paths import Search
+from causaldiagrams.prover.auto.term_completion import Scoring, TermCompletion
 from causaldiagrams.prover.auto.translation import (
     Translation,
     Untranslatable,

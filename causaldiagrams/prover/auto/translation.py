@@ -166,6 +166,5 @@ def _built(term: Term, builder: Builder, wires: dict[Term, int]) -> int:
     symbol = term.symbol
     if symbol.generator is None:
         return _built(symbol.meaning, builder, wires) if symbol.meaning else wires[term]
-    return builder.add(symbol.generator, [_built(inner, builder, wires) for inner in term.arguments])[
-        symbol.port
-    ]
+    inputs = [_built(inner, builder, wires) for inner in term.arguments]
+    return builder.add(symbol.generator, inputs)[symbol.port]

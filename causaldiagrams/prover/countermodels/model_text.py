@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 from causaldiagrams.base.names import quote
 from causaldiagrams.diagram import Label
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.prover.countermodels.evaluator import Sizes, Table, Tables, all_outcomes, are_relations
 
+Column = TypeVar("Column", bound=tuple[int | str, ...])  # outcomes, by position or by name
+Weight = TypeVar("Weight")
+
 _LINE_WIDTH = 96
 
 
 def in_words(
     inputs: Sequence[object],
-    left: Mapping[Any, object],
-    right: Mapping[Any, object],
-    show_weight: Callable[[Any], str] = str,
+    left: Mapping[Column, Weight],
+    right: Mapping[Column, Weight],
+    show_weight: Callable[[Weight], str] = str,
     in_rel: bool = False,
 ) -> str:
     """How two rows differ. Each gives the weights, other than 0, of tuples of outcomes."""

@@ -30,7 +30,7 @@ class _Quotient(dict[Outcomes, Row]):
         raise UndefinedRow
 
 
-class Valuation:
+class ConditionalEvaluator:
     """Evaluates diagrams that hold conditionals, in one set of tables after another."""
 
     def __init__(self, budget: Budget) -> None:

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.base.union_find import linked_to
 from causaldiagrams.diagram import Conditional, Diagram, Label, OutcomeState, generators_within, labels_within
 from causaldiagrams.kernel import Support
 from causaldiagrams.prover.countermodels.evaluator import (
@@ -37,9 +37,9 @@ from causaldiagrams.prover.countermodels.functions import function_tables
 from causaldiagrams.prover.countermodels.matrices import small_matrices
 from causaldiagrams.prover.countermodels.model_text import in_words
 from causaldiagrams.prover.countermodels.problem import Subproblem, definition_in
-from causaldiagrams.prover.countermodels.quotients import UndefinedRow, Valuation
+from causaldiagrams.prover.countermodels.quotients import ConditionalEvaluator, UndefinedRow
 from causaldiagrams.prover.countermodels.sampling import random_table, varied_table
-from causaldiagrams.prover.countermodels.supports import boxes_of, sufficient_terms
+from causaldiagrams.prover.supports import boxes_of, sufficient_terms
 
 _REPAIRS = 30  # before starting again
 _SOLUTIONS = 20  # of the axioms that have no conditionals, kept to start from
@@ -67,7 +67,12 @@ class _Requirement(NamedTuple):
         return list(dict.fromkeys([*boundary, *(wire for box in self.labels for wire in box.dom + box.cod)]))
 
     @property
+    def parts(self) -> list[Label | str]:
+        return [*self.types, *self.labels]
+
+    @property
     def is_plain(self) -> bool:
+        """Whether it is an equation with no conditional and no named outcome."""
         return len(self.diagrams) == 2 and len(self.generators) == len(self.labels)
 
 
@@ -93,13 +98,10 @@ def _linked(goal: _Requirement, required: Sequence[_Requirement]) -> list[_Requi
 
     One with no generators is kept, since every model is checked against it.
     """
-    linked = UnionFind[Label | str | int]()
-    for index, requirement in enumerate([goal, *required]):
-        for shared in list[Label | str]([*requirement.types, *requirement.labels]):
-            linked.union(shared, index)
-        if not requirement.generators:
-            linked.union(0, index)
-    return [each for index, each in enumerate(required, 1) if linked.find(index) == linked.find(0)]
+    kept = [goal, *(each for each in required if not each.generators)]
+    start = [part for each in kept for part in each.parts]
+    linked = set(linked_to(start, [each.parts for each in required]))
+    return [each for index, each in enumerate(required) if index in linked or not each.generators]
 
 
 class _Search:
@@ -115,7 +117,7 @@ class _Search:
             if isinstance(label, OutcomeState):
                 self.outcomes[label.cod[0]].append(label)
         self.plain = Subproblem([Sides(*each.diagrams) for each in required if each.is_plain])
-        self.valuation, self.random = Valuation(Budget(budget.left)), Random(0)
+        self.evaluator, self.random = ConditionalEvaluator(Budget(budget.left)), Random(0)
 
     def run(self) -> Countermodel | None:
         work = self.budget.left
@@ -188,7 +190,7 @@ class _Search:
             definition = definition_in(Sides(*broken.diagrams))
             if definition and definition[0] in broken.generators:
                 with suppress(UndefinedRow):
-                    tables[definition[0]] = self.valuation.table(definition[1], sizes, tables, budget)
+                    tables[definition[0]] = self.evaluator.table(definition[1], sizes, tables, budget)
                     return definition[0]
         label = self.random.choice(broken.generators)
         tables[label] = varied_table(label, sizes, self.random, budget)
@@ -197,7 +199,7 @@ class _Search:
     def _is_met(self, requirement: _Requirement, sizes: Sizes, tables: Tables, budget: Budget) -> bool:
         try:
             values = [
-                self.valuation.table(diagram, sizes, tables, budget) for diagram in requirement.diagrams
+                self.evaluator.table(diagram, sizes, tables, budget) for diagram in requirement.diagrams
             ]
         except UndefinedRow:
             return False
@@ -213,10 +215,10 @@ class _Search:
 
         proviso = ""
         try:
-            left, right = (self.valuation.table(side, sizes, tables, budget) for side in self.goal.diagrams)
+            left, right = (self.evaluator.table(side, sizes, tables, budget) for side in self.goal.diagrams)
         except UndefinedRow:
             left, right = (
-                self.valuation.table(side, sizes, tables, budget, choices) for side in self.goal.diagrams
+                self.evaluator.table(side, sizes, tables, budget, choices) for side in self.goal.diagrams
             )
             proviso = _CHOSEN
         inputs = next((inputs for inputs in left if left[inputs] != right[inputs]), None)

@@ -1,4 +1,4 @@
-"""The diagrams to which an axiom of full support speaks, in a finite model."""
+"""The boxes and diagrams that an axiom of full support is about."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ def boxes_of(support: Support) -> list[Label]:
     return list(support.boxes) if isinstance(support, ExactDiagram) else sorted(support.mechanisms)
 
 
-def supported_term(shape: ExactDiagram) -> Diagram:
+def diagram_of(shape: ExactDiagram) -> Diagram:
+    """The diagram that the kernel has recorded, such as the `p` of `full(p)`."""
     return Substitution({}, {}).apply(shape)
 
 
@@ -26,9 +27,9 @@ def observed_joint(positivity: Positivity) -> Diagram:
 
 
 def sufficient_terms(support: Support) -> list[Diagram]:
-    """The axiom holds if these have full support. Single tables are far smaller than a joint distribution."""
+    """In a finite model, the axiom holds if these have full support. One table each, where that will do."""
     if isinstance(support, ExactDiagram):
-        return [supported_term(support)]
+        return [diagram_of(support)]
     observed = [label for label in sorted(support.mechanisms) if label.name in support.observed]
     if any(label.kind is Kind.DETERMINISTIC for label in observed):
         return [observed_joint(support)]

@@ -16,8 +16,8 @@ from typing import NamedTuple
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.prover.auto.facts import Fact, TermRule, TermStep, backwards
 from causaldiagrams.prover.auto.first_order import (
-    FIELD,
-    FIELD_MASK,
+    COUNT_BITS,
+    COUNT_MASK,
     Bindings,
     Occurrences,
     Symbol,
@@ -223,9 +223,9 @@ class TermCompletion:
         in_after = occurrences[outer.rhs]
         for name, value in bindings.items():
             if value.arguments:
-                shift = FIELD * (name.variables.bit_length() - 1)
-                before += (value.size - 1) * (in_before >> shift & FIELD_MASK)
-                after += (value.size - 1) * (in_after >> shift & FIELD_MASK)
+                shift = COUNT_BITS * (name.variables.bit_length() - 1)
+                before += (value.size - 1) * (in_before >> shift & COUNT_MASK)
+                after += (value.size - 1) * (in_after >> shift & COUNT_MASK)
         self._enqueue(
             EXPECTED_SHRINKAGE * size_score(before, after),
             (outer.lhs.variables | lhs.variables) & ~bound,
