@@ -125,7 +125,7 @@ class TableBuilder:
     def drawn_once(self, part: Subtable) -> Subtable:
         """The same part, with no chance left in it, so that its uses agree."""
         if _is_function(part.rows):
-            return self._boxed(part) if len(part.rows) > _RANDOM_ROWS else part
+            return self.boxed(part) if len(part.rows) > _RANDOM_ROWS else part
         return self._read_from_box(part, part.values())
 
     def pruned(self, part: Subtable) -> Subtable:
@@ -165,7 +165,7 @@ class TableBuilder:
         for index in sorted(range(len(parts)), key=lambda index: -len(operands[index].rows)):
             if self._count(_wires(parts)) <= max(_MERGED_ROWS, *(len(part.rows) for part in parts)):
                 break
-            parts[index] = self._boxed(parts[index])
+            parts[index] = self.boxed(parts[index])
         wires = _wires(parts)
         limits.require(self._count(wires), limits.EXACT_CELLS, "rows for one operator of an expression")
         return wires, [self._spread(part, wires) for part in parts]
@@ -183,7 +183,7 @@ class TableBuilder:
             )
         return list(map(part.rows.__getitem__, rows.tolist()))
 
-    def _boxed(self, part: Subtable) -> Subtable:
+    def boxed(self, part: Subtable) -> Subtable:
         """The same part, read from the output of a new box if that leaves it fewer rows."""
         values = part.values()
         if len(values) == 1:

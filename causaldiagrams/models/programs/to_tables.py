@@ -19,6 +19,7 @@ from causaldiagrams.base.wording import listed
 from causaldiagrams.models.outcomes import UNLISTED, as_quantity, meaning
 from causaldiagrams.models.programs import draws
 from causaldiagrams.models.programs import expression as e
+from causaldiagrams.models.programs.long_sums import long_sum
 from causaldiagrams.models.programs.small_tables import (
     Chances,
     Subtable,
@@ -130,6 +131,8 @@ class Tabulation:
                 self._shared[id(expression)] = self.tables.drawn_once(part)
             return self._shared[id(expression)]
         if isinstance(expression, e.Calculation):
+            if expression.operator in ("+", "-"):
+                return (yield from self._sum(expression))
             sign, left, right, place = expression
             return self._operation(sign, (yield self._number(left)), (yield self._number(right)), place)
 
@@ -139,6 +142,23 @@ class Tabulation:
 
         ends = (yield self._number(expression.low)), (yield self._number(expression.high))
         return self._applied(evenly, ends, expression.place)
+
+    def _sum(self, first: e.Expression) -> Recursive[Subtable]:
+        """A whole run of `+` and `-` at once."""
+        steps = []
+        while isinstance(first, e.Calculation) and first.operator in ("+", "-"):
+            steps.append(first)
+            first = first.left
+        steps.reverse()
+        total: Subtable = yield self._number(first)
+        terms = []
+        for step in steps:
+            terms.append((-1 if step.operator == "-" else 1, (yield self._number(step.right))))
+        if in_digits := long_sum([(1, total), *terms], self._open, self.tables):
+            return in_digits
+        for step, (_, term) in zip(steps, terms, strict=True):
+            total = self._operation(step.operator, total, term, step.place)
+        return total
 
     def _number(self, expression: e.Expression) -> Recursive[Subtable]:
         """An operand that must be a number, so that a word there is a slip."""

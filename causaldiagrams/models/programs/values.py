@@ -102,6 +102,13 @@ def quantity(datum: Datum, user: str) -> Scalar:
     return number
 
 
+def as_fraction(datum: Datum) -> Fraction | None:
+    """None for a word, or for a formula in the parameters."""
+    if isinstance(datum, str):
+        return as_quantity(datum)
+    return None if isinstance(datum, RationalFunction) else Fraction(datum)
+
+
 def known_quantity(datum: Datum, user: str) -> Fraction:
     if isinstance(number := quantity(datum, user), RationalFunction):
         raise InputError(f"`{user}` needs a known number, and `{show(number)}` depends on a parameter")

@@ -10,6 +10,7 @@ import pytest
 
 from causaldiagrams import loads
 from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.models.programs import long_sums
 from tests.support import seeds
 
 PARENTS = {"A": (0, 1), "B": (-1, 0, 2), "C": (1, 2, 3), "D": (0, 3), "F": (2, 1)}
@@ -160,6 +161,32 @@ def test_a_sum_of_200_parents_is_binomial():
     ).model()
     assert model.query("Y", mean=True).scalar == pytest.approx(50)
     assert model.query({"X7": True}, {"Y": 30}).scalar == pytest.approx(30 / 200)
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_long_sum_in_digits_is_the_convolution_of_its_terms(seed, monkeypatch):
+    monkeypatch.setattr(long_sums, "_FEW_TERMS", 3)
+    monkeypatch.setattr(long_sums, "_FEW_CELLS", 0)
+    rng, names = random.Random(seed), [f"X{at}" for at in range(6)]
+    forms = {
+        "+ {}": lambda x, _: x,
+        "- 2 * {}": lambda x, _: -2 * x,
+        "+ {} * flip() / 2": lambda x, b: x * b / 2,
+    }
+    terms = [(name, rng.choice(list(forms))) for name in [*names, names[0]]]
+    model = loads(
+        f"dag G {{ {{{', '.join(names)}}} -> Y }}  model M of G {{"
+        + "  ".join(f"[{name}] = uniform(-1, 3)" for name in names)
+        + f"[Y | {', '.join(names)}] = 7 {' '.join(form.format(name) for name, form in terms)} }}"
+    ).model()
+    expected = Counter()
+    for values in product((-1, 3), repeat=6):
+        for coins in product((0, 1), repeat=7):
+            of = dict(zip(names, values, strict=True))
+            total = sum(forms[form](of[name], coin) for (name, form), coin in zip(terms, coins, strict=True))
+            expected[7 + total] += 2**-13
+    assert list(map(float, model.outcomes["Y"])) == sorted(expected)
+    assert model.query("Y").array.tolist() == pytest.approx([expected[total] for total in sorted(expected)])
 
 
 @pytest.mark.parametrize(
