@@ -33,7 +33,7 @@ def mismatches(page):
                 stream.write(text)
         elif language == "console":
             for session in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
-                command, _, shown = session.partition("\n")
+                command, _, shown = session.replace("\\\n", "").partition("\n")
                 if not doctest.OutputChecker().check_output(shown, printed := output_of(command), FLAGS):
                     messages.append(f"$ {command}\n{printed}")
         elif language == "pycon":
