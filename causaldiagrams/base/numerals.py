@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
+_SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,2})?", re.ASCII)
+
+
+def are_short_decimals(texts: Iterable[str]) -> bool:
+    """Whether `float` reads each with no overflow or underflow, which is far quicker than `as_number`."""
+    return all(map(_SHORT_DECIMAL.fullmatch, texts))
 
 
 def as_number(text: str) -> Fraction | None:

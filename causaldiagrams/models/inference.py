@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.base.numerals import are_short_decimals
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, require_one_mean, show_item
 from causaldiagrams.diagram import Label
@@ -41,12 +42,10 @@ def impossible(model: Model, conditions: Sequence[Item]) -> ImpossibleEvidence:
     )
 
 
-def mean(distribution: Table) -> Table:
-    """The mean of each row of a table with one output. That of an event is its probability."""
-    if not distribution.outputs:
-        return distribution
-    require_one_mean(len(distribution.outputs))
-    ((name, outcomes),) = distribution.outputs
+def _quantities(name: str, outcomes: Sequence[str]) -> Weights:
+    """A column of the numbers that the outcomes stand for."""
+    if are_short_decimals(outcomes):
+        return Weights.from_digits(outcomes, len(outcomes), 1)
     quantities = []
     for outcome in outcomes:
         if (quantity := as_quantity(outcome)) is None:
@@ -55,10 +54,19 @@ def mean(distribution: Table) -> Table:
                 hint=f"ask for `P({name} = {outcome})`",
             )
         quantities.append(quantity)
+    return Weights.of(quantities, len(outcomes), 1)
+
+
+def mean(distribution: Table) -> Table:
+    """The mean of each row of a table with one output. That of an event is its probability."""
+    if not distribution.outputs:
+        return distribution
+    require_one_mean(len(distribution.outputs))
+    ((name, outcomes),) = distribution.outputs
     rows, columns = distribution.weights.shape
     factors = [
         Factor(("row", "outcome"), distribution.weights),
-        Factor(("outcome",), Weights.of(quantities, columns, 1)),
+        Factor(("outcome",), _quantities(name, outcomes)),
     ]
     weights = contract(factors, {"row": rows, "outcome": columns}, ["row"], [], distribution.exact)
     weights = weights.except_for(distribution.weights.undefined_rows())

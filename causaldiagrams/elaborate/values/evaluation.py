@@ -15,6 +15,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, placed
+from causaldiagrams.base.numerals import are_short_decimals
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.query import Item
 from causaldiagrams.diagram import Diagram, Label, only_box
@@ -207,6 +208,8 @@ def _cancellation(signed: Value, unsigned: Value) -> float:
 
 def _loss_of_mean(means: Table, target: Item, model: Model) -> float:
     outcomes = model.outcomes.get(target.variable.name, ()) if target.outcomes is None else ()
+    if outcomes and are_short_decimals(outcomes):
+        outcomes = min(outcomes, key=float), max(outcomes, key=float)
     quantities = [as_quantity(outcome) or Fraction(0) for outcome in outcomes]
     if min(quantities, default=0) >= 0:
         return 1
