@@ -17,9 +17,12 @@ _LONGEST_ARGUMENT = 40
 _LONGEST_CONDITIONAL = 100_000  # characters; the text of nested conditionals can double at each depth
 
 
-def show(diagram: Hypergraph, implicit_dag: str = "") -> str:
-    """In layers or with named wires, whichever is shorter. Mechanisms of `implicit_dag` go unqualified."""
-    labels = _names_of(set(diagram.boxes), implicit_dag)
+def show(diagram: Hypergraph, implicit_dag: str = "", lets: Mapping[Label, str] | None = None) -> str:
+    """In layers or with named wires, whichever is shorter. Mechanisms of `implicit_dag` go unqualified.
+
+    `lets` has a name for some conditionals, which are otherwise written out.
+    """
+    labels = _names_of(set(diagram.boxes), implicit_dag, lets)
     if any(isinstance(label, OutcomeState) for label in labels):
         diagram = _with_outcomes_in_queries(diagram, labels, implicit_dag)
     names = [labels[label] for label in diagram.boxes]
@@ -41,7 +44,9 @@ def show_label(label: Label, implicit_dag: str = "") -> str:
     return f"{'' if label.dag == implicit_dag else quote(label.dag)}[{quote(label.name)}{parents}]"
 
 
-def _names_of(labels: Collection[Label], implicit_dag: str) -> dict[Label, str]:
+def _names_of(
+    labels: Collection[Label], implicit_dag: str, lets: Mapping[Label, str] | None = None
+) -> dict[Label, str]:
     """Inner conditionals are written first, so nothing recurses."""
     names: dict[Label, str] = {}
 
@@ -51,6 +56,8 @@ def _names_of(labels: Collection[Label], implicit_dag: str) -> dict[Label, str]:
     for label in conditionals_in(labels):
         if _is_query(label, implicit_dag):
             names[label] = _query(label, {})
+        elif lets and label in lets:
+            names[label] = quote(lets[label])
         else:
             text = _with_named_wires(label.joint, [*map(name, label.joint.boxes)], label.given)
             is_short = len(text) <= _LONGEST_CONDITIONAL

@@ -74,7 +74,7 @@ def _in_full(entry: Entry) -> Iterator[str]:
     elif isinstance(meaning, Dag):
         yield from _structure(meaning)
     elif isinstance(meaning, Diagram) and not isinstance(meaning, ValueDiagram):
-        yield Premises(entry.scope).show_briefly(meaning, "= ")
+        yield Premises(entry.scope).show_briefly(meaning, "= ", with_lets=False)
     elif entry.sort is Sort.VARIABLE:
         dags = entry.scope.dags(entry.short_name)
         yield from (f"  {quote(dag.name)}{_mechanism(dag, entry.short_name)}" for dag in dags)

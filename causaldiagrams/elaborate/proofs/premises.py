@@ -149,15 +149,25 @@ class Premises:
         term = term_under(self.source, diagram)
         return term and term.normal
 
-    def show(self, diagram: Diagram) -> str:
-        """A term that parses back in this statement."""
+    def show(self, diagram: Diagram, with_lets: bool = False) -> str:
+        """A term that parses back in this statement. `with_lets`, a conditional goes by its name."""
         diagram = self.as_term(diagram) or diagram
         implicit = [self.dag] if self.dag else list(islice(tagged_dags(self._objects, None), 2))
-        return show(diagram, implicit[0].name if len({dag.name for dag in implicit}) == 1 else "")
+        dag = implicit[0].name if len({dag.name for dag in implicit}) == 1 else ""
+        return show(diagram, dag, self._lets_in(diagram) if with_lets else None)
 
-    def show_briefly(self, diagram: Diagram, label: str = "") -> str:
+    def _lets_in(self, diagram: Diagram) -> dict[Label, str]:
+        """The name of each conditional that is the whole of a `let` in scope."""
+        found: dict[Label, str] = {}
+        wanted = {Diagram.of(box): box for box in conditionals_in(diagram.boxes)}
+        for name in self._terms.tagged(SMALL_LET) if wanted else ():
+            if isinstance(term := self._terms[name], Diagram) and term.size[0] == 1 and term in wanted:
+                found.setdefault(wanted[term], name)
+        return found
+
+    def show_briefly(self, diagram: Diagram, label: str = "", with_lets: bool = True) -> str:
         """The normal form for a message, indented after `label`."""
-        lines = self.show(diagram.normal).split("\n")
+        lines = self.show(diagram.normal, with_lets).split("\n")
         if len(lines) > _LONGEST_TERM:
             lines[_LONGEST_TERM - 3 : -2] = [f"  ... ({len(diagram.normal.boxes):,} boxes in all)"]
         margin = " " * (len(label) + 2)
