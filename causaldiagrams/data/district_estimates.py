@@ -44,9 +44,7 @@ class VisibleTerm(NamedTuple):
 
     diagram: Diagram
     values: dict[Label, Table]  # of its new boxes
-    districts: dict[
-        Label, tuple[District, Sequence[str]]
-    ]  # what those that are estimates stand for, with inputs
+    districts: dict[Label, tuple[District, Sequence[str]]]  # that each estimate is of, and its inputs
 
 
 class DistrictEstimates:

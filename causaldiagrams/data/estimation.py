@@ -84,6 +84,7 @@ class EstimatedModel(Model):
         return (inference.mean(table) if query.mean else table).because(estimate.reasons())
 
     def with_points(self, query: Query) -> Query:
+        """The same query, with each event that allows just one outcome written as that outcome."""
         return Query(self._with_points(query.targets), self._with_points(query.conditions), query.mean)
 
     def _with_points(self, items: Sequence[Item]) -> tuple[Item, ...]:
@@ -108,8 +109,7 @@ class EstimatedModel(Model):
             formula = self.formula(Query(seen, tuple(item for item in conditions if item.intervened)))
         except Unanswerable:
             return None
-        chance = FormulaEstimate(self, formula, exact).weights(rows, ())
-        return ~(chance.support if chance.undefined is None else chance.support | chance.undefined)
+        return FormulaEstimate(self, formula, exact).weights(rows, ()).zeros()
 
     def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
         """Where two conditions on one variable cannot both hold."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.formulas.effects import Effect
 from causaldiagrams.causal.formulas.formula import Formula, observational
 from causaldiagrams.causal.query import Query
@@ -28,8 +28,7 @@ class DataJoint(EstimatedModel):
         for item in query.targets + query.conditions:
             name = item.variable.name
             if name not in self.outcomes:
-                hint = did_you_mean(name, self.outcomes)
-                raise InputError(f"`{name}` is not a variable of `{self.name}`", hint=hint)
+                raise self.unknown_variable(name)
             if item.intervened or item.variable.world:
                 raise InputError(
                     f"`{self.name}` is only a joint distribution, which says nothing of interventions",

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable, did_you_mean
+from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
@@ -175,8 +175,7 @@ class RegressionModel(Model):
         for item in query.targets + query.conditions:
             name = item.variable.name
             if name not in (self.dag.parents if self.dag else self.measured):
-                hint = did_you_mean(name, self.measured)
-                raise InputError(f"`{name}` is not a variable of `{self.name}`", hint=hint)
+                raise self.unknown_variable(name)
             is_target = item in query.targets
             if name in self._selected and (is_target or item.outcomes is None):
                 raise Unanswerable(f"`{name}` is selected, so it is true in every record")

@@ -45,11 +45,7 @@ def scalars(numbers: Array) -> Table:
 
 def numbers_of(batch: Table) -> Array:
     """A row for each resample, with NaN where a cell is undefined."""
-    weights = batch.weights
-    floats = (
-        weights.floats if weights.undefined is None else np.where(weights.undefined, np.nan, weights.floats)
-    )
-    return floats.reshape(len(batch.inputs[0].outcomes), -1)
+    return batch.weights.floats_or_nan().reshape(len(batch.inputs[0].outcomes), -1)
 
 
 def sample_of(model: Model) -> Sample:
@@ -169,10 +165,8 @@ def _contracted(diagram: Diagram, values: Mapping[Label, Batch], resamples: Resa
     numbers = {box: str(number) for number, box in enumerate(values)}
 
     def add(box: Label, wires: list[int]) -> Sequence[int]:
-        label, table = (
-            Local(numbers[box], (RESAMPLE, *box.dom), box.cod, Kind.FREE, ("resampled",)),
-            values[box],
-        )
+        label = Local(numbers[box], (RESAMPLE, *box.dom), box.cod, Kind.FREE, ("resampled",))
+        table = values[box]
         assert isinstance(table, Table)
         tables[label] = table
         return builder.add(label, [resample, *wires])

@@ -16,7 +16,7 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.data.sample import Sample, number_rows
+from causaldiagrams.data.sample import Sample, pooled_rows
 from causaldiagrams.models.value import Axis, Interval
 from causaldiagrams.numeric.weights import Array, Weights
 
@@ -78,11 +78,8 @@ class Bootstrap:
                 hint="give whole numbers as weights, or leave out the interval",
             )
         columns = [(sample.codes[name], sample.sizes[name]) for sample, names in readings for name in names]
-        groups, count = number_rows(columns, len(first.weights))
-        self.rows = np.zeros(count, np.intp)  # an example of each distinct row
-        self.rows[groups] = np.arange(len(groups))
         observations = (first.weights // first.denominator).astype(float)
-        self.counts = np.bincount(groups, observations, count).astype(np.int64)
+        _, self.rows, self.counts = pooled_rows(columns, observations)
         self._random = np.random.default_rng([_SEED, stream])
 
     def draw(self, resamples: int) -> Array:

@@ -15,12 +15,12 @@ from numpy.typing import DTypeLike
 from causaldiagrams.base import limits
 from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.models.outcomes import as_quantity
+from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.weights import Array, Weights
 
 ANSWERS = {"false": 0, "true": 1, "no": 0, "yes": 1}  # the words that a regression takes for numbers
 
 _LARGEST = 2**62  # with room to spare in an int64
-_ALL = slice(None)
 
 
 class Observations(NamedTuple):
@@ -68,12 +68,12 @@ class Sample:
         """Whether the weights are whole numbers."""
         return self.denominator == 1 or not any(weight % self.denominator for weight in self.weights.tolist())
 
-    def size(self, rows: Array | slice = _ALL) -> int:
+    def size(self, rows: Array | slice = ALL) -> int:
         """The number of observations in these rows; or of rows, if the weights are not counts."""
         weights = self.weights[rows]
         return int(weights.sum()) // self.denominator if self.has_counts else len(weights)
 
-    def amount(self, rows: Array | slice = _ALL) -> str:
+    def amount(self, rows: Array | slice = ALL) -> str:
         """That size, in words."""
         size = self.size(rows)
         return counted(size, "observation") if self.has_counts else f"{counted(size, 'row')} of data"
@@ -143,7 +143,7 @@ class Sample:
     def _rows(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array | slice:
         """The rows that agree with those of `names` that are fixed."""
         matches = [self.codes[name] == fixed[name] for name in names if name in fixed]
-        return np.flatnonzero(np.logical_and.reduce(matches)) if matches else _ALL
+        return np.flatnonzero(np.logical_and.reduce(matches)) if matches else ALL
 
     def _positions(
         self, names: Sequence[str], fixed: Mapping[str, int], rows: Array | slice
@@ -183,6 +183,14 @@ def number_rows(columns: Iterable[tuple[Array, int]], rows: int) -> tuple[Array,
         numbers += codes
         bound *= size
     return _renumbered(numbers, bound)
+
+
+def pooled_rows(columns: Iterable[tuple[Array, int]], counts: Array) -> tuple[Array, Array, Array]:
+    """Each row's number among the distinct rows; and for each of those, an example and its total count."""
+    numbers, size = number_rows(columns, len(counts))
+    examples = np.zeros(size, np.intp)
+    examples[numbers] = np.arange(len(numbers))
+    return numbers, examples, np.bincount(numbers, counts, size).astype(np.int64)
 
 
 def _renumbered(numbers: Array, bound: int) -> tuple[Array, int]:

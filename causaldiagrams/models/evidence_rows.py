@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.query import Item, Query, Variable
 from causaldiagrams.models import inference
@@ -90,9 +90,7 @@ def _read_columns(model: Model, query: Query, columns: Iterable[tuple[object, ob
 
 def _require_variable(model: Model, name: str) -> None:
     if name not in model.variables:
-        raise InputError(
-            f"`{name}` is not a variable of `{model.name}`", hint=did_you_mean(name, model.variables)
-        )
+        raise model.unknown_variable(name)
 
 
 def _positions(model: Model, name: str, cells: list[object]) -> Array:

@@ -9,7 +9,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Diagram, Label
@@ -118,6 +118,10 @@ class Model(ABC):
                 hint=f"declare it as `model {self.name} of ...`",
             )
         return self.dag
+
+    def unknown_variable(self, name: str) -> InputError:
+        hint = did_you_mean(name, self.variables)
+        return InputError(f"`{name}` is not a variable of `{self.name}`", hint=hint)
 
     def outcomes_of(self, wire: str) -> tuple[str, ...]:
         if wire not in self.outcomes and self.dag and wire in self.dag.parents:

@@ -79,13 +79,12 @@ class Table(Value):
     def array(self) -> Array:
         """Input axes, then output axes. An undefined cell is NaN, or among sympy's exact values, None."""
         weights = self.weights
-        if self.exact:
-            with exact_cost.displaying():
-                matrix = np.fromiter(map(scalars.to_sympy, weights.exact.flat), object).reshape(weights.shape)
-        else:
-            matrix = weights.floats.copy()
+        if not self.exact:
+            return weights.floats_or_nan().reshape(self._shape())
+        with exact_cost.displaying():
+            matrix = np.fromiter(map(scalars.to_sympy, weights.exact.flat), object).reshape(weights.shape)
         if weights.undefined is not None:
-            matrix[weights.undefined] = None if self.exact else np.nan
+            matrix[weights.undefined] = None
         return matrix.reshape(self._shape())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
@@ -188,9 +187,8 @@ class Table(Value):
     def _apart(self, other: Table, tolerance: Fraction | float) -> tuple[Array, Array | bool]:
         """Which cells differ by more than `tolerance`, and for which that depends on the parameters."""
         if not (self.exact and other.exact or self.weights.parameters or other.weights.parameters):
-            return abs(self.weights.floats - other.weights.floats) > scalars.to_float(
-                Fraction(tolerance)
-            ), False
+            most = scalars.to_float(Fraction(tolerance))
+            return abs(self.weights.floats - other.weights.floats) > most, False
         left, right = self.weights.exact, other.weights.exact
         if not tolerance:
             return left != right, False

@@ -28,7 +28,7 @@ _FEW_ROWS = 64  # in a batch, however wide the sum
 def conditional_by_row(
     circuit: Circuit, targets: QuerySide, events: Events, cut: Collection[int], columns: Mapping[int, Array]
 ) -> tuple[Array, Array] | None:
-    """A matrix with NaN in each impossible row, and the rows that meet undefined cells and so are left open.
+    """The answers, NaN for impossible evidence, and the rows that meet undefined cells and must be redone.
 
     None if the rows are better asked one by one, each with the boxes and the simplifications that suit it.
     """
@@ -54,7 +54,10 @@ def conditional_by_row(
 
 
 class _Batch:
-    """A column with no missing cell picks cells of the tables. Any other is a table of 0s and 1s."""
+    """The sum for a query, with a wire for the row.
+
+    A column with no missing cell indexes the tables that have its wire. Any other is a factor of 0s and 1s.
+    """
 
     def __init__(
         self,

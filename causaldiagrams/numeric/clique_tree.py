@@ -41,7 +41,7 @@ class _Edge(NamedTuple):
 
 
 class CliqueTree:
-    """Of arrays whose product sums to 1. A clique's number is less than its parent's."""
+    """A calibrated tree for arrays whose product sums to 1. A clique's number is less than its parent's."""
 
     def __init__(self, network: SumProduct, order: Sequence[int]) -> None:
         self._sizes = network.sizes
@@ -69,7 +69,7 @@ class CliqueTree:
                 weights *= sums[edge.parent_cells]
             self._weights.append(weights)
             cells = self._cells(number, clique.shared)
-            below[number] = cells, np.bincount(cells, weights, _count(clique.shared, self._sizes))
+            below[number] = cells, np.bincount(cells, weights, _cell_count(clique.shared, self._sizes))
         for number in sorted(self._edges, reverse=True):
             edge = self._edges[number]
             sums = np.bincount(edge.parent_cells, self._weights[edge.parent], len(edge.reciprocals))
@@ -124,8 +124,8 @@ def _root(network: SumProduct, order: Sequence[int]) -> _Clique:
             *[scopes[at] for at in factors[wire]], *[each.shared for each in waiting[wire]]
         )
         clique = _Clique(span, tuple(span - {wire}), factors[wire], [])
-        for child in sorted(waiting[wire], key=lambda child: _count(child.wires, sizes)):
-            if span <= child.wires or _count(span | child.wires, sizes) <= _MERGED_CELLS:
+        for child in sorted(waiting[wire], key=lambda child: _cell_count(child.wires, sizes)):
+            if span <= child.wires or _cell_count(span | child.wires, sizes) <= _MERGED_CELLS:
                 span |= child.wires
                 clique.factors.extend(child.factors)
                 clique.children.extend(child.children)
@@ -135,7 +135,7 @@ def _root(network: SumProduct, order: Sequence[int]) -> _Clique:
     return clique
 
 
-def _count(wires: Collection[int], sizes: Sequence[int]) -> int:
+def _cell_count(wires: Collection[int], sizes: Sequence[int]) -> int:
     return prod(map(sizes.__getitem__, wires))
 
 

@@ -24,7 +24,7 @@ from causaldiagrams.numeric.simplification import Relabelling, SumProduct, Trail
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
-_WIDE = 20  # times the overhead of a plain pass, which is about that of one with simplifying and annealing
+_NARROWING_OVERHEAD = 20  # of a pass with simplifying and annealing, as a multiple of that of a plain pass
 
 
 def all_marginals(
@@ -75,8 +75,8 @@ class _Marginals:
         used = chain.from_iterable(self.circuit.diagram.box_inputs[box] for box in self._boxes(wires))
         leaves = sorted(set(wires).difference(used, self.events))
         evidence = self._group(())
-        if evidence.work > _WIDE * evidence.overhead:
-            yield from self._planned_groups(leaves, _WIDE * evidence.overhead)
+        if evidence.work > _NARROWING_OVERHEAD * evidence.overhead:
+            yield from self._planned_groups(leaves, _NARROWING_OVERHEAD * evidence.overhead)
             return
         pending, cheap = [self._group(leaves)], []
         while pending:

@@ -162,6 +162,7 @@ def _eliminated(whole: SumProduct, order: Order) -> tuple[float, Trail]:
 
 
 def _traced(trail: Trail) -> dict[int, int]:
+    """The best outcome of each wire, found by going back over the steps that removed them."""
     chosen: dict[int, int] = {}
     for step in reversed(trail):
         if isinstance(step, Relabelling):

@@ -16,10 +16,12 @@ from causaldiagrams.numeric.simplification import SumProduct, SumSimplifier, Tra
 from causaldiagrams.numeric.weights import Array
 
 CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
-_SIMPLIFIED_CELLS = 2_000  # of a large one, that take as long again
+_CELLS_LIKE_AN_ARRAY = 2_000  # so many cells of a large array take as long to simplify as a small array
 
 
 class Narrowed(NamedTuple):
+    """A plan, the arrays to run it on, and what simplifying did to the wires."""
+
     plan: Plan
     arrays: list[Array]
     trail: Trail = ()
@@ -39,9 +41,12 @@ def narrowed(
     outputs: Scope = (),
     wanted: Collection[int] = (),
 ) -> Narrowed:
-    """A plan for `confined`, which is `unconfined` under the events. Each `wanted` wire can be traced."""
+    """A plan for `confined`, the sum with the events applied. No `wanted` wire is summed out beforehand.
+
+    `unconfined` gives the sum without the events, in which noisy-ORs can still be recognised.
+    """
     slowness = semiring.costs.slowness
-    effort = sum([1 + array.size // _SIMPLIFIED_CELLS for array in confined.arrays])
+    effort = sum([1 + array.size // _CELLS_LIKE_AN_ARRAY for array in confined.arrays])
     affordable = effort * CELLS_PER_SIMPLIFIED // min(slowness, 100)
     best = _Attempt(confined, quick_order(confined.scopes, confined.sizes, outputs, affordable))
     if best.order.cells >= affordable:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from heapq import heapify, heappop, heappush
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -142,7 +142,7 @@ def _as_noisy_or(off: Array, on: Array) -> list[Array] | None:
     chances = [np.array([stays, leaks])]
     built_off, built_on = stays, leaks
     for axis in range(off.ndim):
-        line: Any = (*quietest[:axis], ALL, *quietest[axis + 1 :])
+        line: tuple[np.intp | slice, ...] = (*quietest[:axis], ALL, *quietest[axis + 1 :])
         spared, caused = off[line] / stays, np.maximum(on[line] - leaks, 0) / stays
         caused[spared == 0] = 1
         chances.append(np.array([spared, caused]).T)

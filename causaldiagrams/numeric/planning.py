@@ -16,7 +16,8 @@ _Bucket: TypeAlias = tuple[list[int], set[str], list[_Product]]  # given slots, 
 _Home: TypeAlias = tuple[int, tuple[int, ...]]  # a slot, and either itself or the operands of its small step
 
 _NO_WIRE = ("",)
-# Among the arrays, past which the first order is not worth trying. Wires with more outcomes allow fewer.
+# The obvious order is tried if the arrays form fewer loops than either of these. The second is for wires
+# with two outcomes, and shrinks for wires with more.
 _FEW_LOOPS, _BINARY_LOOPS = 7, 35
 _FEW_JOINED = 1_000  # products, past which two steps are quicker than one
 _CELLS_PER_ARRAY = 4_000  # that can be multiplied in the time that a greedy order spends on one array
@@ -38,9 +39,8 @@ def obvious_plan(scopes: Sequence[Scope], sizes: Sequence[int], outputs: Scope, 
     for wire in outputs:
         del wires[wire]
     loops = sum(map(len, scopes)) - len(scopes) - len(wires)
-    if loops < _FEW_LOOPS or loops * (sum(map(sizes.__getitem__, wires)) - len(wires)) < _BINARY_LOOPS * len(
-        wires
-    ):
+    count = len(wires)
+    if loops < _FEW_LOOPS or loops * (sum(map(sizes.__getitem__, wires)) - count) < _BINARY_LOOPS * count:
         plan = Plan(scopes, sizes, [*reversed(wires), *outputs], costs)
         if _eliminate(plan, len(wires), len(scopes) * _CELLS_PER_ARRAY // costs.slowness):
             return plan

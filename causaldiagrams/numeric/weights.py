@@ -86,6 +86,14 @@ class Weights:
         """Whether each row sums to exactly 1."""
         return self.undefined is None and all(scalars.total(row) == 1 for row in self.exact.tolist())
 
+    def zeros(self) -> Array:
+        """Where a cell is defined and is 0."""
+        return ~self.support if self.undefined is None else ~(self.support | self.undefined)
+
+    def floats_or_nan(self) -> Array:
+        """A new matrix, with NaN in each undefined cell."""
+        return self.floats.copy() if self.undefined is None else np.where(self.undefined, np.nan, self.floats)
+
     def undefined_rows(self) -> Array:
         """Which rows have an undefined cell."""
         return np.zeros(self.shape[0], bool) if self.undefined is None else np.asarray(self.undefined.any(1))

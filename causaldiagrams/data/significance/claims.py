@@ -42,7 +42,7 @@ def independent(
     level: float | None,
 ) -> Finding:
     def test(tests: SampleTests, at: float) -> Finding:
-        _, held, events = independence.read(model, left, right, given, Fraction(0))
+        _, held, events = independence.checked_claim(model, left, right, given, Fraction(0))
         return _accepted(tests.independence(left, right, held, events), at)
 
     def exact(gap: Fraction) -> Finding:
@@ -65,7 +65,7 @@ def causes(
         raise InputError("`causes` takes no `within` but 0, which compares a sample's frequencies exactly")
     if not _tests_for(model, level, tolerance) or tolerance is not None:
         return causation.causes(model, left, right, given)
-    question = causation.read(model, left, right, given)
+    question = causation.reduced_claim(model, left, right, given)
     if isinstance(question, Finding):
         return question
 

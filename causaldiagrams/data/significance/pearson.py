@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from causaldiagrams.data.sample import number_rows
+from causaldiagrams.data.sample import pooled_rows
 from causaldiagrams.data.significance.family import Effort, Evidence
 from causaldiagrams.data.significance.permutation import Margins, simulated_p
 from causaldiagrams.data.significance.tails import chi_squared_tail
@@ -57,8 +57,4 @@ def pearson(left: Array, right: Array, strata: Array, counts: Array, effort: Eff
 
 
 def pooled(columns: list[Array], counts: Array) -> tuple[Array, Array, Array]:
-    """Each row's group of like rows, in order, and an example and the total count of each group."""
-    groups, size = number_rows([(column, int(column.max()) + 1) for column in columns], len(counts))
-    examples = np.zeros(size, np.intp)
-    examples[groups] = np.arange(len(groups))
-    return groups, examples, np.bincount(groups, counts, size).astype(np.int64)
+    return pooled_rows([(column, int(column.max()) + 1) for column in columns], counts)

@@ -28,7 +28,9 @@ from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import settings_at
 
 
-class Question(NamedTuple):
+class CausalClaim(NamedTuple):
+    """That setting `left` changes something, with `held` and `fixed` set too."""
+
     examination: Examination
     left: Sequence[str]
     held: Sequence[str]  # at each of their settings
@@ -38,10 +40,10 @@ class Question(NamedTuple):
 @undecided_if_unanswerable
 def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Sequence[Item] = ()) -> Finding:
     """Whether setting `left` can change the distribution of `right`, with `given` held at some setting."""
-    question = read(model, left, right, given)
-    if isinstance(question, Finding):
-        return question
-    examination, left, held, fixed = question
+    claim = reduced_claim(model, left, right, given)
+    if isinstance(claim, Finding):
+        return claim
+    examination, left, held, fixed = claim
     if examination.is_gauss:
         witness = _slope(examination, left, right, as_wires(held, intervened=True) + fixed)
     elif examination.cells([*left, *right, *held]) <= limits.CLAIM_CELLS:
@@ -53,9 +55,9 @@ def causes(model: Model, left: Sequence[str], right: Sequence[str], given: Seque
     return Finding(False, f"the distribution of {listed(right)} is the same however {listed(left)} is set")
 
 
-def read(
+def reduced_claim(
     model: Model, left: Sequence[str], right: Sequence[str], given: Sequence[Item]
-) -> Question | Finding:
+) -> CausalClaim | Finding:
     """The claim with only the variables that can matter, or its verdict if the DAG settles it."""
     examination = Examination(model)
     if model.dag is None:
@@ -72,7 +74,7 @@ def read(
                 False, f"there is no directed path from {listed(left)} to {listed(right)}{avoiding}"
             )
         left, held = ([name for name in names if name in inputs] for names in (left, held))
-    return Question(examination, left, held, fixed)
+    return CausalClaim(examination, left, held, fixed)
 
 
 def _slope(

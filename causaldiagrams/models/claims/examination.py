@@ -10,7 +10,7 @@ from typing import ParamSpec, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.base.errors import InputError, LimitError, Unanswerable, did_you_mean
+from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
 from causaldiagrams.diagram import Kind
@@ -67,8 +67,7 @@ class Examination:
         seen = set()
         for name in [*names, *(item.variable.name for item in conditions)]:
             if name not in known:
-                hint = did_you_mean(name, self.model.variables)
-                raise InputError(f"`{name}` is not a variable of `{self.model.name}`", hint=hint)
+                raise self.model.unknown_variable(name)
             if name in seen:
                 raise InputError(f"`{name}` is listed twice")
             seen.add(name)

@@ -45,7 +45,7 @@ def independent(
 
     In Gauss, the tolerance bounds the conditional covariances.
     """
-    tester, conditions, events = read(model, left, right, given, tolerance)
+    tester, conditions, events = checked_claim(model, left, right, given, tolerance)
     if tester.dag and tester.separated(left, right, conditions, events):
         return Finding(True, f"they are d-separated in `{tester.dag.name}`")
     witness = tester.dependence(left, right, conditions, events)
@@ -53,10 +53,10 @@ def independent(
     return Finding(not witness, witness or f"they are independent{nearly}")
 
 
-def read(
+def checked_claim(
     model: Model, left: Names, right: Names, given: Sequence[Item], tolerance: Fraction
 ) -> tuple[Tester, list[str], tuple[Item, ...]]:
-    """Checks a claim of independence, and parts its conditions into variables and events."""
+    """Checks a claim of independence, and splits its conditions into variables and events."""
     tester = Tester(model, tolerance)
     tester.require([*left, *right], given)
     events = tuple(item for item in given if item.outcomes is not None)

@@ -26,7 +26,7 @@ def full(value: Value, model: Model | None) -> Finding:
     else:
         assert isinstance(value, Table)
         weights = value.weights
-        zeros = ~weights.support if weights.undefined is None else ~(weights.support | weights.undefined)
+        zeros = weights.zeros()
         if zeros.any():
             row, column = divmod(int(zeros.argmax()), zeros.shape[1])
             where = f"on {show_position(value.inputs, row)}, " if value.inputs else ""
