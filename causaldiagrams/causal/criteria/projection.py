@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial, reduce
+from itertools import compress
 from operator import or_
 from typing import NamedTuple
 
 from causaldiagrams.base import limits
 from causaldiagrams.causal.dag import Dag
+
+_DENSE = 16  # a set with more than one bit in this many is read faster whole than bit by bit
 
 
 class Reduction(NamedTuple):
@@ -44,25 +47,28 @@ class Projection:
         self.bit = {variable: 1 << index for index, variable in enumerate(self.names)}
         self.everything = (1 << len(self.names)) - 1
         below = self._first_kept_descendants(dag, order)
-        parents: dict[str, int] = {}
-        siblings: dict[str, int] = {}
+        self.parents: list[int] = []
+        self.siblings: list[int] = []
+        handed: dict[str, tuple[int, int]] = {}  # the parents and siblings that a variable gives its children
         for variable in order:
-            its_parents = its_siblings = 0
+            parents = siblings = 0
             for parent in dag.parents[variable]:
-                if parent in self.bit:
-                    its_parents |= self.bit[parent]
-                else:
-                    its_parents |= parents[parent]
-                    its_siblings |= siblings[parent] | below[parent]
-            parents[variable], siblings[variable] = its_parents, its_siblings
-        self.parents = [parents[variable] for variable in self.names]
-        self.siblings = [siblings[variable] for variable in self.names]
+                above, beside = handed[parent]
+                parents, siblings = parents | above, siblings | beside
+            if variable in self.bit:
+                handed[variable] = self.bit[variable], 0
+                self.parents.append(parents)
+                self.siblings.append(siblings)
+            else:
+                handed[variable] = parents, siblings | below[variable]
         self._so_far: dict[tuple[int, int], tuple[int, int]] = {}
 
     def mask(self, variables: Iterable[str]) -> int:
         return sum(self.bit[variable] for variable in set(variables))
 
     def members(self, mask: int) -> list[str]:
+        if mask.bit_count() * _DENSE > mask.bit_length():
+            return list(compress(self.names, f"{mask:b}".encode()[::-1].replace(b"0", b"\0")))
         return [self.names[index] for index in bits(mask)]
 
     def district_so_far(self, index: int, within: int) -> int:
@@ -147,12 +153,13 @@ class Projection:
         return Reduction(district, steps)
 
     def _first_kept_descendants(self, dag: Dag, order: Sequence[str]) -> dict[str, int]:
-        below = dict.fromkeys(order, 0)
+        below = dict(self.bit)
         for variable in reversed(order):
-            reached = self.bit.get(variable) or below[variable]
-            for parent in dag.parents[variable]:
-                if parent not in self.bit:
-                    below[parent] |= reached
+            if variable not in below:
+                reached = 0
+                for child in dag.children[variable]:
+                    reached |= below.get(child, 0)
+                below[variable] = reached
         return below
 
 
@@ -172,7 +179,8 @@ def _closure(start: int, edges: Sequence[int], within: int) -> int:
     pending, unreached = start, within & ~start
     while pending and unreached:
         index = pending.bit_length() - 1
-        fresh = edges[index] & unreached
-        unreached ^= fresh
-        pending ^= fresh | 1 << index
+        pending ^= 1 << index
+        if fresh := edges[index] & unreached:
+            unreached ^= fresh
+            pending |= fresh
     return within ^ unreached
