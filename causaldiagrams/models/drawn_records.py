@@ -15,7 +15,7 @@ import numpy as np
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.base.numerals import as_number, usual_spelling
-from causaldiagrams.causal.query import Item, Query, require_valid_interventions
+from causaldiagrams.causal.query import Item, Query, Variable, require_valid_interventions
 from causaldiagrams.diagram import Label
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.affine import CONSTANT
@@ -24,6 +24,7 @@ from causaldiagrams.models.grids import csv_text
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.outcomes import UNLISTED, spell
+from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import show_position
 from causaldiagrams.numeric.scalars import to_float, too_large_for_floats
 from causaldiagrams.numeric.weights import Array, Weights
@@ -95,6 +96,8 @@ def draw(model: Model, count: int, seed: int | None, settings: Sequence[Item]) -
                 tried += rows
                 is_selected = np.all([batch[name] == true for name, true in wanted.items()], axis=0)
                 chosen = np.flatnonzero(is_selected)[: count - kept]
+                if tried == rows and not len(chosen):
+                    _require_selectable(network, wanted, settings)
                 rows = len(chosen)
                 _require_within_reach(count, kept + rows, tried, len(needed))
             for name, column in columns.items():
@@ -138,6 +141,19 @@ def _fixed(network: Model, settings: Sequence[Item]) -> dict[str, float]:
 
 def _selecting(network: Model, name: str) -> int:
     return network.outcome(name, spell(True, network.outcomes[name]))
+
+
+def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Sequence[Item]) -> None:
+    """Drawing would take the whole limit of work to give up on a selection that cannot occur."""
+    events = [Item(Variable(name), (network.outcomes[name][true],)) for name, true in wanted.items()]
+    try:
+        chance = network.answer(Query(tuple(events), tuple(settings)))
+    except LimitError:
+        return
+    if isinstance(chance, Table) and chance.scalar == 0:
+        raise Unanswerable(
+            f"no record of `{network.name}` can be selected{' after this `do`' * bool(settings)}"
+        )
 
 
 def _require_within_reach(count: int, kept: int, tried: int, variables: int) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
@@ -67,10 +68,19 @@ def within_bound(name: str, outcomes: Sequence[str], sign: str, limit: str) -> l
 
 
 def spell(value: object, outcomes: Sequence[str]) -> str:
-    """A Python value as the text of an outcome. `True` and `1` can stand for each other."""
+    """A Python value as the text of an outcome. `True` and `1` can stand for each other.
+
+    A float also stands for the one outcome that rounds to it, such as `1/3`.
+    """
     text = str(value)
     if isinstance(value, str) or text in outcomes:
         return text
     quantity = as_quantity(text)
     matches = [outcome for outcome in outcomes if quantity is not None and as_quantity(outcome) == quantity]
+    if not matches and isinstance(value, float):
+        matches = [outcome for outcome in outcomes if _rounds_to(as_number(outcome), value)]
     return matches[0] if len(matches) == 1 else text
+
+
+def _rounds_to(number: Fraction | None, value: float) -> bool:
+    return number is not None and abs(number) <= sys.float_info.max and float(number) == value

@@ -71,7 +71,19 @@ def test_only_selected_records_are_given(monkeypatch):
     assert_frequencies(columns, np.array([[0, 1], [1, 1]]) / 3)
     monkeypatch.setattr(limits, "SAMPLING_WORK", 10**6)
     with pytest.raises(InputError, match="only 0 of the first"):
-        loads(text.format("false")).model().sample(10, 0)
+        loads(text.format("flip(1e-12)")).model().sample(10, 0)
+    for mechanism, do in ("false", None), ("X", {"X": False}), ("X", {"S": False}):
+        with pytest.raises(InputError, match="no record of `M` can be selected"):
+            loads(text.format(mechanism)).model().sample(10, 0, do)
+
+
+def test_drawn_fractions_are_evidence_again():
+    model = loads("dag G { A -> B }  model M of G { [A] = uniform(1..3)  [B | A] = A / 3 }").model()
+    columns = model.sample(20, 0)
+    assert (model.query_each("A", {"B": columns["B"]}) == np.eye(3)[columns["A"] - 1]).all()
+    assert model.query("A", {"B": 2 / 3}).rows == [[0, 1, 0]]
+    with pytest.raises(InputError, match="not an outcome"):
+        model.query("A", {"B": 0.667})
 
 
 def test_gaussian_records_have_the_models_moments():
