@@ -8,7 +8,7 @@ on which every probability is conditioned, so one contraction evaluates a formul
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from math import ceil
 
@@ -32,7 +32,7 @@ _FEW_CELLS = 64  # so few that a product of matrices is the quickest way to coun
 _MOST_OBSERVATIONS = 2**53  # that floats count exactly
 
 
-class BatchTooLarge(Exception):
+class _BatchTooLarge(Exception):
     """A table has so many `cells` that fewer resamples must be taken at once."""
 
     def __init__(self, cells: int) -> None:
@@ -49,6 +49,15 @@ def batch_size(cells: int, resamples: int) -> int:
     """How many resamples to take at once, if each needs an array of so many cells."""
     limits.require(cells * resamples, limits.RESAMPLED_CELLS, "cells in all the resamples of one interval")
     return max(1, min(resamples, _BATCH_CELLS // max(cells, 1)))
+
+
+def all_batches(batches: Callable[[int], Iterable[Array]], cells: int) -> Array:
+    """Joins the batches, which are sized for arrays of so many cells. It starts again if one has more."""
+    while True:
+        try:
+            return np.concatenate(list(batches(cells)))
+        except _BatchTooLarge as refusal:
+            cells = refusal.cells
 
 
 def percentile_interval(values: Array, undefined: Array, level: float) -> Interval:
@@ -127,7 +136,7 @@ class Resamples(Sample):
         rows = self._rows(names[1:], fixed)
         positions, cells = self._positions(names[1:], fixed, rows)
         if cells * len(self._drawn) > _BATCH_CELLS and len(self._drawn) > 1:
-            raise BatchTooLarge(cells)
+            raise _BatchTooLarge(cells)
         chosen = np.arange(len(self.weights))[rows]
         scores = np.ones(len(chosen)) if self._scores is None else self._scores[rows]
         if cells <= _FEW_CELLS and cells * len(self.weights) <= _BATCH_CELLS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -53,12 +54,17 @@ def describe(cell: Cell) -> str:
 @exact_cost.displaying()
 def grid_as_text(grid: Grid, notes: Sequence[str] = ()) -> str:
     lines = [grid.header, *([*labels, *map(show_cell, cells)] for labels, cells in grid.lines)]
-    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
-    text = [
-        "  ".join(entry + " " * (most - width(entry)) for entry, most in zip(line, widths, strict=True))
-        for line in lines
+    return "\n".join([*in_columns(lines), *notes])
+
+
+def in_columns(rows: Sequence[Sequence[str]], widest: float = math.inf) -> list[str]:
+    """A line for each row, padded into columns. An entry past `widest` does not widen its column."""
+    columns = zip(*rows, strict=True)
+    widths = [max(size for size in map(width, column) if size <= widest) for column in columns]
+    return [
+        "  ".join(text + " " * (room - width(text)) for text, room in zip(row, widths, strict=True)).rstrip()
+        for row in rows
     ]
-    return "\n".join([*map(str.rstrip, text), *notes])
 
 
 @exact_cost.displaying()

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Exhausted
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.base.wording import counted, width
+from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.significance.family import Tested, checked_level, tested_together
 from causaldiagrams.data.significance.implications import Implications
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.conditions import MarkovFit
+from causaldiagrams.models.grids import in_columns
 from causaldiagrams.models.model import Model
 
 _WIDEST = 70  # a longer claim does not push the other rows apart
@@ -50,17 +51,9 @@ class DagTest(NamedTuple):
                 f"`{name}` implies no independence among its observed variables, so there is nothing to test"
             )
         rows = [("claim", "statistic", "df", "p", "corrected", ""), *map(_as_row, results)]
-        widths = [
-            max(size for size in map(width, column) if size <= _WIDEST) for column in zip(*rows, strict=True)
-        ]
-        lines = [
-            "  ".join(
-                text + " " * (room - width(text)) for text, room in zip(row, widths, strict=True)
-            ).rstrip()
-            for row in rows
-        ]
+        lines = in_columns(rows, _WIDEST)
         failing = sum(each.rejected for each in results)
-        verdict = f"is {'' if failing else 'not '}rejected at {self.level:g}, by {failing or 'any':}"
+        verdict = f"is {'' if failing else 'not '}rejected at {self.level:g}, by {failing or 'any'}"
         return "\n".join([*lines, f"`{name}` {verdict} of {counted(len(results), 'test')}"])
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import cast
 
@@ -14,7 +14,7 @@ from causaldiagrams.causal.criteria.adjustment import adjustment_sets
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.data.linear_kernels import LinearKernel
 from causaldiagrams.data.resampled_models import numbers_of, resampled, variables_behind
-from causaldiagrams.data.resampling import BatchTooLarge, Bootstrap, batch_size
+from causaldiagrams.data.resampling import Bootstrap, all_batches, batch_size
 from causaldiagrams.data.significance.constraint_tests import largest_of
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
 from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED
@@ -111,14 +111,13 @@ def _wald(estimates: Array, variances: Array) -> Evidence:
 def _resampled(tests: SampleTests, model: Model, query: Query, cells: int) -> Array:
     """The query's cells, or in Gauss the coefficients of its means, in each resample."""
     variables = variables_behind(model, [item.variable.name for item in query.targets + query.conditions])
-    while True:
-        bootstrap, found = Bootstrap([(tests.joint.sample, variables)], 0), []
-        size = batch_size(max(cells, len(bootstrap.rows)), _RESAMPLES)
-        try:
-            for done in range(0, _RESAMPLES, size):
-                drawn = bootstrap.draw(min(size, _RESAMPLES - done))
-                batch = resampled(model, variables, bootstrap.rows, drawn).answer(query)
-                found.append(batch.cells(False) if isinstance(batch, LinearKernel) else numbers_of(batch))
-            return np.concatenate(found)
-        except BatchTooLarge as refusal:
-            cells = refusal.cells
+
+    def batches(largest: int) -> Iterator[Array]:
+        bootstrap = Bootstrap([(tests.joint.sample, variables)], 0)
+        size = batch_size(max(largest, len(bootstrap.rows)), _RESAMPLES)
+        for done in range(0, _RESAMPLES, size):
+            drawn = bootstrap.draw(min(size, _RESAMPLES - done))
+            batch = resampled(model, variables, bootstrap.rows, drawn).answer(query)
+            yield batch.cells(False) if isinstance(batch, LinearKernel) else numbers_of(batch)
+
+    return all_batches(batches, cells)

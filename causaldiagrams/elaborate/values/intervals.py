@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -21,8 +22,8 @@ from causaldiagrams.data.resampled_models import (
     variables_behind,
 )
 from causaldiagrams.data.resampling import (
-    BatchTooLarge,
     Bootstrap,
+    all_batches,
     batch_size,
     percentile_interval,
     resamples_for,
@@ -56,13 +57,7 @@ def with_interval(value: Value, diagram: Diagram, model: Model | None, level: fl
     mentioned = set(_mentioned(diagram))
     variables = {each: variables_behind(each, mentioned) for each in models}
     estimates = value.in_floats().array
-    largest = prod(estimates.shape)
-    while True:
-        try:
-            cells = np.concatenate(list(_batches(diagram, model, variables, total, largest, value)))
-            break
-        except BatchTooLarge as refusal:
-            largest = refusal.cells
+    cells = all_batches(partial(_batches, diagram, model, variables, total, value), estimates.size)
     interval = percentile_interval(cells.reshape(total, *estimates.shape), np.isnan(estimates), level)
     return value.noted(_notes(interval, value), interval)
 
@@ -82,8 +77,8 @@ def _batches(
     model: Model | None,
     variables: Mapping[Model, Sequence[str]],
     total: int,
-    largest: int,
     value: Value,
+    largest: int,
 ) -> Iterator[Array]:
     """The cells of the value in each resample: all at once, unless that needs too much memory."""
     groups = _by_rows(list(variables))
