@@ -10,6 +10,7 @@ from math import prod
 
 import numpy as np
 
+from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.formula import Formula
@@ -73,15 +74,17 @@ class IdentifiedModel(EstimatedModel):
         """What is not identifiable is undefined, unless nothing is identifiable."""
         found: dict[str, Value] = {}
         refusals = []
-        for name in self.variables:
-            try:
-                found[name] = self.answer(Query(as_wires([name]), tuple(conditions)), exact)
-            except Unanswerable as refusal:
-                refusals.append(refusal)
-                inputs = inference.axes_of(self, conditions)
-                shape = prod(len(axis.outcomes) for axis in inputs), len(self.outcomes[name])
-                unknown = Weights.from_ratios(np.zeros(shape, int), 0)
-                found[name] = Table(inputs, self.axes([name]), unknown, exact).because([refusal.message])
+        with progress.stage("estimating each variable", len(self.variables)) as stage:
+            for name in self.variables:
+                stage.reach(len(found))
+                try:
+                    found[name] = self.answer(Query(as_wires([name]), tuple(conditions)), exact)
+                except Unanswerable as refusal:
+                    refusals.append(refusal)
+                    inputs = inference.axes_of(self, conditions)
+                    shape = prod(len(axis.outcomes) for axis in inputs), len(self.outcomes[name])
+                    unknown = Weights.from_ratios(np.zeros(shape, int), 0)
+                    found[name] = Table(inputs, self.axes([name]), unknown, exact).because([refusal.message])
         if refusals and len(refusals) == len(found):
             raise refusals[0]
         return found
