@@ -30,20 +30,20 @@ class Hole(NamedTuple):
 
 
 def comb_panel(dag: Dag) -> Panel:
-    """Each gap is a box that every live wire passes, with its own variable last, so nothing is beside it."""
-    holes = [variable for variable in dag.order if variable not in dag.latent]
-    builder, gaps = Builder(), set()
+    """Each hole is a box that every live wire passes, with its own variable last, so nothing is beside it."""
+    observed = [variable for variable in dag.order if variable not in dag.latent]
+    builder, holes = Builder(), set()
     wires: dict[str, int] = {}
-    for variable in holes:
+    for variable in observed:
         add_mechanisms(builder, dag, wires, [variable])
         live = [v for v in wires if v != variable and any(child not in wires for child in dag.children[v])]
         passing = (*live, variable)
-        gaps.add(len(builder.boxes))
-        gap = Local(variable, passing, passing, Kind.FREE, ("comb",))
-        wires |= zip(passing, builder.add(gap, [wires[v] for v in passing]), strict=True)
+        holes.add(len(builder.boxes))
+        hole = Local(variable, passing, passing, Kind.FREE, ("comb",))
+        wires |= zip(passing, builder.add(hole, [wires[v] for v in passing]), strict=True)
         limits.require(len(builder.wire_types), limits.DRAWN_WIRES, "ends of wires in one picture")
     add_mechanisms(builder, dag, wires, dag.order)
-    return Panel(builder.finish(()), gaps=gaps)
+    return Panel(builder.finish(()), holes=holes)
 
 
 def hole_depth(lines: Sequence[lettering.Line], axes: Axes) -> float:

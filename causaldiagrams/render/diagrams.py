@@ -29,7 +29,7 @@ from causaldiagrams.render.scene import PAGE, Colour, Scene, Text, beside, label
 from causaldiagrams.render.shapes import Axes, wire_style
 
 _UPRIGHT = ("up", "down")
-_PARTS = ("real", "imag")
+_COORDINATES = ("real", "imag")
 _GAP = 9.0
 
 
@@ -187,7 +187,7 @@ def _set_lines(
             level_heights([drawing.rows for drawing in line], twins)
         is_shared = direction in _UPRIGHT or twins
         frame = [point for drawing in line for point in drawing.bounds()] if is_shared else []
-        corners = [pick(frame, key=attrgetter(part)) for pick in (min, max) for part in _PARTS if frame]
+        corners = [pick(frame, key=attrgetter(x)) for pick in (min, max) for x in _COORDINATES if frame]
         lines.append([_set_link(*pair, corners) for pair in laid[start:end]])
     return lines
 

@@ -42,7 +42,7 @@ class Drawing:
         self._shapes = {
             node: BoxShape(node, captions.line(node.label), captions.look(node.label), self._axes)
             for node in self._nodes
-            if node.label and node.role is NodeRole.BOX and not node.is_gap
+            if node.label and node.role is NodeRole.BOX and not node.is_hole
         }
         for node in self._nodes:
             node.breadth, node.depth = self._least_size(node)
@@ -64,7 +64,7 @@ class Drawing:
         marks: list[Mark] = [self._wire(edge) for node in self._nodes for edge in node.outs]
         for node in self._nodes:
             marks += self._marks(node)
-        if self._panel.gaps:
+        if self._panel.holes:
             outline, *in_holes = self._comb()
             marks = [outline, *marks, *in_holes]
         inside = self._at(self._nodes[0].x, self._nodes[0].y).real
@@ -137,7 +137,7 @@ class Drawing:
     def _comb(self) -> list[Mark]:
         holes = []
         for node in self._nodes:
-            if node.is_gap:
+            if node.is_hole:
                 x = node.ins[-1].head_x
                 holes.append(combs.Hole(x - 9, x, node.y, self._lines(node), self._style(node.ins[-1])))
         xs, ys = zip(*((point.real, point.imag) for point in self.bounds()), strict=True)

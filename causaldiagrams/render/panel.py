@@ -24,7 +24,7 @@ class Panel(NamedTuple):
     diagram: Diagram
     matched: Collection[int] = frozenset()
     made: Collection[int] = frozenset()
-    gaps: Collection[int] = frozenset()  # boxes that stand for the holes of a comb
+    holes: Collection[int] = frozenset()  # boxes that stand for those of a comb
 
 
 class Presentation(NamedTuple):

@@ -99,7 +99,7 @@ class _Arranger:
 
     def wiring(self, index: int, orders: PortOrders, any_order: bool = False) -> Wiring:
         panel = self._panels[index]
-        return Wiring(panel.diagram, orders, any_order, self._wire_labels, panel.gaps)
+        return Wiring(panel.diagram, orders, any_order, self._wire_labels, panel.holes)
 
     def trial(self, index: int, orders: PortOrders) -> _Trial:
         key = self._key(index, orders)

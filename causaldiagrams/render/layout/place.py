@@ -78,7 +78,7 @@ def _place_together(panels: Sequence[Rows], twins: Twins) -> None:
     for row in reversed(rows):
         _centre_stray_copies(row)
     for node in nodes:
-        if not node.is_gap and node.role in (NodeRole.BOX, NodeRole.SWAP):
+        if not node.is_hole and node.role in (NodeRole.BOX, NodeRole.SWAP):
             takes_a_leg = any(edge.tail.role is NodeRole.COPY for edge in node.ins)  # which curves anyway
             _slide_ports(node, node.breadth if twins and not takes_a_leg else KINK)
     for its_rows in panels:
@@ -90,7 +90,7 @@ def _evenly(count: int) -> list[float]:
 
 
 def _set_ports(node: Node, ins: Sequence[float], outs: Sequence[float]) -> None:
-    if node.role is NodeRole.SWAP or node.is_gap:
+    if node.role is NodeRole.SWAP or node.is_hole:
         ins = outs = max(ins, outs, key=lambda offsets: offsets[-1])
     for edge, offset in zip(node.ins, ins, strict=True):
         edge.head_offset = offset

@@ -36,7 +36,7 @@ class Node:
         "depth",
         "index",
         "ins",
-        "is_gap",
+        "is_hole",
         "label",
         "outs",
         "position",
@@ -52,7 +52,7 @@ class Node:
         self.outs: list[Edge] = []
         self.any_order = False  # of its outputs: a copy that nobody wrote
         self.any_input_order = False  # while the best order of its named ports is looked for
-        self.is_gap = False  # a hole of a comb, which its wires pass straight through
+        self.is_hole = False  # a hole of a comb, which its wires pass straight through
         self.row = 0
         self.position = 0  # grows from left to right along a row
         self.x = self.y = self.breadth = self.depth = 0.0
@@ -92,7 +92,7 @@ def port_key(box: Label) -> Label:
 class Wiring:
     """The boxes in `orders` take their inputs in that order, or for a start if `any_order`.
 
-    Each of `gaps` is a box with a row to itself.
+    Each of `holes` is a box with a row to itself.
     """
 
     def __init__(
@@ -101,7 +101,7 @@ class Wiring:
         orders: PortOrders | None = None,
         any_order: bool = False,
         wire_labels: bool = False,
-        gaps: Collection[int] = (),
+        holes: Collection[int] = (),
     ) -> None:
         written = diagram.written
         self.inputs = [Node(NodeRole.INPUT, index) for index in range(len(written.dom))]
@@ -121,15 +121,15 @@ class Wiring:
                 order_ports(node, order)
         met = _walk_back([*self.outputs, *(node for node in self.inner if node.label and not node.label.cod)])
         for maker, edges, wire_type in zip(makers, uses, written.wire_types, strict=True):
-            is_named = any(edge.head.role is NodeRole.OUTPUT or edge.head.index in gaps for edge in edges)
-            if wire_labels and maker.role is NodeRole.BOX and maker.index not in gaps and not is_named:
+            is_named = any(edge.head.role is NodeRole.OUTPUT or edge.head.index in holes for edge in edges)
+            if wire_labels and maker.role is NodeRole.BOX and maker.index not in holes and not is_named:
                 maker = self._follow(maker, NodeRole.NAME, wire_type)
             self._connect(maker, sorted(edges, key=lambda edge: met.get(edge, len(met))), wire_type)
         self.bottom, self.top = Node(NodeRole.FRAME), Node(NodeRole.FRAME)
-        self.strata: list[list[Node]] = [[]] if gaps else []  # each lies wholly above the one before
-        for node in self.boxes if gaps else ():
-            if node.index in gaps:
-                node.is_gap = True
+        self.strata: list[list[Node]] = [[]] if holes else []  # each lies wholly above the one before
+        for node in self.boxes if holes else ():
+            if node.index in holes:
+                node.is_hole = True
                 self.strata += [[node], []]
             else:
                 self.strata[-1].append(node)
