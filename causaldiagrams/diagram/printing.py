@@ -40,8 +40,12 @@ def show_label(label: Label, implicit_dag: str = "") -> str:
         return f"P({quote(label.cod[0])} | do({_setting(label.cod[0], label.name)}))"
     if not isinstance(label, Mechanism):
         return quote(label.name)
-    parents = " | " + ", ".join(map(quote, label.dom)) if label.dom else ""
-    return f"{'' if label.dag == implicit_dag else quote(label.dag)}[{quote(label.name)}{parents}]"
+    dag = "" if label.dag == implicit_dag else quote(label.dag)
+    return dag + show_mechanism(label.name, label.dom)
+
+
+def show_mechanism(variable: str, parents: Sequence[str]) -> str:
+    return f"[{quote(variable)}{' | ' if parents else ''}{', '.join(map(quote, parents))}]"
 
 
 def _names_of(

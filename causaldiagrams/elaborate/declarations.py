@@ -11,7 +11,7 @@ from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import positivity
 from causaldiagrams.diagram import Generator, show_type
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
-from causaldiagrams.elaborate.scope import Definition, Scope
+from causaldiagrams.elaborate.scope import Definition, Scope, require_distinct
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms.subterms import subterms, type_names
 from causaldiagrams.elaborate.terms.term_reader import TermReader
@@ -46,10 +46,8 @@ def declare_let(statement: s.Let, scope: Scope) -> None:
 
 def _definition(statement: s.Let, reader: TermReader) -> Definition:
     """Its types can be checked only at a use, but its names are checked here."""
-    scope, parameters = reader.scope, dict[str, s.Name]()
-    for name in statement.parameters:
-        if parameters.setdefault(name.text, name) is not name:
-            raise InputError(f"`{name.text}` is listed twice", name.place)
+    require_distinct(statement.parameters, "a parameter")
+    scope, parameters = reader.scope, dict.fromkeys(name.text for name in statement.parameters)
     scope.wires([name for name in type_names(statement.term) if name.text not in parameters])
     for term in subterms(statement.term):
         if not isinstance(term, s.Name) or term.text in parameters or term.text in scope.parameters:

@@ -375,6 +375,14 @@ def dags_among(objects: Iterable[Object]) -> Iterator[Dag]:
             yield found.dag
 
 
+def require_distinct(names: Names, role: str) -> None:
+    seen = set()
+    for name in names:
+        if name.text in seen:
+            raise InputError(f"`{name.text}` is listed twice as {role}", name.place)
+        seen.add(name.text)
+
+
 def require_variables(dag: Dag, names: Names) -> None:
     for name in names:
         if name.text not in dag.parents:

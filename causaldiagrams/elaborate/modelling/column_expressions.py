@@ -58,7 +58,7 @@ class _Series(NamedTuple):
 
 
 class ColumnExpressions:
-    """The `Recipe` that a model's braces and its `where` spell."""
+    """A `Recipe` for reading data: the variables defined in a model's braces, and its `where`."""
 
     def __init__(self, definitions: Mapping[str, s.Term], where: s.Term | None) -> None:
         self._definitions, self._where = definitions, where
@@ -93,8 +93,8 @@ class ColumnExpressions:
             ordered = sorted(
                 present, key=lambda each: (0, each) if isinstance(each, Decimal) else (1, str(each))
             )
-            labels = tuple(dict.fromkeys(map(_spelt, ordered)))
-        seen = set(map(_spelt, present))
+            labels = tuple(dict.fromkeys(map(_as_outcome, ordered)))
+        seen = set(map(_as_outcome, present))
         with placed(term.place):
             limits.require(len(labels), limits.OUTCOMES, f"outcomes of `{name}`")
             position = {
@@ -103,7 +103,7 @@ class ColumnExpressions:
                 if listed is None or label in seen
             }
         codes = np.array(
-            [MISSING if each is None else position[_spelt(each)] for each in series.data], np.int32
+            [MISSING if each is None else position[_as_outcome(each)] for each in series.data], np.int32
         )
         outcomes = labels if listed is None else tuple(listed)
         return CodedColumn(
@@ -124,13 +124,13 @@ def _names_in(term: s.Term) -> Iterator[tuple[str, bool]]:
             pending += [(other, not takes_outcomes) for other in others if part.operator != "in"]
 
 
-def _spelt(datum: Datum) -> str:
+def _as_outcome(datum: Datum) -> str:
     if isinstance(datum, bool):
         return cells.TRUTH_VALUES[datum]
     return cells.plain(datum) if isinstance(datum, Decimal) else str(datum)
 
 
-def _read(outcome: str) -> Datum:
+def _as_datum(outcome: str) -> Datum:
     if (number := as_number(outcome)) is not None:
         return _DIGITS.divide(number.numerator, number.denominator)
     return outcome == "true" if outcome in cells.TRUTH_VALUES else outcome
@@ -214,10 +214,10 @@ class _Evaluator:
             except InputError:  # it has words
                 labels, codes, _, gaps = self.table.coded(column, None)
                 return _Series(
-                    [*map(_read, labels), None], np.where(codes == MISSING, len(labels), codes), gaps
+                    [*map(_as_datum, labels), None], np.where(codes == MISSING, len(labels), codes), gaps
                 )
         if name.text in cells.TRUTH_VALUES:
-            return self._constant(_read(name.text))
+            return self._constant(_as_datum(name.text))
         raise InputError(
             f"there is no column `{name.text}`, and no such variable is made earlier", name.place
         )
@@ -246,19 +246,21 @@ class _Evaluator:
         return self._combined(lambda x, y: None if None in (x, y) else (x == y) == is_wanted, [left, right])
 
     def _outcome(self, term: s.Term, series: _Series, outcome: s.Name) -> Datum:
-        """A word must be one that the series has, or a slip would go unseen."""
-        datum = _read(outcome.text)
+        """A word must be one that the series has, or a misspelling would go unseen."""
+        datum = _as_datum(outcome.text)
         if not isinstance(datum, str):
             return datum
-        seen = list(dict.fromkeys(_spelt(each) for each in series.data if each is not None))
+        seen = list(dict.fromkeys(_as_outcome(each) for each in series.data if each is not None))
         with placed(outcome.place):
-            return _read(seen[find_outcome(term.text if isinstance(term, s.Name) else "this", seen, datum)])
+            return _as_datum(
+                seen[find_outcome(term.text if isinstance(term, s.Name) else "this", seen, datum)]
+            )
 
     def _choice(self, term: s.Operation) -> Recursive[_Series]:
         operands: list[_Series] = [(yield self.truth(term.operands[0]))]
         for branch in term.operands[1:]:
             if isinstance(branch, s.Name) and self._is_outcome(branch):
-                operands.append(self._constant(_read(branch.text)))
+                operands.append(self._constant(_as_datum(branch.text)))
             else:
                 operands.append((yield self.series(branch)))
         if len({isinstance(x, str) for each in operands[1:] for x in each.data if x is not None}) > 1:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
+from causaldiagrams.diagram.printing import show_mechanism
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.modelling.entries import Entries, family, head, require_distinct, single_type
+from causaldiagrams.elaborate.modelling.entries import Entries, family, single_type
 from causaldiagrams.elaborate.modelling.lets import Lets, parts_of
-from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.scope import Scope, require_distinct, require_variables
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def declare_model(
     if isinstance(statement, s.ChangedModel):
         return _declare_changed(statement, scope)
     if isinstance(statement, s.DataModel):
-        return _declare_fitted(statement, scope)
+        return _declare_from_data(statement, scope)
     return _declare_typed(statement, scope)
 
 
@@ -96,14 +97,14 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
     dag = scope.dag(statement.dag) if statement.dag else None
     if category and category.text not in _CATEGORIES:
         hint = did_you_mean(category.text, _CATEGORIES) or "a model is in Stoch, Set, Rel or Gauss"
-        if category.text in scope.objects.meanings:
-            hint = f"for a model of a DAG, write `of {category.text}`"
-        raise InputError(f"unknown category `{category.text}`", category.place, hint)
+        raise InputError(
+            f"unknown category `{category.text}`", category.place, _meant_a_dag(category, scope) or hint
+        )
     written, lets = _unfolded(statement.entries, None)
     entries = Entries(written, scope, dag, lets, None)
     if dag and (missing := entries.missing(dag)):
         others = f", nor to {len(missing) - 1} more" if missing[1:] else ""
-        mechanism = head(missing[0], dag.parents[missing[0]])
+        mechanism = show_mechanism(missing[0], dag.parents[missing[0]])
         raise InputError(f"`{name.text}` gives no value to the mechanism `{mechanism}`{others}", name.place)
     if not dag and len(entries.dags) == 1:
         dag = next((only for only in entries.dags.values() if not entries.missing(only)), None)
@@ -114,6 +115,12 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
         return typed_model(name.text, dag, category.text if category else "", entries)
 
     return _Typed(make, name.place, dag, entries)
+
+
+def _meant_a_dag(category: s.Name, scope: Scope) -> str | None:
+    """The hint for `in G`, written in place of `of G`."""
+    is_declared = category.text in scope.objects.meanings
+    return f"for a model of a DAG, write `of {category.text}`" if is_declared else None
 
 
 def _declare_changed(statement: s.ChangedModel, scope: Scope) -> Declared[Model]:
@@ -190,18 +197,38 @@ def _is_noisy(value: s.Weights | s.Rows | s.Expression) -> bool:
     return False
 
 
-def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
+def _declare_from_data(statement: s.DataModel, scope: Scope) -> Declared[Model]:
     dag = scope.dag(statement.dag) if statement.dag else None
     if (category := statement.category) and category.text not in ("Stoch", "Gauss"):
-        hint = (
-            f"for a model of a DAG, write `of {category.text}`"
-            if category.text in scope.objects.meanings
-            else None
-        )
+        message = f"a model from data is in Stoch or Gauss, not `{category.text}`"
+        raise InputError(message, category.place, _meant_a_dag(category, scope))
+    listed, made = _outcomes_and_made_variables(statement)
+    names = [name for entry in listed for name in entry.types]
+    require_distinct(names, "a variable with outcomes")
+    loci = statement.probing or ()
+    if dag:
+        require_variables(dag, [*names, *(locus.variable for locus in loci)])
+    elif loci:
+        hint = f"write `model {statement.name.text} of G from ...`"
         raise InputError(
-            f"a model from data is in Stoch or Gauss, not `{category.text}`", category.place, hint
+            "`probing` recovers the mechanisms of a DAG, so it needs one", loci[0].variable.place, hint
         )
-    listed, made = [], []
+    if loci:
+        _require_options_suit_probing(statement)
+    instruments = _instruments(loci, scope)
+
+    def make() -> Model:
+        from causaldiagrams.elaborate.modelling.fitted import fitted_model
+
+        return fitted_model(statement, dag, listed, made, instruments)
+
+    return Declared(make, statement.name.place, dag, needs=instruments.values())
+
+
+def _outcomes_and_made_variables(
+    statement: s.DataModel,
+) -> tuple[list[s.Outcomes], list[tuple[s.Name, s.Term]]]:
+    listed, made = list[s.Outcomes](), list[tuple[s.Name, s.Term]]()
     for entry in statement.entries:
         if isinstance(entry, s.Outcomes):
             listed.append(entry)
@@ -219,27 +246,13 @@ def _declare_fitted(statement: s.DataModel, scope: Scope) -> Declared[Model]:
             hint = f"to replace a mechanism, write `model N = {statement.name.text} with {{ ... }}`"
             message = "the braces of a model from data list only outcomes, and variables made from columns"
             raise InputError(message, place, hint)
-    names = [name for entry in listed for name in entry.types]
-    require_distinct(names, "a variable with outcomes")
-    loci = statement.probing or ()
-    if dag:
-        require_variables(dag, [*names, *(locus.variable for locus in loci)])
-    elif loci:
-        hint = f"write `model {statement.name.text} of G from ...`"
-        raise InputError(
-            "`probing` recovers the mechanisms of a DAG, so it needs one", loci[0].variable.place, hint
-        )
-    if loci and statement.smoothing:
+    return listed, made
+
+
+def _require_options_suit_probing(statement: s.DataModel) -> None:
+    if statement.smoothing:
         raise InputError("`smoothing` cannot be used with `probing`", statement.smoothing.place)
-    if loci and category and category.text == "Gauss":
+    if (category := statement.category) and category.text == "Gauss":
         raise InputError("`probing` is for finite models", category.place)
-    if loci and statement.fitted:
+    if statement.fitted:
         raise InputError("`probing` always gives a network, so it takes no `fitted`", statement.fitted.place)
-    instruments = _instruments(loci, scope)
-
-    def make() -> Model:
-        from causaldiagrams.elaborate.modelling.fitted import fitted_model
-
-        return fitted_model(statement, dag, listed, made, instruments)
-
-    return Declared(make, statement.name.place, dag, needs=instruments.values())

@@ -9,8 +9,9 @@ from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Generator, Label, Mechanism, Type
+from causaldiagrams.diagram.printing import show_mechanism
 from causaldiagrams.elaborate.modelling.lets import Lets
-from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.scope import Scope, require_distinct, require_variables
 from causaldiagrams.syntax import tree as s
 
 
@@ -29,7 +30,7 @@ class Defined(NamedTuple):
     @property
     def title(self) -> str:
         return (
-            head(self.generator.name, self.inputs)
+            show_mechanism(self.generator.name, self.inputs)
             if isinstance(self.generator, Mechanism)
             else quote(self.generator.name)
         )
@@ -118,7 +119,7 @@ class Entries:
             raise InputError(
                 f"`{variable}` {has} in `{dag.name}`, and a mechanism lists exactly those",
                 stranger.place,
-                f"write `{head(variable, parents)} = ...`",
+                f"write `{show_mechanism(variable, parents)} = ...`",
             )
         port_of = {parent: port for port, parent in enumerate(parents)}
         self.dags[dag.name] = dag
@@ -134,19 +135,6 @@ def family(target: s.Bracket, dag: Dag) -> tuple[str, list[str]]:
     return target.targets[0].text, [name.text for name in target.given]
 
 
-def head(variable: str, parents: Sequence[str]) -> str:
-    """A mechanism as it is typed."""
-    return f"[{quote(variable)}{' | ' if parents else ''}{', '.join(map(quote, parents))}]"
-
-
-def require_distinct(names: s.Names, role: str) -> None:
-    seen = set()
-    for name in names:
-        if name.text in seen:
-            raise InputError(f"`{name.text}` is listed twice as {role}", name.place)
-        seen.add(name.text)
-
-
 def single_type(name: s.Name, scope: Scope) -> str:
     wires = scope.types[name]
     if len(wires) != 1:
@@ -159,9 +147,8 @@ def _generator(name: s.Name, scope: Scope, dag: Dag | None) -> Label:
     if name.text not in scope.terms.meanings:
         error = scope.terms.unknown(name, "generator")
         if dag and name.text in dag.parents:
-            error.hint = (
-                f"`{name.text}` is a variable; its mechanism is `{head(name.text, dag.parents[name.text])}`"
-            )
+            mechanism = show_mechanism(name.text, dag.parents[name.text])
+            error.hint = f"`{name.text}` is a variable; its mechanism is `{mechanism}`"
         elif name.text in scope.types.meanings:
             error.hint = f"`{name.text}` is a type; list its outcomes as `{quote(name.text)} : {{a, b}}`"
         raise error

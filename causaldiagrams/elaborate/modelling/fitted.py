@@ -13,11 +13,10 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit, fit_gauss
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.column_expressions import ColumnExpressions
-from causaldiagrams.elaborate.modelling.entries import require_distinct
 from causaldiagrams.elaborate.modelling.numbers import rational
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.elaborate.modelling.probes import choice_of
-from causaldiagrams.elaborate.scope import require_variables
+from causaldiagrams.elaborate.scope import require_distinct, require_variables
 from causaldiagrams.formats.tabular.observations import read_data
 from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.models.model import Model
@@ -103,7 +102,7 @@ def model_of_data(
 def recipe_of(
     dag: Dag | None, definitions: Sequence[tuple[s.Name, s.Term]], where: s.Term | None
 ) -> ColumnExpressions | None:
-    """A variable that nothing uses is likely to be misspelt."""
+    """The variables to make and the rows to keep. One that nothing uses is refused, as likely misspelt."""
     if not definitions and where is None:
         return None
     require_distinct([name for name, _ in definitions], "a variable made from columns")

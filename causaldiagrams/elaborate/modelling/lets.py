@@ -13,6 +13,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
+from causaldiagrams.elaborate.scope import require_distinct
 from causaldiagrams.syntax import tree as s
 
 Written = TypeVar("Written", bound=s.Weights | s.Expression)
@@ -87,11 +88,8 @@ class Lets:
             raise InputError(message, name.place)
         if name.text in ("true", "false") or (parameters and name.text in _BUILT_IN):
             raise InputError(f"`{name.text}` is built in", name.place, "choose another name")
-        own = set()
-        for parameter in parameters:
-            if parameter.text in own:
-                raise InputError(f"`{parameter.text}` is listed twice as a parameter", parameter.place)
-            own.add(parameter.text)
+        require_distinct(parameters, "a parameter")
+        own = {parameter.text for parameter in parameters}
         for part in parts_of(body):
             used = part.name if isinstance(part, s.Application) else part
             if not isinstance(used, s.Name) or used.text in own or used.text in self.definitions:

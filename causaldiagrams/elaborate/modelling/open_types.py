@@ -14,7 +14,7 @@ from causaldiagrams.syntax import tree as s
 
 
 def producers_first(definitions: Sequence[Defined], open_types: Collection[str]) -> list[Defined]:
-    """Each after the first that gives each of its open inputs. As written, if that goes round in a circle."""
+    """The definitions, each after those that settle the outcomes of its types. With a cycle, as written."""
     producer: dict[str, int] = {}
     for index, defined in enumerate(definitions):
         for wire in defined.generator.cod:
@@ -44,7 +44,7 @@ def named_results(table: s.Rows) -> dict[str, OutcomeName]:
     return names
 
 
-def require_no_slip(
+def refuse_misspelt_outcome(
     defined: Defined,
     labels: Sequence[str],
     written: Mapping[str, OutcomeName],

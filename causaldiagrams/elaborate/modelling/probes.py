@@ -7,9 +7,8 @@ from typing import Any
 
 from causaldiagrams.base.errors import placed
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.modelling.entries import require_distinct
 from causaldiagrams.elaborate.modelling.numbers import is_nested, rectangle, weight
-from causaldiagrams.elaborate.scope import require_variables
+from causaldiagrams.elaborate.scope import require_distinct, require_variables
 from causaldiagrams.instruments.instrument import OBSERVE, Choice, Do, Instrument, Then
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s

@@ -11,7 +11,11 @@ from causaldiagrams.diagram import Diagram, Label, Local, Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined, Entries
 from causaldiagrams.elaborate.modelling.expression_reader import program
 from causaldiagrams.elaborate.modelling.numbers import weight
-from causaldiagrams.elaborate.modelling.open_types import named_results, producers_first, require_no_slip
+from causaldiagrams.elaborate.modelling.open_types import (
+    named_results,
+    producers_first,
+    refuse_misspelt_outcome,
+)
 from causaldiagrams.elaborate.modelling.outcomes import OutcomeIndex, labels_of
 from causaldiagrams.elaborate.modelling.typed_tables import TableReader, TypedTable, linear_map
 from causaldiagrams.models.finite import FiniteModel
@@ -216,5 +220,5 @@ class _FiniteReader:
         if wire in self.inherited and None not in map(TypeRange(wire, self.inherited[wire]).number, labels):
             return
         known = [*self.parameters, *self.entries.lets.definitions, *self.inherited.get(wire, ())]
-        require_no_slip(defined, labels, words, self.types, known)
+        refuse_misspelt_outcome(defined, labels, words, self.types, known)
         self.labels[wire], self.sources[wire] = in_order(labels), defined.place

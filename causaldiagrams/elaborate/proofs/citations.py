@@ -21,10 +21,10 @@ from causaldiagrams.syntax import tree as s
 
 
 class CitedLemma(NamedTuple):
-    """`theorems` gives the readings of the citation, from the diagrams of its step. Any one will do."""
+    """A citation, looked up. `theorems` lists what it may mean, given the diagrams of its step."""
 
     syntax: s.Cited
-    equation: Equation | None  # that must be proved first
+    equation: Equation | None  # which must be proved before it is used
     theorems: Callable[[Sequence[Diagram]], list[kernel.Theorem]]
     lack: str = ""  # why it gives nothing, if that is not for want of a proof
     instance: CitedInstance | None = None
@@ -32,17 +32,14 @@ class CitedLemma(NamedTuple):
     @property
     def text(self) -> str:
         """How a proof that `auto` finds cites it."""
-        return (
-            str(self.syntax._replace(backwards=False))
-            if self.equation or self.syntax.name.text != PRODUCT
-            else PRODUCT
-        )
+        is_product = not self.equation and self.syntax.name.text == PRODUCT
+        return PRODUCT if is_product else str(self.syntax._replace(backwards=False))
 
     def fault(self) -> str:
         """Why it gives no theorem."""
         if self.equation and not self.equation.theorem.get():
-            unproved = f"it cites `{self.equation.name}`, which is not proved"
-            return self.instance and self.instance.fault or unproved
+            instance_fault = self.instance.fault if self.instance else ""
+            return instance_fault or f"it cites `{self.equation.name}`, which is not proved"
         return self.lack
 
     def unused(self) -> Remark:
@@ -50,7 +47,11 @@ class CitedLemma(NamedTuple):
         name = self.syntax.name
         if self.equation and not self.equation.theorem.get():
             return Remark(name.place, f"`{self.equation.name}` is not proved, and not needed here")
-        return Remark(name.place, f"this step does not need `{name.text}`")
+        return not_needed(name)
+
+
+def not_needed(name: s.Name) -> Remark:
+    return Remark(name.place, f"this step does not need `{name.text}`")
 
 
 def is_built_in(cited: s.Cited, scope: Scope) -> bool:
@@ -60,22 +61,23 @@ def is_built_in(cited: s.Cited, scope: Scope) -> bool:
 def look_up(cited: s.Cited, scope: Scope, premises: Premises) -> CitedLemma:
     if is_instance(cited, scope):
         instance = CitedInstance(cited, scope, premises)
-        theorem = instance.equation.theorem
-        return CitedLemma(
-            cited, instance.equation, lambda _: list(filter(None, [theorem.get()])), instance=instance
-        )
+        return _of_equation(cited, instance.equation)._replace(instance=instance)
     if is_built_in(cited, scope):
         return _product(cited, scope, premises)
-    equation = _equation(cited.name, scope)
+    equation = _equation_named(cited.name, scope)
     if equation.support is not None:
         return _cancellation(cited, equation.support, scope, premises)
     if cited.argument is not None:
         message = f"`{cited.name.text}` is no axiom of full support, so it takes no theorem"
         raise InputError(message, cited.argument.place)
+    return _of_equation(cited, equation)
+
+
+def _of_equation(cited: s.Cited, equation: Equation) -> CitedLemma:
     return CitedLemma(cited, equation, lambda _: list(filter(None, [equation.theorem.get()])))
 
 
-def _equation(name: s.Name, scope: Scope) -> Equation:
+def _equation_named(name: s.Name, scope: Scope) -> Equation:
     try:
         return scope.equations[name]
     except DependsOnError:

@@ -119,16 +119,16 @@ def is_instance(cited: s.Cited, scope: Scope) -> bool:
         return True
     if cited.argument or name in scope.equations.meanings or name in scope.equations.broken:
         return False
-    return any(head in sorts and sorts[head].sort is Sort.THEORY for head in _heads(name))
+    return any(head in sorts and sorts[head].sort is Sort.THEORY for head in _theory_names(name))
 
 
-def _heads(name: str) -> list[str]:
-    """A theory's name and a theorem's may both have dots."""
+def _theory_names(name: str) -> list[str]:
+    """Each way to read `name` as `THEORY.theorem`, since both parts may have dots."""
     return [name[:at] for at, letter in enumerate(name) if letter == "."]
 
 
 def _find(name: s.Name, scope: Scope) -> tuple[s.Name, TheoryBlock, Equation]:
-    heads = _heads(name.text)
+    heads = _theory_names(name.text)
     if not heads:
         raise InputError(
             "only a theory's theorem has instances", name.place, "write `THEORY.THEOREM(f = TERM)`"
@@ -221,7 +221,10 @@ class _Inference:
         return known if name in self._found and len(known) == len(wires) else None
 
     def _solve(self, pattern: Type, wires: list[WireType], guess: bool) -> bool:
-        """Whether the widths can be told: with one unknown type or, to `guess`, with one wire for each."""
+        """Share the wires out among the pattern's types, if there is one way to, and say whether it did.
+
+        With `guess`, several unknown types may take one wire each.
+        """
         unknown = Counter(name for name in pattern if name in self._own and name not in self._found)
         spare = len(wires) - sum(
             len(self._found.get(name, [name])) for name in pattern if name not in unknown

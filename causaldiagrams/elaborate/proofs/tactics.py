@@ -13,7 +13,7 @@ from causaldiagrams.diagram import Diagram, conditionals_in
 from causaldiagrams.elaborate.declared import Deferred, Equation
 from causaldiagrams.elaborate.proofs.builtin_tactics import BUILT_IN_TACTICS, PRODUCT
 from causaldiagrams.elaborate.proofs.causal_tactics import inside_conditional
-from causaldiagrams.elaborate.proofs.citations import is_built_in, look_up
+from causaldiagrams.elaborate.proofs.citations import is_built_in, look_up, not_needed
 from causaldiagrams.elaborate.proofs.full_support import search_almost_surely
 from causaldiagrams.elaborate.proofs.premises import Premises, StepGoal
 from causaldiagrams.elaborate.results import Remark, Step
@@ -79,17 +79,13 @@ class Tactic:
                 return Attempt(step._replace(reason=f"the kernel rejects the proof found: {fault}"), None)
             attempt = attempt._replace(theorem=accepted)
         shown = self._diagrams(source, target)
-        idle = [
-            lemma
-            for lemma in self.cited
-            if self.built_in not in BUILT_IN_TACTICS and not lemma.theorems(shown)
-        ]
+        idle = [lemma for lemma in self.cited if not self.built_in and not lemma.theorems(shown)]
         if idle and not attempt.theorem:
             return Attempt(step._replace(reason=idle[0].fault()), None)
         unused = [lemma.unused() for lemma in idle]
         return Attempt(attempt.step, attempt.theorem, [*unused, *attempt.warnings])
 
-    def _fitted(self, theorem: Theorem, source: Diagram) -> Theorem:
+    def _for_inputs_of(self, theorem: Theorem, source: Diagram) -> Theorem:
         return with_idle_inputs_filled(theorem, source.dom, lambda: self.premises.makers(theorem.lhs.dom))
 
     def _diagrams(self, source: Diagram, target: Diagram | None) -> list[Diagram]:
@@ -117,13 +113,14 @@ class Tactic:
         for theorem, name in list(proved.items()):
             for axiom, cancelled in cancellations(theorem, self.premises.supports):
                 proved[cancelled] = f"{quote(axiom)}({name})"
-        return {self._fitted(theorem, source): name for theorem, name in proved.items()}
+        return {self._for_inputs_of(theorem, source): name for theorem, name in proved.items()}
 
     def _citations(self, source: Diagram, target: Diagram | None) -> list[tuple[Citation, s.Name]]:
         """Those that are proved. `simp` goes left to right, and a rule either way, unless it has a `-`."""
-        usual, shown, found = True if self.how == "simp" else None, self._diagrams(source, target), []
+        usual = True if self.how == "simp" else None
+        shown, found = self._diagrams(source, target), []
         for lemma in self.cited:
-            theorems = [self._fitted(theorem, source) for theorem in lemma.theorems(shown)]
+            theorems = [self._for_inputs_of(theorem, source) for theorem in lemma.theorems(shown)]
             forwards = False if lemma.syntax.backwards else usual
             if self.how == "simp":
                 found += [(Citation(theorem, forwards), lemma.syntax.name) for theorem in theorems]
@@ -134,7 +131,7 @@ class Tactic:
     def _rewrite(self, step: Step, target: Diagram) -> Attempt:
         built_in = self._run_built_in(step.source, target) if self.built_in else steps.Outcome()
         if built_in.theorem:
-            return Attempt(_settled(step, built_in), built_in.theorem)
+            return Attempt(_with_outcome(step, built_in), built_in.theorem)
         named = self._citations(step.source, target)
         citations = [citation for citation, _ in named]
         if not citations:
@@ -149,9 +146,8 @@ class Tactic:
             goal = StepGoal(self.text, step.source, target, self.premises)
             other = inside_conditional(goal, citations[0].theorem)
             outcome = other if other.theorem or other.reason else outcome
-        if not outcome.unneeded:
-            return Attempt(_settled(step, outcome), outcome.theorem)
-        return Attempt(_settled(step, outcome), outcome.theorem, _spare(named, outcome.unneeded))
+        warnings = _spare_citations(named, outcome.unneeded) if outcome.unneeded else ()
+        return Attempt(_with_outcome(step, outcome), outcome.theorem, warnings)
 
     def _run_built_in(self, source: Diagram, target: Diagram | None) -> steps.Outcome:
         return BUILT_IN_TACTICS[self.built_in](StepGoal(self.built_in, source, target, self.premises))
@@ -162,9 +158,9 @@ class Tactic:
         source = step.source
         # Most true goals fall to a short search, and most false ones to a small model.
         given = self._nearest(source, target)
-        names, proof = ({}, None) if given is None else self._briefly(source, target, given)
+        names, proof = ({}, None) if given is None else self._short_search(source, target, given)
         if not proof:  # any equation may matter, even one that shares no generator
-            names, proof = self._briefly(source, target, self.equations())
+            names, proof = self._short_search(source, target, self.equations())
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
         whole = Step(step.place, source, target, self.text)  # for a proof that is no short chain of rewrites
@@ -177,7 +173,7 @@ class Tactic:
             return Attempt(step._replace(reason="`auto` found no proof"), None)
         found = [whole] if proof.used and not proof.steps else []
         for (diagram, theorem), outcome in zip(proof.steps, proof.outcomes, strict=True):
-            found.append(_settled(Step(step.place, source, diagram, names[theorem]), outcome))
+            found.append(_with_outcome(Step(step.place, source, diagram, names[theorem]), outcome))
             source = diagram
         warnings = self._unused(names, proof.used)
         return Attempt(step._replace(found=found), proof.theorem, warnings)
@@ -186,11 +182,12 @@ class Tactic:
         """A warning for each citation of `auto` that its proof does without. `s(t)` is a use of `t`."""
         texts = {text for each in used for text in (names[each], names[each].partition("(")[2][:-1])}
         unused = set(names.values()) - texts
-        return [_unneeded(lemma.syntax.name) for lemma in self.cited if lemma.text in unused]
+        return [not_needed(lemma.syntax.name) for lemma in self.cited if lemma.text in unused]
 
-    def _briefly(
+    def _short_search(
         self, source: Diagram, target: Diagram, equations: Sequence[Equation], percent: float = 1
     ) -> tuple[dict[Theorem, str], Proof | None]:
+        """With `percent` of the usual work. It gives the lemmas that it had, and any proof."""
         from causaldiagrams.prover.auto.portfolio import find_proof
 
         names = self._lemmas(equations, source, target)
@@ -200,12 +197,12 @@ class Tactic:
         citations = [citation for citation, _ in self._citations(step.source, None)]
         if self.how == "auto":
             return step._replace(reason="`auto` needs a term to search for; cite a rule to see what it gives")
-        if not citations and self.built_in not in BUILT_IN_TACTICS:
+        if not citations and not self.built_in:
             return step._replace(reason="by the laws alone, this hole can be", gives=[step.source.normal])
         outcome = steps.Outcome()
         if citations:
             outcome = (steps.simp_gives if self.how == "simp" else steps.rules_give)(step.source, citations)
-        if not outcome.gives and self.built_in in BUILT_IN_TACTICS:
+        if not outcome.gives and self.built_in:
             outcome = self._run_built_in(step.source, None)
         gives = [diagram for diagram in outcome.gives if self.premises.as_term(diagram) is not None]
         if outcome.gives and not gives:
@@ -221,7 +218,7 @@ class Tactic:
         nearest = self.premises.nearest_equations(step.source, step.target)
         # A hint is not worth a pass over a long file.
         given = self.premises.equations() if nearest is None else nearest
-        names, proof = self._briefly(step.source, step.target, given, percent=0.25)
+        names, proof = self._short_search(step.source, step.target, given, percent=0.25)
         if not proof or not proof.used:
             return ""
         by = names[proof.steps[0][1]] if len(proof.steps) == 1 else "auto"
@@ -238,7 +235,7 @@ class Tactic:
         return Remark(step.place, "\n".join(lines))
 
 
-def _settled(step: Step, outcome: steps.Outcome) -> Step:
+def _with_outcome(step: Step, outcome: steps.Outcome) -> Step:
     return step._replace(
         reason=outcome.reason,
         gives=outcome.gives,
@@ -247,7 +244,7 @@ def _settled(step: Step, outcome: steps.Outcome) -> Step:
     )
 
 
-def _spare(named: Sequence[tuple[Citation, s.Name]], unneeded: Sequence[Citation]) -> list[Remark]:
+def _spare_citations(named: Sequence[tuple[Citation, s.Name]], unneeded: Sequence[Citation]) -> list[Remark]:
     """A warning for each name that a step does without. Of equal citations, the last are the spare ones."""
     uses = Counter(citation for citation, _ in named) - Counter(unneeded)
     needed = set()
@@ -259,11 +256,7 @@ def _spare(named: Sequence[tuple[Citation, s.Name]], unneeded: Sequence[Citation
     return [
         Remark(name.place, f"this step needs fewer uses of `{name.text}`")
         if name.text in repeated
-        else _unneeded(name)
+        else not_needed(name)
         for name in dict.fromkeys(name for _, name in named)
         if name not in needed
     ]
-
-
-def _unneeded(name: s.Name) -> Remark:
-    return Remark(name.place, f"this step does not need `{name.text}`")

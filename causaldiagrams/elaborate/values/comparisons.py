@@ -157,16 +157,13 @@ def _as_arithmetic(term: s.Term) -> Recursive[s.Term]:
         return s.Weights(term.targets, term.place)
     if isinstance(term, s.Number | s.Name):
         return term
-    if not isinstance(term, s.Weights | s.Tensor | s.Operation):
-        raise InputError("a matrix holds only numbers, parameters and arithmetic", term.place)
+    match term:
+        case s.Weights(written) | s.Tensor(written) | s.Operation(_, written):
+            pass
+        case _:
+            raise InputError("a matrix holds only numbers, parameters and arithmetic", term.place)
     parts: list[s.Term] = []
-    for part in (
-        term.items
-        if isinstance(term, s.Weights)
-        else term.parts
-        if isinstance(term, s.Tensor)
-        else term.operands
-    ):
+    for part in written:
         parts.append((yield _as_arithmetic(part)))
     if isinstance(term, s.Tensor):
         return reduce(lambda left, right: s.Operation("*", [left, right], term.place), parts)
