@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from causaldiagrams.api.notebook import notebook_svg
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import quote
 from causaldiagrams.causal import dag as plain
 from causaldiagrams.causal.dag import Names, as_list
 from causaldiagrams.diagram import Kind
@@ -152,3 +153,8 @@ class Dag(plain.Dag):
 
     def _repr_svg_(self) -> str | None:
         return notebook_svg(self.draw)
+
+
+def effect_query(dag: plain.Dag) -> str:
+    """The effect of the variables marked as exposures on those marked as outcomes."""
+    return f"P({', '.join(map(quote, dag.outcomes))} | do({', '.join(map(quote, dag.exposures))}))"

@@ -8,13 +8,13 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from causaldiagrams.api.dag import Dag
+from causaldiagrams.api.dag import Dag, effect_query
 from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.api.results import Report, Result
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NOWHERE, InputError, placed
 from causaldiagrams.base.garbage import seldom_collected
-from causaldiagrams.base.names import quote, unquote
+from causaldiagrams.base.names import unquote
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
@@ -167,10 +167,6 @@ class Theory:
         chosen, conditions = self._evidence(evidence, model)
         return most_probable(chosen.core, conditions, exact)
 
-    def _evidence(self, text: str, model: Within) -> tuple[Model, Sequence[Item]]:
-        conditions = parse_conditions(self._argument(text), ARGUMENT) if _text(text).strip() else []
-        return self._model(model, [item.variable.name for item in conditions]), conditions
-
     def fit(
         self,
         data: str | os.PathLike[str] | DataFrame,
@@ -225,7 +221,7 @@ class Theory:
         if not (graph.exposures and graph.outcomes):
             hint = "give a query, such as `P(Y | do(X))`"
             raise InputError(f"`{graph.name}` does not mark an exposure and an outcome", hint=hint)
-        return f"P({', '.join(map(quote, graph.outcomes))} | do({', '.join(map(quote, graph.exposures))}))"
+        return effect_query(graph)
 
     def identify(
         self, query: str | None = None, dag: Within = None, sources: str | Iterable[str] = ()
@@ -289,10 +285,11 @@ class Theory:
         """The chart of what `eval` or `marginals` gave. For a `test`, the DAG with its failing pairs."""
         from causaldiagrams.data.significance.dag_test import DagTest
         from causaldiagrams.render.dags import draw_failing_pairs
+        from causaldiagrams.render.panel import Presentation
         from causaldiagrams.views.pictures import chart
 
         if isinstance(found, DagTest):
-            return draw_failing_pairs(found.dag, found.failing_pairs)
+            return draw_failing_pairs(found.dag, found.failing_pairs, Presentation(self.scope.styles))
         return chart(found, _text(title))
 
     @progress.stage("converting")
@@ -361,6 +358,10 @@ class Theory:
             text = text[len(theory) + 1 :]
         return None, scope
 
+    def _evidence(self, text: str, model: Within) -> tuple[Model, Sequence[Item]]:
+        conditions = parse_conditions(self._argument(text), ARGUMENT) if _text(text).strip() else []
+        return self._model(model, [item.variable.name for item in conditions]), conditions
+
     def _model(self, name: Within, variables: list[str]) -> Model:
         from causaldiagrams.api.model import Model
         from causaldiagrams.elaborate.values.model_choice import ModelChoice
@@ -369,8 +370,7 @@ class Theory:
 
     def _argument(self, text: str) -> str:
         """Keep the text, so that an error in it can be shown with a caret."""
-        self.sources[ARGUMENT] = tidy(_text(text))
-        return self.sources[ARGUMENT]
+        return self._option(ARGUMENT, text)[0]
 
     def _option(self, file: str, text: str) -> tuple[str, str]:
         """The same for one of several texts, each of which has a `file` of its own."""

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import InputError
-from causaldiagrams.base.names import unquote
 from causaldiagrams.cli import terminal
+from causaldiagrams.cli.data_options import FitOptions, chosen_model, data_options
 from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, Command, file_argument, json_option, within_option
 from causaldiagrams.formats.files import extension, write_file
@@ -19,39 +16,6 @@ from causaldiagrams.formats.files import extension, write_file
 if TYPE_CHECKING:
     from causaldiagrams.api.theory import Theory, Within
     from causaldiagrams.views.values import Printable
-
-
-def _definitions(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, str] | None:
-    made: dict[str, str] = {}
-    for text in texts:
-        if not (parts := re.fullmatch(r"\s*(`.+?`|[^=]*[^=\s])\s*=(?!=)\s*(.*)", text)):
-            raise click.BadParameter(f"expected NAME = EXPRESSION, as in 'old = age > 50', not '{text}'.")
-        if (name := unquote(parts[1])) in made:
-            raise click.BadParameter(f"'{name}' is made twice.")
-        made[name] = parts[2]
-    return made or None
-
-
-def data_options(command: Command) -> Command:
-    for option in (
-        click.option("--gauss", is_flag=True, default=None, help="Read measurements, by linear regression."),
-        click.option(
-            "--variable",
-            "variables",
-            multiple=True,
-            callback=_definitions,
-            metavar="'X = ...'",
-            help="Make a variable from columns, as in 'old = age > 50'.",
-        ),
-        click.option("--where", metavar="TEST", help="Use only these rows, as in 'age >= 25'."),
-        click.option("--fitted", is_flag=True, default=None, help="Ask the maximum-likelihood network."),
-        click.option("--missing", type=click.Choice(["drop"]), help="Leave out rows with a missing cell."),
-        click.option("--smoothing", type=float, metavar="N", help="Add this count to each cell of a table."),
-        click.option("--weight", metavar="COLUMN", help="The data's column of counts or probabilities."),
-        click.option("--data", type=click.Path(readable=False), help="Read this CSV file through the DAG."),
-    ):
-        command = option(command)
-    return command
 
 
 def _value_options(command: Command) -> Command:
@@ -80,21 +44,6 @@ def _one_format(**flags: bool) -> str:
     return chosen[0] if chosen else "text"
 
 
-@progress.stage("fitting")
-def chosen_model(theory: Theory, within: str | None, data: str | None, **fitting: Any) -> Within:
-    from causaldiagrams.formats.exchange import GRAPHS
-
-    given = {name: value for name, value in fitting.items() if value is not None}
-    if data is not None:
-        return theory.fit(data, within, **given)
-    if given:
-        raise click.UsageError(f"--{next(iter(given)).replace('variables', 'variable')} needs --data.")
-    if extension(theory.file) in GRAPHS:
-        hint = "fit it to a CSV file with `--data`"
-        raise InputError(f"`{theory.file}` is a graph, and has no numbers", hint=hint)
-    return within
-
-
 @click.command("eval", short_help="Print the value of a term or a query.")
 @file_argument
 @click.argument("term", required=False)
@@ -110,7 +59,8 @@ def evaluate(
     csv: bool,
     latex: bool,
     output: str | None,
-    **fitting: Any,
+    data: str | None,
+    **fitting: Unpack[FitOptions],
 ) -> None:
     """Print the value of TERM in a model: a row per input, a column per output.
 
@@ -125,7 +75,7 @@ def evaluate(
     """
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
     term = theory.marked_effect(within) if term is None else term
-    model = chosen_model(theory, within, **fitting)
+    model = chosen_model(theory, within, data, fitting)
     with progress.stage("evaluating"):
         value = theory.eval(term, model, exact, interval)
     _finish(theory, model, value, term, form, output)
@@ -146,7 +96,8 @@ def marginals(
     csv: bool,
     latex: bool,
     output: str | None,
-    **fitting: Any,
+    data: str | None,
+    **fitting: Unpack[FitOptions],
 ) -> None:
     """Print every variable's distribution, given EVIDENCE as in P(... | EVIDENCE).
 
@@ -157,7 +108,7 @@ def marginals(
     if best and (latex or (output and extension(output) not in (".csv", ".json"))):
         raise click.UsageError("--best gives text, CSV or JSON, and no chart or LaTeX.")
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
-    model = chosen_model(theory, within, **fitting)
+    model = chosen_model(theory, within, data, fitting)
     with progress.stage("evaluating"):
         values = (theory.most_probable if best else theory.marginals)(evidence, model, exact)
     _finish(theory, model, values, evidence and f"given {evidence}", form, output)
@@ -166,7 +117,7 @@ def marginals(
 def _finish(
     theory: Theory, model: Within, value: Printable, title: str, form: str, output: str | None
 ) -> None:
-    """Save any file and print the value. Notes on the models used go to standard error."""
+    """Save any file, and print the value after the notes on the models used."""
     from causaldiagrams.views.values import FILE_FORMS, show_value, why_undefined
 
     shown = show_value(value, title, form)
@@ -176,8 +127,7 @@ def _finish(
         from causaldiagrams.views.pictures import chart
 
         save_figure(chart(value, title), output, theory)
-    for note in theory.notes(model) + ([] if form == "text" else why_undefined(value)):
-        click.echo(note, err=True)
+    terminal.print_notes(theory.notes(model) + ([] if form == "text" else why_undefined(value)))
     click.echo(shown)
 
 

@@ -42,8 +42,7 @@ def sample(
     records = draw(model.core, count, seed, [item._replace(intervened=True) for item in items])
     if output:
         write_file(output, b"".join(map(str.encode, records.as_csv())), theory.inputs)
-    for note in theory.notes(model):
-        click.echo(note, err=True)
+    terminal.print_notes(theory.notes(model))
     for text in () if output else records.as_csv():
         click.echo(text, nl=False)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -36,6 +36,12 @@ def print_json(value: object) -> None:
     import json
 
     click.echo(json.dumps(value))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """They go to standard error, so that the output can be piped."""
+    for note in notes:
+        click.echo(note, err=True)
 
 
 def print_error(error: InputError, sources: Mapping[str, str] | None = None) -> None:

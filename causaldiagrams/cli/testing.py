@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Unpack
 
 import click
 
 from causaldiagrams.cli import terminal
+from causaldiagrams.cli.data_options import FitOptions, chosen_model, data_options
 from causaldiagrams.cli.exporting import save_figure
-from causaldiagrams.cli.querying import chosen_model, data_options
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
 
 
@@ -22,7 +22,13 @@ from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_optio
 @click.option("-o", "--output", type=click.Path(), help="Draw the DAG, with the failing pairs marked.")
 @data_options
 def test_dag(
-    file: str, within: str | None, level: float, as_json: bool, output: str | None, **fitting: Any
+    file: str,
+    within: str | None,
+    level: float,
+    as_json: bool,
+    output: str | None,
+    data: str | None,
+    **fitting: Unpack[FitOptions],
 ) -> None:
     """Test each independence that the DAG implies, and exit with 1 if the DAG is rejected.
 
@@ -34,12 +40,11 @@ def test_dag(
       ctheory test wages.ctheory --data wages.csv --gauss --level 0.01 -o failing.svg
     """
     theory = terminal.open_theory(file)
-    model = chosen_model(theory, within, **fitting)
+    model = chosen_model(theory, within, data, fitting)
     found = theory.test(model, level)
     if output:
         save_figure(theory.chart(found), output, theory)
-    for note in theory.notes(model):
-        click.echo(note, err=True)
+    terminal.print_notes(theory.notes(model))
     if as_json:
         terminal.print_json(found.as_json())
     else:

@@ -226,6 +226,11 @@ def test_errors(admissions, claim, words):
     assert words in error.message and error.place.line == 2
 
 
+def test_the_picture_of_a_test_has_the_styles_of_its_file(admissions):
+    theory = cd.loads(admissions + 'style X { label "admitted" }')
+    assert b"admitted" in theory.chart(theory.test("M")).to_bytes(".svg")
+
+
 def test_the_command(admissions, tmp_path):
     (tmp_path / "t.ctheory").write_text(admissions)
     for level, status in ("0.05", 1), ("0.01", 0):

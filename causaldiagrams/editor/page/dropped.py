@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from causaldiagrams.api.dag import effect_query
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
@@ -34,8 +35,7 @@ def adoption(analysis: Analysis, path: str) -> Adoption:
     if not isinstance(found, Dag):
         statements += f"\neval P({quote(found.variables[-1])}) in {name}\n"
     elif found.exposures and found.outcomes:
-        outcomes, exposures = (", ".join(map(quote, names)) for names in (found.outcomes, found.exposures))
-        statements += f"\nidentify P({outcomes} | do({exposures})) in {name}\n"
+        statements += f"\nidentify {effect_query(found)} in {name}\n"
     return {"path": path, "statements": statements, "is_new_text": True}
 
 
