@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causaldiagrams.models.gauss.affine import COLLINEAR
 from causaldiagrams.numeric.weights import Array
-
-COLLINEAR = 1e-11  # a share of the sample's variance that is nothing but rounding
 
 
 class LinearKernel(NamedTuple):

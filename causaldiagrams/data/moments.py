@@ -10,7 +10,8 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.linear_kernels import COLLINEAR, LinearKernel, WiredKernel, composed
+from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
+from causaldiagrams.models.gauss.affine import COLLINEAR
 from causaldiagrams.numeric.weights import Array
 
 

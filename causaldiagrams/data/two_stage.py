@@ -11,8 +11,9 @@ from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query
-from causaldiagrams.data.linear_kernels import COLLINEAR, LinearKernel, WiredKernel, composed
+from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments
+from causaldiagrams.models.gauss.affine import COLLINEAR
 from causaldiagrams.numeric.weights import Array
 
 _WEAK = 10  # Staiger and Stock's rule, in "Instrumental variables regression with weak instruments"

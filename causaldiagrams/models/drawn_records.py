@@ -140,7 +140,9 @@ def _fixed(network: Model, settings: Sequence[Item]) -> dict[str, float]:
 
 
 def _selecting(network: Model, name: str) -> int:
-    return network.outcome(name, spell(True, network.outcomes[name]))
+    """The outcome that selects a record, which is spelt as it may be in a CSV file."""
+    outcomes = network.outcomes[name]
+    return network.outcome(name, "yes" if "yes" in outcomes else spell(True, outcomes))
 
 
 def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Sequence[Item]) -> None:

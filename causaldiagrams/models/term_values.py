@@ -20,7 +20,7 @@ from causaldiagrams.diagram import (
     joint_of,
     labels_within,
 )
-from causaldiagrams.models.gauss.affine import CONSTANT, Affine, combination, row_reduced
+from causaldiagrams.models.gauss.affine import COLLINEAR, CONSTANT, Affine, Number, combination, row_reduced
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
 from causaldiagrams.models.table import Table
@@ -113,7 +113,7 @@ def _regression(joint: Gaussian, given: int) -> Gaussian:
     for at, row in enumerate(covariances[:given]):
         seen = Affine({len(joint.inputs) + at: Fraction(1)}, 0)
         surprise = combination([(1, seen), (-1, Affine(means[at], 0))])
-        if not row[at]:
+        if _is_used_up(row[at], joint.covariances[at][at]):
             support.append(surprise.terms)
             continue
         for later in range(at + 1, len(means)):
@@ -137,8 +137,15 @@ def _regression(joint: Gaussian, given: int) -> Gaussian:
 
 def fixed_output(value: Gaussian) -> str | None:
     """The first output that the inputs and the earlier outputs fix, if there is one."""
-    while value.covariances:
-        if not value.covariances[0][0]:
+    variances = [row[at] for at, row in enumerate(value.covariances or ())]
+    for variance in variances:
+        assert value.covariances
+        if _is_used_up(value.covariances[0][0], variance):
             return value.outputs[0].name
         value = _regression(value, 1)
     return None
+
+
+def _is_used_up(left: Number, variance: Number) -> bool:
+    """Whether conditioning has left none of a variance. In a sample's floats, it leaves rounding."""
+    return bool(left <= COLLINEAR * variance) if isinstance(left, float) else not left

@@ -134,3 +134,21 @@ def test_claims_name_the_instrument_and_do_not_fail_by_rounding(tmp_path):
     instrumental, changed, rounded = cd.loads(text, tmp_path / "t.ctheory").check().results
     assert instrumental.ok and "through the instrument `V`" in instrumental.explanation
     assert changed.ok and rounded.verdict == "undecided"
+
+
+@pytest.mark.parametrize("fitted", ["", "fitted"])
+@pytest.mark.parametrize("slope", ["0.3", "2", "1e-7", "-13.7"])
+def test_rounding_is_no_variance(fitted, slope, tmp_path):
+    measurements(rows=40).to_csv(tmp_path / "d.csv", index=False)
+    text = f"""dag G {{ Z -> {{X, Y}};  X -> Y }}  dag H {{ Z -> X -> Y }}
+        model Fixed of G in Gauss from "d.csv" {fitted} {{ Y = X * {slope} + 1.7 * Z }}
+        model Free of G in Gauss from "d.csv" {fitted} {{ Y = X * {slope} + V / 1000 }}
+        model Chain of H in Gauss from "d.csv" {fitted} {{ Y = X * {slope} }}
+        assert not positive(G) in Fixed  assert not full(G[Y, Z, X]) in Fixed  assert positive(G) in Free"""
+    theory = cd.loads(text, tmp_path / "t.ctheory")
+    assert theory.check().ok
+    inverse = theory.eval("diagram () { z, x, y = H[Z, X, Y]()  return z given x, y }", "Chain")
+    assert len(inverse.support) == 1
+    assert inverse.coefficients[:, 0] == pytest.approx(
+        [theory.eval("P(Z | X)", "Chain").coefficients[0, 0], 0]
+    )

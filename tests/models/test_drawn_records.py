@@ -77,6 +77,12 @@ def test_only_selected_records_are_given(monkeypatch):
             loads(text.format(mechanism)).model().sample(10, 0, do)
 
 
+def test_yes_selects():
+    text = """dag G { X -> S;  selected S }
+        model M of G { S : {yes, no}  [X] = flip()  [S | X] = if X then yes else no }"""
+    assert loads(text).model().sample(20, 0)["X"].all()
+
+
 def test_drawn_fractions_are_evidence_again():
     model = loads("dag G { A -> B }  model M of G { [A] = uniform(1..3)  [B | A] = A / 3 }").model()
     columns = model.sample(20, 0)

@@ -19,6 +19,7 @@ Terms: TypeAlias = Mapping[int, Number]  # the coefficients that are not 0
 
 DIGITS = 76
 _ROUNDING = Decimal("1e-70")  # a sum this small beside its summands is taken for 0
+COLLINEAR = 1e-11  # a share of a sample's variance that is nothing but rounding
 CONSTANT = -(2**29)  # the key of the constant term, below that of any variable
 
 
