@@ -71,11 +71,18 @@ class Lets:
             return entry
         if not isinstance(entry.value, s.Rows):
             return entry._replace(value=self._unfolded(entry.value))
-        rows = [
-            row._replace(result=self._unfolded(row.result)) if isinstance(row.result, s.Weights) else row
-            for row in entry.value.rows
-        ]
-        return entry._replace(value=entry.value._replace(rows=rows))
+        return entry._replace(value=entry.value._replace(rows=[*map(self._unfolded_row, entry.value.rows)]))
+
+    def _unfolded_row(self, row: s.Row) -> s.Row:
+        """Only weights are unfolded. Elsewhere the name of a `let` would pass for an outcome."""
+        if isinstance(row.result, s.Weights):
+            return row._replace(result=self._unfolded(row.result))
+        members = row.result.members if isinstance(row.result, s.OutcomeSet) else [row.result]
+        for name in (name for member in members for name in member):
+            if (definition := self.definitions.get(name.text)) and not definition.parameters:
+                hint = "to use the `let`, write `if ... then ... else ...` in place of the table"
+                raise InputError(f"a row gives an outcome, but `{name.text}` is a `let`", name.place, hint)
+        return row
 
     def _unfolded(self, value: Written) -> Written:
         """Weights stay weights, and an expression stays one."""

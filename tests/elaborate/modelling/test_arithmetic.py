@@ -211,6 +211,7 @@ def test_a_long_sum_in_digits_is_the_convolution_of_its_terms(seed, monkeypatch)
         ("X  let f(x) = »f(x)", "only earlier ones"),
         ("X  let a = 1  let »a = 2", "already defined"),
         ("X  let »X = 1", "both a `let` and an input"),
+        ("{ _ -> »top }  let top = 5", "`top` is a `let`"),
     ],
 )
 def test_errors_have_their_place_and_cause(mechanism, cause):
