@@ -38,6 +38,7 @@ class LinearKernel(NamedTuple):
         among[is_singular] = np.eye(count)
         across = self.covariance[:, :count, count:]
         slopes = np.linalg.solve(among, across / scales[:count, None]) / scales[:count, None]
+        slopes[abs(slopes) * scales[:count, None] < COLLINEAR * scales[count:]] = 0  # nothing but rounding
         slopes[is_singular] = np.nan
         constants = self.coefficients[:, :, count:] - self.coefficients[:, :, :count] @ slopes
         noise = self.covariance[:, count:, count:] - across.swapaxes(1, 2) @ slopes

@@ -152,3 +152,16 @@ def test_rounding_is_no_variance(fitted, slope, tmp_path):
     assert inverse.coefficients[:, 0] == pytest.approx(
         [theory.eval("P(Z | X)", "Chain").coefficients[0, 0], 0]
     )
+
+
+@pytest.mark.parametrize(("option", "comparison"), [("fitted", ""), ("", "within 0")])
+def test_rounding_is_no_effect(option, comparison, tmp_path):
+    """In a balanced design, the slope of one factor on another is exactly 0."""
+    rows = [
+        f"{z},{x},{0.3 * x + noise}\n" for z in (0.1, 0.7, 1.9) for x in (0.3, 1.1) for noise in (0.1, 0.6)
+    ]
+    (tmp_path / "d.csv").write_text("Z,X,Y\n" + "".join(rows))
+    text = f"""dag G {{ Z -> {{X, Y}};  X -> Y }}  model M of G in Gauss from "d.csv" {option}
+        assert not causes(Z ; X) {comparison}  assert not causes(Z ; Y | X) {comparison}
+        assert independent(Z ; Y) {comparison}  assert causes(X ; Y) {comparison}"""
+    assert cd.loads(text, tmp_path / "t.ctheory").check().ok
