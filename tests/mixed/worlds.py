@@ -72,9 +72,9 @@ def number(rng, parents, depth, noisy):
 
 def truth(rng, parents, depth, noisy):
     sign = rng.choice(["<", "<=", ">", ">=", "==", "!="])
-    test = applied(
-        f"({{}} {sign} {{}})", OPERATORS[sign], *(number(rng, parents, depth, noisy) for _ in "lr")
-    )
+    # To compare a bare variable with a number that it cannot take is an error, which catches misspellings.
+    template = f"({{}} - {{}} {sign} 0)" if sign in ("==", "!=") else f"({{}} {sign} {{}})"
+    test = applied(template, OPERATORS[sign], *(number(rng, parents, depth, noisy) for _ in "lr"))
     if noisy and rng.random() < 0.6:
         word = rng.choice(["and", "or"])
         coin = drawn("flip(rate)", {True: Fraction(3, 10), False: Fraction(7, 10)})
