@@ -27,7 +27,7 @@ from causaldiagrams.syntax.tree import QueryTerm
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from causaldiagrams.data.significance.dag_test import DagTest
+    from causaldiagrams.data.significance.dag_verdict import DagTest
     from causaldiagrams.models.grids import Cell
     from causaldiagrams.numeric.weights import Array
 
@@ -168,7 +168,7 @@ class Model:
 
     def test(self, dag: Dag | None = None, level: float = 0.05) -> DagTest:
         """On a sample, a statistical test of each thing that the DAG implies."""
-        from causaldiagrams.data.significance.dag_test import dag_test
+        from causaldiagrams.data.significance.dag_verdict import dag_test
 
         return dag_test(self.core, self._dag_or_own(dag), level)
 

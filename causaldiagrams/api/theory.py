@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from causaldiagrams.causal.derivations.certificate import ProofDestination
     from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.causal.query import Item
-    from causaldiagrams.data.significance.dag_test import DagTest
+    from causaldiagrams.data.significance.dag_verdict import DagTest
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
     from causaldiagrams.models.morphism import Factorisation, Morphism
@@ -283,7 +283,7 @@ class Theory:
 
     def chart(self, found: Printable | DagTest, title: str = "") -> Figure:
         """The chart of what `eval` or `marginals` gave. For a `test`, the DAG with its failing pairs."""
-        from causaldiagrams.data.significance.dag_test import DagTest
+        from causaldiagrams.data.significance.dag_verdict import DagTest
         from causaldiagrams.render.dags import draw_failing_pairs
         from causaldiagrams.render.panel import Presentation
         from causaldiagrams.views.pictures import chart

@@ -58,9 +58,10 @@ def _scanner() -> re.Pattern[str]:
         TokenSort.COMMENT: [pattern_of("_COMMENT")],
         TokenSort.PATH: [pattern_of("STRING"), '".*'],
         TokenSort.WORD: [pattern_of("NAME"), "`.*"],
-        TokenSort.NUMBER: [pattern_of("_DIGITS")],
+        TokenSort.NUMBER: [pattern_of("NUMBER"), pattern_of("_DIGITS")],
         TokenSort.SIGN: [
             *map(pattern_of, ("ARROW", "BARS", "SAME", "NOT_EQUAL", "ORDER")),
+            r"\.\.",
             r"[^\s\u200b\ufeff]",
         ],
     }
