@@ -78,7 +78,7 @@ test("errors are shown in place, and names are completed", async () => {
   await visitor.write("type Plant\ngen `𝔤` : Plant -> Pla");
   assert.equal(await visitor.settled(), "0 claims, 1 error");
   assert.equal(await shown(".cm-lintRange-error"), "Pla");
-  await page.keyboard.press("Control+Space");
+  // Typing opens the list. Asking for it again would race with that, and a list being renewed ignores clicks.
   await page.getByRole("option", { name: /Plant/ }).click();
   assert.equal(await visitor.settled(), "0 claims");
 });
