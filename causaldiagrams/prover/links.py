@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from causaldiagrams.diagram import Builder, Diagram, Label
-from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use, certify
+from causaldiagrams.kernel import BOUNDARY, Rewrite, Theorem, Use
 from causaldiagrams.prover.laws import Edited, conclude, normalising, restate, unedited
 from causaldiagrams.prover.rewrite_rules import Rule, hole_of
 from causaldiagrams.prover.rewriting import Move
@@ -31,21 +31,10 @@ class InContext:
         """The theorem that `source`, equal by the laws to `before`, is `target`, which is so to `after`."""
         return restate(conclude(self._rewritten(), unedited(target)), source, target)
 
-    def theorem(self) -> Theorem:
-        """That `before` is `after`, which needs no normal form."""
-        start, edits, end, numbers = self._rewritten()
-        return certify((start, edits), (end, ()), {number: box for box, number in enumerate(numbers)})
-
     def _rewritten(self) -> Edited:
         context, rule, count = self.context, self.rule, len(self.before.boxes)
         old = range(self.hole, self.hole + len(rule.old.diagram.boxes))
-        given = context.box_outputs(self.hole)
-        uses: list[list[Use]] = [[] for _ in given]
-        below = [*enumerate(context.box_inputs[self.hole + 1 :], old.stop), (BOUNDARY, context.outputs)]
-        for user, inputs in below:
-            for port, wire in enumerate(inputs):
-                if wire in given:
-                    uses[wire - given.start].append((user, port))
+        uses = uses_of_hole(context, self.hole, old.stop)
         rewrite = Rewrite(rule.theorem, rule.forwards, old, context.box_inputs[self.hole], uses)
         numbers = [
             *range(old.start),
@@ -53,6 +42,17 @@ class InContext:
             *range(old.stop, count),
         ]
         return Edited(self.before, [rewrite], self.after, numbers)
+
+
+def uses_of_hole(context: Diagram, hole: int, next_box: int) -> list[list[Use]]:
+    """Those of each of its outputs, once it is filled and the box after it is `next_box`."""
+    given = context.box_outputs(hole)
+    uses: list[list[Use]] = [[] for _ in given]
+    for user, inputs in [*enumerate(context.box_inputs[hole + 1 :], next_box), (BOUNDARY, context.outputs)]:
+        for port, wire in enumerate(inputs):
+            if wire in given:
+                uses[wire - given.start].append((user, port))
+    return uses
 
 
 def filled(context: Diagram, part: Diagram) -> Diagram:

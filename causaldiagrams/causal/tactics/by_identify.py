@@ -18,8 +18,9 @@ from causaldiagrams.causal.formulas.factors import Probability, Variables
 from causaldiagrams.causal.identification.methods import Adjustment
 from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, calculation, symmetric
+from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.causal.tactics.derivation_prover import DerivationProver
 from causaldiagrams.causal.tactics.occurrences import (
     Change,
@@ -32,7 +33,6 @@ from causaldiagrams.causal.tactics.product_steps import multiply_out
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.causal.tactics.support import Unprovable
 from causaldiagrams.diagram import Diagram, OutcomeState
-from causaldiagrams.kernel import Theorem
 from causaldiagrams.prover.steps import Outcome
 
 
@@ -40,10 +40,12 @@ def by_identify(calculus: Calculus, source: Diagram, target: Diagram | None) -> 
     """One query, on either side, becomes its formula. The chain rule may arrange that differently."""
     forwards = _FormulaFinder(calculus, source, target)
     try:
-        if theorem := forwards.theorem():
-            return Outcome(theorem)
-        if target is not None and (theorem := _FormulaFinder(calculus, target, source).theorem()):
-            return Outcome(calculation(source, symmetric(theorem), target))
+        steps = forwards.theorem()
+        if target is not None and not steps:
+            steps = _FormulaFinder(calculus, target, source).theorem()
+            steps = steps and steps.backwards()
+        if target is not None and steps:
+            return Outcome(steps.theorem(source, target))
     except Unprovable as unprovable:
         return Outcome(reason=f"this is the query's formula, but {unprovable}")
     reasons = forwards.faults[:1] + ["`identify` gives this"] * bool(forwards.results)
@@ -59,7 +61,7 @@ class _FormulaFinder:
         self.results: list[Diagram] = []
         self.faults: list[str] = []
 
-    def theorem(self) -> Theorem | None:
+    def theorem(self) -> Calculation | None:
         host = self.source.normal
         boxes = [query_at(self.calculus, host, box) for box in range(len(host.boxes))]
         for placed in [*reversed(list(unconditional_queries(self.calculus, host))), *filter(None, boxes)]:
@@ -72,14 +74,14 @@ class _FormulaFinder:
                     return theorem
         return None
 
-    def _to_target(self, change: Change) -> Theorem | None:
+    def _to_target(self, change: Change) -> Calculation | None:
         if self.target is None:
             return None
         if change.result == self.target:
-            return calculation(self.source, change.prove(), self.target)
+            return change.prove()
         with suppress(Exhausted):
             if rest := multiply_out(self.calculus, change.result, self.target, Budget(limits.MATCH_WORK)):
-                return calculation(self.source, change.prove(), rest, self.target)
+                return calculation(change.prove(), rest)
         return None
 
     def _change(self, placed: PlacedQuery, derivation: Derivation) -> Change | None:

@@ -1,17 +1,17 @@
-"""Equations between queries, as kernel theorems. Each equates two versions of one conditional."""
+"""Equations between queries, as calculations. Each equates two versions of one conditional."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.contexts import Frame, Part, alone, calculation, marginal_of, symmetric
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.contexts import Frame, Part, alone, marginal_of
 from causaldiagrams.causal.tactics.queries import DoQuery, query_of
 from causaldiagrams.causal.tactics.support import Agreement, Canceller, Unprovable
 from causaldiagrams.causal.tactics.versions import Version, local_version
 from causaldiagrams.diagram import Diagram, Label
-from causaldiagrams.kernel import Support, Theorem
-from causaldiagrams.prover.conditionals import product
+from causaldiagrams.kernel import Support
 
 
 class Calculus:
@@ -23,7 +23,7 @@ class Calculus:
         self._queries: dict[Label, DoQuery | None] = {}
         self._diagrams: dict[DoQuery, Diagram] = {}
         self._versions: dict[DoQuery, Version] = {}
-        self._localised: dict[DoQuery, Theorem] = {}
+        self._localised: dict[DoQuery, Calculation] = {}
 
     def query_of(self, label: Label) -> DoQuery | None:
         if label not in self._queries:
@@ -41,67 +41,65 @@ class Calculus:
             self._versions[key] = local_version(self.dag, key)
         return self._versions[key]
 
-    def definition(self, query: DoQuery) -> Theorem:
+    def definition(self, query: DoQuery) -> Calculation:
         """`[given, targets || do]` is `[given || do]`, and then the query."""
         return product(query.joint(self.dag), len(query.given))
 
-    def exchange(self, query: DoQuery, other: DoQuery) -> Theorem:
+    def exchange(self, query: DoQuery, other: DoQuery) -> Calculation:
         """Two queries that the three rules relate, on the wires of the first, which must have all of them."""
         frame = query.frame
         if query.given and query.without_idle(self.dag) == other.without_idle(self.dag):
             return self.is_version(query, self.diagram(other), self.definition(other))
         if frame.draw(self.version(query).kernel) != frame.draw(self.version(other).kernel):
             raise Unprovable(f"no rule turns `{query}` into `{other}`")
-        ends = self.diagram(query), frame.draw(self.diagram(other))
-        there, back = frame.rewrite(self._local(query)), frame.rewrite(self._local(other), backwards=True)
-        return calculation(ends[0], there, back, ends[1])
+        return calculation(self._local(query), frame.rewrite(self._local(other), backwards=True))
 
-    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Theorem:
+    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Calculation:
         """`P(Z | X)` and then `P(Y | Z, X)` is `both`, which is `P(Z, Y | X)` in any order."""
         whole = Frame.of_variables(both.do, both.given + both.targets)
         factors = self.diagram(first), self.diagram(second)
         factored = calculation(
             whole.rewrite(self.definition(second)), whole.rewrite(self.definition(first), factors[1])
         )
-        return symmetric(self.is_version(both, both.frame.draw(*factors), factored))
+        return self.is_version(both, both.frame.draw(*factors), factored).backwards()
 
-    def marginal(self, query: DoQuery, kept: DoQuery) -> Theorem:
+    def marginal(self, query: DoQuery, kept: DoQuery) -> Calculation:
         """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
         factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
-        return symmetric(self.is_version(kept, kept.frame.draw(self.diagram(query)), factored))
+        return self.is_version(kept, kept.frame.draw(self.diagram(query)), factored).backwards()
 
-    def conditioned(self, theorem: Theorem, given: int) -> Theorem:
+    def conditioned(self, theorem: Calculation, given: int) -> Calculation:
         """Equal diagrams have equal conditionals, if either draws its conditions by queries."""
         factored = calculation(theorem, product(theorem.rhs, given))
         try:
             return self.unique(theorem.lhs, given, theorem.rhs.given(given), factored)
         except Unprovable:
-            factored = calculation(symmetric(theorem), product(theorem.lhs, given))
-            return symmetric(self.unique(theorem.rhs, given, theorem.lhs.given(given), factored))
+            factored = calculation(theorem.backwards(), product(theorem.lhs, given))
+            return self.unique(theorem.rhs, given, theorem.lhs.given(given), factored).backwards()
 
-    def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Theorem) -> Theorem:
+    def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Calculation) -> Calculation:
         """`joint.given(given)` is `kernel`, if `factored` splits `joint` into a source and `kernel`."""
         whole, part = alone(factored)
         drawn = Frame(whole.inputs, whole.outputs[:given])
         source = drawn.holding(marginal_of(joint, given))
         own = Part(joint.given(given), [*whole.inputs, *drawn.outputs], whole.outputs[given:])
         other = own.holding(kernel)
-        almost = calculation(
-            whole.rewrite(part.holding(product(joint, given)), backwards=True),
-            factored,
-            whole.rewrite(drawn.holding(drawn.rewrite(part)), other, backwards=True),
-        )
+        almost = calculation(product(joint, given).backwards(), factored)
+        if marginal_of(factored.rhs, given) != source.diagram:  # then `factored` shows that they are equal
+            redrawn = whole.rewrite(drawn.holding(drawn.rewrite(part)), other, backwards=True)
+            almost = calculation(almost, redrawn)
         equal = self._canceller.cancel(source, Agreement([own], [other], whole.holding(almost)))
-        return calculation(own.diagram, Frame(own.input_types, own.outputs).rewrite(equal), kernel)
+        return Frame(own.input_types, own.outputs).rewrite(equal)
 
-    def is_version(self, query: DoQuery, kernel: Diagram, factored: Theorem) -> Theorem:
+    def is_version(self, query: DoQuery, kernel: Diagram, factored: Calculation) -> Calculation:
         """As `unique`, in the query's own frame, with wires joined by name."""
         whole = Frame.of_variables(query.do, query.given + query.targets)
         kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
         theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))
         return query.frame.rewrite(theorem)
 
-    def _local(self, query: DoQuery) -> Theorem:
+    def _local(self, query: DoQuery) -> Calculation:
         if query not in self._localised:
-            self._localised[query] = self.is_version(query, *self.version(query))
+            version = self.version(query)
+            self._localised[query] = self.is_version(query, version.kernel, version.through_conditionals)
         return self._localised[query]

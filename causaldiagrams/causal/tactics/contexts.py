@@ -9,47 +9,43 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from causaldiagrams.causal.tactics.calculations import Calculation
 from causaldiagrams.diagram import Builder, Diagram
-from causaldiagrams.kernel import Theorem, chain
-from causaldiagrams.prover.laws import equate, identical
-from causaldiagrams.prover.links import InContext
-from causaldiagrams.prover.rewrite_rules import Rule, Side
 
 Wire: TypeAlias = Hashable
 
 
 class Part(NamedTuple):
-    """A diagram, or a theorem that is used from left to right, on named wires."""
+    """A diagram, or a calculation that is used from left to right, on named wires."""
 
-    content: Diagram | Theorem
+    content: Diagram | Calculation
     inputs: Sequence[Wire]
     outputs: Sequence[Wire]
 
     @property
     def diagram(self) -> Diagram:
-        return self.content.lhs if isinstance(self.content, Theorem) else self.content
+        return self.content.lhs if isinstance(self.content, Calculation) else self.content
 
     @property
     def input_types(self) -> dict[Wire, str]:
-        return dict(zip(self.inputs, self.diagram.dom, strict=True))
+        return dict(zip(self.inputs, self.content.dom, strict=True))
 
     @property
     def output_types(self) -> dict[Wire, str]:
-        return dict(zip(self.outputs, self.diagram.cod, strict=True))
+        return dict(zip(self.outputs, self.content.cod, strict=True))
 
-    def holding(self, content: Diagram | Theorem) -> Part:
+    def holding(self, content: Diagram | Calculation) -> Part:
         """Something else on the same wires."""
         return Part(content, self.inputs, self.outputs)
 
 
-Piece: TypeAlias = Part | Diagram | Theorem
+Piece: TypeAlias = Part | Diagram | Calculation
 
 
 def as_part(piece: Piece) -> Part:
     if isinstance(piece, Part):
         return piece
-    diagram = piece.lhs if isinstance(piece, Theorem) else piece
-    return Part(piece, diagram.dom, diagram.cod)
+    return Part(piece, piece.dom, piece.cod)
 
 
 class Frame(NamedTuple):
@@ -70,29 +66,25 @@ class Frame(NamedTuple):
             wires.update(zip(part.outputs, made, strict=True))
         return builder.finish([wires[name] for name in self.outputs])
 
-    def rewrite(self, *pieces: Piece, backwards: bool = False) -> Theorem:
-        """The theorem that the one theorem among the pieces gives, in the context of the others."""
+    def rewrite(self, *pieces: Piece, backwards: bool = False) -> Calculation:
+        """The one calculation among the pieces, in the context of the others."""
         parts = [as_part(piece) for piece in pieces]
-        ((place, theorem),) = [(i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Theorem)]
-        part, wires = parts[place], [*self.inputs, *self.outputs]
-        fills_frame = ([*part.inputs], [*part.outputs]) == ([*self.inputs], [*self.outputs])
-        if fills_frame and len(parts) == 1 and len(set(wires)) == len(wires) and not backwards:
-            return theorem
-        rule = Rule(theorem, True, Side(theorem.lhs), Side(theorem.rhs))
-        rule = rule.reverse if backwards else rule
-        parts[place] = part.holding(rule.hole)
-        return InContext(self.draw(*parts), rule).theorem()
+        ((place, steps),) = [
+            (i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Calculation)
+        ]
+        return (steps.backwards() if backwards else steps).within(
+            lambda line: self.draw(*parts[:place], parts[place].holding(line), *parts[place + 1 :])
+        )
 
-    def holding(self, content: Diagram | Theorem) -> Part:
+    def holding(self, content: Diagram | Calculation) -> Part:
         """Something with this boundary, as a part of another line."""
         return Part(content, tuple(self.inputs), self.outputs)
 
 
-def alone(content: Diagram | Theorem) -> tuple[Frame, Part]:
+def alone(content: Diagram | Calculation) -> tuple[Frame, Part]:
     """Names for the wires of something whose types may repeat: the frame that holds just it, and its part."""
-    diagram = as_part(content).diagram
-    start = len(diagram.dom)
-    frame = Frame(dict(enumerate(diagram.dom)), range(start, start + len(diagram.cod)))
+    start = len(content.dom)
+    frame = Frame(dict(enumerate(content.dom)), range(start, start + len(content.cod)))
     return frame, frame.holding(content)
 
 
@@ -100,24 +92,3 @@ def marginal_of(joint: Diagram, count: int) -> Diagram:
     """The diagram with only its first `count` outputs."""
     frame, part = alone(joint)
     return Frame(frame.inputs, frame.outputs[:count]).draw(part)
-
-
-def symmetric(theorem: Theorem) -> Theorem:
-    """The theorem from right to left."""
-    frame, part = alone(theorem)
-    return calculation(theorem.rhs, frame.rewrite(part, backwards=True), theorem.lhs)
-
-
-def calculation(*lines: Diagram | Theorem) -> Theorem:
-    """One theorem from the first line to the last. The laws must join each to the next."""
-    first = lines[0]
-    start = reached = first.lhs if isinstance(first, Theorem) else first
-    steps = []
-    for line in lines:
-        begins, ends = (line.lhs, line.rhs) if isinstance(line, Theorem) else (line, line)
-        if not identical(reached, begins):
-            steps.append(equate(reached, begins))
-        if isinstance(line, Theorem):
-            steps.append(line)
-        reached = ends
-    return chain("", steps) if steps else equate(start, reached)

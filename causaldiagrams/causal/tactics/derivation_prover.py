@@ -8,8 +8,8 @@ from causaldiagrams.base import progress
 from causaldiagrams.causal.derivations.derivation import Derivation, Law, Quotient
 from causaldiagrams.causal.derivations.line_boxes import LineBoxes, Ordering
 from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import calculation
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.causal.tactics.ratios import by_numerator
 from causaldiagrams.causal.tactics.steps import by_product, by_rule
@@ -33,12 +33,12 @@ class DerivationProver:
     def result(self) -> Diagram:
         return self._line(self.derivation, self.derivation.result)
 
-    def theorem(self) -> Theorem:
+    def theorem(self) -> Calculation:
         """That the query equals the result. Raises `Unprovable`."""
         proved: dict[Derivation, Theorem] = {}
         for derivation in self.derivation.with_lemmas():
-            source = self._line(derivation, (derivation.query,))
-            steps: list[Diagram | Theorem] = [source]
+            start = source = self._line(derivation, (derivation.query,))
+            steps: list[Theorem] = []
             for formula, by in derivation.lines:
                 progress.tick()
                 target = self._line(derivation, formula)
@@ -52,8 +52,8 @@ class DerivationProver:
                     raise Unprovable(outcome.reason or "a step of its derivation fails")
                 steps.append(outcome.theorem)
                 source = target
-            proved[derivation] = calculation(*steps)
-        return proved[self.derivation]
+            proved[derivation] = calculation(start, *steps).theorem(start, source)
+        return Calculation.of(proved[self.derivation])
 
     def _line(self, derivation: Derivation, formula: Product) -> Diagram:
         return self._diagram(formula, *self.line_boxes.boundary(derivation), derivation.fixed)

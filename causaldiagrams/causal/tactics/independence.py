@@ -10,12 +10,11 @@ from causaldiagrams.causal.criteria.separation import open_path
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import independence, probability
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, Part, calculation
+from causaldiagrams.causal.tactics.contexts import Frame, Part
 from causaldiagrams.causal.tactics.queries import DoQuery, show_variables
 from causaldiagrams.diagram import Conditional, Diagram
-from causaldiagrams.kernel import Theorem
-from causaldiagrams.prover.conditionals import product
 
 
 class SeparationClaim(NamedTuple):
@@ -37,7 +36,7 @@ class SeparationClaim(NamedTuple):
         return f"the path {path} is open" + f" given {show_variables(self.given)}" * bool(self.given)
 
 
-def separated(calculus: Calculus, claim: SeparationClaim) -> Theorem:
+def separated(calculus: Calculus, claim: SeparationClaim) -> Calculation:
     """The independence, whose sides must be d-separated. It needs no positivity.
 
     The local version of `right`, given the rest, does not read `left`. So it serves for `right` alone too.
@@ -45,7 +44,8 @@ def separated(calculus: Calculus, claim: SeparationClaim) -> Theorem:
     dag, (left, right, given, do) = calculus.dag, claim
     seen = tuple(name for name in dict.fromkeys(given + left) if name not in do)
     unseen = tuple(name for name in dict.fromkeys(right) if name not in seen + do)
-    kernel, factored = calculus.version(DoQuery(unseen, seen, do))
+    query = DoQuery(unseen, seen, do)
+    kernel, factored = calculus.version(query).kernel, calculus.version(query).factored(query)
     names = [[(side, port) for port in range(len(variables))] for side, variables in enumerate((left, right))]
     whole = Frame({name: name for name in do}, [*given, *names[0], *names[1]])
     on_left, on_right = (
@@ -90,7 +90,7 @@ def independences_in(calculus: Calculus, factored: Diagram) -> Iterator[Separati
             yield SeparationClaim(one.targets, two.targets, one.given, one.do)
 
 
-def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Iterator[Theorem]:
+def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Iterator[Calculation]:
     """The independence, and then what it says with positivity of each query in the line on both sides."""
     theorem = separated(calculus, claim)
     yield theorem
@@ -102,7 +102,7 @@ def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Itera
             yield calculus.is_version(query, factors, theorem)
 
 
-def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Theorem | None:
+def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Calculation | None:
     """That a rule holds under the query's own conditions, which needs no positivity.
 
     That is so of rule 1, and wherever no condition is left. Other uses compare two different experiments.
@@ -110,14 +110,14 @@ def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Theorem
     if other.given and set(other.do) != set(query.do):
         return None
     whole = Frame.of_variables(query.do, query.given + query.targets)
-    kernel, factored = calculus.version(query)
+    kernel, factored = calculus.version(query).kernel, calculus.version(query).factored(query)
     lines = [whole.rewrite(calculus.definition(query), backwards=True), whole.rewrite(factored)]
     if other.given:
         dropped = DoQuery(tuple(v for v in query.given if v not in other.given), other.given, query.do)
         rest, split = calculus.diagram(dropped), calculus.definition(dropped)
         lines += [
             whole.rewrite(split, kernel),
-            whole.rewrite(calculus.version(other).theorem, rest, backwards=True),
+            whole.rewrite(calculus.version(other).factored(other), rest, backwards=True),
             whole.rewrite(calculus.definition(other), rest),
             whole.rewrite(split, calculus.diagram(other), backwards=True),
         ]

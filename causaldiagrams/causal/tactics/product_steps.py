@@ -15,8 +15,9 @@ from typing import TypeAlias, TypeVar
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, Wire, calculation, symmetric
+from causaldiagrams.causal.tactics.contexts import Frame, Wire
 from causaldiagrams.causal.tactics.occurrences import (
     Change,
     PlacedQuery,
@@ -28,7 +29,6 @@ from causaldiagrams.causal.tactics.occurrences import (
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.causal.tactics.support import box_part
 from causaldiagrams.diagram import Conditional, Diagram, Label, Mechanism, joint_of
-from causaldiagrams.kernel import Theorem
 
 _WORK_PER_BOX = 25  # to draw and normalise a line
 
@@ -37,7 +37,7 @@ T = TypeVar("T")
 Moves: TypeAlias = Callable[[Calculus, Diagram, Callable[[Label], bool]], Iterator[Change]]
 
 
-def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Theorem | None:
+def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Calculation | None:
     """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`.
 
     A proof from the defining equations alone is sought first, as it needs no positivity.
@@ -50,7 +50,7 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
 
 def _meet(
     calculus: Calculus, source: Diagram, target: Diagram, moves: Moves, budget: Budget
-) -> Theorem | None:
+) -> Calculation | None:
     """Best first from each end in turn, leaving alone the conditionals that both have equally."""
     ends = source.normal, target.normal
     counts = [Counter(nested_conditionals(end)) for end in ends]
@@ -73,7 +73,7 @@ def _meet(
                     heappush(queue, (distance, -len(own[result]), next(order), result))
                 if result in other:
                     there, back = ([step.prove() for step in trail[result]] for trail in trails)
-                    return calculation(source, *there, *map(symmetric, reversed(back)), target)
+                    return calculation(source, *there, calculation(target, *back).backwards())
     return None
 
 
@@ -144,7 +144,7 @@ def expansions(calculus: Calculus, host: Diagram) -> Iterator[Diagram]:
                 yield around.filled(found.part(factors))
 
 
-def _conditioned(calculus: Calculus, inside: Change, given: int) -> Theorem:
+def _conditioned(calculus: Calculus, inside: Change, given: int) -> Calculation:
     return calculus.conditioned(inside.prove(), given)
 
 
@@ -190,7 +190,7 @@ def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) 
     inputs: dict[Wire, str] = dict(enumerate(joint.dom))
     kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
 
-    def lemma() -> Theorem:
+    def lemma() -> Calculation:
         split = found.part(calculus.diagram(whole)).holding(calculus.chain_rule(first, second, whole))
         return calculus.unique(
             joint, label.given, kernel, Frame(inputs, joint.outputs).rewrite(split, backwards=True)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, calculation, symmetric
+from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.causal.tactics.occurrences import replaced
 from causaldiagrams.causal.tactics.rule_steps import surplus
 from causaldiagrams.causal.tactics.steps import by_product
@@ -23,15 +24,17 @@ def by_numerator(lemma: Theorem, calculus: Calculus, source: Diagram, target: Di
     if target is None:
         return Outcome()
     try:
-        if theorem := _from_ratio(calculus, lemma, source, target):
-            return Outcome(theorem)
-        theorem = _from_ratio(calculus, lemma, target, source)
-        return Outcome(theorem and calculation(source, symmetric(theorem), target))
+        if steps := _from_ratio(calculus, Calculation.of(lemma), source, target):
+            return Outcome(steps.theorem(source, target))
+        steps = _from_ratio(calculus, Calculation.of(lemma), target, source)
+        return Outcome(steps and steps.backwards().theorem(source, target))
     except Unprovable as unprovable:
         return Outcome(reason=f"the equation holds inside this conditional, but {unprovable}")
 
 
-def _from_ratio(calculus: Calculus, lemma: Theorem, source: Diagram, target: Diagram) -> Theorem | None:
+def _from_ratio(
+    calculus: Calculus, lemma: Calculation, source: Diagram, target: Diagram
+) -> Calculation | None:
     host, differing = source.normal, surplus(source, target)
     for box, label in enumerate(host.boxes):
         if not (isinstance(label, Conditional) and label in differing):

@@ -13,8 +13,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Part, alone, calculation, symmetric
+from causaldiagrams.causal.tactics.contexts import Part, alone
 from causaldiagrams.causal.tactics.occurrences import (
     PlacedQuery,
     Surroundings,
@@ -27,8 +28,6 @@ from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.causal.tactics.rules import RuleUse, nearby_uses, uses_between
 from causaldiagrams.causal.tactics.support import Unprovable, box_part
 from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of
-from causaldiagrams.kernel import Theorem
-from causaldiagrams.prover.conditionals import product
 
 
 class Exchange(NamedTuple):
@@ -36,7 +35,7 @@ class Exchange(NamedTuple):
 
     query: DoQuery
     other: DoQuery
-    prove: Callable[[], Theorem]  # that the first line is the second
+    prove: Callable[[], Calculation]  # that the first line is the second
 
 
 def exchanges(calculus: Calculus, source: Diagram, target: Diagram, depth: int = 0) -> Iterator[Exchange]:
@@ -57,7 +56,7 @@ def surplus(host: Diagram, other: Diagram) -> Counter[Label]:
 
 
 def _reversed(found: Exchange) -> Exchange:
-    return found._replace(prove=lambda: symmetric(found.prove()))
+    return found._replace(prove=lambda: found.prove().backwards())
 
 
 def _of_boxes(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
@@ -127,7 +126,7 @@ def _between_conditionals(
     kernel = outer.draw(Part(Diagram.of(other), ports, outer.outputs))
     joint = Part(joint_of(other), ports[: -other.given], inner.outputs)
 
-    def prove(found: Exchange) -> Theorem:
+    def prove(found: Exchange) -> Calculation:
         inside, given = found.prove(), label.given
         factored = inner.rewrite(joint.holding(product(joint.diagram, given)))
         try:

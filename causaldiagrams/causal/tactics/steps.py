@@ -10,8 +10,8 @@ from itertools import chain, islice
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
+from causaldiagrams.causal.tactics.calculations import Calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import calculation, symmetric
 from causaldiagrams.causal.tactics.independence import (
     almost_surely,
     as_independence,
@@ -29,7 +29,6 @@ from causaldiagrams.causal.tactics.queries import show_variables
 from causaldiagrams.causal.tactics.rule_steps import exchanges, rule_results, surplus, verdict_on
 from causaldiagrams.causal.tactics.support import Unprovable
 from causaldiagrams.diagram import Conditional, Diagram
-from causaldiagrams.kernel import Theorem
 from causaldiagrams.prover.rewrite_rules import Citation
 from causaldiagrams.prover.steps import Outcome, by_laws, by_rules
 
@@ -59,12 +58,12 @@ def by_rule(calculus: Calculus, rule: int, source: Diagram, target: Diagram | No
         rank, reason = verdict_on(calculus, rule, exchange)
         if not reason:
             try:
-                return _proved(calculation(source, exchange.prove(), target), source, target)
+                return _proved(exchange.prove(), source, target)
             except Unprovable as unprovable:
                 reason = f"the graph allows `rule{rule}` here, but {unprovable}"
             lemma = almost_surely(calculus, exchange.query, exchange.other)
-            if lemma and (theorem := by_rules(source, target, [Citation(lemma)]).theorem):
-                return _proved(theorem, source, target)
+            if lemma and (theorem := _by_lemma(lemma, source, target).theorem):
+                return _proved(Calculation.of(theorem), source, target)
         misses.append((rank, reason))
     if misses:
         return Outcome(reason=min(misses)[1])
@@ -111,7 +110,7 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
             if obstacle := claim.obstacle(dag):
                 return Outcome(reason=f"the sides are not separated: {obstacle}")
             theorem = separated(calculus, claim)
-            return Outcome(calculation(source, theorem if joint is source else symmetric(theorem), target))
+            return Outcome((theorem if joint is source else theorem.backwards()).theorem(source, target))
     reason = "`separation` proves an `independent(X ; Y | Z)`, and this step is no use of one"
     for joint, factored in (source, target), (target, source):
         for claim in independences_in(calculus, factored):
@@ -121,22 +120,27 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
                 continue
             try:
                 for lemma in readings(calculus, claim, joint):
-                    if (outcome := by_rules(source, target, [Citation(lemma)])).theorem:
+                    if (outcome := _by_lemma(lemma, source, target)).theorem:
                         return outcome
             except Unprovable as unprovable:
                 reason = f"the graph separates these factors, but {unprovable}"
     return Outcome(reason=reason)
 
 
+def _by_lemma(lemma: Calculation, source: Diagram, target: Diagram) -> Outcome:
+    return by_rules(source, target, [Citation(lemma.theorem(lemma.lhs, lemma.rhs))])
+
+
 def _is_too_deep(*lines: Diagram) -> bool:
     return any(depth > limits.STEP_DEPTH for line in lines for _, depth in nested_conditionals(line))
 
 
-def _proved(theorem: Theorem, source: Diagram, target: Diagram) -> Outcome:
+def _proved(steps: Calculation, source: Diagram, target: Diagram) -> Outcome:
     def changed(line: Diagram, other: Diagram) -> frozenset[int]:
         labels = surplus(line, other)
         return frozenset(box for box, label in enumerate(line.boxes) if label in labels)
 
+    theorem = steps.theorem(source, target)
     return Outcome(theorem, source_boxes=changed(source, target), target_boxes=changed(target, source))
 
 

@@ -13,11 +13,12 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire, calculation, marginal_of
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire, marginal_of
 from causaldiagrams.causal.tactics.queries import as_query, show_variables
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
-from causaldiagrams.kernel import ExactDiagram, Support
-from causaldiagrams.prover.conditionals import cancelled, product, support_of
+from causaldiagrams.kernel import ExactDiagram, Support, cancel, under
+from causaldiagrams.prover.conditionals import support_of
 
 
 class Unprovable(Exception):
@@ -178,7 +179,9 @@ def _by_axiom(axiom: str, source: Part, agreement: Agreement) -> Part:
     results = [wire for wire in proof.outputs if wire not in source.outputs]
     frame = Frame(free | source.output_types, results)
     almost = Frame(free, [*source.outputs, *results]).rewrite(proof)
-    return frame.holding(cancelled(axiom, source.diagram, frame.draw(*left), frame.draw(*right), almost))
+    drawn, sides = source.diagram.normal, (frame.draw(*left), frame.draw(*right))
+    theorem = almost.theorem(*[under(drawn, side) for side in sides])
+    return frame.holding(Calculation.of(cancel(axiom, drawn, sides, theorem)))
 
 
 def _under_joint(joint: Part, shown: int, agreement: Agreement, frame: Frame) -> Part:

@@ -12,18 +12,26 @@ from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.contexts import Frame, calculation, marginal_of
+from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.contexts import Frame, marginal_of
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.diagram import Conditional, Diagram, Label
-from causaldiagrams.kernel import EditableGraph, Rewrite, Theorem, define
-from causaldiagrams.prover.laws import Edited, conclude, unedited
+from causaldiagrams.kernel import EditableGraph, Rewrite, Theorem, certify, define
 
 
 class Version(NamedTuple):
     """A kernel that does the work of a conditional: the joint is its marginal, and then this."""
 
     kernel: Diagram  # takes some of the query's conditions, by name
-    theorem: Theorem
+    through_conditionals: Calculation  # to the conditions, as conditionals draw them, and then the kernel
+
+    def factored(self, query: DoQuery) -> Calculation:
+        """The same, with the conditions drawn by their mechanisms."""
+        whole = Frame.of_variables(query.do, query.given + query.targets)
+        drawn = Frame.of_variables(query.do, query.given).rewrite(self.through_conditionals)
+        return calculation(
+            whole.rewrite(self.through_conditionals), whole.rewrite(drawn, self.kernel, backwards=True)
+        )
 
 
 def local_version(dag: Dag, query: DoQuery) -> Version:
@@ -51,12 +59,8 @@ def local_version(dag: Dag, query: DoQuery) -> Version:
             line.keep(waiting.pop(variable))
     local += waiting.values()
     kernel = on_conditions(local, sorted(query.targets))
-    marginal = Frame.of_variables(query.do, query.given)
-    conditions = marginal.draw(*line.kept)
     whole = Frame.of_variables(query.do, query.given + query.targets)
-    factored = line.finish(whole, local)
-    drawn = calculation(marginal.rewrite(factored), conditions)
-    return Version(kernel, calculation(factored, whole.rewrite(drawn, kernel, backwards=True)))
+    return Version(kernel, Calculation.of(line.finish(whole, local)))
 
 
 class _Line:
@@ -69,11 +73,11 @@ class _Line:
         self._start, self._graph, self._edits = start, EditableGraph(start), list[Rewrite]()
         self._box = {label: box for box, label in enumerate(start.boxes)}
         self._wire = {name: wire for wire, name in enumerate(start.wire_types)}
-        self.kept: list[Diagram] = []  # what will not be rewritten again, in order
+        self._kept: list[Diagram] = []  # what will not be rewritten again, in order
         self._numbers: list[int] = []  # the kernel's, for the boxes that are kept
 
     def keep(self, label: Label) -> None:
-        self.kept.append(Diagram.of(label))
+        self._kept.append(Diagram.of(label))
         self._numbers.append(self._box[label])
 
     def disintegrate(self, joint: Diagram) -> Conditional:
@@ -87,7 +91,7 @@ class _Line:
         graph.apply(self._edits[-1])
         self._box[label] = last = graph.next_box - 1
         self._wire.update(zip(joint.cod, [graph.inputs[last][-1], *graph.outputs[last]], strict=True))
-        self.kept.append(marginal_of(joint.normal, 1))
+        self._kept.append(marginal_of(joint.normal, 1))
         self._numbers += range(first, last)
         return label
 
@@ -95,8 +99,9 @@ class _Line:
         """That the joint is what was kept, and then the rest."""
         for label in rest:
             self.keep(label)
-        end = frame.draw(*self.kept)
-        return conclude(Edited(self._start, self._edits, end, self._numbers), unedited(end))
+        end = frame.draw(*self._kept)
+        image = {number: box for box, number in enumerate(self._numbers)}
+        return certify((self._start, self._edits), (end, ()), image)
 
 
 def _side_of_targets(dag: Dag, query: DoQuery, ancestors: set[str]) -> tuple[set[str], set[str]]:
