@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
+ANSWERS = {"false": 0, "true": 1, "no": 0, "yes": 1}  # the words that data may have for numbers
+
 _NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,2})?", re.ASCII)
 
@@ -17,12 +19,20 @@ def are_short_decimals(texts: Iterable[str]) -> bool:
 
 def as_number(text: str) -> Fraction | None:
     """The number that `text` spells, such as `-1.50` or `1/3`, if it spells one."""
+    if len(text) < 20 and text.isascii() and text.isdigit():  # an integer is far quicker to read
+        return Fraction(int(text))
     above, slash, below = text.partition("/")
     if not _NUMBER.fullmatch(above):
         return None
     if not slash:
         return Fraction(above)
     return Fraction(above) / Fraction(below) if _NUMBER.fullmatch(below) and Fraction(below) else None
+
+
+def as_answer(text: str) -> int | None:
+    """1 for `true`, `yes` or 1, however it is spelt, and 0 for `false`, `no` or 0."""
+    number = ANSWERS.get(text.casefold(), as_number(text))
+    return int(number) if number is not None and number in (0, 1) else None
 
 
 def usual_spelling(outcome: str) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted, listed, listed_names
+from causaldiagrams.causal.criteria.adjustment import marked_set
 from causaldiagrams.causal.criteria.districts import hidden_causes, visible_parents
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitted_network import FittedModel
@@ -57,7 +58,7 @@ def fit(
     else:
         _require_functions(dag, sample)
         model = (FittedModel if fitted else IdentifiedModel)(name, dag, sample, smoothing)
-    model.notes.append(rows_used(data))
+    model.notes += [rows_used(data), *_marked_set_notes(dag, fitted)]
     if smoothing:
         model.notes += _smoothing_notes(dag, sample, smoothing)
     return model
@@ -69,7 +70,7 @@ def fit_gauss(name: str, dag: Dag | None, data: Observations, fitted: bool = Fal
     if fitted or (dag and dag.deterministic):
         regressions.network  # noqa: B018  (it refuses collinear parents, and noise in a function)
     model = FittedRegressions(regressions) if fitted else regressions
-    model.notes.append(rows_used(data))
+    model.notes += [rows_used(data), *_marked_set_notes(dag, fitted)]
     return model
 
 
@@ -93,6 +94,13 @@ def rows_used(data: Observations) -> str:
         return used
     columns = listed([f"{count:,} in `{name}`" for name, count in data.lost.items()])
     return f"{used}; {counted(data.dropped, 'row')} with a missing cell dropped: {columns}"
+
+
+def _marked_set_notes(dag: Dag | None, fitted: bool) -> list[str]:
+    if not dag or fitted or dag.kind is Kind.FREE:
+        return []
+    marked = marked_set(dag, dag.exposures, dag.outcomes)
+    return [f"{marked}{'; no estimate uses it' * bool(marked.flaw)}"] if marked else []
 
 
 def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> list[str]:

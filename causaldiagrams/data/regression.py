@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
-from causaldiagrams.base.numerals import as_number
+from causaldiagrams.base.numerals import ANSWERS, as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.factors import (
@@ -29,7 +29,7 @@ from causaldiagrams.data.district_estimates import effect_of, is_causal_conditio
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments
-from causaldiagrams.data.sample import ANSWERS, Sample, as_floats
+from causaldiagrams.data.sample import Sample, as_floats
 from causaldiagrams.data.two_stage import TwoStage
 from causaldiagrams.diagram import Diagram, Label, dag_of
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine

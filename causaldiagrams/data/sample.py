@@ -18,8 +18,6 @@ from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.weights import Array, Weights
 
-ANSWERS = {"false": 0, "true": 1, "no": 0, "yes": 1}  # the words that a regression takes for numbers
-
 _LARGEST = 2**62  # with room to spare in an int64
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError, LimitError, Unanswerable
 from causaldiagrams.base.numerals import as_number, usual_spelling
+from causaldiagrams.causal.criteria.selection import SELECTED
 from causaldiagrams.causal.query import Item, Query, Variable, require_valid_interventions
 from causaldiagrams.diagram import Label
 from causaldiagrams.models.finite import FiniteModel
@@ -23,7 +24,7 @@ from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.grids import csv_text
 from causaldiagrams.models.kinds import show_generator
 from causaldiagrams.models.model import Model
-from causaldiagrams.models.outcomes import UNLISTED, spell
+from causaldiagrams.models.outcomes import UNLISTED
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import show_position
 from causaldiagrams.numeric.scalars import to_float, too_large_for_floats
@@ -80,7 +81,7 @@ def draw(model: Model, count: int, seed: int | None, settings: Sequence[Item]) -
     fixed = _fixed(network, settings)
     random = np.random.default_rng(None if seed is None else int(seed))
     runner = _Tables(network, random) if isinstance(network, FiniteModel) else _Normals(network, random)
-    wanted = {name: _selecting(network, name) for name in dag.in_order(dag.selected)}
+    wanted = {name: network.outcome(name, SELECTED) for name in dag.in_order(dag.selected)}
     needed = dag.ancestors([*names, *wanted], avoiding=fixed.keys())
     mechanisms = [dag.mechanism(name) for name in dag.order if name in needed and name not in fixed]
     columns = {name: np.empty(count, runner.dtype(name)) for name in names}
@@ -137,12 +138,6 @@ def _fixed(network: Model, settings: Sequence[Item]) -> dict[str, float]:
             raise InputError(f"`do` sets `{name}` to one outcome, and none is given")
     require_valid_interventions(Query((), tuple(settings)), network.event)
     return {item.variable.name: to_float(network.event(item)[0]) for item in settings}
-
-
-def _selecting(network: Model, name: str) -> int:
-    """The outcome that selects a record, which is spelt as it may be in a CSV file."""
-    outcomes = network.outcomes[name]
-    return network.outcome(name, "yes" if "yes" in outcomes else spell(True, outcomes))
 
 
 def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Sequence[Item]) -> None:

@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.numerals import as_answer
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, as_wires
 from causaldiagrams.diagram import Diagram, Label
@@ -132,10 +133,13 @@ class Model(ABC):
         return [Axis(wire, self.outcomes_of(wire)) for wire in wires]
 
     def outcome(self, wire: str, text: str) -> int:
-        """The position of an outcome among those of its type."""
+        """The position of an outcome among those of its type. To a selection, `true`, `yes` and 1 are one."""
         if wire not in self._positions:
             self._positions[wire] = {label: index for index, label in enumerate(self.outcomes_of(wire))}
         position = self._positions[wire].get(text)
+        if position is None and self.dag and wire in self.dag.selected and as_answer(text) is not None:
+            alike = (at for label, at in self._positions[wire].items() if as_answer(label) == as_answer(text))
+            position = next(alike, None)
         return find_outcome(wire, self.outcomes_of(wire), text) if position is None else position
 
     def event(self, item: Item) -> list[int]:

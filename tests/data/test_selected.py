@@ -42,3 +42,33 @@ def test_claims_are_about_the_population():
     assert collider.markov(dag_of("T R")).holds is None
     assert sample("T->R R->S").independent("T", "R").holds is False
     assert sample("T->S R").markov().holds is False
+
+
+@pytest.mark.parametrize("outcomes", ["2", "{false, true}", "{Yes, No}"])
+@pytest.mark.parametrize("kept", ["true", "1", "yes"])
+def test_true_yes_and_one_all_name_the_selection(tmp_path, outcomes, kept):
+    COUNTS.to_csv(tmp_path / "d.csv", index=False)
+    chosen = {"2": "1", "{false, true}": "true"}.get(outcomes, "Yes")
+    other = {"2": "0", "{false, true}": "false"}.get(outcomes, "No")
+    text = f"""
+        dag G {{ T -> {{R, S}};  selected S }}
+        model Whole of G {{
+          S : {outcomes}
+          [T] = flip(0.5)  [R | T] = T  [S | T] = if T or flip(0.5) then {chosen} else {other}
+        }}
+        model Rows of G from "d.csv" weight n {{ S : {outcomes} }}
+        model Real of G in Gauss from "d.csv" weight n
+        assert P(R = true | S = {kept}) = 2/3 in Whole
+        assert P(R = 1 | S = {kept}) = 30/47 in Rows
+        assert E(R | S = {kept}) = 30/47 within 1e-9 in Real
+        assert not independent(T ; R | S = {kept}) in Rows
+        """
+    theory = cd.loads(text, tmp_path / "t.ctheory")
+    proof = theory.identify(f"P(R | do(T), S = {kept})").proof
+    report = cd.loads(text + proof, tmp_path / "t.ctheory").check()
+    assert report.ok, report
+
+
+def test_outcomes_that_do_not_say_which_is_selected_are_refused():
+    with pytest.raises(cd.InputError, match="one of its outcomes must be `true`, `yes` or `1`"):
+        dag_of("T->R T->S", selected="S").fit(COUNTS, outcomes={"S": ["out", "kept"]})

@@ -10,14 +10,15 @@ biases").
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.criteria.selection import selection_path, show_bias
 from causaldiagrams.causal.criteria.separation import OpenPath, open_path
 from causaldiagrams.causal.criteria.separators import Separators, minimal_separators
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_set
 
 
 def adjustment_flaw(
@@ -45,6 +46,32 @@ def adjustment_flaw(
         return f"the path {path} is open{' among the selected records' if opened else ''}, and is not causal"
     bias = selection_path(graph, outcomes)
     return show_bias(bias) if bias else None
+
+
+class MarkedSet(NamedTuple):
+    """The covariates that a file marks `adjusted`, and why they do not give the effect, if they do not."""
+
+    variables: tuple[str, ...]
+    flaw: str | None
+
+    def __str__(self) -> str:
+        verdict = f"is not valid: {self.flaw}" if self.flaw else "is valid, and the formula adjusts for it"
+        return f"the set marked `adjusted`, {show_set(self.variables)}, {verdict}"
+
+    def as_json(self) -> dict[str, object]:
+        return {"variables": list(self.variables), "valid": not self.flaw, "reason": self.flaw}
+
+
+def marked_set(dag: Dag, treatments: Collection[str], outcomes: Collection[str]) -> MarkedSet | None:
+    """The verdict on the set that the DAG's file marks, if it may be meant for this effect."""
+    marks = (dag.exposures, treatments), (dag.outcomes, outcomes)
+    if not dag.adjusted or not all(asked and set(marked or asked) == set(asked) for marked, asked in marks):
+        return None
+    covariates = tuple(dag.adjusted)
+    for name in dag.in_order({*treatments, *outcomes}.intersection(covariates)):
+        return MarkedSet(covariates, f"`{name}` is a treatment or an outcome")
+    flaw = adjustment_flaw(dag, dag.in_order(treatments), dag.in_order(outcomes), covariates)
+    return MarkedSet(covariates, flaw)
 
 
 def effect_selection_path(dag: Dag, treatments: Sequence[str], outcomes: Sequence[str]) -> OpenPath | None:

@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.numerals import as_answer
 from causaldiagrams.causal.criteria.separation import OpenPath, open_path
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, is_point
 
-SELECTED = "true"  # the outcome that a selected variable has in every record
+SELECTED = "true"  # the outcome that a selected variable has in every record; `1` and `yes` say the same
 
 
 def selection_path(dag: Dag, targets: Iterable[str], given: Iterable[str] = ()) -> OpenPath | None:
@@ -33,11 +34,15 @@ def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:
     """Refuse a condition that reaches beyond the records that were kept."""
     for item in conditions:
         name = item.variable.name
-        if name in dag.selected and (item.intervened or not is_point(item) or item.outcomes != (SELECTED,)):
+        if name in dag.selected and not _says_selected(item):
             raise Unanswerable(
                 f"only records with `{name} = {SELECTED}` are selected, so a condition can say nothing else "
                 f"of `{name}`"
             )
+
+
+def _says_selected(item: Item) -> bool:
+    return not item.intervened and is_point(item) and [*map(as_answer, item.outcomes or ())] == [1]
 
 
 def require_testable(

@@ -12,7 +12,12 @@ from functools import cached_property
 
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.causal.criteria.adjustment import adjustment_sets, effect_selection_path
+from causaldiagrams.causal.criteria.adjustment import (
+    MarkedSet,
+    adjustment_sets,
+    effect_selection_path,
+    marked_set,
+)
 from causaldiagrams.causal.criteria.selection import (
     SELECTED,
     require_selected_only,
@@ -39,6 +44,15 @@ class ObservedSolver(Solver):
     def __init__(self, dag: Dag, query: Query, world: OneWorld) -> None:
         super().__init__(dag, query, world)
         require_selected_only(dag, world.query.conditions)
+        self._compares_worlds = world.compares_worlds
+
+    @cached_property
+    def marked(self) -> MarkedSet | None:
+        """The set that the DAG's file marks `adjusted`, if it is meant for this query."""
+        effect = self.effect
+        if self._compares_worlds or effect.given or effect.events:
+            return None
+        return marked_set(self.dag, effect.intervened, effect.targets)
 
     def decide(self, outcomes: Variables, given: Variables) -> None:
         """Drop the conditions that do not matter, set those that may as well be set, and look for a hedge."""
@@ -121,6 +135,9 @@ class ObservedSolver(Solver):
     def _by_adjustment(self) -> Adjustment | None:
         if self.edges:
             return None
+        if self.marked and not self.marked.flaw:
+            asked = Probability(self.outcomes, frozenset(), self.effect.intervened)
+            return Adjustment(asked, frozenset(self.marked.variables) - self.dag.selected)
         intervened = self.treatments & self.effect.intervened
         given = (self.treatments | self.evidence) - intervened
         # An intervention that was dropped may still reach a condition, which then has to count as set.
@@ -153,5 +170,5 @@ def _is_unbiased(dag: Dag, product: Product, asked: Variables) -> bool:
 def _among_selected(dag: Dag, effect: Effect, product: Product) -> tuple[Effect, Product]:
     """The same formula, with the selection as a condition of every probability."""
     selected = rebuilt(product, replace=lambda factor: Probability(factor.head, factor.given | dag.selected))
-    fixed = effect.fixed | dict.fromkeys(dag.in_order(dag.selected), SELECTED)
+    fixed = effect.fixed | {name: effect.fixed.get(name, SELECTED) for name in dag.in_order(dag.selected)}
     return effect._replace(given=effect.given | dag.selected, fixed=fixed), selected

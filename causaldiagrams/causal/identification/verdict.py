@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NotIdentifiable, Unanswerable
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.causal.criteria.adjustment import adjustment_flaw, adjustment_sets
+from causaldiagrams.causal.criteria.adjustment import MarkedSet, adjustment_sets
 from causaldiagrams.causal.criteria.instrumental import InstrumentalVariable, InstrumentList, InstrumentSearch
 from causaldiagrams.causal.criteria.separators import Separators
 from causaldiagrams.causal.dag import Dag, show_set
@@ -32,20 +31,6 @@ _SETS_SHOWN = 10
 def identify(dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome) -> Identification:
     """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell."""
     return Identification(Decision(dag, query, in_one_world(dag, query, spelling), ObservedSolver))
-
-
-class MarkedSet(NamedTuple):
-    """The covariates that a file marks `adjusted`, and why they do not give the effect, if they do not."""
-
-    variables: tuple[str, ...]
-    flaw: str | None
-
-    def __str__(self) -> str:
-        verdict = f"is not valid: {self.flaw}" if self.flaw else "is valid"
-        return f"the set marked `adjusted`, {show_set(self.variables)}, {verdict}"
-
-    def as_json(self) -> dict[str, object]:
-        return {"variables": list(self.variables), "valid": not self.flaw, "reason": self.flaw}
 
 
 class Identification:
@@ -102,21 +87,8 @@ class Identification:
     @cached_property
     def adjusted(self) -> MarkedSet | None:
         """The verdict on the set that the DAG's file marks, if this is an effect that it may be meant for."""
-        dag, effect = self.dag, self.effect
-        if self.sources:
-            return None
-        if not (dag.adjusted and effect.intervened and effect.targets) or effect.given or effect.events:
-            return None
-        marks = [(dag.exposures, effect.intervened), (dag.outcomes, effect.targets)]
-        if self._decision.world.compares_worlds or any(
-            marked and set(marked) != asked for marked, asked in marks
-        ):
-            return None
-        covariates = tuple(dag.adjusted)
-        for name in dag.in_order((effect.intervened | effect.targets).intersection(covariates)):
-            return MarkedSet(covariates, f"`{name}` is a treatment or an outcome")
-        flaw = adjustment_flaw(dag, dag.in_order(effect.intervened), dag.in_order(effect.targets), covariates)
-        return MarkedSet(covariates, flaw)
+        solver = self._decision.solver
+        return solver.marked if isinstance(solver, ObservedSolver) and not self.sources else None
 
     @property
     def adjustment_sets(self) -> list[tuple[str, ...]]:

@@ -9,6 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from causaldiagrams.base.errors import InputError, Place, placed
+from causaldiagrams.base.numerals import as_answer
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.fitting import fit, fit_gauss
 from causaldiagrams.elaborate.declared import Declared
@@ -89,6 +90,9 @@ def model_of_data(
     columns, selected = (dag.observed, dag.selected) if dag else (None, ())
     if dag:
         outcomes = {variable: labels for variable, labels in outcomes.items() if variable not in dag.latent}
+    for variable in filter(outcomes.__contains__, sorted(selected)):
+        if 1 not in map(as_answer, outcomes[variable]):
+            raise InputError(f"`{variable}` is selected, so one of its outcomes must be `true`, `yes` or `1`")
     weight, drop_missing, recipe = options.weight, options.drop_missing, options.recipe
     with placed(place) if place else nullcontext():
         data = read_data(

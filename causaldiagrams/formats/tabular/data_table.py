@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
+from causaldiagrams.base.numerals import ANSWERS
 from causaldiagrams.base.wording import listed_names
-from causaldiagrams.data.sample import ANSWERS
 from causaldiagrams.formats.tabular import cells
 from causaldiagrams.formats.tabular.csv_sheet import ROW_NUMBER_NAMES, Column
 from causaldiagrams.numeric.weights import Array

@@ -63,8 +63,9 @@ def checked_claim(
     conditions = [item.variable.name for item in given if item.outcomes is None]
     if model.dag and model.dag.selected and tester.model.observations:
         require_testable(model.dag, left, right, given, nearly=bool(tolerance))
-        if tester.is_gauss:  # where a constant is no regressor
-            events = tuple(item for item in events if item.variable.name not in model.dag.selected)
+        events = tuple(
+            item for item in events if item.variable.name not in model.dag.selected
+        )  # sure to hold
     if events:
         tester.ask(left[:1], events, exact=False)  # impossible evidence is an error, whatever the DAG says
     return tester, conditions, events
