@@ -58,14 +58,13 @@ def checked_claim(
 ) -> tuple[Tester, list[str], tuple[Item, ...]]:
     """Checks a claim of independence, and splits its conditions into variables and events."""
     tester = Tester(model, tolerance)
-    tester.require([*left, *right], given)
-    events = tuple(item for item in given if item.outcomes is not None)
-    conditions = [item.variable.name for item in given if item.outcomes is None]
-    if model.dag and model.dag.selected and tester.model.observations:
+    selected = model.dag.selected if model.dag and tester.model.observations else frozenset()
+    telling = [item for item in given if item.variable.name not in selected]  # the rest hold in every record
+    tester.require([*left, *right], telling)
+    if model.dag and selected:
         require_testable(model.dag, left, right, given, nearly=bool(tolerance))
-        events = tuple(
-            item for item in events if item.variable.name not in model.dag.selected
-        )  # sure to hold
+    events = tuple(item for item in telling if item.outcomes is not None)
+    conditions = [item.variable.name for item in telling if item.outcomes is None]
     if events:
         tester.ask(left[:1], events, exact=False)  # impossible evidence is an error, whatever the DAG says
     return tester, conditions, events
