@@ -223,3 +223,10 @@ def test_intervals_cover(simulate):
     """At least 93%, less three standard errors of the simulation."""
     trials = len(seeds(40))
     assert coverage(simulate, trials) >= 0.93 - 3 * (0.95 * 0.05 / trials) ** 0.5
+
+
+def test_a_percentage_for_a_level_gets_the_number_meant_and_no_caret_in_the_term():
+    theory = cd.loads("dag G { X }")
+    with pytest.raises(cd.InputError, match=r"not 95 \(for 95%, write 0.95\)") as caught:
+        theory.eval("P(X)", theory.fit(pd.DataFrame({"X": [0, 1]})), interval=95)
+    assert caught.value.place is None

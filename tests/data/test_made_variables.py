@@ -158,3 +158,24 @@ def test_the_new_words_are_still_names():
         model N { where = cut  weight = cut  interval = cut }
         eval interval in N"""
     assert cd.loads(text).check().ok
+
+
+def test_a_fraction_is_the_same_number_everywhere(tmp_path):
+    (tmp_path / "d.csv").write_text("X,n\n2/3,1\n-1/6,1/2\n0.25,1\n1/10,3/2\n")
+    theory, path = cd.loads(""), tmp_path / "d.csv"
+    plain = theory.fit(path, weight="n")
+    assert plain.outcomes["X"] == ("-1/6", "1/10", "0.25", "2/3")
+    assert float(plain.query("X", mean=True)) == pytest.approx(59 / 240)
+    assert float(theory.fit(path, weight="n", gauss=True).query("X", mean=True)) == pytest.approx(59 / 240)
+    assert theory.fit(path, weight="n", where="X >= 2/3 or X < 0").outcomes["X"] == ("-1/6", "2/3")
+    assert shares(theory.fit(path, weight="n", variables={"B": "cut(X, 0.2)"}), "B") == {0: 0.5, 1: 0.5}
+    listed = theory.fit(path, weight="n", outcomes={"X": ["0.1", "1/4", "4/6", "-1/6"]})
+    assert listed.query("X").rows == [[0.375, 0.25, 0.25, 0.125]]
+
+
+def test_fractions_may_be_codes_so_they_keep_their_spelling(tmp_path):
+    (tmp_path / "d.csv").write_text("X\n120/80\n90/60\n")
+    assert cd.loads("").fit(tmp_path / "d.csv").outcomes["X"] == ("120/80", "90/60")
+    (tmp_path / "d.csv").write_text("X\n0.5\n1/2\n")
+    with pytest.raises(cd.InputError, match="`1/2` and `0.5` may be one outcome or two"):
+        cd.loads("").fit(tmp_path / "d.csv")

@@ -255,3 +255,20 @@ def test_a_workbook_is_named(tmp_path):
         workbook.writestr("xl/workbook.xml", "<workbook/>")
     with pytest.raises(InputError, match="Excel format"):
         read_data(tmp_path / "data.xlsx", ["X"])
+
+
+@pytest.mark.parametrize(
+    "text, place",
+    [
+        ("A,B,C\n1,2,3\n10,,3\n", (3, 4, 1)),
+        ("A,C,B\n1,2,3\n10,3,\n", (3, 6, 1)),
+        ('A;B;C\n1;2;3\n"x;""y"""; NA;3\n', (3, 12, 2)),
+        ('C,A,B\n1,2,3\n"two\nlines",5,NULL\n', (4, 10, 4)),
+        ('"A" "B"\n"x y" 1\n"x y" NA\n', (3, 7, 2)),
+        ('"A","B"\n"1",7,1\n"2",8,NA\n', (3, 7, 2)),
+    ],
+)
+def test_an_error_is_placed_at_its_cell(read, text, place):
+    with pytest.raises(InputError, match="the cell for `B`") as caught:
+        read(text, ["A", "B"])
+    assert caught.value.place[1:] == place

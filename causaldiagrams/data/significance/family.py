@@ -62,7 +62,15 @@ class Tested(NamedTuple):
 
 def checked_level(level: object) -> float:
     if not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise InputError(f"a test's level is a number between 0 and 1, such as 0.05, and not {level}")
+        shown = f"{level:g}" if isinstance(level, float) else level
+        hint = (
+            f"for {shown}%, write {float(level) / 100:g}"
+            if isinstance(level, Real) and 1 <= float(level) <= 20
+            else None
+        )
+        raise InputError(
+            f"a test's level is a number between 0 and 1, such as 0.05, and not {shown}", hint=hint
+        )
     return float(level)
 
 

@@ -28,7 +28,6 @@ from causaldiagrams.syntax import tree as s
 
 Datum: TypeAlias = Decimal | bool | str | None  # None is missing
 
-_DIGITS = Context(prec=34, Emax=300, Emin=-300)
 _ROUNDED = Context(prec=17)
 _LEAVE_OUT = "leave out such rows with `where`"
 _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Datum]] = {
@@ -132,7 +131,7 @@ def _as_outcome(datum: Datum) -> str:
 
 def _as_datum(outcome: str) -> Datum:
     if (number := as_number(outcome)) is not None:
-        return _DIGITS.divide(number.numerator, number.denominator)
+        return cells.as_decimal(number)
     return outcome == "true" if outcome in cells.TRUTH_VALUES else outcome
 
 
@@ -152,7 +151,8 @@ class _Evaluator:
 
     def series(self, term: s.Term) -> Recursive[_Series]:
         if isinstance(term, s.Number):
-            return self._constant(_DIGITS.divide(term.value.numerator, term.value.denominator))
+            with placed(term.place):
+                return self._constant(cells.as_decimal(term.value))
         if isinstance(term, s.Name):
             return (yield from self._named(term))
         if isinstance(term, s.Application):
@@ -311,7 +311,7 @@ class _Evaluator:
                 )
             return result
 
-        with localcontext(_DIGITS):
+        with localcontext(cells.DECIMALS):
             return self._combined(operation, [left, right])
 
     def _combined(self, function: Callable[..., Datum], operands: Sequence[_Series]) -> _Series:

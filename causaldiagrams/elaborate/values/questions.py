@@ -37,15 +37,20 @@ def confidence_level(written: s.Number | None) -> float | None:
 
 
 def require_level(level: float) -> float:
-    if isinstance(level, bool) or not isinstance(level, int | float) or not 0 < level < 1:
-        raise InputError(f"an interval's level is between 0 and 1, such as 0.95, and not {level!r}")
-    return level
+    is_number = isinstance(level, int | float) and not isinstance(level, bool)
+    if is_number and 0 < level < 1:
+        return level
+    shown = f"{level:g}" if is_number else repr(level)
+    hint = f"for {shown}%, write {level / 100:g}" if is_number and 50 <= level < 100 else None
+    raise InputError(f"an interval's level is between 0 and 1, such as 0.95, and not {shown}", hint=hint)
 
 
 def valuation(
     term: s.Term, within: s.Name | None, scope: Scope, level: float | None = None
 ) -> Callable[[bool | None], Value | Factorisation]:
     """A function from `exact` to the term's value. None means exact where that is cheap and short."""
+    if level is not None:
+        require_level(level)  # here, for the term is not at fault
     is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
     if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
         morphism = scope.morphism(term)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from decimal import Context, Decimal, Overflow
+from fractions import Fraction
 from unicodedata import normalize
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import listed
 from causaldiagrams.formats.tabular.missing_values import CellMeaning, may_be_missing, meaning_of
 
 TRUTH_VALUES = ("false", "true")
+DECIMALS = Context(prec=34, Emax=300, Emin=-300)  # for arithmetic on columns
 
 _FEW_NUMBERS = 30  # more than this are measurements, not codes
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
@@ -20,7 +23,9 @@ _NUMBER = (
     r"[+-]?(?=[{point}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)"
     r"(?:[{point}]\d*)?(?:[eE][+-]?\d{{1,3}})?"
 )
+_CLEAN = re.compile(r"[!-&(-~][!-~]*")  # as most cells are
 _ASCII_SIGNS = str.maketrans("−－＋．，", "--+.,")
+_USUAL_NUMBER = re.compile(r"-?[0-9]{1,40}(\.(?![0-9]{3}$)[0-9]{1,40})?")  # which can be read in just one way
 _WITH_POINT = re.compile(_NUMBER.format(point=".", group=","))
 _WITH_COMMA = re.compile(_NUMBER.format(point=",", group="."))
 
@@ -38,6 +43,8 @@ def clean(cell: str) -> str:
 
     An apostrophe that only keeps a spreadsheet from running the text as a formula is no part of it.
     """
+    if _CLEAN.fullmatch(cell):
+        return cell
     text = normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
     return text[1:] if text.startswith(("'-", "'+", "'=", "'@")) else text
 
@@ -48,7 +55,7 @@ def fold(text: str) -> str:
 
 
 def numbers(texts: Iterable[str], usual: str) -> dict[str, Decimal]:
-    """The value of each text of one column that is a number.
+    """The value of each text of one column that is a decimal.
 
     `1,234` is read as the column's other numbers are written. Failing that, the file's `usual` decimal
     mark is taken for one, unless it looks padded beside whole numbers, as in `30` and `1.200`.
@@ -57,6 +64,11 @@ def numbers(texts: Iterable[str], usual: str) -> dict[str, Decimal]:
     doubtful: list[str] = []
     marks: set[str] = set()
     for text in texts:
+        if usual_number := _USUAL_NUMBER.fullmatch(text):
+            values[text] = Decimal(text)
+            if usual_number[1]:
+                marks.add(".")
+            continue
         signed = text.translate(_ASCII_SIGNS)
         point, comma = _WITH_POINT.fullmatch(signed), _WITH_COMMA.fullmatch(signed)
         if len(text) > limits.DIGITS or not (point or comma):
@@ -103,8 +115,31 @@ def seen_outcomes(texts: Sequence[str], usual: str) -> tuple[tuple[str, ...], di
             raise CellError(text, f"`{text}` and `{words[folded[:-1]]}` differ only by a full stop", hint)
     if not values and words.keys() <= set(TRUTH_VALUES):
         return TRUTH_VALUES, {text: fold(text) for text in present}
-    numeric = sorted({outcome_of[text] for text in values}, key=Decimal)
-    return (*numeric, *sorted(words.values())), outcome_of
+    return in_order({outcome_of[text]: value for text, value in values.items()}, words.values()), outcome_of
+
+
+def in_order(decimals: Mapping[str, Decimal], others: Collection[str]) -> tuple[str, ...]:
+    """Numbers in order, and then text. Fractions keep their spelling, for `120/80` may not be `90/60`."""
+    fractions = _fractions(others)
+    if not others or len(fractions) < len(others):
+        return *sorted(decimals, key=decimals.__getitem__), *sorted(others)
+    spelling = {Fraction(value): text for text, value in decimals.items()}
+    for text, value in fractions.items():
+        if value in spelling:
+            raise _one_or_two(spelling[value], text)
+    every = {text: Fraction(value) for text, value in decimals.items()} | fractions
+    return tuple(sorted(every, key=lambda text: (every[text], text)))
+
+
+def _fractions(texts: Iterable[str]) -> dict[str, Fraction]:
+    return {text: value for text in texts if "/" in text and (value := as_number(text)) is not None}
+
+
+def as_decimal(number: Fraction) -> Decimal:
+    try:
+        return DECIMALS.divide(number.numerator, number.denominator)
+    except Overflow:
+        raise InputError(f"a number here is past 1e{DECIMALS.Emax}") from None
 
 
 def listed_outcomes(texts: Sequence[str], outcomes: Sequence[str], usual: str) -> dict[str, str]:
@@ -119,7 +154,9 @@ def listed_outcomes(texts: Sequence[str], outcomes: Sequence[str], usual: str) -
         for text in texts
         if meanings.get(text, CellMeaning.OUTCOME) is CellMeaning.OUTCOME or fold(text) in spelt
     ]
-    return _matches(present, values, outcomes, listed_values)
+    return _matches(
+        present, {**values, **_fractions(texts)}, outcomes, {**listed_values, **_fractions(outcomes)}
+    )
 
 
 def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str]:
@@ -129,7 +166,7 @@ def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str
 
 def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> list[Decimal | None]:
     """Each text as a number, or None if it is missing. `words` has those that count as numbers."""
-    values = numbers(texts, usual)
+    values = numbers(texts, usual) | {text: as_decimal(value) for text, value in _fractions(texts).items()}
     others = [text for text in texts if text not in values]
     values |= {text: Decimal(words[fold(text)]) for text in others if fold(text) in words}
     meanings = _meanings(others, values)
@@ -142,33 +179,31 @@ def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> li
 
 def weight_ratios(texts: Sequence[str], usual: str) -> dict[str, tuple[int, int]]:
     """The numerator and denominator of each text that is not missing."""
-    ratios = {text: value.as_integer_ratio() for text, value in numbers(texts, usual).items()}
+    values = {**numbers(texts, usual), **_fractions(texts)}
     for text in texts:
-        if text in ratios:
-            if ratios[text][0] < 0:
-                raise CellError(text, f"the weight `{text}` is negative")
-        elif len(text) <= limits.DIGITS and (fraction := re.fullmatch(r"([0-9]+)/([1-9][0-9]*)", text)):
-            ratios[text] = int(fraction[1]), int(fraction[2])
-        elif not may_be_missing(text):
+        if values.get(text, 0) < 0:
+            raise CellError(text, f"the weight `{text}` is negative")
+        if text not in values and not may_be_missing(text):
             raise CellError(text, f"`{text}` is not a count or a probability")
-    return ratios
+    return {text: value.as_integer_ratio() for text, value in values.items()}
 
 
 def _meanings(texts: Sequence[str], values: Mapping[str, Decimal]) -> dict[str, CellMeaning]:
     """What each text of a column means that could mark a missing value."""
-    marks = dict.fromkeys(text for text in texts if text not in values and may_be_missing(text))
-    words = {text for text in texts if text not in values and text not in marks}
+    others = [text for text in texts if text not in values]
+    marks = dict.fromkeys(filter(may_be_missing, others))
+    words = set(others).difference(marks)
     return {mark: meaning_of(mark, words, values.values()) for mark in marks}
 
 
 def _matches(
     texts: Sequence[str],
-    values: Mapping[str, Decimal],
+    values: Mapping[str, Decimal | Fraction],
     outcomes: Sequence[str],
-    listed_values: Mapping[str, Decimal],
+    listed_values: Mapping[str, Decimal | Fraction],
 ) -> dict[str, str]:
     exact = set(outcomes)
-    alike: dict[str | Decimal, list[str]] = {}
+    alike: dict[str | Decimal | Fraction, list[str]] = {}
     for outcome in outcomes:
         alike.setdefault(listed_values.get(outcome, fold(outcome)), []).append(outcome)
     outcome_of = {}

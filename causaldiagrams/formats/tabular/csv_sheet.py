@@ -22,6 +22,7 @@ from causaldiagrams.formats.tabular.cells import clean, fold
 ROW_NUMBER_NAMES = frozenset(["#", "id", "index", "no", "no.", "obs", "row", "rowid", "rowname", "rownames"])
 
 _SEPARATORS = ";\t,|"  # on a tie the earlier wins, since commas also occur inside numbers
+_LINE = re.compile(r".*\n|.+")
 _SEPARATOR_NOTE = re.compile(r'"?sep=(\\t|[^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)  # Excel's
 _QUOTED_NAMES = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n|"[^"\n]*"\n"[^"\n]*" [^\s,;|]')  # R's `write.table`
 _PLAIN_DECIMAL = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,})")
@@ -83,6 +84,15 @@ class Sheet:
         ]
         return columns, np.array(lines)
 
+    def place(self, line: int, position: int) -> Place:
+        """Where the record that starts on `line` has this cell."""
+        text, rest = self._text, rf"[^{re.escape(self.separator)}\n]*"
+        cell = re.compile(" *" * self._skips_padding + rf'((?:"(?:[^"]|"")*+")?{rest}).?')
+        first = next(islice(_LINE.finditer(text), line - 1, None)).start()
+        start, end = next(islice(cell.finditer(text, first), position, None)).span(1)
+        column, length = start - text.rfind("\n", 0, start), len(text[start:end].partition("\n")[0])
+        return Place(self.file, line + text.count("\n", first, start), column, max(length, 1))
+
     def _batches(self, lines: array[int]) -> Iterator[list[str]]:
         """The cells of the data, row after row, noting each row's line in `lines`."""
         width = len(self.names)
@@ -114,7 +124,7 @@ class Sheet:
 
     def _records(self, separator: str) -> Iterator[Record]:
         """The records that are not empty."""
-        lines = map(itemgetter(0), re.finditer(r".*\n|.+", self._text))
+        lines = map(itemgetter(0), _LINE.finditer(self._text))
         # A last empty line comes back as an empty record, unless an open quote swallows it.
         reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=self._skips_padding)
         line = 1
@@ -165,7 +175,7 @@ class Sheet:
         names = _extra_first_cells(records)
         if not names or len(set(names)) < len(names):
             return False
-        lines = [line[0] for line in islice(re.finditer(r".*\n|.+", self._text), records[-1][0])]
+        lines = [line[0] for line in islice(_LINE.finditer(self._text), records[-1][0])]
         written = [lines[line - 1] for line, _ in records]
         is_quoted = all(line.startswith('"') for line in written)
         if not any(cells[-1].strip() for _, cells in records[1:]):

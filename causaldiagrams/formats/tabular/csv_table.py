@@ -24,12 +24,14 @@ class CsvTable(DataTable):
         super().__init__(Place(file, self.sheet.header_line), self.sheet.names, named)
         name_at = self.wanted(every_column, optional)
         columns, self.lines = self.sheet.read(list(name_at))
+        self._position = {name: position for position, name in name_at.items()}
         self.columns = dict(zip(name_at.values(), columns, strict=True))
         label = cells.clean(self.sheet.last_row[0])
         if 0 not in name_at and _TOTALS.fullmatch(cells.fold(label)):
             (first,), _ = self.sheet.read([0])
             if _ends_alone(first):
-                raise InputError(f"`{label}` looks like a row of totals", self._place(-1), "delete the row")
+                place = self.sheet.place(int(self.lines[-1]), 0)
+                raise InputError(f"`{label}` looks like a row of totals", place, "delete the row")
 
     def require_one_header(self, listed: Mapping[str, Sequence[str]]) -> None:
         """Unless outcomes are listed, nothing else would tell a header from a row of data."""
@@ -41,6 +43,9 @@ class CsvTable(DataTable):
                 "this row repeats the header", Place(self.sheet.file, self.sheet.repeated_header), hint
             )
 
+    def _place(self, row: int, name: str) -> Place:
+        return self.sheet.place(int(self.lines[row]), self._position[name])
+
     def _looks_like_data(self, name: str) -> bool:
         return name in self.columns[name].cells or bool(re.fullmatch(r"[-+]?[\d.,]+", name))
 
@@ -48,7 +53,7 @@ class CsvTable(DataTable):
         column = self.columns[name]
         for code, cell in enumerate(column.cells):
             if "\n" in cell and "\n" in cell.strip():
-                place = self._place(int((column.codes == code).argmax()))
+                place = self._place(int((column.codes == code).argmax()), name)
                 raise InputError(f"the cell for `{name}` holds a line break", place, "is a quote left open?")
         return list(map(cells.clean, column.cells))
 

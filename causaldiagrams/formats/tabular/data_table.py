@@ -156,7 +156,7 @@ class DataTable(ABC):
         text = cells.clean(self.columns[name].cells[self.columns[name].codes[row]])
         raise InputError(
             f"the cell for `{name}` is " + (f"`{text}`, a missing value" if text else "blank"),
-            self._place(row),
+            self._place(row, name),
             hint="add `missing drop` to leave out such rows; in a command, `--missing drop`",
         )
 
@@ -207,7 +207,8 @@ class DataTable(ABC):
         if not isinstance(error, cells.CellError):
             return error.at(self.header)
         row = int((self.columns[name].codes == texts.index(error.text)).argmax())
-        return InputError(f"in the column `{name}`, {error.message}", self._place(row), error.hint)
+        return InputError(f"in the column `{name}`, {error.message}", self._place(row, name), error.hint)
 
-    def _place(self, row: int) -> Place:
+    def _place(self, row: int, name: str) -> Place:
+        """Where a row has its cell of this column."""
         return Place(self.header.file, int(self.lines[row]))

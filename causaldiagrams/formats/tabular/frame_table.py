@@ -68,9 +68,8 @@ class FrameTable(DataTable):
             return labels, outcome_of
         if name in self._truth_values:
             return cells.TRUTH_VALUES, outcome_of
-        values = cells.numbers((text for text in outcome_of if "," not in text), ".")
-        numeric = sorted(values, key=lambda text: (values[text], text))
-        return (*numeric, *sorted(outcome_of.keys() - values.keys())), outcome_of
+        values = cells.numbers((text for text in sorted(outcome_of) if "," not in text), ".")
+        return cells.in_order(values, outcome_of.keys() - values.keys()), outcome_of
 
     def _listed_outcomes(self, name: str, texts: list[str], listed: Sequence[str]) -> dict[str, str]:
         present = list(filter(None, texts))
