@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lark import Token
-
+from causaldiagrams.base.lr_parser import Lexeme
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import fault, name_of, place_of
@@ -19,7 +18,7 @@ def sides_under(source: s.Term | None, sides: Sequence[s.Term]) -> tuple[s.Term,
 
 
 def independence_sides(
-    word: Token, left: s.Names, right: s.Names, given: Sequence[Item] = ()
+    word: Lexeme, left: s.Names, right: s.Names, given: Sequence[Item] = ()
 ) -> list[s.Term]:
     return [
         s.IndependenceSide(left, right, given, is_factored, place_of(word)) for is_factored in (False, True)
@@ -27,7 +26,7 @@ def independence_sides(
 
 
 def theorem(
-    _: Token, name: Token, dag: s.Name | None, source: s.Term | None, first: s.Term, *steps: s.Step
+    _: Lexeme, name: Lexeme, dag: s.Name | None, source: s.Term | None, first: s.Term, *steps: s.Step
 ) -> s.Theorem:
     if source is not None:
         steps = tuple([step._replace(term=step.term and _under(source, step.term)) for step in steps])
@@ -35,8 +34,8 @@ def theorem(
 
 
 def independence_theorem(
-    _: Token,
-    name: Token,
+    _: Lexeme,
+    name: Lexeme,
     dag: s.Name | None,
     source: s.Term | None,
     sides: Sequence[s.Term],
@@ -47,14 +46,14 @@ def independence_theorem(
 
 
 def full_axiom(
-    _: Token, name: Token, dag: s.Name | None, source: s.Term | None, word: Token, term: s.Term
+    _: Lexeme, name: Lexeme, dag: s.Name | None, source: s.Term | None, word: Lexeme, term: s.Term
 ) -> s.FullAxiom:
     _refuse_source(source, word)
     return s.FullAxiom(name_of(name), dag, term)
 
 
 def positive_axiom(
-    _: Token, name: Token, within: s.Name | None, source: s.Term | None, word: Token, dag: Token
+    _: Lexeme, name: Lexeme, within: s.Name | None, source: s.Term | None, word: Lexeme, dag: Lexeme
 ) -> s.PositiveAxiom:
     _refuse_source(source, word)
     if within and within.text != name_of(dag).text:

@@ -24,7 +24,7 @@ def imported_by(*arguments):
 @pytest.mark.parametrize("name", ["laws", "conditionals", "rewriting", "hypotheses", "false"])
 def test_proofs_need_neither_numpy_nor_sympy(name):
     modules = imported_by("check", CASES / f"{name}.ctheory")
-    assert "lark" in modules
+    assert "causaldiagrams.kernel" in modules
     assert not modules & {"numpy", "sympy"}
 
 
