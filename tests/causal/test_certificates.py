@@ -51,7 +51,7 @@ def checked(text, query):
     assert not any(result.warnings for result in report.results)
     if found:
         cited = set(re.findall(r"  by (\w+?)\d*$", found.proof, re.MULTILINE))
-        assert cited <= {"product", "rule", "joint"}
+        assert cited <= {"product", "rule", "joint", "part"}
     return found
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.criteria.selection import SELECTED
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line, Quotient
+from causaldiagrams.causal.derivations import long_chains
+from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line, Quotient, Reason
 from causaldiagrams.causal.derivations.equal_queries import are_equal, essential, rule_path
 from causaldiagrams.causal.formulas.algebra import Algebra
 from causaldiagrams.causal.formulas.factors import (
@@ -38,6 +40,24 @@ class OpenSum:
         return OpenSum(self)
 
 
+class _Step(NamedTuple):
+    """The sums as they stood after a step, each with what it bound and its factors.
+
+    If the step made a long `chain`, the rules that are later used on its factors are written with it.
+    """
+
+    sums: list[tuple[OpenSum, Variables, list[Factor]]]
+    by: Reason
+    chain: Sequence[_Track]
+
+
+class _Track(NamedTuple):
+    """A factor of a long chain, and what the rules have made of it so far."""
+
+    query: Probability
+    lines: list[Line]
+
+
 class DerivationBuilder:
     """A formula that starts as `query`, and the lines that it has been through.
 
@@ -50,7 +70,8 @@ class DerivationBuilder:
         self.fixed = {**dict.fromkeys(dag.in_order(selection - query.free), SELECTED), **fixed}
         self.outermost = OpenSum()
         self.outermost.factors[query.head] = query
-        self._lines: list[Line] = []
+        self._steps: list[_Step] = []
+        self._tracks: dict[Factor, _Track] = {}  # for each form that such a factor has had
         self._size = [0]  # shared with the lemmas
 
     def for_lemma(self, query: Probability) -> DerivationBuilder:
@@ -63,9 +84,16 @@ class DerivationBuilder:
     def restate(self, new: Probability, within: OpenSum | None = None) -> None:
         """Turn the probability of `new.head` into `new`, which the three rules must make equal to it."""
         within = within or self.outermost
-        for step, law in rule_path(self.dag, self._fetched(new.head, within), new):
+        old = self._fetched(new.head, within)
+        for step, law in rule_path(self.dag, old, new):
             within.factors[new.head] = step
-            self._record(law)
+            if (track := self._tracks.get(old)) and self._could_read(track.query, step.free - old.free):
+                track.lines.append(Line((step,), law))
+                self._tracks[step] = track
+                self._count(len(step.free))
+            else:
+                self._record(law)
+            old = step
 
     def observe(self, observed: Probability, within: OpenSum | None = None) -> None:
         """Restate a probability as the data have it: among the selected records, unless it is to cancel."""
@@ -89,7 +117,10 @@ class DerivationBuilder:
             del within.factors[probability.head]
         within.factors.update((probability.head, probability) for probability in new)
         within.bound |= heads(new) - heads(old)
-        self._record(Law.PRODUCT)
+        is_long = sum(len(each.factors) for each in self.outermost.everywhere) >= long_chains.LONG
+        chain = [_Track(probability, []) for probability in new if is_long]
+        self._tracks.update((track.query, track) for track in chain)
+        self._record(Law.PRODUCT, chain)
 
     def join(self, chain: Sequence[Probability], whole: Probability, within: OpenSum) -> None:
         """Multiply `chain` into `whole`, or into one that the rules make equal to it, if that is quicker."""
@@ -124,12 +155,16 @@ class DerivationBuilder:
             each.factors = {factor.head: factor for factor in joined(list(each.factors.values()))}
         if sum(len(each.factors) for each in self.outermost.everywhere) < count:
             self._record(Law.PRODUCT)
-        return Derivation(self.query, self._averaged(), self.fixed)
+        return Derivation(
+            self.query,
+            self._averaged([line for step in self._steps for line in self._lines(step)]),
+            self.fixed,
+        )
 
-    def _averaged(self) -> list[Line]:
+    def _averaged(self, plain: Sequence[Line]) -> list[Line]:
         """The lines, each averaged over the variables that it has gained, whose outcomes are arbitrary."""
         asked, selected = self.query.free.union(self.fixed), self.selection
-        arbitrary = [mentioned(line.formula) - asked for line in self._lines]
+        arbitrary = [mentioned(line.formula) - asked for line in plain]
         # Summing out of a conditional is a step of its own, so among the selected it is left to the end.
         everyone = frozenset().union(*arbitrary)
 
@@ -138,10 +173,10 @@ class DerivationBuilder:
 
         lines = [
             Line(averaged(formula, everyone if selected and over else over), by)
-            for (formula, by), over in zip(self._lines, arbitrary, strict=True)
+            for (formula, by), over in zip(plain, arbitrary, strict=True)
         ]
         if selected and everyone and arbitrary[-1] and arbitrary[-1] != everyone:
-            lines.append(Line(averaged(self._lines[-1].formula, arbitrary[-1]), Law.PRODUCT))
+            lines.append(Line(averaged(plain[-1].formula, arbitrary[-1]), Law.PRODUCT))
         return lines
 
     def _fetched(self, head: Variables, within: OpenSum) -> Probability:
@@ -157,12 +192,39 @@ class DerivationBuilder:
         within.factors[head] = source.factors.pop(head)
         return found
 
-    def _record(self, by: Law | Quotient) -> None:
+    def _could_read(self, earlier: Probability, names: Variables) -> bool:
+        """Whether a factor's earlier form had these inputs, and no inner sum can have taken their names."""
+        return names <= earlier.free and all(names.isdisjoint(s.bound) for s in self.outermost.everywhere[1:])
+
+    def _record(self, by: Reason, chain: Sequence[_Track] = ()) -> None:
+        standing = [(each, each.bound, list(each.factors.values())) for each in self.outermost.everywhere]
+        self._count(sum(len(factor.free) for _, _, factors in standing for factor in factors))
+        self._steps.append(_Step(standing, by, chain))
+
+    def _count(self, mentions: int) -> None:
         progress.tick()
-        inner: dict[OpenSum | None, list[Factor]] = {}
-        for each in reversed(self.outermost.everywhere):
-            factors = [*each.factors.values(), *inner.get(each, [])]
-            inner.setdefault(each.outer, []).extend(sums(factors, each.bound))
-            self._size[0] += sum(len(factor.free) for factor in each.factors.values())
+        self._size[0] += mentions
         limits.require(self._size[0], limits.DERIVATION_SIZE, "or more mentions of variables in one proof")
-        self._lines.append(Line(tuple(inner[None]), by))
+
+    def _lines(self, step: _Step) -> list[Line]:
+        if not step.chain:
+            return [Line(self._formula(step, {}), step.by)]
+        factors = [Derivation(*track) for track in step.chain]
+        is_alone = sum(len(standing) for _, _, standing in step.sums) == len(factors)
+        parts = long_chains.in_stretches(factors) if is_alone else [long_chains.as_lemma(factors)]
+        places: dict[Factor, Product] = {track.query: () for track in step.chain}
+        return [
+            Line(self._formula(step, {**places, step.chain[0].query: formula}), by)
+            for formula, by in long_chains.factorised(parts)
+        ]
+
+    def _formula(self, step: _Step, replaced: Mapping[Factor, Product]) -> Product:
+        def written(factor: Factor) -> Product:
+            track = self._tracks.get(factor)
+            return replaced.get(factor, track.lines[-1].formula if track and track.lines else (factor,))
+
+        inner: dict[OpenSum | None, list[Factor]] = {}
+        for each, bound, standing in reversed(step.sums):
+            factors = [*[part for factor in standing for part in written(factor)], *inner.get(each, [])]
+            inner.setdefault(each.outer, []).extend(sums(factors, bound))
+        return tuple(inner[None])

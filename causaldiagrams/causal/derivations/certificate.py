@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
-from causaldiagrams.causal.derivations.derivation import Derivation, Law, Quotient
+from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line
 from causaldiagrams.causal.derivations.theorem_text import IDENTIFY, ProofWriter
+from causaldiagrams.causal.formulas.factors import Probability
 from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.formulas.notation import TEXT, show_query
 
@@ -91,19 +92,15 @@ class Certificate:
         derivations = self.derivation.with_lemmas()
         numbers = {derivation: number for number, derivation in enumerate(derivations, 1)}
 
-        def reason(by: Law | Quotient) -> str:
-            return f"lemma {numbers[by.joint]}" if isinstance(by, Quotient) else by.replace("rule", "rule ")
+        def reason(line: Line) -> str:
+            return f"lemma {numbers[line.lemma]}" if line.lemma else str(line.by).replace("rule", "rule ")
 
-        return [
-            [
-                ShownLine(self.formula.line(each.query, each.fixed, (each.query,)), ""),
-                *[
-                    ShownLine(self.formula.line(each.query, each.fixed, formula), reason(by))
-                    for formula, by in each.lines
-                ],
-            ]
-            for each in derivations
-        ]
+        def chain(each: Derivation) -> list[ShownLine]:
+            lines = [((each.query,), ""), *[(line.formula, reason(line)) for line in each.lines]]
+            whole = Probability(each.query.head, each.inputs, each.query.intervened)
+            return [ShownLine(self.formula.line(whole, each.fixed, formula), by) for formula, by in lines]
+
+        return list(map(chain, derivations))
 
     def latex(self) -> str:
         """Aligned formulas, with the rule beside each line."""

@@ -8,9 +8,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
-from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, bottom_up
+from causaldiagrams.causal.formulas.factors import (
+    Probability,
+    Product,
+    Ratio,
+    Variables,
+    bottom_up,
+    mentioned,
+)
 
 
 class Law(StrEnum):
@@ -35,17 +43,22 @@ class Quotient:
 
 
 class Line(NamedTuple):
-    """A formula, and why it equals the one before."""
+    """A formula, and why it equals the one before. A derivation is cited for one of its probabilities."""
 
     formula: Product
-    by: Law | Quotient
+    by: Reason
+
+    @property
+    def lemma(self) -> Derivation | None:
+        by = self.by.joint if isinstance(self.by, Quotient) else self.by
+        return by if isinstance(by, Derivation) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
     """`query`, and formulas that equal it in turn.
 
-    A line's free variables are the query's, and its factors can be ordered so that each follows its inputs.
+    A line's factors can be ordered so that each follows its inputs.
     A variable in `fixed` has that outcome wherever it is free, whether or not the query mentions it.
     """
 
@@ -57,6 +70,12 @@ class Derivation:
     def result(self) -> Product:
         return self.lines[-1].formula if self.lines else (self.query,)
 
+    @cached_property
+    def inputs(self) -> Variables:
+        """The query's conditions. A lemma may also read those of the theorem that cites it."""
+        free = self.query.free.union(*[mentioned(line.formula) for line in self.lines])
+        return free.difference(self.query.head, self.fixed)
+
     def with_lemmas(self) -> list[Derivation]:
         """Every derivation that this rests on, each after its own lemmas, and last this one."""
         finished: dict[Derivation, None] = {}
@@ -66,11 +85,15 @@ class Derivation:
             if is_opened:
                 finished[derivation] = None
             elif derivation not in finished:
-                lemmas = [by.joint for _, by in reversed(derivation.lines) if isinstance(by, Quotient)]
+                lemmas = [line.lemma for line in reversed(derivation.lines) if line.lemma]
                 stack += [(derivation, True), *[(lemma, False) for lemma in lemmas]]
         return list(finished)
 
-    def ratios(self) -> list[Ratio]:
+    def ratios(self, with_lemmas: bool = False) -> list[Ratio]:
         """Those in the lines, each after any within it."""
-        factors = bottom_up(tuple(factor for line in self.lines for factor in line.formula))
+        lines = [line for each in self.with_lemmas() for line in each.lines] if with_lemmas else self.lines
+        factors = bottom_up(tuple(factor for line in lines for factor in line.formula))
         return [factor for factor in factors if isinstance(factor, Ratio)]
+
+
+Reason: TypeAlias = Law | Quotient | Derivation

@@ -43,7 +43,7 @@ class LineBoxes:
 
     def __init__(self, derivation: Derivation, ordered: Ordering) -> None:
         self.ordered = ordered
-        self._joints = {
+        self.joints = {
             line.by.ratio: line.by.joint
             for each in derivation.with_lemmas()
             for line in each.lines
@@ -52,11 +52,10 @@ class LineBoxes:
 
     def boundary(self, derivation: Derivation) -> tuple[list[str], list[str]]:
         """The inputs and the outputs of each line."""
-        query = derivation.query
-        return self.ordered((query.free - query.head).difference(derivation.fixed)), self.ordered(query.head)
+        return self.ordered(derivation.inputs), self.ordered(derivation.query.head)
 
     def of_ratio(self, ratio: Ratio) -> RatioShape:
-        drawn, joint = heads(ratio.numerator), self._joints.get(ratio)
+        drawn, joint = heads(ratio.numerator), self.joints.get(ratio)
         inputs = self.boundary(joint)[0] if joint else self.ordered(ratio.free - drawn)
         evidence, head = self.ordered(drawn - ratio.head), self.ordered(ratio.head)
         return RatioShape(inputs, evidence, head, joint.fixed if joint else {})

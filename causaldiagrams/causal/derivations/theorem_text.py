@@ -7,7 +7,7 @@ from itertools import groupby
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.names import quote, quote_outcome
-from causaldiagrams.causal.derivations.derivation import Derivation, Quotient
+from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.derivations.line_boxes import Box, LineBoxes, Ordering
 from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire
 
@@ -16,7 +16,7 @@ _WIDTH = 96  # a longer diagram gets a line for each box
 
 
 class ProofWriter:
-    """Each derivation of a numerator becomes a lemma. `fresh` makes unused names.
+    """Each derivation that is cited becomes a lemma. `fresh` makes unused names.
 
     A ratio becomes a `let` if `may_name`. A `let` has no `in`, so it cannot say which DAG it means.
     """
@@ -37,15 +37,16 @@ class ProofWriter:
 
     def statements(self) -> list[str]:
         """The main theorem is the last."""
-        written = []
+        written, joints = [], set(self.line_boxes.joints.values())
         for derivation in self.derivation.with_lemmas():
             for ratio in derivation.ratios():
                 if ratio not in self._ratios:
                     written += self._define(ratio)
-            self.names[derivation] = self.fresh("effect" if derivation is self.derivation else "joint")
+            stem = "joint" if derivation in joints else "part"
+            self.names[derivation] = self.fresh("effect" if derivation is self.derivation else stem)
             lines = [
-                (formula, quote(self.names[by.joint]) if isinstance(by, Quotient) else by)
-                for formula, by in derivation.lines
+                (line.formula, quote(self.names[line.lemma]) if line.lemma else str(line.by))
+                for line in derivation.lines
             ]
             written.append(self._theorem(derivation, lines))
         return written
@@ -69,8 +70,8 @@ class ProofWriter:
 
     def _theorem(self, derivation: Derivation, lines: Sequence[tuple[Product, str]]) -> str:
         inputs, outputs = self.line_boxes.boundary(derivation)
-        query, fixed = derivation.query, derivation.fixed
-        first = _query(query, outputs, self.line_boxes.ordered(query.free - query.head), fixed)
+        fixed = derivation.fixed
+        first = self._term((derivation.query,), inputs, outputs, fixed)
         terms = [self._term(formula, inputs, outputs, fixed) for formula, _ in lines]
         width = max((len(term) for term in terms if "\n" not in term), default=0)
         steps = [f"= {term:{width}}  by {by}" for term, (_, by) in zip(terms, lines, strict=True)]

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line, Quotient
+from causaldiagrams.causal.derivations import long_chains
+from causaldiagrams.causal.derivations.derivation import Derivation, Line, Quotient
 from causaldiagrams.causal.derivations.equal_queries import essential, rule_path
 from causaldiagrams.causal.formulas.factors import (
     Factor,
@@ -18,6 +19,7 @@ from causaldiagrams.causal.formulas.factors import (
     Setting,
     Sum,
     Variables,
+    bottom_up,
     flattened,
     heads,
     mentioned,
@@ -118,24 +120,22 @@ class PlanExpansion:
         return Working((plan.query,))
 
     def _split(self, plan: Splitting, around: _Surroundings) -> Recursive[Working]:
-        factors: list[Product] = [(part,) for part, _ in plan.chain]
-        bound = heads(chain(*factors)) - plan.query.head
-        lines = []
-
-        def record(by: Law | Quotient) -> None:
-            self._size += sum(len(wires) for _, wires in flattened(tuple(chain(*factors))))
-            limits.require(self._size, limits.DERIVATION_SIZE, "or more mentions of variables in one proof")
-            lines.append(Line(sums(chain(*factors), bound), by))
-
-        if self.explains and (bound or len(factors) > 1):
-            record(Law.PRODUCT)
-        inside = around.inside(bound | plan.query.head)
-        for place, (part, its_plan) in reversed(list(enumerate(plan.chain))):
-            working: Working = yield self._restated(part, its_plan, inside)
-            for factors[place], by in working.lines:  # noqa: B020
-                record(by)
-            factors[place] = working.result
-        return Working(sums(chain(*factors), bound), lines)
+        parts = [part for part, _ in plan.chain]
+        bound = heads(parts) - plan.query.head
+        inside, workings = around.inside(bound | plan.query.head), list[Working]()
+        for part, its_plan in plan.chain:
+            workings.append((yield self._restated(part, its_plan, inside)))
+        result = sums(chain(*[working.result for working in workings]), bound)
+        if not self.explains:
+            return Working(result)
+        factors = [Derivation(part, working.lines) for part, working in zip(parts, workings, strict=True)]
+        is_long = sum(isinstance(factor, Probability) for factor in bottom_up(result)) >= long_chains.LONG
+        lines = long_chains.factorised(long_chains.in_stretches(factors) if is_long else factors)
+        if not bound and len(parts) == 1:
+            del lines[0]
+        self._size += sum(len(wires) for line in lines for _, wires in flattened(line.formula))
+        limits.require(self._size, limits.DERIVATION_SIZE, "or more mentions of variables in one proof")
+        return Working(result, [Line(sums(formula, bound), by) for formula, by in lines])
 
     def _divided(self, plan: Dividing, around: _Surroundings) -> Recursive[Working]:
         head, joint = plan.query.head, plan.joint

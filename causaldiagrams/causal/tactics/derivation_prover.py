@@ -16,6 +16,8 @@ from causaldiagrams.causal.tactics.steps import by_product, by_rule
 from causaldiagrams.causal.tactics.support import Unprovable
 from causaldiagrams.diagram import Builder, Diagram, OutcomeState
 from causaldiagrams.kernel import Theorem
+from causaldiagrams.prover.rewrite_rules import Citation
+from causaldiagrams.prover.steps import by_rules
 
 
 class DerivationProver:
@@ -25,7 +27,7 @@ class DerivationProver:
         self.calculus, self.derivation = calculus, derivation
         self.line_boxes = LineBoxes(derivation, ordered)
         self._ratios: dict[Ratio, Diagram] = {}
-        for ratio in derivation.ratios():
+        for ratio in derivation.ratios(with_lemmas=True):
             inputs, evidence, head, fixed = self.line_boxes.of_ratio(ratio)
             joint = self._diagram(ratio.numerator, inputs, [*evidence, *head], fixed)
             self._ratios[ratio] = joint.given(len(evidence))
@@ -44,6 +46,8 @@ class DerivationProver:
                 target = self._line(derivation, formula)
                 if isinstance(by, Quotient):
                     outcome = by_numerator(proved[by.joint], self.calculus, source, target)
+                elif isinstance(by, Derivation):
+                    outcome = by_rules(source, target, [Citation(proved[by])])
                 elif by is Law.PRODUCT:
                     outcome = by_product(self.calculus, source, target)
                 else:
