@@ -18,8 +18,6 @@ from causaldiagrams.base.names import unquote
 from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
-from causaldiagrams.elaborate.proofs.premises import Premises
-from causaldiagrams.elaborate.proofs.theorems import Goal
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
@@ -123,11 +121,15 @@ class Theory:
 
     def normalise(self, text: str | Diagram, dag: Within = None) -> str:
         """The normal form of a term, as a term. Equal terms give the same text."""
+        from causaldiagrams.elaborate.proofs.premises import Premises
+
         diagram = text if isinstance(text, Diagram) else self.term(text, dag)
         return Premises(self._context(dag)[1]).show(diagram.core.normal)
 
     def prove(self, equation: str, dag: Within = None) -> Result:
         """Search for a proof of `"a = b"`, or a countermodel. The `explanation` has it as text."""
+        from causaldiagrams.elaborate.proofs.theorems import Goal
+
         (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)
         name = s.Name(scope.equations.unused_name("found"), NOWHERE)
         with placed(lhs.place):
@@ -145,10 +147,11 @@ class Theory:
         On a sample, `interval=0.95` gives the value `low` and `high`, the ends of a confidence interval.
         With no `text`, the query is the marked effect.
         """
-        from causaldiagrams.elaborate.values.given_diagrams import value_of_diagram
         from causaldiagrams.elaborate.values.questions import valuation
 
         if isinstance(text, Diagram):
+            from causaldiagrams.elaborate.values.given_diagrams import value_of_diagram
+
             return value_of_diagram(text.core, *self._context(model), exact, interval)
         text = self.marked_effect(model) if text is None else text
         return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model), interval)(exact)

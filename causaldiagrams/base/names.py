@@ -1,10 +1,9 @@
 """How names are spelt in `.ctheory` text."""
 
 import re
+from functools import cache
 
 from causaldiagrams.base.grammars import pattern_of
-
-PLAIN_NAME = re.compile(pattern_of("_PLAIN_NAME"))
 
 # The words that are printed in backticks, since they may be keywords where a name could stand. A new keyword
 # is special only where no name could stand, so it does not join these.
@@ -15,9 +14,15 @@ KEYWORDS = frozenset(
 )
 
 
+@cache
+def plain_name() -> re.Pattern[str]:
+    """A name that needs no backticks. Its class of letters is slow to compile."""
+    return re.compile(pattern_of("_PLAIN_NAME"))
+
+
 def quote(name: str) -> str:
     """`name` as text that reads back as that name. Inside backticks, a backtick is doubled."""
-    if PLAIN_NAME.fullmatch(name) and name not in KEYWORDS:
+    if (name.isascii() and name.isidentifier() or plain_name().fullmatch(name)) and name not in KEYWORDS:
         return name
     return "`" + name.replace("`", "``") + "`"
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -108,7 +107,7 @@ def _render_all(illustrator: Illustrator, folder: str, form: str, theory: Theory
     if not entries:
         raise InputError("this file has no DAG, `let`, axiom or theorem to draw", hint="give a term")
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder `{folder}`: {str(error.strerror).lower()}") from None
     paths = [os.path.join(folder, f"{name}.{form}") for name in file_names(entry.name for entry in entries)]

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import total_ordering
-from hashlib import blake2b
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -39,6 +38,8 @@ _JOINTS: WeakValueDictionary[Hashable, _Joint] = WeakValueDictionary()
 
 
 def _interned(graph: Hypergraph, given: int) -> _Joint:
+    from hashlib import blake2b
+
     shape = graph.dom, graph.boxes, graph.box_inputs, graph.outputs, given
     return _JOINTS.get(shape) or _JOINTS.setdefault(
         shape, _Joint(graph, given, blake2b(ascii(shape).encode(), digest_size=16).hexdigest())

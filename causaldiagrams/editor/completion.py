@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
-from causaldiagrams.base.names import PLAIN_NAME, quote
+from causaldiagrams.base.names import plain_name, quote
 from causaldiagrams.diagram import Diagram, Generator, show_arrow
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.editor.cursor import Cursor
@@ -51,7 +51,7 @@ def _candidates(cursor: Cursor) -> Iterator[tuple[str, Sort | LocalSort, str | N
     outcomes = False
     for sort, name in cursor.locals():
         outcomes |= sort == LocalSort.OUTCOME
-        is_number = not name.quoted and not PLAIN_NAME.fullmatch(name.text)
+        is_number = not name.quoted and not plain_name().fullmatch(name.text)
         yield name.text if is_number else quote(name.text), sort, sort
     if expected.variable and not outcomes:
         yield from ((outcome, LocalSort.OUTCOME, LocalSort.OUTCOME) for outcome in ("true", "false"))

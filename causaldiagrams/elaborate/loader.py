@@ -12,7 +12,6 @@ from causaldiagrams.elaborate.declarations import declare_made
 from causaldiagrams.elaborate.library import library_file
 from causaldiagrams.elaborate.results import Task
 from causaldiagrams.elaborate.scope import Scope
-from causaldiagrams.elaborate.statements import Elaborator
 from causaldiagrams.formats import exchange
 from causaldiagrams.formats.files import extension, read_text
 from causaldiagrams.formats.unread import refuse_unread
@@ -20,6 +19,7 @@ from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import Parsed, parse_file
 
 if TYPE_CHECKING:
+    from causaldiagrams.elaborate.statements import Elaborator
     from causaldiagrams.models.model import Model
 
 
@@ -68,6 +68,8 @@ class Loader:
         return self._scopes[real]
 
     def _elaborator(self) -> Elaborator:
+        from causaldiagrams.elaborate.statements import Elaborator
+
         return Elaborator(self.tasks, self.errors, self._import)
 
     def _read_foreign(self, path: str, name: str | None) -> Dag | Model:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.prover.conditionals import grounds_of
 
 if TYPE_CHECKING:
     from causaldiagrams.causal.identification.verdict import Identification
@@ -83,6 +82,8 @@ class Result(NamedTuple):
     @property
     def axioms(self) -> Sequence[str]:
         """Those that a proved theorem rests on. Listed on demand: in a chain of lemmas the lists are long."""
+        from causaldiagrams.prover.conditionals import grounds_of
+
         return grounds_of(self.theorem) if self.theorem else ()
 
     @property

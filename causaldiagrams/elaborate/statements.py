@@ -8,14 +8,11 @@ from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError, LimitError, Place
 from causaldiagrams.elaborate import declarations
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.modelling import model_statements
-from causaldiagrams.elaborate.proofs.theorems import Goal, TheoremClaim
 from causaldiagrams.elaborate.results import Output, Result, Run, Task
 from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, TheoryBlock
 from causaldiagrams.elaborate.sorts import Sort, declares, names_declared
 from causaldiagrams.elaborate.style_statements import declare_style
 from causaldiagrams.elaborate.styles import StyleSheet
-from causaldiagrams.elaborate.theories.instances import Instance
 from causaldiagrams.elaborate.theories.postulates import declare_postulate, export_postulates
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import summary
@@ -102,12 +99,8 @@ class Elaborator:
                 return lambda: [judge()]
             case s.Assertion() | s.Evaluate() | s.Identify():
                 return _question(statement, place, summary(text), scope)
-            case s.ModelDeclaration() | s.ChangedModel() | s.DataModel():
-                return model_statements.read_model(statement, place, scope)
-            case s.InstrumentDeclaration():
-                return model_statements.read_instrument(statement, scope)
-            case s.MorphismDeclaration():
-                return model_statements.read_morphism(statement, place, scope)
+            case _:
+                return _about_models(statement, place, scope)
         return None
 
     def _close_theory(self, place: Place) -> None:
@@ -134,7 +127,11 @@ class Elaborator:
 def _about_equations(
     statement: s.Theorem | s.Refute | s.Use, place: Place, scope: Scope
 ) -> Callable[[], Result]:
+    from causaldiagrams.elaborate.proofs.theorems import Goal, TheoremClaim
+
     if isinstance(statement, s.Use):
+        from causaldiagrams.elaborate.theories.instances import Instance
+
         instance = Instance(statement, place, scope)
         instance.declare()
         return instance.result
@@ -147,11 +144,22 @@ def _about_equations(
     return claim.result
 
 
+def _about_models(statement: s.ModelStatement, place: Place, scope: Scope) -> Run:
+    from causaldiagrams.elaborate.modelling import model_statements
+
+    if isinstance(statement, s.InstrumentDeclaration):
+        return model_statements.read_instrument(statement, scope)
+    if isinstance(statement, s.MorphismDeclaration):
+        return model_statements.read_morphism(statement, place, scope)
+    return model_statements.read_model(statement, place, scope)
+
+
 def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, text: str, scope: Scope) -> Run:
-    from causaldiagrams.elaborate.claims.assertion import assertion
     from causaldiagrams.elaborate.values.questions import confidence_level, identification, valuation
 
     if isinstance(statement, s.Assertion):
+        from causaldiagrams.elaborate.claims.assertion import assertion
+
         judge = assertion(statement, place, text, scope)
         return lambda: [judge()]
     if isinstance(statement, s.Identify):

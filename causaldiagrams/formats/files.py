@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError, Place, did_you_mean
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 def is_packed(path: str | Path) -> bool:
@@ -22,7 +25,8 @@ def extension(path: str | Path) -> str:
 
 def stem(path: str | Path) -> str:
     """A file's name without its folder and extension: `Alarm` for `nets/Alarm.BIF.gz`."""
-    return Path(Path(path).stem if is_packed(path) else path).stem
+    name = os.path.basename(os.path.normpath(path))
+    return os.path.splitext(name[: -len(".gz")] if is_packed(name) else name)[0]
 
 
 def place_at(file: str | Path, text: str, offset: int, length: int = 1) -> Place:
@@ -36,7 +40,7 @@ def read_bytes(path: str | Path) -> bytes:
     try:
         content = _unpack(path) if is_packed(path) else _read(path)
     except FileNotFoundError:
-        raise InputError(f"there is no file `{path}`", hint=_similar_file(Path(path))) from None
+        raise InputError(f"there is no file `{path}`", hint=_similar_file(path)) from None
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read `{path}`: {_cause(error, path)}") from None
     if len(content) > limits.FILE_BYTES:
@@ -76,13 +80,14 @@ def write_file(path: str | Path, content: str | bytes, inputs: Iterable[str | Pa
         raise InputError(f"`{path}` is an input, and is not written over", hint="choose another name")
     try:
         if os.path.exists(path) and not os.path.isfile(path):
-            Path(path).write_bytes(data)  # a device or a pipe cannot be replaced
+            with open(path, "wb") as stream:  # a device or a pipe cannot be replaced
+                stream.write(data)
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            _replace(os.path.realpath(path), data)
     except BrokenPipeError:
         raise
     except FileNotFoundError:
-        raise InputError(f"cannot write `{path}`: there is no folder `{Path(path).parent}`") from None
+        raise InputError(f"cannot write `{path}`: there is no folder `{_folder(path)}`") from None
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write `{path}`: {_cause(error, path)}") from None
 
@@ -103,19 +108,19 @@ def _unpack(path: str | Path) -> bytes:
         raise OSError("it is not a gzip file, or it is damaged") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
-    if target.exists() and not os.access(target, os.W_OK):
+def _replace(target: str, data: bytes) -> None:
+    if os.path.exists(target) and not os.access(target, os.W_OK):
         raise OSError("it is read-only")
-    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    draft = os.path.join(_folder(target), f".{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
             stream.write(data)
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            os.unlink(draft)
 
 
 def _with_plain_line_endings(text: str) -> str:
@@ -128,8 +133,12 @@ def _cause(error: Exception, path: str | Path) -> str:
     return str(getattr(error, "strerror", None) or error).lower()
 
 
-def _similar_file(path: Path) -> str | None:
+def _folder(path: str | Path) -> str:
+    return os.path.dirname(path) or os.curdir
+
+
+def _similar_file(path: str | Path) -> str | None:
     try:
-        return did_you_mean(path.name, sorted(os.listdir(path.parent)))
+        return did_you_mean(os.path.basename(path), sorted(os.listdir(_folder(path))))
     except OSError:
         return None

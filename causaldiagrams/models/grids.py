@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
-from xml.etree import ElementTree
 
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.tex import escape_latex
@@ -106,6 +105,8 @@ def latex_cell(cell: Cell) -> str:
 
 @exact_cost.displaying()
 def grid_as_html(grid: Grid, captions: Sequence[str] = ()) -> str:
+    from xml.etree import ElementTree
+
     root = ElementTree.Element("table")
     if captions:
         ElementTree.SubElement(root, "caption").text = "; ".join(captions)

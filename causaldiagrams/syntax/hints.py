@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from causaldiagrams.base.names import KEYWORDS, PLAIN_NAME
+from causaldiagrams.base.names import KEYWORDS, plain_name
 from causaldiagrams.syntax.claims import CLAIM_SHAPES, RELATION_WORDS
 from causaldiagrams.syntax.keywords import CALLED_WORDS, KIND_WORDS, STATEMENT_WORDS
 
@@ -74,7 +74,7 @@ _MEANT_AS_NAME = re.compile(
     r"\b(latent|deterministic)\s*\^(<?->|<-|[→←↔;}])|\b(param|return)\s*\^[:=,]|\b(if|not)\s*\^([=!]=|[})*])"
 )
 _NEARBY = 200  # characters on each side of a fault that a hint may depend on
-_NAMES_IN_A_ROW = re.compile(rf"(?:{PLAIN_NAME.pattern}[ ]*+)++")
+_NAMES_IN_A_ROW = re.compile(rf"(?:{plain_name().pattern}[ ]*+)++")
 
 
 class Mistake(NamedTuple):
@@ -97,7 +97,7 @@ class Mistake(NamedTuple):
     @property
     def previous(self) -> str:
         """The word just before, on the same line, if there is one."""
-        words = PLAIN_NAME.findall(self.before)
+        words = plain_name().findall(self.before)
         return words[-1] if words and self.before.rstrip().endswith(words[-1]) else ""
 
     def takes(self, terminals: str) -> bool:
@@ -126,7 +126,9 @@ def hint_for(mistake: Mistake) -> str | None:
     if mistake.found == "(" and mistake.previous:
         return _for_call(mistake)
     return (
-        _for_word(mistake) if PLAIN_NAME.fullmatch(mistake.found) and mistake.found not in KEYWORDS else None
+        _for_word(mistake)
+        if plain_name().fullmatch(mistake.found) and mistake.found not in KEYWORDS
+        else None
     )
 
 

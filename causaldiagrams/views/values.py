@@ -1,17 +1,21 @@
 """The value of a term or a query as text, CSV, JSON or LaTeX."""
 
+from __future__ import annotations
+
 import json
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.models.distributions import Marginals
-from causaldiagrams.models.morphism import Factorisation
-from causaldiagrams.models.most_probable import MostProbable
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
 
-Printable: TypeAlias = Value | Marginals | MostProbable | Factorisation
+if TYPE_CHECKING:
+    from causaldiagrams.models.morphism import Factorisation
+    from causaldiagrams.models.most_probable import MostProbable
+
+Printable: TypeAlias = "Value | Marginals | MostProbable | Factorisation"
 
 FILE_FORMS = {".csv": "csv", ".json": "json", ".tex": "latex"}
 

@@ -32,6 +32,35 @@ def test_numbers_without_parameters_need_no_sympy():
     assert imported_by("check", CASES / "simpson.ctheory") & {"numpy", "sympy"} == {"numpy"}
 
 
+PROVER, CALCULUS = "causaldiagrams.prover", "causaldiagrams.causal.tactics"
+MODELS, LANGUAGE = "causaldiagrams.elaborate.modelling", "causaldiagrams.syntax"
+RARELY_NEEDED = {"lark", "sympy", "bs4", "jinja2", "rich", "xml", "causaldiagrams.syntax.hints"}
+
+
+@pytest.mark.parametrize(
+    "arguments, needed, spared",
+    [
+        (["--version"], "click", {LANGUAGE, "causaldiagrams.diagram", "platformdirs", "numpy"}),
+        (["check", CASES / "rewriting.ctheory"], PROVER, {CALCULUS, MODELS, "numpy"}),
+        (
+            ["identify", ROOT / "examples/smoking.dagitty", "P(C | do(S))"],
+            LANGUAGE,
+            {PROVER, MODELS, "numpy"},
+        ),
+        (["eval", "NETWORK", "P(A)"], "numpy", {PROVER, MODELS, "causaldiagrams.causal.identification"}),
+    ],
+    ids=["version", "check", "identify", "eval"],
+)
+def test_a_command_loads_only_what_it_needs(arguments, needed, spared, tmp_path):
+    network = tmp_path / "coin.bif"
+    network.write_text("variable A { type discrete [2] {a, b}; } probability (A) { table 0.5, 0.5; }")
+    arguments = [network if argument == "NETWORK" else argument for argument in arguments]
+    modules = imported_by(*arguments)
+    if "lark" in modules:  # the parser's tables were not cached yet
+        modules = imported_by(*arguments)
+    assert needed in modules and not modules & (spared | RARELY_NEEDED)
+
+
 def test_output_does_not_depend_on_hash_order():
     files = [CASES / f"{name}.ctheory" for name in ("false", "groups", "identification")]
     outputs = {

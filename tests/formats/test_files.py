@@ -1,7 +1,6 @@
 import gzip
 import os
 import stat
-from pathlib import Path
 
 import pytest
 
@@ -54,7 +53,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, mon
         raise KeyboardInterrupt
 
     write_file(tmp_path / "out", "old")
-    monkeypatch.setattr(Path, "replace", interrupt)
+    monkeypatch.setattr("os.replace", interrupt)
     with pytest.raises(KeyboardInterrupt):
         write_file(tmp_path / "out", "new")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "old")]

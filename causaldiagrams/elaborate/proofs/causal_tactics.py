@@ -1,30 +1,38 @@
-"""The tactics of the do-calculus, in whichever DAG a step is about."""
+"""The tactics of the do-calculus, in whichever DAG a step is about. Few files need them loaded."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics import steps
-from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.diagram import Diagram, Kind, dag_of, labels_within
 from causaldiagrams.elaborate.proofs.premises import StepGoal
 from causaldiagrams.kernel import Support, Theorem
 from causaldiagrams.prover.steps import Outcome, by_laws
 
+if TYPE_CHECKING:
+    from causaldiagrams.causal.tactics.calculus import Calculus
+
 
 def separation(goal: StepGoal) -> Outcome:
+    from causaldiagrams.causal.tactics import steps
+
     return in_its_dag(goal, steps.by_separation)
 
 
 def rule(goal: StepGoal) -> Outcome:
+    from causaldiagrams.causal.tactics import steps
+
     number = int(goal.word.removeprefix("rule"))
     return in_its_dag(goal, lambda calculus, source, target: steps.by_rule(calculus, number, source, target))
 
 
 def product(goal: StepGoal) -> Outcome:
     """It gives no reason where it has nothing to add to that of the defining equations."""
+    from causaldiagrams.causal.tactics import steps
+
     return in_its_dag(goal, steps.by_product) if _dags(goal) else Outcome()
 
 
@@ -69,4 +77,6 @@ def _dags(goal: StepGoal) -> list[Dag]:
 @lru_cache(maxsize=8)
 def _calculus(dag: Dag, supports: tuple[tuple[str, Support], ...]) -> Calculus:
     """The steps of a file share their lemmas."""
+    from causaldiagrams.causal.tactics.calculus import Calculus
+
     return Calculus(dag, dict(supports))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from causaldiagrams.base.errors import Place
@@ -18,52 +17,70 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
 
 
-@dataclass(frozen=True, eq=False)
 class _Typed:
     """Where a value was typed: for errors, and to order those that are spelt alike but differ."""
 
-    place: Place = field(compare=False)
+    place: Place
 
     def __lt__(self, other: _Typed) -> bool:
         return (self.place.line, self.place.column) < (other.place.line, other.place.column)
 
-
-@dataclass(frozen=True)
-class Numeral(_Typed):
-    text: str
-
-
-@dataclass(frozen=True)
-class Parameter(_Typed):
-    text: str
+    def __repr__(self) -> str:
+        """The same on every run, since conditionals are ordered by it."""
+        return f"{type(self).__name__}({vars(self)})"
 
 
-@dataclass(frozen=True)
-class QueryValue(_Typed):
-    query: Query
+class _Spelt(_Typed):
+    """A value that is the same wherever it is typed."""
+
+    def __init__(self, place: Place, spelling: Hashable) -> None:
+        self.place, self._spelling = place, spelling
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._spelling == other._spelling
+
+    def __hash__(self) -> int:
+        return hash(self._spelling)
+
+
+class Numeral(_Spelt):
+    def __init__(self, place: Place, text: str) -> None:
+        super().__init__(place, text)
+        self.text = text
+
+
+class Parameter(_Spelt):
+    def __init__(self, place: Place, text: str) -> None:
+        super().__init__(place, text)
+        self.text = text
+
+
+class QueryValue(_Spelt):
+    def __init__(self, place: Place, query: Query) -> None:
+        super().__init__(place, query)
+        self.query = query
 
 
 # Each of the next three equals only itself, since to compare what they hold would recurse on their depth.
 
 
-@dataclass(frozen=True, eq=False)
 class Arithmetic(_Typed):
-    operator: str
-    operands: tuple[Diagram, ...]
+    def __init__(self, place: Place, operator: str, operands: tuple[Diagram, ...]) -> None:
+        self.place, self.operator, self.operands = place, operator, operands
 
 
-@dataclass(frozen=True, eq=False)
 class TermInModel(_Typed):
     """`(TERM in MODEL)`."""
 
-    diagram: Diagram
-    model: Declared[Model]
+    def __init__(self, place: Place, diagram: Diagram, model: Declared[Model]) -> None:
+        self.place, self.diagram, self.model = place, diagram, model
 
 
-@dataclass(frozen=True, eq=False)
 class Probing(_Typed):
-    loci: tuple[str, ...]
-    choices: Callable[[Model], dict[str, Choice]]
+    def __init__(
+        self, place: Place, loci: tuple[str, ...], choices: Callable[[Model], dict[str, Choice]]
+    ) -> None:
+        self.place, self.loci, self.choices = place, loci, choices
 
 
 Meaning: TypeAlias = Numeral | Parameter | QueryValue | Arithmetic | TermInModel | Probing
