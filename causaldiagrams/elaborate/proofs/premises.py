@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from heapq import heappop, heappush
@@ -20,7 +20,6 @@ from causaldiagrams.diagram import (
     Kind,
     Label,
     Mechanism,
-    OutcomeState,
     conditionals_in,
     labels_within,
 )
@@ -33,9 +32,12 @@ from causaldiagrams.prover.almost_sure import term_under
 if TYPE_CHECKING:
     from causaldiagrams.elaborate.declared import Equation
     from causaldiagrams.models.model import Model
+    from causaldiagrams.prover.countermodels.evaluator import Sides
+    from causaldiagrams.prover.countermodels.finder import Countermodel
 
 _LONGEST_TERM = 25  # lines
 _NEAREST = 20  # equations that `auto` tries first, where there are over twice as many
+_BYSTANDERS = 20  # axioms that do not bear on a goal; if there are more, its countermodel leaves them out
 
 
 class Refutation(NamedTuple):
@@ -176,54 +178,95 @@ class Premises:
     def show_sides(self, lhs: Diagram, rhs: Diagram) -> str:
         return f"{self.show_briefly(lhs, 'left:  ')}\n{self.show_briefly(rhs, 'right: ')}"
 
-    def refutation(self, lhs: Diagram, rhs: Diagram, effort: int = 1) -> Refutation | None:
-        """Why the two are certainly not equal, if `effort` times the usual work can show that."""
+    def refutation(
+        self, lhs: Diagram, rhs: Diagram, effort: int = 1, proof: Callable[[], object] = lambda: None
+    ) -> Refutation | None:
+        """Why the two are certainly not equal, if `effort` times the usual work can show that.
+
+        `proof` looks for one, and is called before the costly part of the search.
+        """
         if self.may_lack_axioms or self.postulates or lhs == rhs:
             return None
         if (lhs, rhs, effort) not in self._refutations:
-            sides = [lhs, rhs, *[side for axiom in self.axioms.values() for side in (axiom.lhs, axiom.rhs)]]
-            is_plain = not self.supports and not any(
-                isinstance(box, Conditional | OutcomeState) for side in sides for box in side.boxes
-            )
-            found = self._countermodel(lhs, rhs, effort * limits.COUNTERMODEL_WORK, is_plain)
-            if not found and not self.axioms and is_plain:
-                found = Refutation("there are no axioms, and the normal forms differ")
-            self._refutations[lhs, rhs, effort] = found
+            work = effort * limits.COUNTERMODEL_WORK
+            self._refutations[lhs, rhs, effort] = self._refute(lhs, rhs, work, proof)
         return self._refutations[lhs, rhs, effort]
 
-    def _countermodel(self, lhs: Diagram, rhs: Diagram, work: int, is_plain: bool) -> Refutation | None:
-        from causaldiagrams.elaborate.proofs.declared_countermodels import first_refuting
+    def _refute(
+        self, lhs: Diagram, rhs: Diagram, work: int, proof: Callable[[], object]
+    ) -> Refutation | None:
+        from causaldiagrams.elaborate.proofs.bystanders import bystanders_in, joined_to
         from causaldiagrams.prover.countermodels.evaluator import Sides
-        from causaldiagrams.prover.countermodels.finder import find_countermodel
         from causaldiagrams.prover.countermodels.model_text import show_model
-        from causaldiagrams.prover.countermodels.repair import find_by_repair
 
-        axioms = [(each.name, each.lhs, each.rhs) for each in self.axioms.values() if each.support is None]
-        used = {box.dag for box in labels_within([*lhs.boxes, *rhs.boxes]) if isinstance(box, Mechanism)}
+        goal, labels = Sides(lhs, rhs), labels_within([*lhs.boxes, *rhs.boxes])
+        used = {box.dag for box in labels if isinstance(box, Mechanism)}
         dag = self.dag_named(used.pop()) if len(used) == 1 else None
         mechanisms = [*map(dag.mechanism, dag.variables)] if dag else []
+        if known := self._declared_countermodel(goal, mechanisms, work):
+            return known
+        joined = joined_to([None, *labels, *mechanisms], self.axioms)
+        if len(self.axioms) - len(joined) <= _BYSTANDERS:
+            joined = list(self.axioms.values())
+        found = self._countermodel(goal, joined, mechanisms, work, proof)
+        is_partial = len(joined) < len(self.axioms)
+        if (
+            found
+            and is_partial
+            and not bystanders_in(self._scope).have_model(self.axioms, joined, found.sizes)
+        ):
+            found = self._countermodel(goal, list(self.axioms.values()), mechanisms, work, proof)
+        if found:
+            name = self._scope.objects.unused_name("Counter")
+            text = show_model(found.sizes, found.tables, name, dag.name if dag else "", found.outcomes)
+            return Refutation(f"this model tells the sides apart: {found.difference}", text)
+        if not self.axioms and goal.is_plain:
+            return Refutation("there are no axioms, and the normal forms differ")
+        return None
+
+    def _countermodel(
+        self,
+        goal: Sides,
+        axioms: Sequence[Equation],
+        mechanisms: Sequence[Label],
+        work: int,
+        proof: Callable[[], object],
+    ) -> Countermodel | None:
+        from causaldiagrams.prover.countermodels.finder import find_countermodel
+        from causaldiagrams.prover.countermodels.repair import find_by_repair
+
+        equations, supports = _apart(axioms)
+        if supports or not all(each.is_plain for each in (goal, *equations)):
+            return find_by_repair(goal, equations, supports, mechanisms, work)
+        makers = self._makers_for([goal, *equations], [label.name for label in mechanisms])
+        return find_countermodel(goal, equations, mechanisms, makers, work, proof)
+
+    def _declared_countermodel(
+        self, goal: Sides, mechanisms: Sequence[Label], work: int
+    ) -> Refutation | None:
         models = list(self._models())
-        sides = [lhs, rhs, *[side for _, *both in axioms for side in both]]
-        types = [wire for side in sides for wire in side.wire_types] + [label.name for label in mechanisms]
-        types += [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
-        makers, supports = self.makers(types), list(self.supports.values())
-        goal, equations = Sides(lhs, rhs), [Sides(left, right) for _, left, right in axioms]
-        if known := first_refuting(goal, equations, models, [*mechanisms, *makers], work, supports):
-            difference, name = known
-            return Refutation(f"the model `{name}` tells the sides apart: {difference}")
-        if is_plain:
-            found = find_countermodel(lhs, rhs, axioms, mechanisms, makers, work)
-        else:
-            found = find_by_repair(goal, equations, supports, mechanisms, work)
-        if not found:
+        if not models:
             return None
-        name = self._scope.objects.unused_name("Counter")
-        return Refutation(
-            f"this model tells the sides apart: {found.difference}",
-            show_model(found.sizes, found.tables, name, dag.name if dag else "", found.outcomes),
-        )
+        from causaldiagrams.elaborate.proofs.declared_countermodels import first_refuting
+
+        equations, supports = _apart(self.axioms.values())
+        empty = [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
+        makers = self._makers_for([goal, *equations], [*(label.name for label in mechanisms), *empty])
+        known = first_refuting(goal, equations, models, [*mechanisms, *makers], work, supports)
+        return known and Refutation(f"the model `{known[1]}` tells the sides apart: {known[0]}")
+
+    def _makers_for(self, equations: Iterable[Sides], types: Iterable[str]) -> list[Label]:
+        return self.makers([*(wire for equation in equations for wire in equation.types), *types])
 
     def _models(self) -> Iterator[Model]:
         for declared in self._declared_models.values():
             with suppress(InputError):  # reported where the model is declared
                 yield declared.get()
+
+
+def _apart(axioms: Collection[Equation]) -> tuple[list[Sides], list[Support]]:
+    """The axioms that are equations, and those of full support."""
+    from causaldiagrams.prover.countermodels.evaluator import Sides
+
+    equations = [Sides(axiom.lhs, axiom.rhs) for axiom in axioms if axiom.support is None]
+    return equations, [axiom.support for axiom in axioms if axiom.support is not None]

@@ -157,12 +157,12 @@ class Tactic:
 
         source = step.source
         # Most true goals fall to a short search, and most false ones to a small model.
-        given = self._nearest(source, target)
-        names, proof = ({}, None) if given is None else self._short_search(source, target, given)
-        if not proof:  # any equation may matter, even one that shares no generator
-            names, proof = self._short_search(source, target, self.equations())
+        nearest = self._nearest(source, target)
+        names, proof = self._short_search(source, target, self.equations() if nearest is None else nearest)
         if not proof and self.premises.refutation(source, target):
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
+        if not proof and nearest is not None:  # any equation may matter, even one that shares no generator
+            names, proof = self._short_search(source, target, self.equations())
         whole = Step(step.place, source, target, self.text)  # for a proof that is no short chain of rewrites
         if not proof and self.premises.supports:
             work = limits.SEARCH_WORK // 4
@@ -185,13 +185,13 @@ class Tactic:
         return [not_needed(lemma.syntax.name) for lemma in self.cited if lemma.text in unused]
 
     def _short_search(
-        self, source: Diagram, target: Diagram, equations: Sequence[Equation], percent: float = 1
+        self, source: Diagram, target: Diagram, equations: Sequence[Equation]
     ) -> tuple[dict[Theorem, str], Proof | None]:
-        """With `percent` of the usual work. It gives the lemmas that it had, and any proof."""
+        """With a hundredth of the usual work. It gives the lemmas that it had, and any proof."""
         from causaldiagrams.prover.auto.portfolio import find_proof
 
         names = self._lemmas(equations, source, target)
-        return names, find_proof(source, target, list(names), int(limits.SEARCH_WORK * percent / 100))
+        return names, find_proof(source, target, list(names), limits.SEARCH_WORK // 100)
 
     def _hole(self, step: Step) -> Step:
         citations = [citation for citation, _ in self._citations(step.source, None)]
@@ -213,12 +213,16 @@ class Tactic:
 
     def suggestion(self, step: Step) -> str:
         """What a short search finds for a step that failed as it was cited."""
+        from causaldiagrams.prover.auto.portfolio import find_proof
+
         if step.target is None or self.how == "auto":
             return ""
         nearest = self.premises.nearest_equations(step.source, step.target)
         # A hint is not worth a pass over a long file.
-        given = self.premises.equations() if nearest is None else nearest
-        names, proof = self._short_search(step.source, step.target, given, percent=0.25)
+        names = self._lemmas(
+            self.premises.equations() if nearest is None else nearest, step.source, step.target
+        )
+        proof = find_proof(step.source, step.target, list(names), limits.SEARCH_WORK // 400, shortens=False)
         if not proof or not proof.used:
             return ""
         by = names[proof.steps[0][1]] if len(proof.steps) == 1 else "auto"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from causaldiagrams import kernel
 from causaldiagrams.base.errors import Place
@@ -67,17 +67,17 @@ class TheoremClaim:
 
     def _with_countermodel(self, result: Result) -> Result:
         lhs, rhs = self.equation.lhs, self.equation.rhs
-        if self.terms[-1] is not None and (refutation := self.premises.refutation(lhs, rhs)):
-            return _with(result._replace(verdict=Verdict.REFUTED), refutation)
         tactic, step = next((tactic, tried.step) for tactic, tried in self._attempts if not tried.theorem)
-        if step.target is not None and (refutation := self.premises.refutation(step.source, step.target)):
+        hint = cache(lambda: tactic.suggestion(step))
+        if self.terms[-1] is not None:
+            is_only_gap = sum(bool(tried.theorem) for _, tried in self._attempts) == len(self.tactics) - 1
+            if refutation := self.premises.refutation(lhs, rhs, proof=lambda: is_only_gap and hint()):
+                return _with(result._replace(verdict=Verdict.REFUTED), refutation)
+        if step.target is not None and (
+            refutation := self.premises.refutation(step.source, step.target, proof=hint)
+        ):
             return _with(result, refutation, f"the step on line {step.place.line} is false, for ")
-        suggestion = tactic.suggestion(step)
-        return (
-            result._replace(reasons=[*result.reasons, Remark(self.place, suggestion)])
-            if suggestion
-            else result
-        )
+        return result._replace(reasons=[*result.reasons, Remark(self.place, hint())]) if hint() else result
 
 
 class Goal:

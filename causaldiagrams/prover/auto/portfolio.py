@@ -48,7 +48,11 @@ class Proof(NamedTuple):
 
 
 def find_proof(
-    source: Diagram, target: Diagram, equations: Sequence[Theorem], work: int | None = None
+    source: Diagram,
+    target: Diagram,
+    equations: Sequence[Theorem],
+    work: int | None = None,
+    shortens: bool = True,
 ) -> Proof | None:
     """A proof that `source = target`, if `work` is enough to find one. The laws alone take no steps."""
     if source == target:
@@ -60,7 +64,7 @@ def find_proof(
         tries = [(related, work * 7 // 8), (equations, work // 8)]
     with progress.stage("searching for a proof", work) as stage:
         for given, share in tries:
-            if proof := _prove(source, target, given, Budget(share), stage):
+            if proof := _prove(source, target, given, Budget(share), stage, shortens):
                 return proof
     return None
 
@@ -72,7 +76,12 @@ def _related(source: Diagram, target: Diagram, equations: Sequence[Theorem]) -> 
 
 
 def _prove(
-    source: Diagram, target: Diagram, equations: Sequence[Theorem], budget: Budget, stage: progress.Stage
+    source: Diagram,
+    target: Diagram,
+    equations: Sequence[Theorem],
+    budget: Budget,
+    stage: progress.Stage,
+    shortens: bool,
 ) -> Proof | None:
     start, end = source.normal, target.normal
     rules = [rules_of(known) for known in equations]
@@ -95,7 +104,7 @@ def _prove(
             proof = _by_lemmas(source, target, found, equations)
         else:
             route = found.unfolded(sides) if isinstance(found, Lemma) else found
-            if len(route) > _SHORT:
+            if shortens and len(route) > _SHORT:
                 work = min(_SHORTENING * len(route), limits.SEARCH_WORK // 16)
                 route = shortened(start, route, weighting, Budget(work))
             steps = [(diagram, equations[index]) for diagram, index in route]

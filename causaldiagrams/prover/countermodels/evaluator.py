@@ -5,14 +5,15 @@ This is the evaluator that makes `refuted` certain. It is plain Python, so a fil
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 from math import prod
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.diagram import Diagram, Kind, Label, Type
+from causaldiagrams.diagram import Conditional, Diagram, Kind, Label, OutcomeState, Type
 
 Weight: TypeAlias = int | Fraction
 Outcomes: TypeAlias = tuple[int, ...]  # one for each wire
@@ -62,6 +63,11 @@ class Sides(NamedTuple):
     @property
     def generators(self) -> list[Label]:
         return list(dict.fromkeys([*self.lhs.boxes, *self.rhs.boxes]))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no conditional and no named outcome."""
+        return not any(isinstance(label, Conditional | OutcomeState) for label in self.generators)
 
     @property
     def types(self) -> list[str]:
@@ -122,9 +128,9 @@ class Evaluator:
             live = [wire for wire in live if last_use.get(wire, -1) > box]
             reads = [position[wire] for wire in diagram.box_inputs[box]]
             cost = 2 + len(live) // 8 + box // 64  # numbers lengthen along the way
-            self._steps.append((generator, reads, [position[wire] for wire in live], cost))
+            self._steps.append((generator, _picker(reads), _picker([position[wire] for wire in live]), cost))
         position = {wire: index for index, wire in enumerate(live)}
-        self._outputs = [position[wire] for wire in diagram.outputs]
+        self._outputs = _picker([position[wire] for wire in diagram.outputs])
 
     def row(
         self, inputs: Outcomes, tables: Mapping[Label, Any], budget: Budget, one: Any = 1
@@ -135,15 +141,20 @@ class Evaluator:
             table = tables[generator]
             carried: dict[Outcomes, Any] = {}
             for state, weight in weights.items():
-                row = table[tuple([state[index] for index in reads])]
+                row = table[reads(state)]
                 budget.spend(1 + cost * len(row))
                 for outputs, entry in row.items():
-                    wires = state + outputs
-                    key = tuple([wires[index] for index in kept])
+                    key = kept(state + outputs)
                     carried[key] = carried[key] + weight * entry if key in carried else weight * entry
             weights = carried
         # Only the outputs are still live, so no two states give the same key.
-        return {tuple([state[index] for index in self._outputs]): weight for state, weight in weights.items()}
+        return {self._outputs(state): weight for state, weight in weights.items()}
+
+
+def _picker(indices: list[int]) -> Callable[[Outcomes], Outcomes]:
+    if len(indices) > 1:
+        return itemgetter(*indices)
+    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))
 
 
 def table_of(diagram: Diagram, sizes: Sizes, tables: Tables, budget: Budget) -> Table:

@@ -14,10 +14,9 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.diagram import Diagram, Label
+from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.prover.countermodels.algebras import standard_algebras
 from causaldiagrams.prover.countermodels.evaluator import (
-    DifferingRow,
     Outcomes,
     Sides,
     Sizes,
@@ -62,34 +61,43 @@ class Countermodel(NamedTuple):
 
 @progress.stage("searching for a countermodel")
 def find_countermodel(
-    lhs: Diagram,
-    rhs: Diagram,
-    axioms: Sequence[tuple[str, Diagram, Diagram]],
+    goal: Sides,
+    axioms: Sequence[Sides],
     extra: Iterable[Label] = (),
     declared: Iterable[Label] = (),
     work: int | None = None,
+    proof: Callable[[], object] = lambda: None,
 ) -> Countermodel | None:
-    """The smallest model of the axioms that refutes `lhs = rhs`, among those that `work` finds.
+    """The smallest model of the axioms that breaks the goal, among those that `work` finds.
 
     It also interprets the `extra` generators. No model leaves a type empty if one of the `declared`
-    generators would then have no value.
+    generators would then have no value. If no small model is found, and `proof` finds one, the search ends.
     """
-    if lhs == rhs:
+    if goal.lhs == goal.rhs:
         return None
     work = limits.COUNTERMODEL_WORK if work is None else work
-    goal, equations = Sides(lhs, rhs), [Sides(left, right) for _, left, right in axioms]
-    generators = list(dict.fromkeys([*Subproblem(equations, goal).generators, *extra]))
+    generators = list(dict.fromkeys([*Subproblem(axioms, goal).generators, *extra]))
     in_scope = [*generators, *declared]
     with suppress(Exhausted):
-        return _Finder(goal, equations, generators, in_scope, Budget(work)).smallest()
+        return _Finder(goal, axioms, generators, in_scope, Budget(work)).smallest(proof)
     return None
+
+
+def has_model(axioms: Sequence[Sides], sizes: Sizes) -> bool:
+    """Whether matrices of these sizes are found to satisfy the axioms."""
+    nothing, generators = Sides(Diagram.identity(()), Diagram.identity(())), Subproblem(axioms).generators
+    with suppress(Exhausted):
+        finder = _Finder(nothing, axioms, generators, generators, Budget(limits.COUNTERMODEL_WORK))
+        tables = finder.extended({}, sizes, finder.budget)
+        return tables is not None and not are_relations(tables)
+    return False
 
 
 class _Finder:
     def __init__(
         self,
         goal: Sides,
-        axioms: list[Sides],
+        axioms: Sequence[Sides],
         generators: list[Label],
         in_scope: list[Label],
         budget: Budget,
@@ -103,11 +111,15 @@ class _Finder:
         self.types = list(dict.fromkeys(Subproblem(axioms, goal).types + wires))
         self.problem = ReducedProblem(self.goal, self.axioms, self.reserve)
         self.core_types = self.problem.core.types
+        # Matrices and relations that are deterministic are functions, for which there is a better search.
+        self.are_functions = all(label.kind is Kind.DETERMINISTIC for label in self.problem.core.generators)
         self.random = Random(0)
         self.tried: set[tuple[_Proposer, tuple[int, ...]]] = set()
 
-    def smallest(self) -> Countermodel | None:
-        found = self._first() or self._among_relations()
+    def smallest(self, proof: Callable[[], object]) -> Countermodel | None:
+        found = self._small()
+        if not found and not proof():
+            found = self._large() or self._among_relations()
         for wire in self.core_types:
             if found and found.sizes[wire] > 1 and self.budget.left:
                 sizes = {name: found.sizes[name] for name in self.core_types}
@@ -115,18 +127,19 @@ class _Finder:
                 found = self._try(smaller, self._proposers(), percent=20, each=8) or found
         return found
 
-    def _first(self) -> Countermodel | None:
-        def uniform(*sizes: int) -> list[Sizes]:
-            return [dict.fromkeys(self.core_types, size) for size in sizes]
-
+    def _small(self) -> Countermodel | None:
         return (
-            self._try(uniform(1, 2), self._proposers(), percent=30, each=20)
+            self._try(self._uniform(1, 2), self._proposers(), percent=30, each=20)
             or self._try(self._with_empty_types(), self._proposers(), percent=10, each=4)
             or self._try(self._uneven(2), self._proposers(), percent=12, each=3)
-            or self._try(uniform(3), self._proposers(), percent=15, each=6)
-            or self._try(uniform(2, 3, 4, 6), [standard_algebras], percent=30, each=25)
-            or self._by_solver(uniform(*range(4, _LARGEST_MODULUS + 1)))
-            or self._try(uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
+            or self._try(self._uniform(3), self._proposers(), percent=15, each=6)
+            or self._try(self._uniform(2, 3, 4, 6), [standard_algebras], percent=30, each=25)
+        )
+
+    def _large(self) -> Countermodel | None:
+        return (
+            self._by_solver(self._uniform(*range(4, _LARGEST_MODULUS + 1)))
+            or self._try(self._uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
             or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
         )
 
@@ -147,17 +160,21 @@ class _Finder:
 
     def _among_relations(self) -> Countermodel | None:
         """Some equations hold of all stochastic matrices and yet do not follow. This has work of its own."""
-        if not self.axioms:
+        if not self.axioms or self.are_functions:
             return None
         self.budget = Budget(self.work // 2)
-        two, three, four = (dict.fromkeys(self.core_types, size) for size in (2, 3, 4))
-        sizings = [dict.fromkeys(self.core_types, 1), two, three, *self._uneven(2), four]
+        sizings = [*self._uniform(1, 2, 3), *self._uneven(2), *self._uniform(4)]
         return self._try(sizings, [small_relations, _any_relations], percent=50, each=15)
 
     def _proposers(self) -> list[_Proposer]:
         if not self.problem.core.axioms:
             return [_any_functions, function_tables]
+        if self.are_functions:
+            return [function_tables, _any_functions]
         return [function_tables, _any_functions, small_matrices, _any_matrices]
+
+    def _uniform(self, *sizes: int) -> list[Sizes]:
+        return [dict.fromkeys(self.core_types, size) for size in sizes]
 
     def _uneven(self, size: int) -> Iterator[Sizes]:
         for wire in self.core_types:
@@ -208,12 +225,13 @@ class _Finder:
         for if_inhabited, otherwise in dict.fromkeys([(1, 1), (largest, largest), (1, 0), (largest, 0)]):
             sizes = {t: core_sizes.get(t, if_inhabited if t in inhabited else otherwise) for t in self.types}
             with self.reserve.portion(self.reserve.left // 2) as budget:
-                tables = self._extended(core_tables, sizes, budget)
-                if tables is not None and (difference := self._verified(sizes, tables, row, budget)):
+                tables = self.extended(core_tables, sizes, budget)
+                if tables is not None and (difference := first_difference(self.goal, [row], tables, budget)):
                     return Countermodel(in_words(*difference, in_rel=are_relations(tables)), sizes, tables)
         return None
 
-    def _extended(self, core_tables: Tables, sizes: Sizes, budget: Budget) -> Tables | None:
+    def extended(self, core_tables: Tables, sizes: Sizes, budget: Budget) -> Tables | None:
+        """These tables and others, checked to be a model of the kinds and of all the axioms."""
         tables = {
             generator: plain_table(generator, sizes, budget) for generator in self.generators
         } | core_tables
@@ -225,18 +243,16 @@ class _Finder:
                 tables |= solution
         for generator, body in reversed(self.problem.definitions):
             tables[generator] = table_of(body, sizes, tables, budget)
-        return _in_one_category(tables)
+        tables = _in_one_category(tables)
+        return tables if self._is_model(sizes, tables, budget) else None
 
-    def _verified(self, sizes: Sizes, tables: Tables, row: Outcomes, budget: Budget) -> DifferingRow | None:
-        """Where the goal fails in `row`, if this is a model of the kinds and of all the axioms."""
-        if (
+    def _is_model(self, sizes: Sizes, tables: Tables, budget: Budget) -> bool:
+        return (
             leaves_room_for(self.in_scope, sizes)
             and all(is_table_for(generator, tables[generator], sizes) for generator in self.generators)
             and all(respects_kind(generator, tables[generator]) for generator in self.generators)
             and all(holds(axiom, sizes, tables, budget) for axiom in self.axioms)
-        ):
-            return first_difference(self.goal, [row], tables, budget)
-        return None
+        )
 
 
 def _ignoring_goal(proposer: _Proposer) -> _Proposer:

@@ -8,6 +8,7 @@ models").
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
@@ -125,9 +126,9 @@ class _Search:
             for cell, arguments in inner[len(registers) :]:
                 for register, stride in arguments:
                     cell += registers[register] * stride
-                if values[cell] == _OPEN:
+                if (value := values[cell]) < 0:
                     break
-                registers += (values[cell],)
+                registers += (value,)
                 work += 1
             else:
                 for register, stride in left_arguments:
@@ -167,26 +168,23 @@ class _Search:
                 stack.pop()
                 continue
             self.budget.spend(4 + len(order) // 32)
-            cell = (
-                next((c for c in (self.goal_waits_on, *order) if self.values[c] == _OPEN), None)
-                if order
-                else None
-            )
-            if cell is None:
-                yield self._tables()
+            for cell in chain([self.goal_waits_on], order) if order else ():
+                if self.values[cell] == _OPEN:
+                    stack.append(self._choices(cell, mentioned))
+                    break
             else:
-                stack.append(self._choices(cell, mentioned))
+                yield self._tables()
 
     def _choices(self, cell: int, mentioned: dict[str, int]) -> Iterator[dict[str, int]]:
         """Fill `cell` in each way that survives, giving how many outcomes of each type are then mentioned."""
         dom, arguments, cod = self.cells[cell]
-        mentioned = dict(mentioned)
         for wire, argument in zip(dom, arguments, strict=True):
-            mentioned[wire] = max(mentioned[wire], argument + 1)
+            if argument >= mentioned[wire]:
+                mentioned = mentioned | {wire: argument + 1}
         filled, waited_on, goal_waits_on = len(self.filled), len(self.waited_on), self.goal_waits_on
         for value in range(min(mentioned[cod] + 1, self.sizes[cod])):
             if self._propagate(list(self._fill(cell, value))):
-                yield mentioned | {cod: max(mentioned[cod], value + 1)}
+                yield mentioned if value < mentioned[cod] else mentioned | {cod: value + 1}
             for undone in self.filled[filled:]:
                 self.values[undone] = _OPEN
             for undone in self.waited_on[waited_on:]:

@@ -27,15 +27,18 @@ from causaldiagrams.prover.countermodels.problem import Subproblem
 _VALUES = {Kind.FREE: (1.0, 0.0, 2.0), Kind.STOCHASTIC: (1.0, 0.0, 0.5), Kind.DETERMINISTIC: (1.0, 0.0)}
 
 
-class _Polynomial(NamedTuple):
+class _Polynomial:
     """A sum of products of cells."""
 
-    terms: list[tuple[int, ...]]
+    __slots__ = ("terms",)
 
-    def __add__(self, other: _Polynomial) -> _Polynomial:  # type: ignore[override]
+    def __init__(self, terms: list[tuple[int, ...]]) -> None:
+        self.terms = terms
+
+    def __add__(self, other: _Polynomial) -> _Polynomial:
         return _Polynomial(self.terms + other.terms)
 
-    def __mul__(self, other: _Polynomial) -> _Polynomial:  # type: ignore[override]
+    def __mul__(self, other: _Polynomial) -> _Polynomial:
         return _Polynomial([mine + theirs for mine in self.terms for theirs in other.terms])
 
 
@@ -52,15 +55,24 @@ class _Constraint(NamedTuple):
     def of(left: _Polynomial, right: _Polynomial, equal: bool, saturates: bool) -> _Constraint:
         def tidied(side: _Polynomial) -> tuple[tuple[int, ...], ...]:
             if saturates:
-                return tuple(sorted({tuple(sorted(set(term))) for term in side.terms}))
-            return tuple(sorted(tuple(sorted(term)) for term in side.terms))
+                return tuple(sorted(set(map(tuple, map(sorted, map(set, side.terms))))))
+            return tuple(sorted(map(tuple, map(sorted, side.terms))))
 
         first, second = sorted([tidied(left), tidied(right)])
         return _Constraint(first, second, equal, saturates)
 
     @property
     def cells(self) -> set[int]:
-        return {cell for term in self.left + self.right for cell in term}
+        return set[int]().union(*self.left, *self.right)
+
+
+class _Watcher(NamedTuple):
+    """Backtracking gives a constraint's few cells the same values many times, so its answers are kept."""
+
+    constraint: _Constraint
+    cost: int
+    bits: int  # of its cells
+    answers: dict[int, bool]
 
 
 def small_matrices(part: Subproblem, sizes: Sizes, budget: Budget) -> Iterator[Tables]:
@@ -127,29 +139,44 @@ class _Search:
 
     def solutions(self, constraints: list[_Constraint], budget: Budget) -> Iterator[Tables]:
         low, high = [0.0] * len(self.choices), [max(values) for values in self.choices]
-        watching: list[list[_Constraint]] = [[] for _ in low]
-        cells = [constraint.cells for constraint in constraints]
+        watching: list[list[_Watcher]] = [[] for _ in low]
+        cells, watchers = [constraint.cells for constraint in constraints], []
         for constraint, its_cells in zip(constraints, cells, strict=True):
             budget.spend(2 + len(its_cells) // 2)
+            cost = 2 + len(constraint.left) + len(constraint.right)
+            watchers.append(_Watcher(constraint, cost, sum([3 << 2 * cell for cell in its_cells]), {}))
             for cell in its_cells:
-                watching[cell].append(constraint)
+                watching[cell].append(watchers[-1])
 
-        def assignments(cell: int) -> Iterator[bool]:
+        def can_hold(watchers: list[_Watcher], chosen: int) -> bool:
+            work, answer = 0, True
+            for constraint, cost, bits, answers in watchers:
+                work += cost
+                if (key := chosen & bits) not in answers:
+                    answers[key] = _can_hold(constraint, low, high)
+                if not (answer := answers[key]):
+                    break
+            budget.spend(work)
+            return answer
+
+        def assignments(cell: int, chosen: int) -> Iterator[int]:
+            """`chosen` has two bits for each cell: 0 if it is open, or else which value it has."""
             for value in self.choices[cell]:
                 low[cell] = high[cell] = value
-                if all(_can_hold(constraint, low, high, budget) for constraint in watching[cell]):
-                    yield True
+                chosen += 1 << 2 * cell
+                if can_hold(watching[cell], chosen):
+                    yield chosen
             low[cell], high[cell] = 0.0, max(self.choices[cell])
 
         order = _tightest_first(cells, len(low), budget)
-        stack = [iter([True])]
+        stack = [iter([0])]
         while stack:
             budget.spend(2)
-            if not next(stack[-1], False):
+            if (chosen := next(stack[-1], None)) is None:
                 stack.pop()
             elif len(stack) <= len(order):
-                stack.append(assignments(order[len(stack) - 1]))
-            elif all(_can_hold(constraint, low, high, budget) for constraint in constraints):
+                stack.append(assignments(order[len(stack) - 1], chosen))
+            elif can_hold(watchers, chosen):
                 yield self._tables(low)
 
     def _tables(self, values: list[float]) -> Tables:
@@ -164,17 +191,16 @@ class _Search:
         }
 
 
-def _can_hold(constraint: _Constraint, low: list[float], high: list[float], budget: Budget) -> bool:
+def _can_hold(constraint: _Constraint, low: list[float], high: list[float]) -> bool:
     left, right, equal, saturates = constraint
-    budget.spend(2 + len(left) + len(right))
     least, most = low.__getitem__, high.__getitem__
     left_low = left_high = right_low = right_high = 0.0
     for term in left:
-        left_low += prod(map(least, term))
-        left_high += prod(map(most, term))
+        if product := prod(map(most, term)):
+            left_low, left_high = left_low + prod(map(least, term)), left_high + product
     for term in right:
-        right_low += prod(map(least, term))
-        right_high += prod(map(most, term))
+        if product := prod(map(most, term)):
+            right_low, right_high = right_low + prod(map(least, term)), right_high + product
     if saturates:
         left_low, left_high = min(left_low, 1), min(left_high, 1)
         right_low, right_high = min(right_low, 1), min(right_high, 1)

@@ -132,8 +132,7 @@ class _Search:
         """The sizes to try, the percentage of the work for each, and any tables to start from."""
         yield dict.fromkeys(self.goal.types, 2), 30, {}
         if self.goal.is_plain:
-            lhs, rhs = self.goal.diagrams
-            seed = find_countermodel(lhs, rhs, [("", *axiom) for axiom in self.plain.axioms], work=work // 2)
+            seed = find_countermodel(Sides(*self.goal.diagrams), self.plain.axioms, work=work // 2)
             if seed and all(seed.sizes.values()) and not are_relations(seed.tables):
                 fits = all(len(self.outcomes.get(wire, ())) <= size for wire, size in seed.sizes.items())
                 yield seed.sizes, 10, seed.tables if fits else {}

@@ -12,6 +12,7 @@ from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.kernel import assume
 from causaldiagrams.prover.auto.paths import neighbours
 from causaldiagrams.prover.auto.portfolio import find_proof
+from causaldiagrams.prover.countermodels.evaluator import Sides
 from causaldiagrams.prover.countermodels.finder import find_countermodel
 from causaldiagrams.prover.rewrite_rules import rules_of
 from tests.prover.auto.random_theories import random_diagram, random_theory
@@ -122,7 +123,9 @@ def test_nothing_is_both_proved_and_refuted(seed):
     generators, axioms = random_theory(rng)
     lhs, rhs = [random_diagram(rng, generators, "XY", "X", 2) for _ in range(2)]
     proof = find_proof(lhs, rhs, [assume(*axiom) for axiom in axioms], 40_000)
-    assert not (proof and find_countermodel(lhs, rhs, axioms, work=40_000))
+    assert not (
+        proof and find_countermodel(Sides(lhs, rhs), [Sides(*axiom[1:]) for axiom in axioms], work=40_000)
+    )
 
 
 def test_the_search_ends_where_completion_decides():

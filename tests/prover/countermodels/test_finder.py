@@ -8,6 +8,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.diagram import Diagram, Generator, Kind
+from causaldiagrams.elaborate.proofs import bystanders
 from causaldiagrams.elaborate.proofs.declared_countermodels import first_refuting
 from causaldiagrams.prover.countermodels import finder
 from causaldiagrams.prover.countermodels.evaluator import Sides, all_outcomes, holds, table_of
@@ -39,7 +40,9 @@ def test_the_general_evaluator_agrees_with_a_pasted_countermodel(seed):
     while not found:
         generators, axioms = random_theory(rng)
         lhs, rhs = [random_diagram(rng, generators, "XY", "XY", 4) for _ in range(2)]
-        found = find_countermodel(lhs, rhs, axioms, extra=generators, work=30_000)
+        found = find_countermodel(
+            Sides(lhs, rhs), [Sides(*axiom[1:]) for axiom in axioms], extra=generators, work=30_000
+        )
     model = show_model(found.sizes, found.tables, "M")
     text = f"{declarations(generators, axioms)}{model} assert not {lhs} = {rhs} in M"
     theory = cd.loads(text)
@@ -104,16 +107,16 @@ def test_an_affine_model_of_seven_outcomes():
 
 def test_every_axiom_counts_even_if_the_goal_does_not_mention_its_generators():
     f, g, h, k = [Diagram.of(Generator(name, ("X",), ("X",))) for name in "fghk"]
-    agree, retracts = ("agree", g >> f, h >> f), ("retracts", f >> k, Diagram.identity("X"))
-    assert find_countermodel(g, h, [agree])
-    assert not find_countermodel(g, h, [agree, retracts])
+    agree, retracts = Sides(g >> f, h >> f), Sides(f >> k, Diagram.identity("X"))
+    assert find_countermodel(Sides(g, h), [agree])
+    assert not find_countermodel(Sides(g, h), [agree, retracts])
 
 
 def test_a_type_with_a_stochastic_state_is_not_empty():
     y, z = [Diagram.of(Generator(name, ("X",), ("X",))) for name in "yz"]
-    axioms = [("given", Diagram.discard("E") @ y, Diagram.discard("E") @ z)]
-    assert find_countermodel(y, z, axioms, declared=[Generator("p", (), ("E",))]).sizes["E"] == 0
-    assert not find_countermodel(y, z, axioms, declared=[Generator("p", (), ("E",), Kind.STOCHASTIC)])
+    axioms = [Sides(Diagram.discard("E") @ y, Diagram.discard("E") @ z)]
+    assert find_countermodel(Sides(y, z), axioms, declared=[Generator("p", (), ("E",))]).sizes["E"] == 0
+    assert not find_countermodel(Sides(y, z), axioms, declared=[Generator("p", (), ("E",), Kind.STOCHASTIC)])
 
 
 def test_a_known_model_refutes_only_if_it_satisfies_the_axioms():
@@ -140,7 +143,7 @@ def test_an_empty_type_is_pasted_back():
 
 def test_a_wide_diagram_is_compared_on_a_few_rows():
     wires = Diagram.identity(["X"] * 60)
-    assert find_countermodel(wires, Diagram.swap("X", ["X"] * 59), []).sizes == {"X": 2}
+    assert find_countermodel(Sides(wires, Diagram.swap("X", ["X"] * 59)), []).sizes == {"X": 2}
 
 
 def test_numpy_and_sympy_are_not_loaded():
@@ -179,9 +182,9 @@ def test_the_goals_generators_come_first_and_constants_take_one_row():
 def test_a_proposed_table_must_have_the_generators_type(table, monkeypatch):
     label = Generator("f", ("X",), ("X",))
     monkeypatch.setattr(
-        finder._Finder, "_first", lambda self: self._completed({"X": 1}, {label: table}, (0,))
+        finder._Finder, "smallest", lambda self, _: self._completed({"X": 1}, {label: table}, (0,))
     )
-    assert not find_countermodel(Diagram.of(label), Diagram.identity("X"), [])
+    assert not find_countermodel(Sides(Diagram.of(label), Diagram.identity("X")), [])
 
 
 IDEMPOTENT = "type X  stochastic gen e : X -> X  axiom idem : e ; e = e\n"
@@ -219,3 +222,35 @@ def test_relations_need_no_numpy():
     code = f"import sys, causaldiagrams as cd; assert cd.loads({text!r}).check().ok\n"
     code += "assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+
+
+BYSTANDERS = "type X\n" + "".join(f"gen f{n} : X -> X  axiom a{n} : f{n} ; f{n} = id\n" for n in range(30))
+
+
+def test_a_countermodel_leaves_out_many_axioms_that_do_not_bear_on_it(monkeypatch):
+    solved, has_model = [], bystanders.has_model
+    monkeypatch.setattr(bystanders, "has_model", lambda *part: solved.append(part) or has_model(*part))
+    results = cd.loads(BYSTANDERS + "".join(f"refute r{n} : f{n} = id\n" for n in range(30))).check().results
+    assert all(result.ok and result.countermodel.count("=") == 1 for result in results)
+    assert len(solved) == 30
+    assert cd.loads(f"{BYSTANDERS}{results[0].countermodel} assert not f0 = id").check().ok
+
+
+@pytest.mark.parametrize(
+    "collapse",
+    [
+        "deterministic gen c : () -> X  axiom one : discard ; c = id",
+        "type Y  gen i : X -> Y  gen j : Y -> X  deterministic gen c : () -> Y\n"
+        "axiom embeds : i ; j = id  refute between : f1 = id  axiom one : discard ; c = id(Y)",
+        "axiom one : swap(X, X) = id(X * X)",
+    ],
+)
+def test_the_axioms_left_out_still_count(collapse):
+    goal = "deterministic gen g : X -> X  refute before : g = id"
+    results = cd.loads(f"{BYSTANDERS}{goal}\n{collapse}\ntheorem after : g = id").check()
+    assert (results["before"].verdict, results["after"].verdict) == ("refuted", "unproved")
+
+
+def test_a_step_that_follows_is_not_searched_for_a_large_countermodel(monkeypatch):
+    monkeypatch.setattr(finder._Finder, "_large", lambda _: pytest.fail("the search went on"))
+    assert "follows `by auto`" in cd.loads(f"{GROUP} theorem t : inv ; inv = id").check()["t"].explanation
