@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
+from math import lcm
 
 ANSWERS = {"false": 0, "true": 1, "no": 0, "yes": 1}  # the words that data may have for numbers
 
@@ -25,8 +27,14 @@ def as_number(text: str) -> Fraction | None:
     if not _NUMBER.fullmatch(above):
         return None
     if not slash:
-        return Fraction(above)
+        return Fraction(*Decimal(above).as_integer_ratio())
     return Fraction(above) / Fraction(below) if _NUMBER.fullmatch(below) and Fraction(below) else None
+
+
+def over_one_denominator(decimals: Iterable[str]) -> tuple[list[int], int]:
+    ratios = [Decimal(text).as_integer_ratio() for text in decimals]
+    common = lcm(*{below for _, below in ratios})
+    return [above * (common // below) for above, below in ratios], common
 
 
 def as_answer(text: str) -> int | None:

@@ -42,7 +42,7 @@ def impossible(model: Model, conditions: Sequence[Item]) -> ImpossibleEvidence:
     )
 
 
-def _quantities(name: str, outcomes: Sequence[str]) -> Weights:
+def quantities_of(name: str, outcomes: Sequence[str]) -> Weights:
     """A column of the numbers that the outcomes stand for."""
     if are_short_decimals(outcomes):
         return Weights.from_digits(outcomes, len(outcomes), 1)
@@ -66,7 +66,7 @@ def mean(distribution: Table) -> Table:
     rows, columns = distribution.weights.shape
     factors = [
         Factor(("row", "outcome"), distribution.weights),
-        Factor(("outcome",), _quantities(name, outcomes)),
+        Factor(("outcome",), quantities_of(name, outcomes)),
     ]
     weights = contract(factors, {"row": rows, "outcome": columns}, ["row"], [], distribution.exact)
     weights = weights.except_for(distribution.weights.undefined_rows())

@@ -13,8 +13,8 @@ import operator
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 from functools import cache
-from math import comb, prod
-from typing import TYPE_CHECKING, Any, TypeAlias
+from math import comb, lcm, prod
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, LimitError
@@ -123,7 +123,11 @@ def total(cells: Collection[Scalar]) -> Scalar:
     """The sum of the cells, which is metered if their denominators could make it long."""
     denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
     if 0 not in denominators and sum(map(int.bit_length, denominators)) <= exact_cost.SHORT_BITS:
-        return sum(cells, Fraction(0))
+        numerators = dict.fromkeys(denominators, 0)  # integers add far faster than fractions
+        for cell in cast(Collection[Fraction], cells):
+            numerators[cell.denominator] += cell.numerator
+        common = lcm(*denominators)
+        return Fraction(sum(above * (common // below) for below, above in numerators.items()), common)
     result: Scalar = Fraction(0)
     with exact_cost.metered():
         for cell in cells:

@@ -236,3 +236,39 @@ def test_wide_data_needs_no_dense_table():
     assert model.core.sample.groups(names)[1] == 500
     with pytest.raises(LimitError):
         model.query("V0", given=names[1:])
+
+
+@pytest.fixture
+def changed(tmp_path):
+    """Checks a change to a sample in which `T` has words, and `D` and the leaf `R` have numbers."""
+    (tmp_path / "d.csv").write_text("T,D,R\nNo,0,0\nNo,1,1\nYes,1,0\nYes,1,1\n")
+    start = 'dag G { T -> D -> R }\nmodel M of G from "d.csv"\nmodel N = M with '
+    return lambda rest: cd.loads(start + rest, tmp_path / "t.ctheory", strict=False).check()
+
+
+@pytest.mark.parametrize(
+    "entries, claim",
+    [
+        ("[T] = yes", "P(D = 1) = 1"),
+        ("[D | T] = if T == YES then 0.0 else true", "P(R = 1) = 1/3"),
+        ("[R | D] = D + uniform(1..2)", "P(R) = [1/8, 1/2, 3/8]"),
+        ("[R | D] = if D then high else low", "P(R = high) = 3/4"),
+        ("[D] = 5  [R | D] = 2 * D", "E(R) = 10"),
+        ("T : {No, Yes, Maybe}  [T] = Maybe  [D | T] = T == Maybe", "P(R = 1) = 2/3"),
+    ],
+)
+def test_a_change_to_a_sample_may_respell_outcomes_or_give_new_ones(changed, entries, claim):
+    report = changed(f"{{ {entries} }}\nassert {claim} in N")
+    assert report.ok, report
+
+
+@pytest.mark.parametrize(
+    "entries, cause",
+    [
+        ("[D] = 2", "which `[R | D]` uses, so it has no value for `D = 2`"),
+        ("[T] = Perhaps", "the outcomes are No, Yes; for others, list them all"),
+    ],
+)
+def test_an_outcome_that_the_sample_says_nothing_of_is_refused(changed, entries, cause):
+    (error,) = changed(f"{{ {entries} }}").errors
+    assert cause in str(error)

@@ -52,7 +52,7 @@ def refuse_misspelt_outcome(
     known: Collection[str],
 ) -> None:
     """With no list to check it against, a misspelt name or a parent left out would pass for an outcome."""
-    words = [label for label in labels if as_quantity(label) is None]
+    words = [label for label in labels if as_quantity(label) is None] if written else []
     wire = defined.generator.cod[0]
     for word in filter(written.__contains__, words):
         near = None if words[1:] else did_you_mean(word, [*defined.generator.dom, *known, *UNLISTED])

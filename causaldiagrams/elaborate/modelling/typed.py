@@ -22,7 +22,7 @@ from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Category, Model, carried_over
-from causaldiagrams.models.outcomes import UNLISTED
+from causaldiagrams.models.outcomes import UNLISTED, as_quantity
 from causaldiagrams.models.parameters.ranges import NoRange
 from causaldiagrams.models.programs.expression import OutcomeName
 from causaldiagrams.models.programs.to_affine import to_affine
@@ -103,11 +103,13 @@ def _require_users_replaced(base: FiniteModel, reader: _FiniteReader) -> None:
             and not isinstance(generator, Local)
             and (generator.name, isinstance(generator, Mechanism)) not in replaced
         ):
-            raise InputError(
-                f"`{wires[0]}` has other outcomes in `{base.name}`, which {show_generator(generator)} uses",
-                altered[wires[0]],
-                "give it a new value too",
-            )
+            wire, user = wires[0], show_generator(generator)
+            message = f"`{wire}` has other outcomes in `{base.name}`, which {user} uses"
+            known = TypeRange(wire, base.outcomes[wire])
+            new = next((label for label in reader.labels[wire] if known.number(label) is None), None)
+            if new is not None and wire in generator.dom:
+                message += f", so it has no value for `{wire} = {new}`"
+            raise InputError(message, altered[wire], "give it a new value too")
 
 
 def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entries) -> Model:
@@ -129,6 +131,10 @@ def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entrie
     except KindError as error:
         raise error.at(entries.defined[error.generator].value.place) from None
     return _with_range(model, {**_kept_bounds(base, dag), **deviations}, entries)
+
+
+def _has_words(outcomes: Sequence[str]) -> bool:
+    return None in map(as_quantity, outcomes)
 
 
 class _FiniteReader:
@@ -158,8 +164,8 @@ class _FiniteReader:
         self.types = dict.fromkeys(w for each in definitions for w in each.generator.dom + each.generator.cod)
         history = list(entries.history())
         self.open = self.types.keys() - {wire for each in history for wire in each.listed}
-        if entries.changes_data:
-            self.open -= inherited.keys()
+        if entries.changes_data:  # a new word is likelier to be misspelt than meant
+            self.open -= {wire for wire in inherited.keys() & self.open if _has_words(inherited[wire])}
         for wire in self.types:
             self.labels.setdefault(wire, UNLISTED)
         self.outcomes = OutcomeIndex(self.labels)

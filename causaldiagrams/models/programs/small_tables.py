@@ -8,6 +8,7 @@ linear in the number of parents.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -22,7 +23,7 @@ from causaldiagrams.base import limits, progress
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local, dag_of
 from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.circuit import Circuit, Meaning
-from causaldiagrams.numeric.scalars import Scalar
+from causaldiagrams.numeric.scalars import Scalar, total
 from causaldiagrams.numeric.semirings import POSSIBLE
 from causaldiagrams.numeric.weights import Weights
 
@@ -53,13 +54,14 @@ def constant(value: int) -> Subtable:
 
 def renumbered(part: Subtable, numbers: Mapping[int, int]) -> Subtable:
     """With each value that is in `numbers` replaced."""
-    return Subtable(
-        part.wires,
-        [
-            _mixture([(chance, certain(numbers.get(at, at))) for at, chance in row.items()])
-            for row in part.rows
-        ],
-    )
+
+    def replaced(row: Chances) -> Chances:
+        new = {numbers.get(at, at): chance for at, chance in row.items()}
+        if len(new) == len(row):
+            return new
+        return _mixture((chance, certain(numbers.get(at, at))) for at, chance in row.items())
+
+    return Subtable(part.wires, list(map(replaced, part.rows)))
 
 
 def reading(wire: int, values: Sequence[int]) -> Subtable:
@@ -244,10 +246,10 @@ def _mixture(parts: Iterable[tuple[Scalar, Chances]]) -> Chances:
     weighted = list(parts)
     if len(weighted) == 1:
         return weighted[0][1]
-    mixed: dict[int, Scalar] = {}
+    shares: defaultdict[int, list[Scalar]] = defaultdict(list)
     for weight, chances in weighted:
         for value, chance in chances.items():
-            share = weight if len(chances) == 1 else weight * chance
-            mixed[value] = mixed[value] + share if value in mixed else share
+            shares[value].append(weight if len(chances) == 1 else weight * chance)
+    mixed = {value: total(each) if len(each) > 1 else each[0] for value, each in shares.items()}
     exact_cost.pay_for_results(mixed.values())
     return {value: chance for value, chance in mixed.items() if chance}

@@ -13,6 +13,7 @@ from functools import cache
 from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, LimitError, Place, did_you_mean
+from causaldiagrams.base.names import quote
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import listed
@@ -113,7 +114,7 @@ class Tabulation:
             raise InputError(
                 f"this is true or false, but an outcome of `{wanted.name}` is wanted: {_ONLY_TRUTH}",
                 expression.place,
-                f"write `if ... then {wanted.labels[0]} else {wanted.labels[-1]}`" if wanted.labels else None,
+                f"write `if ... then {wanted.labels[-1]} else {wanted.labels[0]}`" if wanted.labels else None,
             )
         if isinstance(expression, e.Flip):
             truth: Subtable = yield self._flip(expression.chance)
@@ -282,16 +283,18 @@ class Tabulation:
             self.words.setdefault(expression.text, expression)
             return wanted.number(expression.text)
         text = e.spelling(expression)
-        number = wanted.number(text)
-        if number is not None:
+        if (number := wanted.written(text)) is not None:
             return number
         expected = f"an outcome of `{wanted.name}`" if wanted.name else "a truth value"
         choices = f"the outcomes are {listed(wanted.labels)}"
+        if wanted is self._wanted:
+            choices += f"; for others, list them all, as in `{quote(wanted.name)} : {{...}}`"
         if as_number(text) is None and text not in self.program.parameters:
             hint = did_you_mean(text, [*self.program.generator.dom, *wanted.labels]) or choices
             message = f"`{text}` is neither an input of `{self.program.title}` nor {expected}"
             raise InputError(message, expression.place, hint)
-        hint = f"for a probability, write `flip({text})`" if wanted.is_truth else choices
+        is_chance = wanted.is_truth and 0 <= (as_number(text) or 0) <= 1
+        hint = f"for a probability, write `flip({text})`" if is_chance else choices
         raise InputError(f"`{text}` is not {expected}", expression.place, hint)
 
     def _shared_range(self, comparison: e.Comparison) -> TypeRange | None:

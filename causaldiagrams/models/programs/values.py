@@ -8,12 +8,14 @@ output: `if B == 0 then 0 else A / B` is sound.
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.base.numerals import as_number, usual_spelling
+from causaldiagrams.base.numerals import usual_spelling
 from causaldiagrams.models.outcomes import ORDERS, UNLISTED, as_quantity, meaning
 from causaldiagrams.models.programs.expression import ARITHMETIC
 from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar, show
@@ -22,6 +24,7 @@ Datum: TypeAlias = Exact | str  # a whole number is an int, which is far quicker
 
 _ON_SMALL_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _SMALL = 2**62
+_SMALL_INTEGER = re.compile(r"-?[0-9]{1,18}")
 _BITS: dict[Datum, Datum] = {"false": 0, "true": 1}
 
 
@@ -30,11 +33,12 @@ class TypeRange:
 
     def __init__(self, name: str, labels: Sequence[str]) -> None:
         self.name, self.labels = name, labels
-        self._by_quantity = {as_quantity(label): index for index, label in enumerate(labels)}
-        self.is_numeric = None not in self._by_quantity
-        self.is_truth = len(labels) == 2 and self._by_quantity.keys() == {0, 1}
+        self.is_truth = len(labels) == 2 and set(map(as_quantity, labels)) == {0, 1}
         self._numbers = {label: index for index, label in enumerate(labels)}
-        self._by_meaning = {meaning(label): index for index, label in enumerate(labels)}
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return None not in self._by_quantity
 
     def number(self, text: str) -> int | None:
         """As spelt, else as a number, else with `false` as 0 and `true` as 1."""
@@ -44,6 +48,21 @@ class TypeRange:
         if number is None and (quantity := as_quantity(text)) is not None:
             return self._by_quantity.get(quantity)
         return number
+
+    def written(self, text: str) -> int | None:
+        """For a name that a user typed, which may be in another case, as in a table or a query."""
+        if (number := self.number(text)) is not None:
+            return number
+        alike = [index for index, label in enumerate(self.labels) if label.casefold() == text.casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_meaning(self) -> dict[Fraction | str, int]:
+        return {meaning(label): index for index, label in enumerate(self.labels)}
+
+    @cached_property
+    def _by_quantity(self) -> dict[Fraction | None, int]:
+        return {as_quantity(label): index for index, label in enumerate(self.labels)}
 
 
 TRUTH = TypeRange("", UNLISTED)
@@ -57,14 +76,12 @@ class OpenRange:
         self._numbers: dict[Datum, int] = {datum: index for index, datum in enumerate(self.data)}
 
     def number(self, text: str) -> int:
-        number = as_number(text)
-        return self.of(text if number is None else number)
+        return self.of(_as_datum(text))
 
     def of(self, datum: Datum) -> int:
         if datum not in self._numbers:
             self._numbers[datum] = len(self.data)
-            is_whole = isinstance(datum, Fraction) and datum.denominator == 1
-            self.data.append(datum.numerator if isinstance(datum, Fraction) and is_whole else datum)
+            self.data.append(datum.numerator if type(datum) is Fraction and datum.denominator == 1 else datum)
         return self._numbers[datum]
 
     def label(self, number: int) -> str:
@@ -89,7 +106,13 @@ class Faults:
             raise self._errors[~max(faults)]
 
 
+def _as_datum(text: str) -> int | Fraction | str:
+    return int(text) if _SMALL_INTEGER.fullmatch(text) else meaning(text)
+
+
 def spelt(datum: Datum) -> str:
+    if isinstance(datum, int) and abs(datum) < _SMALL:
+        return str(datum)
     return datum if isinstance(datum, str) else usual_spelling(show(datum))
 
 
@@ -118,9 +141,11 @@ def known_quantity(datum: Datum, user: str) -> Fraction:
 def calculated(sign: str, left: Datum, right: Datum) -> Datum:
     """The result of any operator of two values."""
     left, right = _BITS.get(left, left), _BITS.get(right, right)
-    is_quick = isinstance(left, int) and isinstance(right, int) and sign in _ON_SMALL_INTEGERS
-    if is_quick and abs(result := _ON_SMALL_INTEGERS[sign](left, right)) < _SMALL:
-        return int(result)
+    if isinstance(left, int) and isinstance(right, int):
+        if sign in ORDERS:
+            return UNLISTED[ORDERS[sign](left, right)]
+        if sign in _ON_SMALL_INTEGERS and abs(result := _ON_SMALL_INTEGERS[sign](left, right)) < _SMALL:
+            return int(result)
     if sign in ARITHMETIC:
         return ARITHMETIC[sign](quantity(left, sign), quantity(right, sign))
     if sign in ("==", "!="):
@@ -141,7 +166,8 @@ def in_order(labels: Sequence[str]) -> tuple[str, ...]:
 
     Truth values give `UNLISTED`. Numbers are sorted, with truth values among them as 0 and 1.
     """
-    numbers = [number for number in map(as_quantity, labels) if number is not None]
+    data = (as_quantity(each) if isinstance(each, str) else each for each in map(_as_datum, labels))
+    numbers = [number for number in data if number is not None]
     if len(numbers) < len(labels):
         return tuple({meaning(label): label for label in labels}.values())
     return UNLISTED if set(numbers) <= {0, 1} else tuple(map(spelt, sorted(set(numbers))))
