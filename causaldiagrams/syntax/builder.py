@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from causaldiagrams.base.lr_parser import Lexeme
+from lark import Token
+
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.dag_builder import DagBuilder, dag_declaration
@@ -32,7 +33,7 @@ from causaldiagrams.syntax.reading import (
 )
 
 
-def _path(token: Lexeme) -> s.Name:
+def _path(token: Token) -> s.Name:
     return s.Name(token[1:-1], place_of(token))
 
 
@@ -45,7 +46,7 @@ def _statement(build: Callable[..., s.Statement]) -> Callable[[Any, Children], N
     return record
 
 
-def _generators(kind: Lexeme | None, _: Lexeme, names: s.Names, dom: s.Names, cod: s.Names) -> s.Generators:
+def _generators(kind: Token | None, _: Token, names: s.Names, dom: s.Names, cod: s.Names) -> s.Generators:
     return s.Generators(kind_of(kind, Kind.FREE), [_term_name(name) for name in names], dom, cod)
 
 
@@ -57,7 +58,7 @@ def _term_name(name: s.Name) -> s.Name:
 
 
 def _data_model(
-    _: Lexeme, name: Lexeme, dag: Lexeme | None, category: s.Name | None, path: Lexeme, *rest: Any
+    _: Token, name: Token, dag: Token | None, category: s.Name | None, path: Token, *rest: Any
 ) -> s.DataModel:
     *options, entries = rest
     chosen: dict[str, Any] = {"category": category}
@@ -110,7 +111,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     )
     style = _statement(lambda _, names, *settings: s.Style(names, settings))
 
-    def style_setting(self, children: list[Lexeme]) -> tuple[s.Name, s.Name | None]:
+    def style_setting(self, children: list[Token]) -> tuple[s.Name, s.Name | None]:
         word, *rest = children
         return name_of(word), (_path if word == "label" else name_of)(rest[0]) if rest else None
 
@@ -119,14 +120,14 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     def file(self, children: Children) -> None:
         return None
 
-    def kind(self, children: list[Lexeme]) -> Lexeme:
+    def kind(self, children: list[Token]) -> Token:
         return children[0]
 
     # Proofs
 
     def step(self, children: Children) -> s.Step:
         equals, term, tactic = children
-        if isinstance(term, Lexeme):
+        if isinstance(term, Token):
             return s.Step(None, tactic, place_of(equals), hole=place_of(term))
         return s.Step(term, tactic, place_of(equals))
 

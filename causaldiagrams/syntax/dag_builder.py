@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from lark import Token
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
-from causaldiagrams.base.lr_parser import Lexeme
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import Children, fault, kind_of, name_of, place_of, sign_of
@@ -24,7 +25,7 @@ class _Group(NamedTuple):
 class _DagLine(NamedTuple):
     start: Place
     groups: list[_Group]
-    arrows: list[Lexeme]
+    arrows: list[Token]
     mark: str = ""
 
 
@@ -46,7 +47,7 @@ def _with_selections(read: Sequence[_DagLine | None]) -> list[_DagLine | None]:
     return lines
 
 
-def dag_declaration(kind: Lexeme | None, _: Lexeme, name: Lexeme, *read: _DagLine | None) -> s.DagDeclaration:
+def dag_declaration(kind: Token | None, _: Token, name: Token, *read: _DagLine | None) -> s.DagDeclaration:
     lines = _with_selections(read)
     for before, after in pairwise(lines):
         if before and after and before.groups[-1].last_line == after.start.line:

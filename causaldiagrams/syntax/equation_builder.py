@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from causaldiagrams.base.lr_parser import Lexeme
+from lark import Token
+
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import fault, name_of, place_of
@@ -18,7 +19,7 @@ def sides_under(source: s.Term | None, sides: Sequence[s.Term]) -> tuple[s.Term,
 
 
 def independence_sides(
-    word: Lexeme, left: s.Names, right: s.Names, given: Sequence[Item] = ()
+    word: Token, left: s.Names, right: s.Names, given: Sequence[Item] = ()
 ) -> list[s.Term]:
     return [
         s.IndependenceSide(left, right, given, is_factored, place_of(word)) for is_factored in (False, True)
@@ -26,7 +27,7 @@ def independence_sides(
 
 
 def theorem(
-    _: Lexeme, name: Lexeme, dag: s.Name | None, source: s.Term | None, first: s.Term, *steps: s.Step
+    _: Token, name: Token, dag: s.Name | None, source: s.Term | None, first: s.Term, *steps: s.Step
 ) -> s.Theorem:
     if source is not None:
         steps = tuple([step._replace(term=step.term and _under(source, step.term)) for step in steps])
@@ -34,8 +35,8 @@ def theorem(
 
 
 def independence_theorem(
-    _: Lexeme,
-    name: Lexeme,
+    _: Token,
+    name: Token,
     dag: s.Name | None,
     source: s.Term | None,
     sides: Sequence[s.Term],
@@ -46,14 +47,14 @@ def independence_theorem(
 
 
 def full_axiom(
-    _: Lexeme, name: Lexeme, dag: s.Name | None, source: s.Term | None, word: Lexeme, term: s.Term
+    _: Token, name: Token, dag: s.Name | None, source: s.Term | None, word: Token, term: s.Term
 ) -> s.FullAxiom:
     _refuse_source(source, word)
     return s.FullAxiom(name_of(name), dag, term)
 
 
 def positive_axiom(
-    _: Lexeme, name: Lexeme, within: s.Name | None, source: s.Term | None, word: Lexeme, dag: Lexeme
+    _: Token, name: Token, within: s.Name | None, source: s.Term | None, word: Token, dag: Token
 ) -> s.PositiveAxiom:
     _refuse_source(source, word)
     if within and within.text != name_of(dag).text:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from lark import Token
+
 from causaldiagrams.base.errors import Place
-from causaldiagrams.base.lr_parser import Lexeme
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import (
     Children,
@@ -56,7 +57,7 @@ class ModelBuilder(TermBuilder):
         return s.Bracket(optional_name(dag), [name_of(variable)], bar, given or [], place_of(opening))
 
     def plain_row(self, children: Children) -> s.Weights:
-        return _plain_row(str(children[0]), place_of(children[0]))
+        return _plain_row(children[0].value, place_of(children[0]))
 
     def weights(self, children: Children) -> s.Weights:
         return s.Weights([item for item in children[1:] if item is not None], place_of(children[0]))
@@ -72,7 +73,7 @@ class ModelBuilder(TermBuilder):
 
     def plain_labelled_row(self, children: Children) -> s.Row:
         file, line, start, _ = place_of(children[0])
-        labels, _, numbers = str(children[0]).rpartition("-> ")
+        labels, _, numbers = children[0].value.rpartition("-> ")
         patterns, column = [], start
         for label in labels.rstrip().split(", "):
             patterns.append(s.Name(label.strip("`"), Place(file, line, column, len(label))))
@@ -90,7 +91,7 @@ class ModelBuilder(TermBuilder):
     where_option = as_node(lambda word, test: (word, "where", test))
     probing_option = as_node(lambda word, loci: (word, "probing", loci))
 
-    def smoothing_option(self, children: Children) -> tuple[Lexeme, str, s.Expression]:
+    def smoothing_option(self, children: Children) -> tuple[Token, str, s.Expression]:
         word, *parts = children
         numbers = [self.number([token]) for token in parts[::2]]
         return word, "smoothing", s.Operation("/", numbers, numbers[0].place) if parts[1:] else numbers[0]

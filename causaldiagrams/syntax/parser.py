@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain, islice
 from typing import Any, NamedTuple, cast
 
+from lark import Lark, Token, UnexpectedInput
+from lark.lark import PostLex
+from lark.utils import TextSlice
+
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.base.lr_parser import END, NAME, Lexeme, ParseFailure, Parser
+from causaldiagrams.base.errors import InputError, LimitError, Place
+from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.builder import SyntaxBuilder
@@ -17,6 +23,7 @@ from causaldiagrams.syntax.claims import CLAIM_SHAPES
 from causaldiagrams.syntax.keywords import KIND_WORDS, STATEMENT_WORDS
 from causaldiagrams.syntax.lexer import VERBATIM, tokens
 from causaldiagrams.syntax.reading import READING, Reading
+from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of, read_tokens
 
 _LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
 
@@ -27,17 +34,36 @@ class Parsed(NamedTuple):
     errors: list[InputError]
 
 
+class WholeWords(PostLex):
+    """With names always on offer, a keyword matches only a whole word: `types` is never `type s`."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return chain(islice(stream, limits.SOURCE_TOKENS), map(_refuse, stream))
+
+
+def _refuse(token: Token) -> Token:
+    raise LimitError(f"this file has more words and signs than the limit of {limits.SOURCE_TOKENS:,}")
+
+
+def _claim_word(token: Token) -> Token:
+    """Tell the parser which arguments follow. A word that is no claim's is an ordinary name."""
+    shape = CLAIM_SHAPES.get(token)
+    token.type = shape.value if shape else "NAME"
+    return token
+
+
 @cache
-def _parser() -> Parser:
+def _parser() -> Lark:
     starts = ["file", "term", "equation", "sides", "conditions", "expression", "row_test"]
-    claims = {word: shape.value for word, shape in CLAIM_SHAPES.items()}
-    return Parser("ctheory", starts, limits.SOURCE_TOKENS, {"CLAIM": claims})
-
-
-def _explained(failure: ParseFailure, text: str, file: str) -> InputError:
-    from causaldiagrams.syntax.syntax_errors import explain
-
-    return explain(failure, text, file, _parser())
+    return load_parser(
+        "ctheory",
+        start=starts,
+        transformer=SyntaxBuilder(),
+        postlex=WholeWords(),
+        lexer_callbacks={"CLAIM": _claim_word},
+    )
 
 
 def tidy(text: str) -> str:
@@ -81,9 +107,9 @@ def _parse_fragment(text: str, file: str, start: str) -> Any:
     text, reading = tidy(text), Reading(file)
     READING.set(reading)
     try:
-        fragment = _parser().parse(text, start, SyntaxBuilder())
-    except ParseFailure as failure:
-        raise _explained(failure, text, file) from None
+        fragment = _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        raise explain(error, text, file, _parser().parse_interactive(text, start)) from None
     if reading.fault:
         raise reading.fault
     return fragment
@@ -91,7 +117,7 @@ def _parse_fragment(text: str, file: str, start: str) -> Any:
 
 def parse_file(text: str, file: str) -> Parsed:
     text = tidy(text)
-    found: list[tuple[Lexeme, s.Statement | InputError]] = []
+    found: list[tuple[Token, s.Statement | InputError]] = []
     stretches = [(0, len(text))]
     faults = 0
     while stretches and faults <= limits.ERRORS:  # the elaborator stops there too, and says so
@@ -100,29 +126,30 @@ def parse_file(text: str, file: str) -> Parsed:
         reading.statements = found
         READING.set(reading)
         try:
-            _parser().parse(text, "file", SyntaxBuilder(), start, end)
-        except ParseFailure as failure:
+            _parser().parse(TextSlice(text, start, end), start="file")
+        except UnexpectedInput as error:
             known = len(found)
-            stretches += _recover(failure, text, end, reading)
+            stretches += _recover(error, text, end, reading)
             faults += len(found) - known
     return _assemble(text, file, found)
 
 
-def _recover(failure: ParseFailure, text: str, end: int, reading: Reading) -> list[tuple[int, int]]:
+def _recover(error: UnexpectedInput, text: str, end: int, reading: Reading) -> list[tuple[int, int]]:
     """Record the statement that has the error, and return what is still to be read, last first."""
-    offset = end if failure.found.type == END else failure.found.offset
-    first = next((value for value in failure.pending if isinstance(value, Lexeme)), None)
+    offset = offset_of(error, end)
+    stack = error.interactive_parser.parser_state.value_stack
+    first = next((value for value in stack if isinstance(value, Token)), None)
     if first is None:
-        first = failure.found.retold(text[offset : offset + 1])
-    start = first.offset
-    resume = _next_statement(text, start, end, first.column)
+        first = Token("NAME", text[offset : offset + 1], offset, error.line, error.column)
+    start = first.start_pos or 0
+    resume = _next_statement(text, start, end, first.column or 1)
     opens_line = not text[text.rfind("\n", 0, offset) + 1 : offset].strip()
-    is_outdented = opens_line and failure.found.column <= first.column
-    if start < offset < resume and is_outdented and END in failure.accepted:
+    if start < offset < resume and opens_line and error.column <= (first.column or 1) and could_end(error):
         resume = offset
     if resume <= offset and resume < end:
         return [(resume, end), (start, resume)]  # it ran on into the next one: read each alone
-    reading.statements.append((first, _explained(failure, text, reading.file)))
+    again = _parser().parse_interactive(TextSlice(text, start, end), "file")
+    reading.statements.append((first, explain(error, text, reading.file, again)))
     return [(resume, end)] if resume < end else []
 
 
@@ -138,15 +165,15 @@ def _next_statement(text: str, start: int, end: int, column: int) -> int:
     return end
 
 
-def _assemble(text: str, file: str, found: list[tuple[Lexeme, s.Statement | InputError]]) -> Parsed:
+def _assemble(text: str, file: str, found: list[tuple[Token, s.Statement | InputError]]) -> Parsed:
     parsed = Parsed({file: text}, [], [])
-    ends = [first.offset for first, _ in found[1:]] + [len(text)]
+    ends = [first.start_pos for first, _ in found[1:]] + [len(text)]
     for (first, statement), end in zip(found, ends, strict=False):
-        source = text[first.offset : end]
+        source = text[first.start_pos : end]
         if isinstance(statement, InputError):
             parsed.errors.append(statement)
             statement = _unreadable(source)
-        place = Place(file, first.line, first.column, len(first))
+        place = Place(file, first.line or 1, first.column or 1, len(first))
         parsed.statements.append(s.Located(statement, place, source))
         if len(parsed.errors) > limits.ERRORS:
             break
@@ -167,11 +194,11 @@ def _unreadable(source: str) -> s.Unreadable:
 def keyword_offsets(statement: str) -> set[int]:
     """Where the parser takes a word of a statement for a keyword, up to its first syntax error."""
     offsets: set[int] = set()
-    for token in _parser().lexemes(statement, "file"):
-        start = token.offset
+    for token in read_tokens(_parser().parse_interactive(statement, "file")):
+        start = token.start_pos or 0
         if token.type.endswith("IDENTITIES"):
             offsets.update(start + found.start() for found in re.finditer(r"(?<![\w(])id", token))
-        elif token.type != NAME and token.isidentifier():
+        elif token.type != "NAME" and token.isidentifier():
             offsets.add(start)
     return offsets
 

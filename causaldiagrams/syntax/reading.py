@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
+from lark import Token
+
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.base.lr_parser import Lexeme
 from causaldiagrams.base.names import unquote
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
@@ -23,31 +24,31 @@ class Reading:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.statements: list[tuple[Lexeme, s.Statement | InputError]] = []
+        self.statements: list[tuple[Token, s.Statement | InputError]] = []
         self.fault: InputError | None = None
 
 
 READING: ContextVar[Reading] = ContextVar("reading")
 
 
-def place_of(token: Lexeme) -> Place:
-    return Place(READING.get().file, token.line, token.column, len(token))
+def place_of(token: Token) -> Place:
+    return Place(READING.get().file, token.line or 1, token.column or 1, len(token))
 
 
-def name_of(token: Lexeme) -> s.Name:
-    text = str(token)
+def name_of(token: Token) -> s.Name:
+    text = token.value
     return s.Name(unquote(text) if text[0] == "`" else text, place_of(token))
 
 
-def optional_name(token: Lexeme | None) -> s.Name | None:
+def optional_name(token: Token | None) -> s.Name | None:
     return token if token is None else name_of(token)
 
 
-def sign_of(token: Lexeme) -> str:
-    return _ASCII.get(token) or str(token)
+def sign_of(token: Token) -> str:
+    return _ASCII.get(token.value) or str(token)
 
 
-def kind_of(token: Lexeme | None, default: Kind) -> Kind:
+def kind_of(token: Token | None, default: Kind) -> Kind:
     return Kind[token.upper()] if token else default
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+from lark import Token
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Place
-from causaldiagrams.base.lr_parser import Lexeme
 from causaldiagrams.causal.query import Bound, Item, Query, Variable
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.reading import (
@@ -74,7 +75,7 @@ class TermBuilder:
         return s.Tensor(children, left.place)
 
     def structural(self, children: Children) -> s.Structural:
-        return s.Structural(str(children[0]), children[1:], place_of(children[0]))
+        return s.Structural(children[0].value, children[1:], place_of(children[0]))
 
     def identities(self, children: Children) -> s.Permutation:
         return s.Permutation(range(children[0].count("id")), place_of(children[0]))
@@ -88,7 +89,7 @@ class TermBuilder:
         return s.Structural("id", [types], place)
 
     def number(self, children: Children) -> s.Number:
-        return s.Number(str(children[0]), place_of(children[0]))
+        return s.Number(children[0].value, place_of(children[0]))
 
     def binary(self, children: Children) -> s.Operation:
         return s.Operation(sign_of(children[1]), children[::2], place_of(children[1]))
@@ -137,9 +138,11 @@ class TermBuilder:
 
     def call(self, children: Children) -> s.Call:
         callee, arguments = children
-        if isinstance(callee, Lexeme):
+        if isinstance(callee, Token):
             callee = (
-                s.Structural(str(callee), [], place_of(callee)) if callee in s.STRUCTURAL else name_of(callee)
+                s.Structural(callee.value, [], place_of(callee))
+                if callee in s.STRUCTURAL
+                else name_of(callee)
             )
         return s.Call(callee, arguments or [], callee.place)
 

@@ -24,7 +24,7 @@ def imported_by(*arguments):
 @pytest.mark.parametrize("name", ["laws", "conditionals", "rewriting", "hypotheses", "false"])
 def test_proofs_need_neither_numpy_nor_sympy(name):
     modules = imported_by("check", CASES / f"{name}.ctheory")
-    assert "causaldiagrams.kernel" in modules
+    assert "lark" in modules
     assert not modules & {"numpy", "sympy"}
 
 
@@ -34,13 +34,13 @@ def test_numbers_without_parameters_need_no_sympy():
 
 PROVER, CALCULUS = "causaldiagrams.prover", "causaldiagrams.causal.tactics"
 MODELS, LANGUAGE = "causaldiagrams.elaborate.modelling", "causaldiagrams.syntax"
-RARELY_NEEDED = {"lark", "sympy", "bs4", "jinja2", "rich", "xml", "causaldiagrams.syntax.hints"}
+RARELY_NEEDED = {"sympy", "bs4", "jinja2", "rich", "xml"}
 
 
 @pytest.mark.parametrize(
     "arguments, needed, spared",
     [
-        (["--version"], "click", {LANGUAGE, "causaldiagrams.diagram", "platformdirs", "numpy"}),
+        (["--version"], "click", {LANGUAGE, "causaldiagrams.diagram", "lark", "numpy"}),
         (["check", CASES / "rewriting.ctheory"], PROVER, {CALCULUS, MODELS, "numpy"}),
         (
             ["identify", ROOT / "examples/smoking.dagitty", "P(C | do(S))"],
@@ -56,8 +56,6 @@ def test_a_command_loads_only_what_it_needs(arguments, needed, spared, tmp_path)
     network.write_text("variable A { type discrete [2] {a, b}; } probability (A) { table 0.5, 0.5; }")
     arguments = [network if argument == "NETWORK" else argument for argument in arguments]
     modules = imported_by(*arguments)
-    if "lark" in modules:  # the parser's tables were not cached yet
-        modules = imported_by(*arguments)
     assert needed in modules and not modules & (spared | RARELY_NEEDED)
 
 

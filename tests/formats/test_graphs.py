@@ -171,4 +171,4 @@ def test_reading_a_graph_does_not_load_numpy(tmp_path):
     (tmp_path / "g.dot").write_text("digraph { A -> B }")
     code = "import sys; from causaldiagrams.formats.exchange import read; read('g.dot'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert "causaldiagrams.base.lr_parser" in modules and "numpy" not in modules
+    assert "lark" in modules and "numpy" not in modules

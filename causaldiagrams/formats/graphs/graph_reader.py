@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from lark import Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
-from causaldiagrams.base.lr_parser import END, Lexeme, ParseFailure, Parser
+from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.formats.files import place_at, read_text
 from causaldiagrams.formats.graphs.attributed_graph import Attribute, AttributedGraph, Attributes, FileEdge
@@ -60,13 +62,14 @@ class _Scope(NamedTuple):
     defaults: dict[str, Attributes]  # with those inherited
 
 
-_End = list[Lexeme] | _Subgraph  # one end of an edge
+_End = list[Token] | _Subgraph  # one end of an edge
 
 
-class _Builder:
+class _Builder(Transformer[Token, Any]):
     """Fills a graph while the text is parsed, since DOT's defaults apply in the order written."""
 
     def __init__(self, graph: AttributedGraph) -> None:
+        super().__init__()
         self._graph = graph
         self._dot = self._strict = False
         self._mentions: list[str] = []
@@ -74,14 +77,14 @@ class _Builder:
         self._edge_numbers: dict[tuple[object, ...], int] = {}  # of the edges that can be stated again
         self._edge_count = 0
 
-    def header(self, tokens: list[Lexeme]) -> None:
+    def header(self, tokens: list[Token]) -> None:
         strict, kind = tokens[0], tokens[1].lower()
         if kind in ("mag", "pag"):
             raise self._error(f"this is a {kind.upper()}, whose edges do not mean what a DAG's do", tokens[1])
         self._dot = self._graph.y_runs_up = kind.endswith("graph")
         self._strict = self._dot and strict is not None
 
-    def open(self, names: list[Lexeme | None]) -> None:
+    def open(self, names: list[Token | None]) -> None:
         outer, subgraph = self._scopes[-1], _Subgraph()
         if names and names[0] is not None:
             subgraph = outer.subgraph.named.setdefault(str(names[0]), subgraph)
@@ -98,17 +101,17 @@ class _Builder:
     def end(self, groups: list[_Subgraph]) -> _End:
         return groups[0]
 
-    def nodes(self, tokens: list[Lexeme]) -> _End:
+    def nodes(self, tokens: list[Token]) -> _End:
         return tokens
 
-    def node(self, tokens: list[Lexeme]) -> Lexeme:
+    def node(self, tokens: list[Token]) -> Token:
         token = tokens[0]  # the others name a port
         if token.type == "WORD" and token.lower() in (("graph", "node", "edge") if self._dot else ("graph",)):
-            return token.retold(token, "KEYWORD")
-        name = self._graph.name(str(token), token.offset)
+            return token.update(type="KEYWORD")
+        name = self._graph.name(str(token), token.start_pos or 0)
         self._graph.nodes.setdefault(name, self._scopes[-1].defaults["node"])
         self._mentions.append(name)
-        return token if token == name else token.retold(name)
+        return token if token == name else token.update(value=name)
 
     def statement(self, parts: list[Any]) -> None:
         given: Attributes = {}
@@ -119,18 +122,18 @@ class _Builder:
             self._state(chain, {})
         self._state(last, given)
 
-    def option(self, pair: list[Lexeme]) -> None:
+    def option(self, pair: list[Token]) -> None:
         self._graph.refuse_marks(dict([self.attribute(pair)]), "a graph")
 
     def attributes(self, pairs: list[tuple[str, Attribute]]) -> Attributes:
         return dict(pairs)
 
-    def attribute(self, pair: list[Lexeme]) -> tuple[str, Attribute]:
+    def attribute(self, pair: list[Token]) -> tuple[str, Attribute]:
         key, value = pair
-        return str(key), Attribute(None if value is None else str(value), key.offset)
+        return str(key), Attribute(None if value is None else str(value), key.start_pos or 0)
 
-    def string(self, pieces: list[Lexeme]) -> Lexeme:
-        return pieces[0].retold("".join(map(_unquoted, pieces)))
+    def string(self, pieces: list[Token]) -> Token:
+        return pieces[0].update(value="".join(map(_unquoted, pieces)))
 
     def _split_at_commas(self, parts: list[Any], has_attributes: bool) -> list[list[Any]]:
         """In dagitty a comma ends a statement. A name that it leaves on its own was meant as in DOT."""
@@ -176,7 +179,7 @@ class _Builder:
                 raise self._error(f"`{token}` is a keyword here", token, "put a name like this in quotes")
         return list(map(str, end))
 
-    def _connect(self, left: _End, sign: Lexeme, right: _End, given: Attributes) -> None:
+    def _connect(self, left: _End, sign: Token, right: _End, given: Attributes) -> None:
         attributes, edges = self._scopes[-1].defaults["edge"] | given, self._graph.edges
         two_headed = sign == "<->" or "dir" in attributes and attributes["dir"].value == "both"
         pairs = _size(left) * _size(right)
@@ -191,10 +194,10 @@ class _Builder:
             if number < len(edges):
                 edges[number] = edges[number]._replace(attributes=edges[number].attributes | given)
             else:
-                edges.append(FileEdge(first, str(sign), second, attributes, sign.offset))
+                edges.append(FileEdge(first, str(sign), second, attributes, sign.start_pos or 0))
 
-    def _error(self, message: str, token: Lexeme, hint: str | None = None) -> InputError:
-        place = self._graph.locate(token.offset)
+    def _error(self, message: str, token: Token, hint: str | None = None) -> InputError:
+        place = self._graph.locate(token.start_pos or 0)
         return InputError(message, place._replace(length=len(token) or 1), hint)
 
 
@@ -202,29 +205,28 @@ def _size(end: _End) -> int:
     return end.size if isinstance(end, _Subgraph) else len(end)
 
 
-def _unquoted(piece: Lexeme) -> str:
+def _unquoted(piece: Token) -> str:
     if piece.type == "HTML":
         return piece[1:-1]
     unescaped = {'\\"': '"', "\\\n": ""}
     return re.sub(r"(?s)\\.", lambda pair: unescaped.get(pair[0], pair[0]), piece[1:-1])
 
 
-@cache
-def _parser() -> Parser:
-    return Parser("graph", ["graph", "bare_graph"])
-
-
 def _parse(file: str, text: str, start: str, graph: AttributedGraph) -> None:
+    parser = load_parser("graph", start=["graph", "bare_graph"], transformer=_Builder(graph))
     try:
-        _parser().parse(text, start, _Builder(graph))
-    except ParseFailure as failure:
-        found, hint = failure.found, None
-        if found.type == END:
-            message = "the file ends before the graph does"
-        else:
-            message = f"`{found[:40] or text[found.offset]}` cannot stand here"
-            hint = None if found else "a name with signs in it goes between a pair of double quotes"
-        raise InputError(message, Place(file, found.line, found.column), hint) from None
+        parser.parse(text, start=start)
+    except UnexpectedCharacters as error:
+        hint = "a name with signs in it goes between a pair of double quotes"
+        raise InputError(
+            f"`{error.char}` cannot stand here", Place(file, error.line, error.column), hint
+        ) from None
+    except UnexpectedToken as error:
+        ended = error.token.type == "$END"
+        message = (
+            "the file ends before the graph does" if ended else f"`{error.token[:40]}` cannot stand here"
+        )
+        raise InputError(message, Place(file, error.line, error.column)) from None
 
 
 def _read_old_dagitty(text: str, graph: AttributedGraph) -> None:

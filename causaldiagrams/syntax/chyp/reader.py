@@ -7,15 +7,18 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
-from causaldiagrams.base.lr_parser import Lexeme, ParseFailure, Parser
+from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.formats.files import read_text
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.chyp.definitions import Definitions
 from causaldiagrams.syntax.chyp.term_reader import ChypTerm, ChypTerms, Module
-from causaldiagrams.syntax.chyp.wires import names_types, read_wires
-from causaldiagrams.syntax.parser import Parsed
+from causaldiagrams.syntax.chyp.wires import read_wires
+from causaldiagrams.syntax.parser import Parsed, WholeWords
+from causaldiagrams.syntax.syntax_errors import explain
 
 _TACTICS = ("refl", "rule", "simp")
 _UNREAD = {
@@ -26,8 +29,8 @@ _UNKNOWN = s.Unreadable("import", ())  # after an error, nothing is refuted and 
 
 
 @cache
-def _parser() -> Parser:
-    return Parser("chyp", ["start"], limits.SOURCE_TOKENS)
+def _parser() -> Lark:
+    return load_parser("chyp", postlex=WholeWords())
 
 
 def parse_chyp(text: str, file: str) -> Parsed:
@@ -55,13 +58,12 @@ class _Reader:
     def read(self, text: str, module: Module) -> None:
         self.parsed.sources[module.file] = text
         try:
-            statements: list[Any] = _parser().parse(text, "start", None).children
-        except ParseFailure as failure:
-            self.fail(_explained(failure, text, module), Place(module.file))
+            statements: list[Any] = _parser().parse(text).children
+        except UnexpectedInput as error:
+            again = _parser().parse_interactive(text)
+            self.fail(_unread(error, module) or explain(error, text, module.file, again), Place(module.file))
             return
-        self.terms.typed |= any(
-            names_types(side) for gen in statements if gen.rule == "gen" for side in gen.children[2:]
-        )
+        self.terms.typed |= any(any(gen.find_data("wire")) for gen in statements if gen.data == "gen")
         self.reading.append(os.path.realpath(module.file))
         for statement in statements:
             word, *parts = statement.children
@@ -71,7 +73,7 @@ class _Reader:
                 self.fail(error, module.place(word))
         self.reading.pop()
 
-    def _gen(self, module: Module, place: Place, token: Lexeme, inputs: Any, outputs: Any) -> None:
+    def _gen(self, module: Module, place: Place, token: Token, inputs: Any, outputs: Any) -> None:
         name, dom, cod = module.name(token), read_wires(inputs), read_wires(outputs)
         if name.text not in self.terms.named:
             self.terms.declare_generator(name, dom, cod, place)
@@ -86,7 +88,7 @@ class _Reader:
             )
             raise InputError(f"`{name.text}` is already a term {shown[0]} -> {shown[1]}", name.place)
 
-    def _let(self, module: Module, place: Place, token: Lexeme, tree: Any) -> None:
+    def _let(self, module: Module, place: Place, token: Token, tree: Any) -> None:
         self._abbreviate(module.name(token), self.terms.read(tree, module), place)
 
     def _abbreviate(self, name: s.Name, term: ChypTerm, place: Place) -> None:
@@ -97,13 +99,13 @@ class _Reader:
         self.terms.named[name.text] = term
         self.definitions.abbreviate(name.text, settled.syntax)
 
-    def _def(self, module: Module, place: Place, token: Lexeme, tree: Any) -> None:
+    def _def(self, module: Module, place: Place, token: Token, tree: Any) -> None:
         name, body = module.name(token), self.terms.read(tree, module)
         if name.text not in self.terms.named:
             self.terms.declare_generator(name, *body.types().settled(), place)
         self._axiom(name._replace(text=f"{name.text}_def"), self.terms.refer(name), body, place)
 
-    def _rule(self, module: Module, place: Place, token: Lexeme, left: Any, sign: Lexeme, right: Any) -> None:
+    def _rule(self, module: Module, place: Place, token: Token, left: Any, sign: Token, right: Any) -> None:
         _require_equation(sign, module)
         self._axiom(module.name(token), self.terms.read(left, module), self.terms.read(right, module), place)
 
@@ -119,7 +121,7 @@ class _Reader:
                 self.definitions.define(rule, lhs, rhs)
 
     def _rewrite(
-        self, module: Module, place: Place, converse: Lexeme | None, token: Lexeme, *trees: Any
+        self, module: Module, place: Place, converse: Token | None, token: Token, *trees: Any
     ) -> None:
         if converse:
             raise InputError("one-way rules are not supported, so no rule has a converse to prove")
@@ -138,7 +140,7 @@ class _Reader:
 
     def _tactic(self, tree: Any, module: Module, sides: Sequence[s.Term]) -> s.Tactic | None:
         place = module.place(tree.children[0])
-        called: Any = tree.children[1:-1] if tree.rule == "called_tactic" else ("rule", tree.children[1])
+        called: Any = tree.children[1:-1] if tree.data == "called_tactic" else ("rule", tree.children[1])
         word, *arguments = called
         if word not in _TACTICS:
             hint = did_you_mean(word, _TACTICS) or "Chyp has `refl`, `rule` and `simp`"
@@ -185,14 +187,12 @@ class _Reader:
             self.rules[name.text] = unfolded.syntax, rhs
         return s.Cited(name, backwards=False)
 
-    def _show(self, module: Module, place: Place, token: Lexeme) -> None:
+    def _show(self, module: Module, place: Place, token: Token) -> None:
         name = module.name(token)
         if token != "refl" and name.text not in self.rules:
             raise InputError(f"unknown rule `{token}`", name.place, did_you_mean(name.text, self.rules))
 
-    def _import(
-        self, module: Module, place: Place, token: Lexeme, space: Lexeme | None, *aliases: Any
-    ) -> None:
+    def _import(self, module: Module, place: Place, token: Token, space: Token | None, *aliases: Any) -> None:
         file = os.path.join(os.path.dirname(module.file), *token.split(".")) + ".chyp"
         imported = Module(file, f"{module.prefix}{space}." if space else module.prefix)
         if os.path.realpath(file) in self.reading:
@@ -212,15 +212,13 @@ def _citing(rules: Iterable[str], place: Place) -> list[s.Cited]:
     return [s.Cited(s.Name(name, place), backwards=False) for name in sorted(rules)]
 
 
-def _explained(failure: ParseFailure, text: str, module: Module) -> InputError:
-    from causaldiagrams.syntax.syntax_errors import explain
-
-    if (word := failure.found) not in _UNREAD:
-        return explain(failure, text, module.file, _parser())
+def _unread(error: UnexpectedInput, module: Module) -> InputError | None:
+    if not isinstance(error, UnexpectedToken) or (word := error.token) not in _UNREAD:
+        return None
     return InputError(f"Chyp's `{word}` is not supported", module.place(word), _UNREAD[word])
 
 
-def _require_equation(sign: Lexeme, module: Module) -> None:
+def _require_equation(sign: Token, module: Module) -> None:
     if sign not in ("=", "=="):
         hint = "every rule here is an equation, which may be used either way round"
         raise InputError(f"one-way rules (`{sign}`) are not supported", module.place(sign), hint)

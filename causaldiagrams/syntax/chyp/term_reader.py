@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from lark import Token
+from lark.tree import Branch
+
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
-from causaldiagrams.base.lr_parser import Lexeme, ParseTree
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.diagram import Kind
 from causaldiagrams.syntax import tree as s
@@ -39,11 +41,11 @@ class Module(NamedTuple):
     file: str
     prefix: str
 
-    def place(self, token: Lexeme) -> Place:
-        return Place(self.file, token.line, token.column, len(token))
+    def place(self, token: Token) -> Place:
+        return Place(self.file, token.line or 1, token.column or 1, len(token))
 
-    def name(self, token: Lexeme) -> s.Name:
-        return s.Name(self.prefix + str(token), self.place(token))
+    def name(self, token: Token) -> s.Name:
+        return s.Name(self.prefix + token.value, self.place(token))
 
 
 class ChypTerms:
@@ -56,7 +58,7 @@ class ChypTerms:
         self._types: set[str] = set()
         self._type_names([DEFAULT], Place("<chyp>"))
 
-    def read(self, tree: ParseTree | Lexeme, module: Module) -> ChypTerm:
+    def read(self, tree: Branch[Token], module: Module) -> ChypTerm:
         return trampoline(self._term(tree, module))
 
     def refer(self, name: s.Name) -> ChypTerm:
@@ -95,25 +97,25 @@ class ChypTerms:
         return [names[text] for text in types]
 
     def _term(self, tree: Any, module: Module) -> Recursive[ChypTerm]:
-        if isinstance(tree, Lexeme):
+        if isinstance(tree, Token):
             return self._product(tree, module)
-        if tree.rule == "typed":
+        if tree.data == "typed":
             return self._typed(module, *tree.children)
-        if tree.rule == "redistribution":
+        if tree.data == "redistribution":
             return self._redistribution(module, *tree.children)
         parts: list[ChypTerm] = []
-        if tree.rule == "tensor":
+        if tree.data == "tensor":
             for child in tree.children:
                 parts += (
                     self._factors(child, module)
-                    if isinstance(child, Lexeme)
+                    if isinstance(child, Token)
                     else [(yield self._term(child, module))]
                 )
             return self._joined(parts)
         for child in tree.children[::2]:
             parts.append(
                 self._product(child, module)
-                if isinstance(child, Lexeme)
+                if isinstance(child, Token)
                 else (yield self._term(child, module))
             )
         return self._joined(parts, [module.place(joint) for joint in tree.children[1::2]])
@@ -133,14 +135,14 @@ class ChypTerms:
             s.Composition(written, joints, place), (parts[0].arity[0], parts[-1].arity[1]), signature, size
         )
 
-    def _product(self, token: Lexeme, module: Module) -> ChypTerm:
+    def _product(self, token: Token, module: Module) -> ChypTerm:
         factors = self._factors(token, module)
         return factors[0] if len(factors) == 1 else self._joined(factors)
 
-    def _factors(self, token: Lexeme, module: Module) -> list[ChypTerm]:
+    def _factors(self, token: Token, module: Module) -> list[ChypTerm]:
         if token.type != "NAMES":
-            return [self._atom(str(token), module.place(token), module)]
-        line, column = token.line, token.column
+            return [self._atom(token.value, module.place(token), module)]
+        line, column = token.line or 1, token.column or 1
         return [
             self._atom(word[0], Place(module.file, line, column + word.start(), len(word[0])), module)
             for word in _FACTOR.finditer(token)
@@ -165,7 +167,7 @@ class ChypTerms:
         width = len(sources)
         return ChypTerm(syntax, (width, width), WireTypes([None] * width, sources) if self.typed else None)
 
-    def _typed(self, module: Module, word: Lexeme, tree: Any, numbers: Any) -> ChypTerm:
+    def _typed(self, module: Module, word: Token, tree: Any, numbers: Any) -> ChypTerm:
         place, types = module.place(word), wires.read_wires(tree)
         if word == "sw" and not (types or numbers):  # `sw[0]` lists the source of a single wire
             return self._wiring(s.Structural("id", (), place), [0])
@@ -180,7 +182,7 @@ class ChypTerms:
         self._type_names(types, place)
         return self._fed(types, self._wiring(s.Permutation(sources, place), sources))
 
-    def _redistribution(self, module: Module, word: Lexeme, tree: Any, *sides: Any) -> ChypTerm:
+    def _redistribution(self, module: Module, word: Token, tree: Any, *sides: Any) -> ChypTerm:
         """`rd[A][3 to 1, 2]` regroups wires. As in Chyp, it is a generator with no laws."""
         place, types = module.place(word), wires.read_wires(tree) if tree else [DEFAULT]
         sizes = [list(map(int, side.children)) for side in sides]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from lark import Token, Tree
+
 from causaldiagrams.base import limits
-from causaldiagrams.base.lr_parser import Lexeme, ParseTree
 
 DEFAULT = "W"
 
@@ -23,13 +24,8 @@ class WireTypes(NamedTuple):
         return inputs, [inputs[wire] if isinstance(wire, int) else wire for wire in self.outputs]
 
 
-def names_types(wires: ParseTree) -> bool:
-    """As opposed to a number of wires."""
-    return isinstance(wires.children[0], ParseTree)
-
-
-def read_wires(tree: ParseTree) -> list[str]:
-    if isinstance(first := tree.children[0], Lexeme):
+def read_wires(tree: Tree[Any]) -> list[str]:
+    if isinstance(first := tree.children[0], Token):
         limits.require(int(first), limits.TYPE_WIDTH, "wires in one type")
         return [DEFAULT] * int(first)
     written: list[Any] = [wire.children for wire in tree.children]
