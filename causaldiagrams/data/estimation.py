@@ -18,6 +18,7 @@ from causaldiagrams.causal.formulas.factors import (
     Probability,
     Product,
     Setting,
+    SignedSum,
     Simple,
     Sum,
     Weight,
@@ -26,9 +27,10 @@ from causaldiagrams.causal.formulas.factors import (
     Zero,
     bottom_up,
     flattened,
+    variable_of,
 )
 from causaldiagrams.causal.formulas.formula import Formula
-from causaldiagrams.causal.query import Item, Query, names
+from causaldiagrams.causal.query import Item, Query, Variable, names
 from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Diagram, Label
@@ -41,6 +43,7 @@ from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Array, Weights
 
 _REPEATED = -1  # in place of a binder
+_ROUNDING = 1e-13  # a difference that is this small beside its terms is taken for 0
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
 _MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
 
@@ -73,14 +76,14 @@ class EstimatedModel(Model):
         targets, conditions, _ = self.with_points(query)
         formula = self.formula(Query(targets, conditions))
         inputs, outputs = inference.axes_of(self, conditions), inference.axes_of(self, query.targets)
-        rows, columns = [axis.name for axis in inputs], [axis.name for axis in outputs]
-        impossible = self._impossible_rows(conditions, rows, exact)
+        impossible = self._impossible_rows(conditions, exact)
         if impossible is None:
-            impossible = self._contradictory_rows(conditions, rows)
+            impossible = self._contradictory_rows(conditions, [axis.name for axis in inputs])
         if impossible.all():
             raise inference.impossible(self, query.conditions)
         estimate = FormulaEstimate(self, formula, exact)
-        table = Table(inputs, outputs, estimate.weights(rows, columns).except_for(impossible), exact)
+        weights = estimate.weights(formula.wires(conditions), formula.wires(targets))
+        table = Table(inputs, outputs, weights.except_for(impossible), exact)
         return (inference.mean(table) if query.mean else table).because(estimate.reasons())
 
     def with_points(self, query: Query) -> Query:
@@ -98,7 +101,7 @@ class EstimatedModel(Model):
             rewritten.append(item)
         return tuple(rewritten)
 
-    def _impossible_rows(self, conditions: Sequence[Item], rows: Sequence[str], exact: bool) -> Array | None:
+    def _impossible_rows(self, conditions: Sequence[Item], exact: bool) -> Array | None:
         """Where the evidence is known to have probability zero. A formula may have cancelled that factor."""
         seen = tuple(
             item for item in conditions if not item.intervened and item.variable.name in self.outcomes
@@ -109,7 +112,7 @@ class EstimatedModel(Model):
             formula = self.formula(Query(seen, tuple(item for item in conditions if item.intervened)))
         except Unanswerable:
             return None
-        return FormulaEstimate(self, formula, exact).weights(rows, ()).zeros()
+        return FormulaEstimate(self, formula, exact).weights(formula.wires(conditions), ()).zeros()
 
     def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
         """Where two conditions on one variable cannot both hold."""
@@ -151,7 +154,11 @@ class FormulaEstimate:
                 self.sample = self.sample.lumped(group)
         self._known: dict[Hashable, Weights] = {}
         outcomes = formula.effect.fixed.items()
-        self.fixed = {name: model.outcome(name, text) for name, text in outcomes if name in model.outcomes}
+        self.fixed = {
+            name: model.outcome(variable_of(name), text)
+            for name, text in outcomes
+            if variable_of(name) in model.outcomes
+        }
 
     def reasons(self) -> Iterator[str]:
         """Why some cells are undefined."""
@@ -175,7 +182,7 @@ class FormulaEstimate:
             [Wire(name, _REPEATED * (name in fixed)) for name in side] for side in (rows, columns)
         )
         for name in sorted(fixed.keys() & {*rows, *columns}):
-            point = Weights.from_function([fixed[name]], self.sample.sizes[name])
+            point = Weights.from_function([fixed[name]], self._size(name))
             factors.append(Factor([Wire(name, _REPEATED)], point))
         return self._contract(factors, fixed, inputs, outputs)
 
@@ -254,28 +261,54 @@ class FormulaEstimate:
         model = self.model
         if isinstance(factor, Probability):
             return self.sample.frequencies(head, given, fixed, self._added_count(head, given))
+        if isinstance(factor, Setting | Weight) and len(factor.free) == 2:  # two wires are equal
+            size = self._size(given[0])
+            return Weights.from_function(range(size), size)
         if isinstance(factor, Setting):
             position = model.outcome(factor.variable, factor.outcome)
-            return Weights.from_function([position], self.sample.sizes[factor.variable])
+            return Weights.from_function([position], self._size(factor.variable))
         if isinstance(factor, Weight):
             (name,) = given
-            return model.indicator(factor.item, [fixed[name]] if fixed else range(self.sample.sizes[name]))
+            item = factor.item._replace(variable=Variable(variable_of(name)))
+            return self._weight(item, [fixed[name]] if fixed else range(self._size(name)))
         rows, columns = list(map(Wire, given)), list(map(Wire, head))
         if isinstance(factor, Zero):
-            cells = self.sample.cells([name for name in head if name not in fixed])
+            cells = prod(self._size(name) for name in head if name not in fixed)
             return Weights.from_ratios(np.zeros((1, cells), int), 1)
+        if isinstance(factor, SignedSum):
+            terms = []
+            for sign, term in factor.terms:
+                terms.append((sign, self._contract((yield self._factors(term, fixed)), fixed, rows, columns)))
+            return _total(terms, self.exact)
         above = yield self._factors(factor.numerator, fixed)
         below = yield self._factors(factor.divisor, fixed)
         scale = self._contract(below, fixed, rows, []).reciprocal()
         # Elsewhere 0 times undefined is 0, but 0 over 0 is not.
         return self._contract([*above, Factor(rows, scale)], fixed, rows, columns).except_for(scale.undefined)
 
+    def _weight(self, item: Item, positions: Sequence[int]) -> Weights:
+        return self.model.indicator(item, positions)
+
+    def _size(self, name: str) -> int:
+        return self.sample.sizes[variable_of(name)]
+
     def _contract(
         self, factors: list[Factor], fixed: Mapping[str, int], rows: list[Wire], columns: list[Wire]
     ) -> Weights:
         wires = chain(rows, columns, *[factor.wires for factor in factors])
         sizes = {
-            wire: 1 if wire.variable in fixed and not wire.binder else self.sample.sizes[wire.variable]
+            wire: 1 if wire.variable in fixed and not wire.binder else self._size(wire.variable)
             for wire in cast(Iterable[Wire], wires)
         }
         return contract(factors, sizes, rows, columns, self.exact)
+
+
+def _total(terms: Sequence[tuple[int, Weights]], exact: bool) -> Weights:
+    """Each is added or subtracted. A cell is undefined if it is so in any."""
+    undefined = np.isnan(sum(term.floats_or_nan() for _, term in terms))
+    if exact:
+        cells = np.sum([sign * term.exact for sign, term in terms], 0)
+        return Weights.of(cells, *cells.shape).except_for(undefined)
+    signed = np.array([sign * term.floats for sign, term in terms])
+    total = signed.sum(0)
+    return Weights.from_floats(np.where(abs(total) > _ROUNDING * abs(signed).sum(0), total, 0), undefined)

@@ -50,12 +50,12 @@ class IdentifiedModel(EstimatedModel):
                 raise InputError(message, hint="leave out `free`, or add `fitted`")
             return self.observed.formula(query)
         try:
-            identification = identify(self.dag, query, self._spelling)
+            identification = identify(self.dag, query, self._spelling, self.outcomes)
         except Unanswerable as refusal:
             if self._has_network and self.dag.deterministic:
                 refusal.hint = "with `fitted`, the network's functions may answer it"
             raise
-        if (formula := identification.formula_on_wires()) is None:
+        if (formula := identification.formula) is None:
             raise NotIdentifiable(str(identification))
         return formula
 

@@ -14,6 +14,7 @@ from causaldiagrams.base.numerals import ANSWERS, as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.factors import (
+    Namesake,
     Probability,
     Product,
     Ratio,
@@ -137,14 +138,15 @@ class RegressionModel(Model):
             for item in plain.conditions
             if item.outcomes and item.variable.name not in self._selected
         ]
-        inputs = [Wire(item.variable.name) for item in query.conditions if item.outcomes is None]
-        outputs = [Wire(item.variable.name) for item in query.targets]
         if isinstance(method, TwoStage):
+            inputs = [item.variable.name for item in query.conditions if item.outcomes is None]
+            outputs = [item.variable.name for item in query.targets]
             causes = list(map(Wire, [*method.strata, method.treatment]))
-            boxes.append(WiredKernel(method.kernel(moments), causes, outputs))
+            boxes.append(WiredKernel(method.kernel(moments), causes, [*map(Wire, outputs)]))
         else:
+            inputs, outputs = method.wires(query.conditions), method.wires(query.targets)
             boxes += trampoline(self._boxes(method.factors, moments))
-        return composed(boxes, inputs, outputs, moments.count)
+        return composed(boxes, [*map(Wire, inputs)], [*map(Wire, outputs)], moments.count)
 
     @property
     def _selected(self) -> frozenset[str]:
@@ -165,7 +167,7 @@ class RegressionModel(Model):
         if not self.dag:
             return DataJoint(self.name, None, self.sample).formula(query)
         found = identify(self.dag, query, self._spelling)
-        if method := found.formula_on_wires() or TwoStage.of(self.dag, query):
+        if method := found.formula or TwoStage.of(self.dag, query):
             return method
         raise NotIdentifiable(str(found))
 
@@ -193,8 +195,9 @@ class RegressionModel(Model):
                 kernel = moments.regression(head, given)
             elif isinstance(factor, Setting):
                 kernel = self._constant(factor.variable, factor.outcome)
+            elif type(factor) is not Ratio:
+                raise Unanswerable("this counterfactual's formula is not made of regressions")
             else:
-                assert isinstance(factor, Ratio)
                 drawn = heads(factor.numerator)
                 outer, inner = [each for each in given if each not in drawn], sorted(drawn - factor.head)
                 parts = yield self._boxes(factor.numerator, moments)
@@ -213,6 +216,8 @@ class RegressionModel(Model):
         return outcome if name in self._selected else repr(_real(name, outcome))
 
     def _constant(self, name: str, outcome: str) -> LinearKernel:
+        if isinstance(outcome, Namesake):
+            return LinearKernel.without_noise(np.array([[[0.0], [1.0]]]))
         return LinearKernel.without_noise(np.full((1, 1, 1), _real(name, outcome)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -51,7 +51,7 @@ class ResampledEstimate(FormulaEstimate):
         uses = Counter(wire for _, wires in parts.values() for wire in wires.values())
         source = {wires[name]: at for at, (factor, wires) in parts.items() for name in factor.head}
         for at, (weight, weighed) in list(parts.items()):
-            if isinstance(weight, Weight) and not self.model.smoothing:
+            if isinstance(weight, Weight) and len(weighed) == 1 and not self.model.smoothing:
                 (wire,) = weighed.values()
                 factor, wires = parts[source.get(wire, at)]
                 if wire.binder and uses[wire] == 2 and type(factor) is Probability:
@@ -78,9 +78,10 @@ class ResampledEstimate(FormulaEstimate):
         if isinstance(factor, _Expectation):
             scores = self._scores(factor.item)[self.sample.codes[factor.item.variable.name]]
             return self.sample.expectations(head, given, fixed, scores)
-        if isinstance(factor, Weight):
-            return Weights.from_floats(self._scores(factor.item)[list(fixed.values()) or slice(None), None])
         return (yield from super()._table(factor, head, given, fixed))
+
+    def _weight(self, item: Item, positions: Sequence[int]) -> Weights:
+        return Weights.from_floats(self._scores(item)[list(positions), None])
 
     def _scores(self, item: Item) -> Array:
         """Whether each outcome is in the event; or if this is no event, its value."""

@@ -98,10 +98,12 @@ class _ResampledFrequencies(ResampledModel):
 
     def answer(self, query: Query) -> Table:
         model = self.model
-        formula = model.formula(model.with_points(query))
+        query = model.with_points(query)
+        formula = model.formula(query)
         inputs = [self.resamples.axis, *inference.axes_of(model, query.conditions)]
         outputs = [] if query.mean else inference.axes_of(model, query.targets)
-        rows, columns = ([axis.name for axis in axes] for axes in (inputs, outputs))
+        rows = [RESAMPLE, *formula.wires(query.conditions)]
+        columns = [] if query.mean else formula.wires(query.targets)
         return Table(
             inputs, outputs, ResampledEstimate(model, formula, self.resamples).weights(rows, columns), False
         )

@@ -34,7 +34,7 @@ def identified(edges, query):
         (BOW, "P(Y[X = 1], X = 1.0)", "P(Y, X = 1)"),
         (MEDIATED, "P(Y[X = 1, M = 0] | M[X = 0] = 0, M[X = 1] = 1)", "P(Y | M = 0, X = 1)"),
         (MEDIATED, "P(X | M[X = 0], M[X = 1])", "P(X)"),
-        (LINKED, "P(X = 0, W | Y[X = 0] = 1)", "P(Y = 1, X = 0, W) / P(Y = 1 | X = 0)"),
+        (LINKED, "P(X = 0, W | Y[X = 0] = 1)", "P(X = 0, W, Y = 1) / P(Y = 1 | X = 0)"),
         (BOW, "P(X != 0 | Y[X = 0] = 0, Y = 1)", "1"),
     ],
 )
@@ -79,8 +79,6 @@ def test_what_cannot_happen_has_chance_zero_and_is_no_condition(events):
 @pytest.mark.parametrize(
     ("edges", "query", "why"),
     [
-        ("W -> Z -> X -> Y; W <-> X; W <-> Y", "P(Y[X = 1], X != 1)", "a difference of two"),
-        (BOW, "P(X[X = 0], X)", "one wire for `X`"),
         ("X -> Y; deterministic Y", "P(Y[X = 0], Y[X = 1])", "`Y` is deterministic"),
     ],
 )
@@ -147,7 +145,7 @@ def test_each_verdict_agrees_with_structural_models():
                 found = identify(dag, query)
                 if not found:
                     assert any(has_two_models(dag, query, attempt) for attempt in range(4))
-                elif found.formula_on_wires() and not np.isnan(model.answer(query)).all():
+                elif not np.isnan(model.answer(query)).all():
                     assert_estimated(model, fitted, query)
                 verdicts[found.identifiable] += 1
             except Unanswerable:

@@ -6,7 +6,7 @@ its `free` variables. Factors are shared, and compare by identity.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from graphlib import TopologicalSorter
 from itertools import count
 from typing import NamedTuple, TypeAlias
@@ -15,6 +15,28 @@ from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.query import Item
 
 Variables: TypeAlias = frozenset[str]
+
+
+class Namesake(str):
+    """The name of a wire that holds an outcome of `variable`, as `M'` may for `M` in a second world.
+
+    It may stand wherever an outcome does.
+    """
+
+    variable: str
+
+    def __new__(cls, name: str, variable: str = "") -> Namesake:
+        namesake = super().__new__(cls, name)
+        namesake.variable = variable
+        return namesake
+
+
+def variable_of(name: str) -> str:
+    return name.variable if isinstance(name, Namesake) else name
+
+
+def _with_namesakes(name: str, outcomes: Iterable[str]) -> Variables:
+    return frozenset([name, *[each for each in outcomes if isinstance(each, Namesake)]])
 
 
 class Probability:
@@ -59,13 +81,21 @@ class RatioAtOutcomes(Ratio):
         return self.denominator
 
 
+class SignedSum:
+    """Products that are added or subtracted, which give a distribution of `head` only all together."""
+
+    def __init__(self, head: Variables, terms: Sequence[tuple[int, Product]]) -> None:
+        self.head, self.terms = head, terms
+        self.free = head.union(*[mentioned(product) for _, product in terms])
+
+
 class Weight:
     """1 where the event `item` holds and 0 elsewhere; or, if it names no outcomes, its variable's value."""
 
     def __init__(self, item: Item) -> None:
         self.item = item
         self.head: Variables = frozenset()
-        self.free = frozenset([item.variable.name])
+        self.free = _with_namesakes(item.variable.name, item.outcomes or ())
 
 
 class Setting:
@@ -73,7 +103,7 @@ class Setting:
 
     def __init__(self, variable: str, outcome: str) -> None:
         self.variable, self.outcome = variable, outcome
-        self.head = self.free = frozenset([variable])
+        self.head, self.free = frozenset([variable]), _with_namesakes(variable, [outcome])
 
 
 class Zero:
@@ -83,7 +113,7 @@ class Zero:
         self.head = self.free = head
 
 
-Simple: TypeAlias = Probability | Ratio | Weight | Setting | Zero  # one table
+Simple: TypeAlias = Probability | Ratio | SignedSum | Weight | Setting | Zero  # one table
 Factor: TypeAlias = Simple | Sum
 Product: TypeAlias = tuple[Factor, ...]
 
@@ -147,6 +177,8 @@ def joined(factors: list[Factor]) -> list[Factor]:
 def parts(factor: Factor) -> Product:
     if isinstance(factor, Ratio):
         return factor.numerator + factor.denominator
+    if isinstance(factor, SignedSum):
+        return tuple(part for _, product in factor.terms for part in product)
     return factor.factors if isinstance(factor, Sum) else ()
 
 
@@ -154,7 +186,7 @@ def as_written(factor: Factor) -> Factor:
     """The one factor inside any sums that only substitute, and so have no sign."""
     while isinstance(factor, Sum):
         inner = [part for part in factor.factors if not isinstance(part, Setting)]
-        if len(inner) > 1 or not factor.bound.isdisjoint(heads(inner)):
+        if len(inner) > 1 or factor.bound - heads(part for part in factor.factors if part not in inner):
             break
         (factor,) = inner
     return factor
@@ -192,6 +224,8 @@ def rebuilt(
             image[factor] = Sum(bound, inner)
         elif isinstance(factor, Ratio):
             image[factor] = type(factor)(factor.head, mapped(factor.numerator), mapped(factor.denominator))
+        elif isinstance(factor, SignedSum):
+            image[factor] = SignedSum(factor.head, [(sign, mapped(term)) for sign, term in factor.terms])
         else:
             image[factor] = replace(factor) if isinstance(factor, Probability) else factor
     return mapped(product)

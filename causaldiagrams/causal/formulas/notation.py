@@ -17,6 +17,7 @@ from causaldiagrams.causal.formulas.factors import (
     Product,
     Ratio,
     Setting,
+    SignedSum,
     Sum,
     Zero,
     as_written,
@@ -101,13 +102,17 @@ LATEX = Notation(
 
 def show_query(query: Query, style: Notation) -> str:
     def show(items: Iterable[Item]) -> str:
-        return ", ".join(_event(trampoline(_in_world(item.variable, style)), item, style) for item in items)
+        return ", ".join(_event(show_variable(item.variable, style), item, style) for item in items)
 
     stretches = groupby(query.conditions, lambda item: item.intervened)
     conditions = ", ".join(
         style.do.format(show(items)) if intervened else show(items) for intervened, items in stretches
     )
     return f"{'E' if query.mean else 'P'}({show(query.targets)}{conditions and style.bar}{conditions})"
+
+
+def show_variable(variable: Variable, style: Notation) -> str:
+    return trampoline(_in_world(variable, style))
 
 
 def _in_world(variable: Variable, style: Notation) -> Recursive[str]:
@@ -171,7 +176,9 @@ class FormulaWriter:
                 texts.append(self._call(factor, scope))
                 continue
             text, written = (yield self._factor(factor, scope)), as_written(factor)
-            if factor is not product[-1] and parts(written):  # which would seem to take in what follows
+            if isinstance(factor, SignedSum):
+                text = self.style.group.format(text) if len(product) > 1 else text
+            elif factor is not product[-1] and parts(written):  # which would seem to take in what follows
                 text = (self.style.group if isinstance(written, Sum) else self.style.operand).format(text)
             texts.append(text)
         return self.style.times.join(texts) or "1"
@@ -187,6 +194,11 @@ class FormulaWriter:
         if isinstance(factor, Ratio):
             numerator = yield self._operand(factor.numerator, scope)
             return style.ratio.format(numerator, (yield self._operand(factor.denominator, scope)))
+        if isinstance(factor, SignedSum):
+            text = ""
+            for sign, term in factor.terms:
+                text += (" + " if sign > 0 else " - ") + (yield self._product(term, scope))
+            return text.removeprefix(" + ")
         if isinstance(factor, Setting):
             return self._values(factor.head, {factor.variable: _Use(0, factor.outcome)})
         if isinstance(factor, Zero):

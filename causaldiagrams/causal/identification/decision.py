@@ -4,44 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TypeAlias
 
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.derivation import Derivation
-from causaldiagrams.causal.formulas.effects import given_events
-from causaldiagrams.causal.formulas.factors import (
-    Probability,
-    RatioAtOutcomes,
-    Weight,
-    Zero,
-    heads,
-    mentioned,
-    summed,
-)
+from causaldiagrams.causal.formulas.effects import Effect, given_events
+from causaldiagrams.causal.formulas.factors import Probability, Variables, Zero, mentioned, summed
 from causaldiagrams.causal.formulas.formula import Formula, observational
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
+from causaldiagrams.causal.identification.blocks import BlockFormula
 from causaldiagrams.causal.identification.observed import ObservedSolver
 from causaldiagrams.causal.identification.obstacles import require_noise
 from causaldiagrams.causal.identification.one_world import OneWorld
 from causaldiagrams.causal.identification.solver import Solver
 from causaldiagrams.causal.query import Item, Query, is_counterfactual, names
 
+MakeSolver: TypeAlias = Callable[[Dag, Query, OneWorld], Solver]
+
 
 class Decision:
-    """Whether a query is identifiable. It sees to events, means, and counterfactuals that are ratios."""
+    """Whether a query is identifiable. It sees to events, means, and counterfactuals of several effects.
+
+    `at_best` has at least the data of `make_solver`, and a complete method. Where it finds no formula for a
+    part of a counterfactual, there is none for the whole.
+    """
 
     def __init__(
-        self, dag: Dag, query: Query, world: OneWorld, make_solver: Callable[[Dag, Query, OneWorld], Solver]
+        self,
+        dag: Dag,
+        query: Query,
+        world: OneWorld,
+        make_solver: MakeSolver = ObservedSolver,
+        at_best: MakeSolver = ObservedSolver,
     ) -> None:
-        self.dag, self.query, self.world = dag, query, world
+        self.dag, self.query, self.world, self._at_best = dag, query, world, at_best
         self.solver = solver = make_solver(dag, query, world)
         self.effect = solver.effect
         self._events: tuple[Item, ...] = ()  # those of the effect, if they matter
         if world.obstacle:
             require_noise(dag, names(world.query.targets + world.query.conditions))
             solver.reason = world.obstacle
-        elif world.parts:
-            self._decide_by_parts()
+        elif world.blocks:
+            self._decide_by_blocks(world.blocks, make_solver)
         elif not world.is_impossible:
             self._decide_with_events()
         if dag.selected and solver.outcomes and not self.reason:
@@ -55,30 +61,29 @@ class Decision:
     @cached_property
     def formula(self) -> Formula | None:
         """The query in terms of the distributions at hand."""
+        world, order = self.world, self.dag.order
         if self.reason:
             return None
-        effect = self.effect
-        if self.world.is_impossible:
+        if world.blocks:
+            solved = {query: part.formula for query, part in self._parts.items() if part.formula}
+            return world.blocks.formula(solved, world.namesakes)
+        extra = Effect.of(world.of_namesakes)
+        if world.is_impossible:
             wires = names(
-                item for item in self.query.targets if item.outcomes is None and not self.query.mean
+                item for item in extra.query.targets if item.outcomes is None and not self.query.mean
             )
-            zero = Zero(wires - effect.intervened - effect.given)
-            return Formula(effect._replace(fixed={}), (zero,), self.dag.order)
-        if self.world.parts:
-            return self._quotient()
-        if self.solver.is_read_off():
-            plain = observational(effect, self.dag.order)
-            return self.solver.formula(plain.factors) if self.dag.selected else plain
-        product = self.solver.distribution() if self.solver.outcomes else ()
-        if self._events:
-            others = effect.targets - names(self._events)
-            chances = self.solver.marginal(product, others)
-            product = given_events(effect, product, chances)
-        # The value is the same for any outcome of these in theory, but not in a finite sample.
-        arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given
-        if arbitrary:
-            product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
-        return self.solver.formula(effect.weighted(product))
+            zero = Zero(wires - extra.intervened - extra.given)
+            return Formula(extra._replace(fixed={}), (zero,), order, namesakes=world.namesakes)
+        formula = self._in_one_world()
+        if not world.namesakes:
+            return formula
+        effect, (targets, conditions, mean) = formula.effect, formula.effect.query
+        effect = effect._replace(
+            query=Query(targets + extra.query.targets, conditions + extra.query.conditions, mean),
+            intervened=effect.intervened | extra.intervened,
+            fixed=effect.fixed | extra.fixed,
+        )
+        return Formula(effect, extra.weighted(formula.factors), order, joins=False, namesakes=world.namesakes)
 
     def derivation(self) -> Derivation:
         """The steps from the query to the formula, or from the distribution of which it is a part or mean."""
@@ -106,32 +111,48 @@ class Decision:
         matters = self.solver.treatments | self.solver.evidence
         self._events = effect.events if names(effect.events) & (matters | effect.targets) else ()
         if self._events and not self.reason:
-            self.solver.decide(effect.targets | within_events, effect.given)
-            if self.reason and not is_counterfactual(self.query):
+            outcomes = effect.targets | within_events
+            self.solver.decide(outcomes, effect.given)
+            if self.reason and not (
+                is_counterfactual(self.query) and self._best(self.world, outcomes).reason
+            ):
                 raise Unanswerable(
                     "this is identifiable for each outcome of the conditions, but their chances are not",
                     hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
                 )
 
-    def _decide_by_parts(self) -> None:
-        if self.dag.selected:
-            raise Unanswerable("no formula was found that undoes the selection, though there may be one")
-        self._parts = [Decision(self.dag, part.query, part, ObservedSolver) for part in self.world.parts]
-        solver = self.solver
-        for part in self._parts:
-            solver.hedge, solver.reason = solver.hedge or part.solver.hedge, solver.reason or part.reason
-        if not self.reason and (name := self.world.subtracts):
-            raise Unanswerable(
-                "this counterfactual may be a difference of two others, and no formula here subtracts",
-                hint=f"identify its chance without the event on `{name}`, and with the opposite event",
-            )
+    def _decide_by_blocks(self, blocks: BlockFormula, make_solver: MakeSolver) -> None:
+        for query in blocks.queries:
+            if (best := self._best(OneWorld(query), names(query.targets))).reason:
+                self.solver.reason, self.solver.hedge = best.reason, best.hedge
+                return
+        self._parts = {
+            query: Decision(self.dag, query, OneWorld(query), make_solver) for query in blocks.queries
+        }
+        for query, part in self._parts.items():
+            if part.reason:
+                raise Unanswerable(
+                    f"the formula that was tried needs `{show_query(query, TEXT)}`, which is not "
+                    "identifiable, though there may be another"
+                )
 
-    def _quotient(self) -> Formula:
-        above, below = [part.formula for part in self._parts if part.formula]
-        given = below.effect.targets & mentioned(below.factors) | above.effect.targets & self.effect.given
-        wires = [item for item in self.query.targets if item.outcomes is None and self.query.mean]
-        ratio = RatioAtOutcomes(heads(above.factors) - given, above.factors, below.factors)
-        fixed = above.effect.fixed | below.effect.fixed
-        effect = self.effect._replace(intervened=above.effect.intervened, given=given, fixed=fixed)
-        product = summed(names(wires) & ratio.head, (*map(Weight, wires), ratio))
-        return Formula(effect, product, self.dag.order)
+    def _best(self, world: OneWorld, outcomes: Variables) -> Solver:
+        solver = self._at_best(self.dag, world.query, world)
+        solver.decide(outcomes, solver.effect.given)
+        return solver
+
+    def _in_one_world(self) -> Formula:
+        effect = self.effect
+        if self.solver.is_read_off():
+            plain = observational(effect, self.dag.order)
+            return self.solver.formula(plain.factors) if self.dag.selected else plain
+        product = self.solver.distribution() if self.solver.outcomes else ()
+        if self._events:
+            others = effect.targets - names(self._events)
+            chances = self.solver.marginal(product, others)
+            product = given_events(effect, product, chances)
+        # The value is the same for any outcome of these in theory, but not in a finite sample.
+        arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given
+        if arbitrary := arbitrary.difference(self.world.namesakes.values()):
+            product = summed(arbitrary, (Probability(arbitrary, frozenset()), *product))
+        return self.solver.formula(effect.weighted(product))

@@ -9,21 +9,22 @@ graphical hierarchy of interventions").
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from causaldiagrams.base.errors import InputError, Unanswerable
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.formulas.factors import Namesake
+from causaldiagrams.causal.identification.blocks import BlockFormula
+from causaldiagrams.causal.identification.cases import Clash, as_terms, clashes
 from causaldiagrams.causal.identification.potential_outcomes import (
     Counterfactual,
-    Outcome,
+    Outcomes,
     Response,
     Responses,
     Spelling,
     WiredItem,
     conditions_among,
-    is_summed,
 )
 from causaldiagrams.causal.query import (
     Item,
@@ -34,7 +35,10 @@ from causaldiagrams.causal.query import (
     require_valid_interventions,
 )
 
-SetEdges: TypeAlias = Mapping[tuple[str, str], str]  # the outcome that a parent hands to a child
+SetEdges: TypeAlias = Mapping[
+    tuple[str, str], str
+]  # the outcome, or the namesake, that a parent hands a child
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class OneWorld(NamedTuple):
@@ -44,18 +48,29 @@ class OneWorld(NamedTuple):
     edges: SetEdges = {}
     obstacle: str = ""  # why there is no such query, and no formula
     is_impossible: bool = False
-    parts: tuple[OneWorld, ...] = ()  # the chances to divide, if `query` only shows the variables' roles
-    subtracts: str = ""  # a variable whose event is a complement, so that `parts` are also to be subtracted
+    blocks: BlockFormula | None = None  # the effects that it is made of, if `query` only shows the roles
     drops_conditions: bool = False
+    namesakes: Mapping[Variable, str] = {}  # the wires that cannot have their variable's name
+    of_namesakes: Query = Query(())  # the entries on those, which `query` lacks; all entries if impossible
 
     @property
     def compares_worlds(self) -> bool:
         """Whether `query` alone is not what was asked."""
-        return bool(self.edges or self.obstacle or self.is_impossible or self.parts or self.drops_conditions)
+        is_rewritten = self.edges or self.blocks or self.drops_conditions or self.namesakes
+        return bool(is_rewritten or self.obstacle or self.is_impossible)
 
 
-def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> OneWorld:
-    """Any query, checked and made ready for the methods that know only one world."""
+def in_one_world(
+    dag: Dag,
+    query: Query,
+    spelling: Spelling,
+    outcomes: Outcomes | None = None,
+    measured: Iterable[str] | None = None,
+) -> OneWorld:
+    """Any query, checked and made ready for the methods that know only one world.
+
+    With other sources, which have only the `measured` variables, no edges are set.
+    """
     dag.require_stochastic("identification")
     require_valid_interventions(query)
     dag.require(item.variable.name for item in query.targets + query.conditions)
@@ -63,36 +78,67 @@ def in_one_world(dag: Dag, query: Query, spelling: Spelling) -> OneWorld:
         return OneWorld(query)
     if query.mean:
         require_one_mean(sum(item.outcomes is None for item in query.targets))
-    worlds = Counterfactual(dag, query, spelling)
-    bare = Query(tuple(map(_plain, query.targets)), tuple(map(_plain, query.conditions)), query.mean)
+    unmeasured = () if measured is None else {*dag.observed}.difference(measured)
+    worlds = Counterfactual(dag, query, spelling, outcomes, unmeasured)
+    bare = _renamed(query, {})
     if not worlds.is_possible(conditions_among(worlds.entries)):
-        raise InputError("the conditions contradict each other, so they have probability zero in every model")
+        raise _contradiction()
     if not worlds.is_possible(worlds.entries):
-        return OneWorld(bare, is_impossible=True)
+        return _impossible(worlds, query)
     joint, prior = _with_and_without_targets(worlds)
-    above, below = joint.less_factors_of(prior), prior.less_factors_of(joint)
-    clashes = [*_clashes(above), *_clashes(below)]
-    if final := next((clash for clash in clashes if not clash.is_complement), None):
-        return OneWorld(bare, obstacle=final.reason)
-    if clashes:
-        leaves = {clash.name for clash in clashes}
-        terms = above, below, above.without(leaves), below.without(leaves)
-        return OneWorld(bare, parts=tuple(_Rewriting(each).chance() for each in terms), subtracts=min(leaves))
-    for top, bottom in (joint, prior), (above, below):
-        if not (any(_clashes(top)) or any(_clashes(bottom))):
+    shared = joint.names_in(prior.factors())
+    for top, bottom in (joint, prior), (joint.without(shared), prior.without(shared)):
+        if not (any(clashes(top)) or any(clashes(bottom))):
             whole, part = _Rewriting(top), _Rewriting(bottom)
             rewritten = whole.conditional(query.mean)._replace(drops_conditions=top.needed != joint.needed)
-            if whole.edges_into(bottom.needed) == part.edges:
+            # The targets may make two worlds agree that differ under the conditions alone.
+            agree = whole.named_edges(bottom.needed) == part.named_edges(bottom.needed)
+            if agree and (measured is None or not rewritten.edges):
                 return rewritten
-    # The targets make two worlds agree that differ under the conditions alone.
-    return rewritten._replace(parts=(whole.chance(), part.chance()))
+    quotient = as_terms(joint, prior)
+    if isinstance(quotient, Clash):
+        return OneWorld(bare, obstacle=quotient.reason)
+    if not quotient.below:
+        raise _contradiction()
+    if not quotient.above:
+        return _impossible(worlds, query)
+    wires, namesakes = _each_wire_named(worlds)
+    blocks = BlockFormula(quotient, _renamed(query, namesakes), wires)
+    return OneWorld(bare, blocks=blocks, drops_conditions=quotient.has_cancelled, namesakes=namesakes)
 
 
-def two_namesakes(name: str) -> Unanswerable:
-    return Unanswerable(
-        f"a formula has one wire for `{name}`, and this query needs it for two worlds",
-        hint=f"give `{name}` an outcome in each",
+def _contradiction() -> InputError:
+    return InputError("the conditions contradict each other, so they have probability zero in every model")
+
+
+def _impossible(worlds: Counterfactual, query: Query) -> OneWorld:
+    _, namesakes = _each_wire_named(worlds)
+    return OneWorld(
+        _renamed(query, {}), is_impossible=True, namesakes=namesakes, of_namesakes=_renamed(query, namesakes)
     )
+
+
+def _each_wire_named(worlds: Counterfactual) -> tuple[dict[int, str], dict[Variable, str]]:
+    entries = [entry for entry in worlds.entries if entry.is_wire]
+    wires = _names(worlds.dag, {entry.wire: entry.item.variable.name for entry in entries})
+    return wires, _namesakes({entry.item.variable: wires[entry.wire] for entry in entries})
+
+
+def _names(dag: Dag, variables: Mapping[_Key, str]) -> dict[_Key, str]:
+    """The first to have a variable takes its name, and each of the others one prime more."""
+    names: dict[_Key, str] = {}
+    taken = set[str]()
+    for key, variable in variables.items():
+        name = variable
+        while name in taken or (name != variable and name in dag.parents):
+            name += "'"
+        taken.add(name)
+        names[key] = variable if name == variable else Namesake(name, variable)
+    return names
+
+
+def _namesakes(names: Mapping[Variable, str]) -> dict[Variable, str]:
+    return {variable: name for variable, name in names.items() if isinstance(name, Namesake)}
 
 
 def _simplified(worlds: Counterfactual) -> list[WiredItem]:
@@ -121,85 +167,45 @@ def _with_and_without_targets(worlds: Counterfactual) -> tuple[Responses, Respon
     return joint, Responses(worlds, given, assumed)
 
 
-class _Clash(NamedTuple):
-    """A district that meets several outcomes of one variable, or a named outcome of a latent one."""
-
-    name: str
-    met: Mapping[Outcome, Response]
-    district: Sequence[Response]
-    among: Responses
-
-    @property
-    def is_complement(self) -> bool:
-        """Whether it is just as in `P(Y[X = x], X != x)`, which is `P(Y[X = x]) - P(Y, X = x)`."""
-        unknown = [outcome for outcome in self.met if is_summed(outcome)]
-        if len(self.met) != 2 or len(unknown) != 1 or any(unknown[0] in r.inputs for r in self.among.needed):
-            return False
-        events = [entry.item for entry in self.among.about[self.met[unknown[0]]]]
-        return all(
-            event.bound or (event.negated and self.met.keys() >= {*(event.outcomes or ())})
-            for event in events
-        )
-
-    @property
-    def reason(self) -> str:
-        name = self.name
-        if name in self.among.worlds.dag.latent and not all(map(is_summed, self.met)):
-            return f"`{name}` is latent, so no data tells its outcomes apart"
-        ((repeated, count),) = Counter(each.name for each in self.district).most_common(1)
-        if count > 1:
-            return f"it needs `{repeated}` in two worlds, and no data shows how the two go together"
-        first, second, *_ = [each.name for each in self.met.values()]
-        if first != name:
-            return f"`{first}` and `{second}` are confounded, and meet different outcomes of `{name}`"
-        return (
-            f"hidden confounding links `{name}` to `{second}`, which meets an outcome that `{name}` did not "
-            f"have (if `{name}` has just two, the chance with one may follow from that with the other)"
-        )
-
-
-def _clashes(responses: Responses) -> Iterator[_Clash]:
-    latent = responses.worlds.dag.latent
-    for district in responses.groups(latent):
-        met: dict[str, dict[Outcome, Response]] = {}
-        for response in district:
-            for name, outcome in responses.mentions(response):
-                met.setdefault(name, {}).setdefault(outcome, response)
-        for name, outcomes in met.items():
-            if len(outcomes) > 1 or (name in latent and not is_summed(*outcomes)):
-                yield _Clash(name, outcomes, district, responses)
-
-
 class _Rewriting:
     """Entries in the one world of the responses that are needed. A given wire outside them is set."""
 
     def __init__(self, responses: Responses) -> None:
-        kept, entries = responses.needed, responses.entries
-        self._kept = {each.name: each for each in kept}
-        named, on_wire = dict(self._kept), responses.on_wire
+        kept, on_wire = responses.needed, responses.on_wire
         read = {outcome for each in kept for outcome in each.inputs}
 
-        def is_idle(entry: WiredItem) -> bool:
+        def idleness(entry: WiredItem) -> tuple[bool, bool]:
             response = on_wire[entry.wire]
-            is_asked = any(each.is_target or each.item.intervened for each in responses.about[response])
-            return not is_asked and responses.outcome[response] not in read
+            is_asked = any(each.is_target for each in responses.about[response])
+            return not entry.item.intervened, not is_asked and responses.outcome[response] not in read
 
-        for entry in sorted([each for each in entries if each.is_wire or each.item.intervened], key=is_idle):
-            response = on_wire[entry.wire]
-            if named.setdefault(response.name, response) != response and not is_idle(entry):
-                raise two_namesakes(response.name)
-        self._entries = [each for each in entries if named.get(on_wire[each.wire].name) == on_wire[each.wire]]
-        self._outcome = {name: responses.outcome[response] for name, response in named.items()}
+        wired = sorted(
+            [each for each in responses.entries if each.is_wire or each.item.intervened], key=idleness
+        )
+        shown = [*kept, *[on_wire[entry.wire] for entry in wired]]
+        name_of = _names(responses.worlds.dag, {response: response.name for response in shown})
+        entries = [
+            (each, name_of[on_wire[each.wire]]) for each in responses.entries if on_wire[each.wire] in name_of
+        ]
+        self._namesakes = _namesakes({entry.item.variable: name for entry, name in entries})
+        self._entries = [
+            entry._replace(item=entry.item._replace(variable=Variable(name))) for entry, name in entries
+        ]
+        self._kept = {each.name for each in kept}
+        self._outcome = {name: responses.outcome[response] for response, name in name_of.items()}
         self.edges = {
             (parent, response.name): outcome
+            if isinstance(outcome, str)
+            else name_of[responses.source[outcome]]
             for response in kept
             for parent, outcome in responses.mentions(response)
-            if isinstance(outcome, str) and outcome != self._outcome.get(parent)
+            if outcome != self._outcome.get(parent)
         }
 
-    def edges_into(self, responses: Iterable[Response]) -> SetEdges:
+    def named_edges(self, responses: Iterable[Response]) -> SetEdges:
+        """Those into some responses that are set to an outcome."""
         children = {each.name for each in responses}
-        return {edge: outcome for edge, outcome in self.edges.items() if edge[1] in children}
+        return {e: to for e, to in self.edges.items() if e[1] in children and not isinstance(to, Namesake)}
 
     def conditional(self, mean: bool) -> OneWorld:
         """With `do` for each variable that is needed only at one outcome."""
@@ -208,27 +214,35 @@ class _Rewriting:
             handed.setdefault(parent, set()).add(outcome)
         done = {name: min(at) for name, at in handed.items() if len(at) == 1 and name not in self._outcome}
         conditions = [Item(Variable(name), (outcome,), intervened=True) for name, outcome in done.items()]
-        targets = tuple(_plain(entry.item) for entry in self._entries if entry.is_target)
-        edges = {edge: outcome for edge, outcome in self.edges.items() if edge[0] not in done}
-        return OneWorld(Query(targets, (*conditions, *self._conditions()), mean), edges)
+        sides = [entry.item for entry in self._entries if entry.is_target], conditions + self._conditions()
 
-    def chance(self) -> OneWorld:
-        """That of the targets and of the conditions that are kept."""
-        items = [e.item for e in self._entries if e.is_target or e.item.variable.name in self._kept]
-        conditions = tuple(item for item in self._conditions() if item.variable.name not in self._kept)
-        return OneWorld(Query(tuple(dict.fromkeys(map(_plain, items))), conditions), self.edges)
+        def on(namesakes: bool) -> Query:
+            chosen = [
+                tuple(i for i in side if isinstance(i.variable.name, Namesake) == namesakes) for side in sides
+            ]
+            return Query(chosen[0], chosen[1], mean)
+
+        edges = {edge: outcome for edge, outcome in self.edges.items() if edge[0] not in done}
+        return OneWorld(on(False), edges, namesakes=self._namesakes, of_namesakes=on(True))
 
     def _conditions(self) -> list[Item]:
-        items = [_plain(entry.item) for entry in conditions_among(self._entries)]
+        items = [entry.item for entry in conditions_among(self._entries)]
         for name, outcome in self._outcome.items():
             if name in self._kept or any(item.intervened and item.variable.name == name for item in items):
                 continue
-            if (wire := Item(Variable(name))) in items:
-                items[items.index(wire)] = wire._replace(intervened=True)
-            else:
-                items.append(Item(Variable(name), (str(outcome),), intervened=True))
+            wire = Item(Variable(name))
+            known = wire if wire in items else wire._replace(outcomes=(str(outcome),))
+            items = [*[item for item in items if item != known], known._replace(intervened=True)]
         return items
 
 
-def _plain(item: Item) -> Item:
-    return item._replace(variable=Variable(item.variable.name))
+def _renamed(query: Query, namesakes: Mapping[Variable, str]) -> Query:
+    """With no worlds, which leaves only the roles of its variables."""
+    targets, conditions = (
+        tuple(
+            item._replace(variable=Variable(namesakes.get(item.variable, item.variable.name)))
+            for item in side
+        )
+        for side in (query.targets, query.conditions)
+    )
+    return Query(targets, conditions, query.mean)

@@ -7,7 +7,7 @@ Correa, Lee and Bareinboim, "Nested counterfactual identification from arbitrary
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from itertools import product
@@ -22,6 +22,7 @@ from causaldiagrams.causal.query import Item, Query
 from causaldiagrams.causal.worlds import parallel_worlds
 
 Spelling: TypeAlias = Callable[[str, str], str]  # from a variable and an outcome as typed, its one spelling
+Outcomes: TypeAlias = Mapping[str, Sequence[str]]  # all that some variables have
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NEARBY = -Fraction(1, 10**30), 0, Fraction(1, 10**30)
@@ -64,21 +65,29 @@ class WiredItem(NamedTuple):
 
 
 class Counterfactual:
-    """A query's entries, and the worlds that they are about."""
+    """A query's entries, and their worlds. No data has a latent, or what is `unmeasured`."""
 
-    def __init__(self, dag: Dag, query: Query, spelling: Spelling) -> None:
-        first: dict[Hashable, str] = {}
+    def __init__(
+        self,
+        dag: Dag,
+        query: Query,
+        spelling: Spelling,
+        outcomes: Outcomes | None = None,
+        unmeasured: Iterable[str] = (),
+    ) -> None:
+        self.outcomes, self.hidden = outcomes or {}, dag.latent.union(unmeasured)
+        self.named: dict[tuple[str, str | Fraction], str] = {}
 
         def canonical(name: str, outcome: str) -> str:
             number = as_number(outcome := spelling(name, outcome))
-            return first.setdefault((name, outcome if number is None else number), outcome)
+            return self.named.setdefault((name, outcome if number is None else number), outcome)
 
         items = query.targets + query.conditions
         self.dag, (self.diagram, self.constants) = dag, parallel_worlds(dag, items, canonical)
         self.entries = []
         for at, (item, wire) in enumerate(zip(items, self.diagram.outputs, strict=True)):
-            outcomes = item.outcomes and tuple({canonical(item.variable.name, o): 0 for o in item.outcomes})
-            self.entries.append(WiredItem(item._replace(outcomes=outcomes), wire, at < len(query.targets)))
+            spelt = item.outcomes and tuple({canonical(item.variable.name, o): 0 for o in item.outcomes})
+            self.entries.append(WiredItem(item._replace(outcomes=spelt), wire, at < len(query.targets)))
         self.wires_of: dict[str, list[int]] = {}
         for wire, name in enumerate(self.diagram.wire_types):
             self.wires_of.setdefault(name, []).append(wire)
@@ -105,11 +114,12 @@ class Responses:
     def __init__(
         self, worlds: Counterfactual, entries: Sequence[WiredItem], assumed: Sequence[WiredItem] = ()
     ) -> None:
-        self.worlds, self.entries = worlds, entries
+        self.worlds, self.entries, self.assumed = worlds, entries, assumed
         self.is_consistent = True
         self.on_wire: dict[int, Response] = {}
         self.outcome: dict[Response, Outcome] = {}
         self.about: dict[Response, list[WiredItem]] = {}
+        self.allowed: dict[Response, list[str]] = {}  # where the outcomes can be listed
         by_name: dict[str, list[WiredItem]] = {}
         for entry in (*entries, *assumed):
             by_name.setdefault(entry.item.variable.name, []).append(entry)
@@ -119,16 +129,16 @@ class Responses:
             for entry in by_name.get(name, ()):
                 self.about.setdefault(here[entry.wire], []).append(entry)
             self.outcome |= {response: self._outcome(response) for response in here.values()}
-        self._source = {outcome: each for each, outcome in self.outcome.items() if is_summed(outcome)}
-        needed = set(self.about)
-        for response in reversed(self.outcome):
-            if response in needed:
-                needed.update(self.causes(response))
-        self.needed = [each for each in self.outcome if each in needed and not each.is_set]  # causes first
+        self.source = {
+            outcome: each for each, outcome in self.outcome.items() if not isinstance(outcome, str)
+        }
+        self.needed = self._needed_among([each for each in self.outcome if not each.is_set])  # causes first
 
     def causes(self, response: Response) -> list[Response]:
         """Those of its parents whose outcomes are neither named nor given."""
-        return [self._source[outcome] for outcome in response.inputs if outcome in self._source]
+        return [
+            self.source[each] for each in response.inputs if isinstance(each, Unknown) and is_summed(each)
+        ]
 
     def mentions(self, response: Response) -> list[tuple[str, Outcome]]:
         """The outcomes of its parents, and its own."""
@@ -146,19 +156,41 @@ class Responses:
                     linked.union(response, cause)
         return linked.groups(self.needed)
 
-    def less_factors_of(self, other: Responses) -> Responses:
-        """What is left of these in the ratio of the two chances."""
-        shared = other._factors()
-        return self.without(
-            {r.name for key, group in self._factors().items() if key in shared for r in group}
-        )
+    def excluded(self, response: Response) -> set[str] | None:
+        """The outcomes that its events rule out, if those can be listed."""
+        events = [entry.item for entry in self.about.get(response, ()) if not entry.is_wire]
+        has_bounds = any(event.bound for event in events)
+        every = self.worlds.outcomes.get(response.name, ())
+        if every and not (has_bounds and None in map(as_number, every)):
+            return {each for each in every if not all(_allows(event, each) for event in events)}
+        if has_bounds or not all(event.negated for event in events):
+            return None
+        return {each for event in events for each in event.outcomes or ()}
+
+    def narrowed(self, entry: WiredItem) -> Responses | None:
+        """With one more entry, if that can hold."""
+        is_possible = self.worlds.is_possible([*self.entries, *self.assumed, entry])
+        return Responses(self.worlds, [*self.entries, entry], self.assumed) if is_possible else None
+
+    def asking(self, response: Response, outcome: str | None) -> Responses:
+        """With another outcome, or none, asked of one response. The others keep their inputs."""
+        other = copy(self)
+        other.about = {each: entries for each, entries in self.about.items() if each != response}
+        if outcome is not None:
+            other.about[response], other.outcome = [], self.outcome | {response: outcome}
+        other.needed = other._needed_among(self.needed)
+        return other
 
     def without(self, names: Collection[str]) -> Responses:
         fewer = copy(self)
         fewer.needed = [each for each in self.needed if each.name not in names]
         return fewer
 
-    def _factors(self) -> dict[Hashable, list[Response]]:
+    def names_in(self, factors: Collection[Hashable]) -> set[str]:
+        """The variables of those of its factors that have these keys."""
+        return {each.name for key, group in self.factors().items() if key in factors for each in group}
+
+    def factors(self) -> dict[Hashable, list[Response]]:
         """The groups that no sum links. A factor that two chances share has one key in both."""
 
         def key(response: Response) -> Hashable:
@@ -166,6 +198,13 @@ class Responses:
             return response, outcome, is_summed(outcome) and frozenset(self.about.get(response, ()))
 
         return {frozenset(map(key, group)): group for group in self.groups(self.worlds.dag.parents)}
+
+    def _needed_among(self, responses: list[Response]) -> list[Response]:
+        needed = set(self.about)
+        for response in reversed(responses):
+            if response in needed:
+                needed.update(self.causes(response))
+        return [each for each in responses if each in needed]
 
     def _response(self, name: str, wire: int) -> Response:
         worlds = self.worlds
@@ -178,18 +217,30 @@ class Responses:
     def _outcome(self, response: Response) -> Outcome:
         entries = self.about.get(response, [])
         events = [entry.item for entry in entries if not entry.is_wire]
-        listed = response.inputs if response.is_set else ()
-        if listed := listed or next(filter(None, map(_listed, events)), ()):
-            allowed = [each for each in listed if all(_allows(event, str(each)) for event in events)]
+        if listed := self._candidates(response, events):
+            allowed = [each for each in listed if all(_allows(event, each) for event in events)]
+            self.allowed[response] = allowed
             self.is_consistent &= bool(allowed)
             if len(allowed) == 1:
                 return allowed[0]
-        elif bounds := [event for event in events if event.bound]:
-            near = [_number(each, each.bound.limit) + by for each in bounds if each.bound for by in _NEARBY]
-            self.is_consistent &= any(all(_within(each, number) for each in bounds) for number in near)
         if given := [entry.wire for entry in entries if entry.is_wire and not entry.is_target]:
             return Unknown(min(given), is_given=True)
         return Unknown(self.worlds.numbers.setdefault(response, len(self.worlds.numbers)), is_given=False)
+
+    def _candidates(self, response: Response, events: Sequence[Item]) -> Sequence[str]:
+        """A few outcomes that include all that the events allow, or none if there are no such few."""
+        if response.is_set and response.inputs:
+            return [str(response.inputs[0])]
+        if listed := next(filter(None, map(_listed, events)), ()):
+            return listed
+        if not (bounds := [event for event in events if event.bound]):
+            every = self.worlds.outcomes.get(response.name, ())
+            return every if len(every) == 2 else ()
+        near = {_number(each, each.bound.limit) + by for each in bounds if each.bound for by in _NEARBY}
+        within = [number for number in near if all(_within(each, number) for each in bounds)]
+        self.is_consistent &= bool(within)
+        only = len(within) == 1 and self.worlds.named.get((response.name, within[0]))
+        return [only] if only else ()
 
 
 def is_summed(outcome: Outcome) -> bool:

@@ -9,28 +9,33 @@ from functools import cached_property
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NotIdentifiable, Unanswerable
 from causaldiagrams.base.names import quote
-from causaldiagrams.base.wording import listed_names
+from causaldiagrams.base.wording import listed, listed_names
 from causaldiagrams.causal.criteria.adjustment import MarkedSet, adjustment_sets
 from causaldiagrams.causal.criteria.instrumental import InstrumentalVariable, InstrumentList, InstrumentSearch
 from causaldiagrams.causal.criteria.separators import Separators
 from causaldiagrams.causal.dag import Dag, show_set
 from causaldiagrams.causal.derivations.certificate import Certificate, ProofDestination
 from causaldiagrams.causal.formulas.formula import Formula
-from causaldiagrams.causal.formulas.notation import LATEX, TEXT, show_query
+from causaldiagrams.causal.formulas.notation import LATEX, TEXT, show_query, show_variable
 from causaldiagrams.causal.identification.decision import Decision
 from causaldiagrams.causal.identification.observed import ObservedSolver
 from causaldiagrams.causal.identification.obstacles import noiseless_ancestor
-from causaldiagrams.causal.identification.one_world import in_one_world, two_namesakes
-from causaldiagrams.causal.identification.potential_outcomes import Spelling
-from causaldiagrams.causal.query import Query, is_counterfactual, names
+from causaldiagrams.causal.identification.one_world import in_one_world
+from causaldiagrams.causal.identification.potential_outcomes import Outcomes, Spelling
+from causaldiagrams.causal.query import Query, is_counterfactual
 
 _SETS_SHOWN = 10
 
 
 @progress.stage("identifying")
-def identify(dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome) -> Identification:
-    """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell."""
-    return Identification(Decision(dag, query, in_one_world(dag, query, spelling), ObservedSolver))
+def identify(
+    dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome, outcomes: Outcomes | None = None
+) -> Identification:
+    """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell.
+
+    More counterfactuals are identifiable where some variables are known to have only these `outcomes`.
+    """
+    return Identification(Decision(dag, query, in_one_world(dag, query, spelling, outcomes)))
 
 
 class Identification:
@@ -51,16 +56,6 @@ class Identification:
     def formula(self) -> Formula | None:
         """The query in terms of the distributions at hand."""
         return self._decision.formula
-
-    def formula_on_wires(self) -> Formula | None:
-        """The formula, if it can be worked out with one wire for each name."""
-        asked, kept = (
-            Counter(item.variable.name for item in query.conditions if item.outcomes is None)
-            for query in (self.query, self.effect.query)
-        )
-        for name in asked - kept:
-            raise two_namesakes(name)
-        return self.formula
 
     @cached_property
     def certificate(self) -> Certificate:
@@ -103,19 +98,29 @@ class Identification:
     @property
     def notes(self) -> list[str]:
         """What the formula leaves unsaid."""
-        effect, solver, notes = self.effect, self._decision.solver, []
-        if self._decision.world.is_impossible:
+        world, solver, notes = self._decision.world, self._decision.solver, []
+        if world.is_impossible:
             return ["the events contradict each other in every model"]
-        if self._decision.world.drops_conditions:
+        if not (formula := self.formula):
+            return []
+        effect = formula.effect
+        if world.drops_conditions:
             notes.append("some conditions cancel, and this is undefined wherever they cannot hold")
-        if copied := names(item for item in self.query.targets if item.outcomes is None) - effect.targets:
+        twice = {variable.name for variable in world.namesakes}
+        wires = [item for item in self.query.targets + self.query.conditions if item.outcomes is None]
+        if meanings := {
+            f"`{name}` is `{show_variable(item.variable, TEXT)}`": None
+            for item, name in zip(wires, formula.wires(wires), strict=True)
+            if item.variable.name in twice
+        }:
+            notes.append(f"in the formula, {listed([*meanings])}")
+        if copied := {*formula.wires(self.query.targets)} - effect.targets:
             notes.append(
-                f"the conditions fix {listed_names(self.dag.in_order(copied))}, which the formula leaves out"
+                f"the conditions fix {listed_names(formula.ordered(copied))}, which the formula leaves out"
             )
         mentions = Counter(item.variable.name for item in effect.query.conditions)
-        if repeated := [
-            name for name in self.dag.in_order(effect.intervened | effect.given) if mentions[name] > 1
-        ]:
+        repeated = [name for name in formula.ordered(effect.intervened | effect.given) if mentions[name] > 1]
+        if repeated:
             notes.append(f"this is undefined wherever the conditions on {listed_names(repeated)} disagree")
         if (effect.intervened or solver.edges) and (
             function := noiseless_ancestor(self.dag, solver.outcomes | solver.evidence | solver.treatments)
@@ -124,7 +129,7 @@ class Identification:
                 f"`{function}` has no noise of its own, so the formula may condition on something that never "
                 "happens, and is undefined there"
             )
-        return notes + (solver.notes(self.formula) if self.formula else [])
+        return notes + solver.notes(formula)
 
     def __bool__(self) -> bool:
         return self.identifiable
@@ -165,7 +170,7 @@ class Identification:
             "adjusted": self.adjusted and self.adjusted.as_json(),
             "hedge": self.hedge and {key: list(value) for key, value in self.hedge._asdict().items()},
             "reason": self.reason or None,
-            "notes": self.notes if formula else [],
+            "notes": self.notes,
         }
 
     @cached_property

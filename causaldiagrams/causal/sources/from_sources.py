@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import partial
 
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.formulas.factors import Probability, Product, Setting, Variables, bottom_up
@@ -16,7 +16,7 @@ from causaldiagrams.causal.identification.decision import Decision
 from causaldiagrams.causal.identification.one_world import OneWorld, in_one_world
 from causaldiagrams.causal.identification.solver import Solver
 from causaldiagrams.causal.identification.verdict import Identification
-from causaldiagrams.causal.query import Query, as_wires, is_counterfactual
+from causaldiagrams.causal.query import Query, as_wires, names
 from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
 from causaldiagrams.causal.sources.planning import Solution, solve
 
@@ -24,13 +24,26 @@ from causaldiagrams.causal.sources.planning import Solution, solve
 @progress.stage("identifying")
 def identify_from(dag: Dag, query: Query, sources: Sequence[Query]) -> Identification:
     """Each source must have passed `require_source`. Raises `Unanswerable` where no method can tell."""
-    if is_counterfactual(query):
-        raise Unanswerable(
-            "a counterfactual is identified only from the observed distribution",
-            hint="leave out the sources, or ask with `do`",
-        )
-    world = in_one_world(dag, query, lambda _, outcome: outcome)
-    return Identification(Decision(dag, query, world, partial(SourcesSolver, sources)), tuple(sources))
+    measured = names(item for source in sources for item in source.targets + source.conditions)
+    world = in_one_world(dag, query, lambda _, outcome: outcome, measured=measured)
+    at_best = partial(_with_whole_experiments, sources, measured)
+    return Identification(
+        Decision(dag, query, world, partial(SourcesSolver, sources), at_best), tuple(sources)
+    )
+
+
+def _with_whole_experiments(
+    sources: Sequence[Query], measured: Variables, dag: Dag, query: Query, world: OneWorld
+) -> Solver:
+    """As if each source had all that any has, at every setting. Then gID is complete."""
+    dag = copy(dag)
+    dag.latent, dag.observed = frozenset(dag.variables) - measured, tuple(dag.in_order(measured))
+    settings = dict.fromkeys(names(item for item in each.conditions if item.intervened) for each in sources)
+    experiments = [
+        Query(as_wires(dag.in_order(measured - done)), as_wires(dag.in_order(done), intervened=True))
+        for done in settings
+    ]
+    return SourcesSolver(experiments, dag, query, world)
 
 
 class SourcesSolver(Solver):
