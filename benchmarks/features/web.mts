@@ -19,8 +19,16 @@ for (const folder of process.argv.slice(2)) {
     await visitor.page.waitForSelector(`.cm-line:has-text('${name}')`);
   }
   await visitor.settled();
+  await visitor.page.keyboard.press("ControlOrMeta+a");
   const start = performance.now();
-  await visitor.write(readFileSync(join(folder, MAIN), "utf8"));
+  await visitor.page.locator(".cm-content").evaluate(
+    (editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    },
+    readFileSync(join(folder, MAIN), "utf8"),
+  );
   const summary = await visitor.settled();
   console.log((performance.now() - start) / 1000);
   if (await visitor.page.locator("#summary.bad").count()) throw new Error(`${folder}: ${summary}`);

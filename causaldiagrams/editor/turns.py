@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from causaldiagrams.editor.analysis import Analysis, Check
 
 _FIRST_TURN = 0.1  # seconds of work for each statement
+_PER_CHECK = 0.001  # further seconds between reports, since each report lists every verdict
 _GROWTH = 8  # of a turn, from one round to the next
 
 
@@ -25,7 +26,7 @@ class Turns:
     def play_round(self, analysis: Analysis, number: int) -> bool:
         """Give each statement its turn, and say whether all now have verdicts. Rounds count from 0."""
         waiting: set[bytes] = set()
-        last_report = time.monotonic()
+        report_due = time.monotonic() + _FIRST_TURN
         for check in analysis.checks:
             if self.is_superseded():
                 return False
@@ -34,9 +35,9 @@ class Turns:
             is_settled = waiting.isdisjoint(check.keys.needs) and self.settles(analysis, check, number)
             if not is_settled:
                 waiting.add(check.keys.meaning)
-            if (number and is_settled) or time.monotonic() - last_report > _FIRST_TURN:
+            if (number and is_settled) or time.monotonic() > report_due:
                 self.report(analysis)
-                last_report = time.monotonic()
+                report_due = time.monotonic() + _FIRST_TURN + _PER_CHECK * len(analysis.checks)
         return not waiting
 
     def settles(self, analysis: Analysis, check: Check, round_number: int) -> bool:

@@ -7,6 +7,7 @@ import re
 import pytest
 
 import causaldiagrams as cd
+from causaldiagrams.base import progress
 from causaldiagrams.editor.page.session import PageSession
 from tests.support import ROOT
 
@@ -215,9 +216,18 @@ def test_interrupted_work_leaves_no_verdict_and_is_done_later():
     is_interrupted = [True]
     page = Page(f"{MONOID}{START} = mul by auto\n", lambda: is_interrupted[0])
     assert page.check()["tone"] == "pending"
-    assert page.ask("view", at=len(MONOID), may_check=False)["cards"][0]["verdict"] == "not checked"
     is_interrupted[0] = False
+    assert page.ask("view", at=len(MONOID), may_check=False)["cards"][0]["verdict"] == "not checked"
     assert page.check()["summary"] == "1 claim, all ok"
+
+
+def test_a_picture_gives_way_while_it_is_laid_out(monkeypatch):
+    monkeypatch.setattr(progress, "INTERVAL", 0)
+    is_interrupted = [True]
+    page = Page(MONOID, lambda: is_interrupted[0])
+    assert page.ask("view", at=len(MONOID) - 1, may_check=True) is None
+    is_interrupted[0] = False
+    assert "<svg" in page.ask("view", at=len(MONOID) - 1, may_check=True)["cards"][0]["blocks"][0]["content"]
 
 
 @pytest.mark.parametrize(

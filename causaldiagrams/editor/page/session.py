@@ -55,7 +55,8 @@ class PageSession:
             return json.dumps({"error": fault.message + (f" ({fault.hint})" if fault.hint else "")})
         return value if isinstance(value, bytes) else json.dumps({"value": value})
 
-    def view(self, at: int, may_check: bool) -> messages.CursorView:
+    def view(self, at: int, may_check: bool) -> messages.CursorView | None:
+        """None if a large picture is interrupted."""
         cards = self._cards(at)
         if may_check and cards.check:
             is_known, deadline = self._analysis.verdict(cards.check), time.monotonic() + _PATIENCE
@@ -68,8 +69,8 @@ class PageSession:
                     self._completes(cards.proof.try_steps, should_stop)
             if not is_known and (not cards.proof or cards.proof.is_whole()):
                 self._turns.settles(self._analysis, cards.check, 0)
-        view = cards.view()
-        if view["is_pending"] and not may_check:
+        view = self._unless(cards.view, self._is_superseded)
+        if view and view["is_pending"] and not may_check:
             view["cards"][0]["verdict"] = "not checked"
         return view
 

@@ -12,6 +12,7 @@ from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
 from math import inf
 
+from causaldiagrams.base import progress
 from causaldiagrams.render.layout.rows import Rows
 from causaldiagrams.render.layout.spacing import Gap, remove_overlaps
 from causaldiagrams.render.layout.twins import AcyclicMerger, Twins
@@ -104,6 +105,7 @@ class Columns:
         x = previous = remove_overlaps(self._x, stiffness, self._lefts)
         steps = max(12, min(300, _WORK // (1 + len(x) + len(self._loose) + sum(map(len, self._lefts)))))
         for step in range(steps):
+            progress.tick()
             momentum = min(0.75, step / (step + 3))
             ahead = [now + momentum * (now - before) for now, before in zip(x, previous, strict=True)]
             wanted = [(at + rest(column, ahead)) / 2 for column, at in enumerate(ahead)]
@@ -111,7 +113,7 @@ class Columns:
             if all(abs(now - before) < 1e-4 for now, before in zip(x, previous, strict=True)):
                 break
         self._x = x
-        for _ in range(6):  # `separated` may drag a column along with others that no longer press on it
+        for _ in range(6):  # `remove_overlaps` may drag a column along with others that no longer press on it
             for column in reversed(range(len(x))):
                 low, high = self._room(column)
                 x[column] = max(low, min(high, rest(column, x)))

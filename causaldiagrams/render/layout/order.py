@@ -14,6 +14,7 @@ from random import Random
 
 import graphviz
 
+from causaldiagrams.base import progress
 from causaldiagrams.render.dot import run_dot
 from causaldiagrams.render.layout.rows import Rows
 from causaldiagrams.render.layout.wiring import Node
@@ -99,6 +100,7 @@ class _Sifter:
         """Move `strand` to where it crosses least; ties move it too, which frees others. Returns the gain."""
         if self.work > _WORK:
             return 0
+        progress.tick()
         if strand.rivals is None:
             strand.rivals = list(set().union(*self.in_row[strand.low : strand.high + 1]) - {strand})
         strand.rivals.sort(key=attrgetter("place"))

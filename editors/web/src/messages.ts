@@ -51,7 +51,7 @@ export interface Suggestions {
 
 /** The methods of `PageSession`: their arguments and answers. An answer of null means "interrupted". */
 export interface Methods {
-  view: [{ at: number; may_check: boolean }, CursorView];
+  view: [{ at: number; may_check: boolean }, CursorView | null];
   details: [{ at: number; most_offers: number }, Card[] | null];
   search: [{ at: number }, { change: TextChange | null; message: string } | null];
   check: [{ round_number: number | null }, Verdicts];

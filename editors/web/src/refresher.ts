@@ -115,6 +115,7 @@ export class Refresher {
 
   private async view(source: Source, at: number): Promise<void> {
     const view = await this.engine.ask("view", source, { at, may_check: this.state === "live" });
+    if (!view) return void this.stale.add("view");
     if (this.isPending && !view.is_pending) this.stale.add("details");
     this.isPending = view.is_pending;
     if (source.path === this.editor.source.path) this.panel.showView(view, source);
