@@ -76,8 +76,7 @@ class Model:
         outcomes, or None. A name with no outcome is an axis of the result. On a sample, `interval` is the
         level of a confidence interval.
         """
-        conditions = self._items(given) + self._items(do, intervened=True)
-        query = Query(self._items(targets), conditions, mean)
+        query = Query(self._items(targets), self._conditions(given, do), mean)
         value = self.core.answer(query, exact)
         if interval is None:
             return value
@@ -85,7 +84,7 @@ class Model:
 
     def marginals(self, given: Variables = None, do: Variables = None, exact: bool = False) -> Marginals:
         """The distribution of every variable, sharing the work. The arguments are those of `query`."""
-        return Marginals(self.core.answer_each(self._items(given) + self._items(do, intervened=True), exact))
+        return Marginals(self.core.answer_each(self._conditions(given, do), exact))
 
     def query_each(
         self, target: Variables, rows: DataFrame | Mapping[str, Collection[object]], do: Variables = None
@@ -108,7 +107,7 @@ class Model:
         """The most probable outcome of all the variables, and its probability together with the evidence."""
         from causaldiagrams.models.most_probable import most_probable
 
-        best = most_probable(self.core, self._items(given) + self._items(do, intervened=True), exact)
+        best = most_probable(self.core, self._conditions(given, do), exact)
         return best.outcomes, best.probability.scalar
 
     def sample(self, n: int, seed: int | None = None, do: Variables = None) -> dict[str, Array]:
@@ -193,13 +192,22 @@ class Model:
             raise InputError(f"expected a DAG, not {dag!r}")
         return Dag.holding(chosen).core
 
+    def _conditions(self, given: Variables, do: Variables) -> tuple[Item, ...]:
+        return self._items(given) if do is None else self._items(given) + self._items(do, intervened=True)
+
     def _items(self, variables: Variables, intervened: bool = False) -> tuple[Item, ...]:
         if variables is None:
             return ()
         if isinstance(variables, str):
             return (_item(variables, None, intervened),)
         if hasattr(variables, "items"):
-            return tuple([self._setting(name, value, intervened) for name, value in variables.items()])
+            items = []
+            for name, value in variables.items():
+                if type(name) is type(value) is str:
+                    items.append(_item(name, (value,), intervened))
+                else:
+                    items.append(self._setting(name, value, intervened))
+            return tuple(items)
         if not isinstance(variables, Iterable):
             raise InputError(
                 f"expected a variable's name, a list of names or a dictionary, not {variables!r}"

@@ -17,11 +17,10 @@ from causaldiagrams.models.model import Category
 from causaldiagrams.models.value import Axis, show_position
 from causaldiagrams.numeric import scalars
 from causaldiagrams.numeric.scalars import RationalFunction, Scalar, show
-from causaldiagrams.numeric.weights import Array, Weights
+from causaldiagrams.numeric.weights import FEW_SUMMANDS, Array, Weights
 
 TOLERANCE = Fraction(1, 1000)  # a row whose sum is this near to 1 is rescaled
 _LEAST_SUM, _MOST_SUM = 1 - float(TOLERANCE) + 1e-9, 1 + float(TOLERANCE) - 1e-9  # that floats can vouch for
-_FEW_ROWS = 100  # whose sums Python compares faster than numpy starts
 _MOST_PARENTS = 8  # in a message
 
 _LEAST_KIND = {Category.STOCH: Kind.STOCHASTIC, Category.SET: Kind.DETERMINISTIC}
@@ -107,8 +106,8 @@ class _Check:
             return range(len(matrix))
         if kind is Kind.FREE:
             return ()
-        sums = np.add.reduce(matrix, 1)
-        if len(sums) <= _FEW_ROWS and all(_LEAST_SUM < total < _MOST_SUM for total in sums.tolist()):
+        sums = weights.row_sums
+        if len(sums) <= FEW_SUMMANDS and all(_LEAST_SUM < total < _MOST_SUM for total in sums.tolist()):
             return ()
         sure = (sums > _LEAST_SUM) & (sums < _MOST_SUM)
         return map(int, np.flatnonzero(~(sure | weights.undefined_rows())))

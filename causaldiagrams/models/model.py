@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 V = TypeVar("V")
 
+_FEW_OUTCOMES = 100  # that are searched faster than they are indexed
+
 NOTHING_GIVEN: Mapping[Label, Value] = MappingProxyType({})
 
 
@@ -144,15 +146,17 @@ class Model(ABC):
 
     def event(self, item: Item) -> list[int]:
         """The positions of the outcomes that an entry of a query allows, in order."""
-        wire = item.variable.name
-        if item.outcomes is None:
+        (wire, _), outcomes, negated, _, bound = item
+        if outcomes is None:
             return list(range(len(self.outcomes_of(wire))))
-        if item.bound:
-            return within_bound(wire, self.outcomes_of(wire), *item.bound)
-        if len(item.outcomes) == 1 and not item.negated:
-            return [self.outcome(wire, item.outcomes[0])]
-        listed = {self.outcome(wire, text) for text in item.outcomes}
-        return sorted(set(range(len(self.outcomes_of(wire)))) - listed if item.negated else listed)
+        if bound:
+            return within_bound(wire, self.outcomes_of(wire), *bound)
+        if len(outcomes) == 1 and not negated:
+            known = self.outcomes.get(wire, ())
+            is_at_hand = len(known) < _FEW_OUTCOMES and outcomes[0] in known
+            return [known.index(outcomes[0]) if is_at_hand else self.outcome(wire, outcomes[0])]
+        listed = {self.outcome(wire, text) for text in outcomes}
+        return sorted(set(range(len(self.outcomes_of(wire)))) - listed if negated else listed)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}{f' of {self.dag.name}' if self.dag else ''}>"

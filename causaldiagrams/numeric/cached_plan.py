@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from math import inf
+from operator import or_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from causaldiagrams.numeric.planning import add_marginals, plan_in_order
 from causaldiagrams.numeric.products import ALL, sum_product
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
 from causaldiagrams.numeric.simplification import SumProduct
-from causaldiagrams.numeric.weights import Array, Weights
+from causaldiagrams.numeric.weights import FEW_SUMMANDS, Array, Weights
 
 _Step: TypeAlias = tuple[int, Sequence[int], str, int]  # the slot of its result, and a step of a plan
 
@@ -26,7 +27,8 @@ CELLS_PER_ARRAY = 10_000  # that can be multiplied in the time that a new pass s
 _BOX_TIME, _STEP_TIME = 10_000, 6_000  # in products: to plan and run a box of a query, and just to run a step
 _BOXES_PER_QUERY = 4  # that cost as much as starting a plan
 _CONFINED_CELLS = 2**20  # kept at once
-_MOST_TREE_FACTORS, _MOST_TREE_CELLS = 200, 400_000
+_MOST_TREE_FACTORS, _MOST_TREE_CELLS = 200, 150_000
+_MOST_TREE_WORK = 20_000  # events times the cells of an average step, past which slicing tables is quicker
 
 
 class QueryCircuit(Circuit):
@@ -70,23 +72,58 @@ class QueryCircuit(Circuit):
         most_bytes = 2 * plan.work * FLOATS.costs.cell_bytes  # of what is kept, and of one run beside it
         return CachedPlan(self, plan) if most_bytes <= limits.CONTRACTION_BYTES else None
 
+    @cached_property
+    def _ancestors(self) -> list[int]:
+        """Those of each wire, itself included, as the bits of an integer."""
+        diagram, found = self.diagram, list[int]()
+        for wire, box in enumerate(diagram.producer):
+            found.append(reduce(or_, map(found.__getitem__, diagram.box_inputs[box]), 1 << wire))
+        return found
+
+    def marginal_by_tree(self, wire: int, events: Events, cut: Collection[int]) -> Weights | None:
+        """One wire's distribution, if there is a clique tree and it suits the question."""
+        tree = self.clique_tree
+        if not tree or len(events) * self._order.cells > _MOST_TREE_WORK * len(self._order.wires):
+            return None
+        replaced = {}
+        if cut:
+            upstream, events = self._ancestors[wire], dict(events)
+            for each in events.keys() - cut:
+                upstream |= self._ancestors[each]
+            for each in cut:
+                factors = self.box_factors[self.diagram.producer[each]]
+                if not upstream >> each & 1:
+                    del events[each]
+                elif len(factors) == 1 and self.scopes[factors[0]][-1] == each:
+                    replaced[each] = factors[0]
+                else:
+                    return None
+        joint = tree.joint(wire, events, replaced)
+        return None if joint is None else self.distribution(wire, joint, events, cut)
+
     def distribution(self, wire: int, joint: Array, events: Events, cut: Collection[int]) -> Weights | None:
         """From a wire's probabilities together with the events. None if those are too small to divide by."""
-        found = _normalised(joint)
-        return found and (self._own_row(wire, events, cut) or found)
+        found = normalised(joint[None])
+        row = self._own_row(wire, events, cut) if found else None
+        return found if row is None else normalised(row[None])
 
-    def _own_row(self, wire: int, events: Events, cut: Collection[int]) -> Weights | None:
+    def _own_row(self, wire: int, events: Events, cut: Collection[int]) -> Array | None:
         """The row of the wire's box, if that is the answer. Summing the other boxes would blur its digits."""
         index: list[Any] = []
-        box = self.diagram.producer[wire]
-        factors = self.box_factors[box]
+        factors = self.box_factors[self.diagram.producer[wire]]
         for other in self.scopes[factors[0]]:
-            if other != wire and len(events.get(other, ())) != 1:
+            if other == wire:
+                index.append(ALL)
+            elif other in events and len(events[other]) == 1:
+                index.append(events[other][0])
+            else:
                 return None
-            index.append(ALL if other == wire else events[other][0])
-        if len(factors) > 1 or wire in events or box in self.needed_for(events, cut):
+        if len(factors) > 1 or wire in events:
             return None
-        return _normalised(self.array(FLOATS, factors[0])[tuple(index)])
+        is_upstream = any(self._ancestors[each] >> wire & 1 for each in events if each not in cut)
+        if is_upstream and (not cut or self.diagram.producer[wire] in self.needed_for(events, cut)):
+            return None
+        return self.array(FLOATS, factors[0])[tuple(index)]
 
 
 class CachedPlan:
@@ -114,7 +151,9 @@ class CachedPlan:
     def marginals(self, events: Events, cut: Collection[int]) -> dict[int, Weights] | None:
         if not (arrays := self._run(self._steps_to(*self._results), events, cut, inf)):
             return None
-        found = {wire: row for wire, slot in enumerate(self._results) if (row := _normalised(arrays[slot]))}
+        found = {
+            wire: row for wire, slot in enumerate(self._results) if (row := normalised(arrays[slot][None]))
+        }
         return found if len(found) == len(self._results) else None
 
     def _run(self, steps: list[_Step], events: Events, cut: Collection[int], budget: float) -> list[Array]:
@@ -158,6 +197,7 @@ class CachedPlan:
         return factor, confined
 
 
-def _normalised(row: Array) -> Weights | None:
-    total = sum(row.tolist())
-    return Weights.from_floats(row[None] / total) if total > LEAST_TOTAL else None
+def normalised(row: Array) -> Weights | None:
+    """A matrix of one row over its sum, unless that is too small to divide by."""
+    total = sum(row.tolist()[0]) if row.size < FEW_SUMMANDS else row.sum()
+    return Weights.from_floats(row / total) if total > LEAST_TOTAL else None

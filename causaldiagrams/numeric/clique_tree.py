@@ -8,7 +8,8 @@ each neighbour worked out beforehand, so that a step costs next to nothing but i
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from heapq import heappop, heappush
 from math import prod
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array
 
 _MERGED_CELLS = 600  # up to which one table is quicker than two
+_KEPT_MASKS = 1_000
+_LEAST_DIVISOR, _MOST_CUT = 1e-20, 5  # so that dividing by them all leaves what is negligible so
 _NEGLIGIBLE = 1e-290  # a probability too small to divide by
 
 
@@ -44,7 +47,10 @@ class CliqueTree:
     """A calibrated tree for arrays whose product sums to 1. A clique's number is less than its parent's."""
 
     def __init__(self, network: SumProduct, order: Sequence[int]) -> None:
-        self._sizes = network.sizes
+        self._network, self._sizes = network, network.sizes
+        self._mask = lru_cache(_KEPT_MASKS)(self._find_mask)
+        self._setting = lru_cache(_KEPT_MASKS)(self._find_setting)
+        self._holders: dict[int, int] = {}  # the clique of each factor
         cliques = [_root(network, order)]
         for clique in cliques:
             cliques += clique.children
@@ -58,6 +64,7 @@ class CliqueTree:
             wires = sorted(clique.wires)
             table = np.ones([self._sizes[wire] for wire in wires])
             for factor in clique.factors:
+                self._holders[factor] = number
                 table *= aligned(network.arrays[factor], network.scopes[factor], wires)
             possible = table.nonzero()
             self._outcomes.append(dict(zip(wires, possible, strict=True)))
@@ -79,20 +86,44 @@ class CliqueTree:
         self._homes = {wire: number for number, clique in enumerate(cliques) for wire in clique.wires}
 
     def _cells(self, number: int, wires: Scope) -> Array:
-        cells = np.zeros(len(next(iter(self._outcomes[number].values()))), np.intp)
-        for wire in wires:
-            cells = cells * self._sizes[wire] + self._outcomes[number][wire]
-        return cells
+        outcomes = self._outcomes[number]
+        if len(wires) == 1:
+            return outcomes[wires[0]]
+        if not wires:
+            return np.zeros_like(next(iter(outcomes.values())))
+        return np.ravel_multi_index([outcomes[wire] for wire in wires], [self._sizes[wire] for wire in wires])
 
-    def joint(self, wire: int, events: Events) -> Array:
-        """The probability of each outcome of a wire together with the events."""
+    def _find_mask(self, number: int, wire: int, *allowed: int) -> Array:
+        mask = np.zeros(self._sizes[wire])
+        mask[allowed[0] if len(allowed) == 1 else [*allowed]] = 1
+        return mask.take(self._outcomes[number][wire])
+
+    def _find_setting(self, factor: int, outcome: int) -> Array | None:
+        """What turns a clique's weights into those with an outcome set in place of one of its factors."""
+        number, (*parents, wire) = self._holders[factor], self._network.scopes[factor]
+        column = self._network.arrays[factor][..., outcome]
+        if column.item(column.argmin()) < _LEAST_DIVISOR:
+            return None
+        chances: Array = column[tuple(map(self._outcomes[number].__getitem__, parents))]
+        return (self._outcomes[number][wire] == outcome) / chances
+
+    def joint(self, wire: int, events: Events, cut: Mapping[int, int]) -> Array | None:
+        """The probability of each outcome of a wire together with the events.
+
+        Some events are interventions: `cut` has the factor that each replaces, whose last wire it is.
+        That factor is divided out, so there is no answer if it has a 0 for the outcome that is set.
+        """
         prior, edges, outcomes, last = self._weights, self._edges, self._outcomes, self._homes[wire]
         changed: dict[int, Array] = {}
         for seen, allowed in events.items():
-            at = last if seen in outcomes[last] else self._homes[seen]
-            column = outcomes[at][seen]
-            fits = column == allowed[0] if len(allowed) == 1 else np.isin(column, allowed)
-            changed[at] = changed.get(at, prior[at]) * fits
+            if seen in cut:
+                at, mask = self._holders[cut[seen]], self._setting(cut[seen], allowed[0])
+                if mask is None or len(cut) > _MOST_CUT:
+                    return None
+            else:
+                at = last if seen in outcomes[last] else self._homes[seen]
+                mask = self._mask(at, seen, *allowed)
+            changed[at] = changed.get(at, prior[at]) * mask
         # The lowest clique in play passes its evidence up, unless it is on the way down to the wire.
         pending, way_down, top = sorted({*changed, last}), [], last
         while len(pending) > 1:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.numeric.cached_plan import QueryCircuit
+from causaldiagrams.numeric.cached_plan import QueryCircuit, normalised
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, POSSIBLE, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.weights import Weights
 
-_FEW_FACTORS = 16  # in a circuit whose kept plan can be run in the time that pruning takes
+_FEW_BOXES = 40  # that are summed afresh as quickly as by a kept plan
 _MOST_FACTORS = 1_000  # in a circuit for which one query makes that plan, and only if it needs much of it
 
 
@@ -36,24 +36,18 @@ def conditional(
 ) -> Weights:
     """P(targets | given), where the `cut` wires, which are among those given, have lost their producers."""
     asked = (*targets.wires, *targets.events, *given.wires)
-    is_marginal, size = len(asked) == len(targets.wires) == 1 and not exact, len(circuit.scopes)
-    tree = circuit.clique_tree if is_marginal and not cut else None
-    if tree and (
-        found := circuit.distribution(asked[0], tree.joint(asked[0], given.events), given.events, cut)
-    ):
-        return found
-    plan = circuit.cached_plan if is_marginal and size <= _FEW_FACTORS else None
-    if plan and (found := plan.marginal(asked[0], given.events, cut, size // 2)):
+    is_marginal = len(asked) == len(targets.wires) == 1 and not exact
+    if is_marginal and (found := circuit.marginal_by_tree(asked[0], given.events, cut)):
         return found
     boxes = circuit.needed_for([*asked, *given.events], cut)
     if circuit.constants:
         given = _with_constants(circuit, boxes, asked, given)
     fixed = [wire for wire, allowed in given.events.items() if len(allowed) == 1 and wire not in asked]
     linked = circuit.take_connected(boxes, asked, fixed)
-    is_much = _FEW_FACTORS < size <= min(_FEW_FACTORS + 3 * len(linked), _MOST_FACTORS)
-    plan = circuit.cached_plan if is_marginal and is_much and len(linked) > len(given.events) else None
-    if plan and (found := plan.marginal(asked[0], given.events, cut, len(linked))):
-        return found
+    if is_marginal and len(linked) > _FEW_BOXES + 2 * len(given.events):
+        plan = circuit.cached_plan if len(circuit.scopes) <= min(3 * len(linked), _MOST_FACTORS) else None
+        if plan and (found := plan.marginal(asked[0], given.events, cut, len(linked))):
+            return found
     # What is left of `boxes` would cancel on normalising, provided that it is not 0.
     is_possible = not boxes or _is_known_possible(circuit, boxes, given.events)
     semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
@@ -85,6 +79,8 @@ def _ratio(
     above = _both(below, targets.events) if targets.events else below
     joint = circuit.matrix(semiring, factors, given.wires, targets.wires, above)
     if is_total and not targets.events:
+        if semiring is FLOATS and len(joint) == 1 and (found := normalised(joint)):
+            return found
         totals, surplus = semiring.row_sums(joint), []
     else:
         needed = circuit.needed_for([*given.wires, *given.events], cut)

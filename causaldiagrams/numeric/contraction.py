@@ -14,10 +14,11 @@ from causaldiagrams.base import limits
 from causaldiagrams.numeric.exact_semirings import exact_semiring
 from causaldiagrams.numeric.execution import run
 from causaldiagrams.numeric.narrowing import narrowed
+from causaldiagrams.numeric.peeling import Peeler
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import obvious_plan
 from causaldiagrams.numeric.products import ALL, aligned
-from causaldiagrams.numeric.semirings import DEFINED, UNDEFINED, WIDE, Semiring
+from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.simplification import SumProduct
 from causaldiagrams.numeric.weights import Array, Weights
 
@@ -59,6 +60,7 @@ class FactorGraph:
         self._empty: set[int] = set()  # the factors with no cells
         self._axes: list[Scope] = []  # of each factor; unlike a scope, these may repeat a wire
         self._arrays: dict[Semiring, dict[int, Array]] = defaultdict(dict)
+        self._peeler = Peeler()
 
     def add_wire(self, size: int) -> int:
         self.sizes.append(size)
@@ -106,6 +108,10 @@ class FactorGraph:
             return np.zeros((rows, columns), semiring.dtype)
         axes = tuple([wire for wire in inputs + outputs if sizes[wire] != 1])
         scopes, arrays = self.operands(semiring, factors, events, axes)
+        if semiring is FLOATS:
+            scopes, arrays = self._peeler.peeled(scopes, arrays, axes)
+            if scopes == [axes]:
+                return arrays[0].reshape(rows, columns)
         plan = obvious_plan(scopes, sizes, axes, semiring.costs)
         if plan is None:
             found = narrowed(
@@ -158,6 +164,7 @@ class FactorGraph:
             axes, scope = self._axes[factor], self.scopes[factor]
             array = semiring.lift(self.weights[factor]).reshape([self.sizes[wire] for wire in axes])
             lifted[factor] = array if axes == scope else array[self._diagonal(scope, axes)]
+            self._peeler.rely_on(lifted[factor])
         return lifted[factor]
 
     def _diagonal(self, scope: Scope, axes: Scope) -> tuple[Array, ...]:

@@ -18,6 +18,7 @@ from causaldiagrams.numeric.scalars import Exact, RationalFunction, parameters_o
 
 Array: TypeAlias = NDArray[Any]
 
+FEW_SUMMANDS = 100  # that Python adds or compares faster than numpy starts
 _ROUNDING = 1e-14  # a sum this near to 1 may be exactly 1
 
 
@@ -28,6 +29,7 @@ class Weights:
     undefined: Array | None = None
     parameters: frozenset[str] = frozenset()
     digits: Sequence[str] | None = None  # the cells as a file spelt them
+    _row_sums: Array | None = None
 
     @staticmethod
     def of(
@@ -75,6 +77,13 @@ class Weights:
     @cached_property
     def floats(self) -> Array:
         return np.fromiter(map(to_float, self.exact.flat), float).reshape(self.shape)
+
+    @property
+    def row_sums(self) -> Array:
+        """In floating point."""
+        if self._row_sums is None:
+            self._row_sums = np.add.reduce(self.floats, 1)
+        return self._row_sums
 
     @cached_property
     def support(self) -> Array:
@@ -198,7 +207,9 @@ class _Rescaled(Weights):
     @cached_property
     def floats(self) -> Array:
         matrix = self._source.floats
-        sums = matrix.sum(axis=1)
+        sums = self._source.row_sums
+        if len(sums) <= FEW_SUMMANDS and all(abs(total - 1) <= _ROUNDING for total in sums.tolist()):
+            return matrix
         uneven = abs(sums - 1) > _ROUNDING
         if self.undefined is not None:
             uneven &= ~self.undefined_rows()
