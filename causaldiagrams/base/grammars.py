@@ -6,35 +6,40 @@ import os
 import re
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 if TYPE_CHECKING:
     from lark import Lark
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds the folder inside the package; a checkout, beside it.
-FOLDER = _PACKAGE / "grammar" if (_PACKAGE / "grammar").is_dir() else _PACKAGE.parent / "grammar"
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
-def load_parser(name: str, **options: Any) -> Lark:
-    """An LALR parser for `grammar/NAME.lark`."""
+@cache
+def grammar_text(name: str) -> str:
+    """That of `grammar/NAME.lark`. A wheel holds the folder inside the package; a checkout, beside it."""
+    parent = _PACKAGE if os.path.isdir(os.path.join(_PACKAGE, "grammar")) else os.path.dirname(_PACKAGE)
+    with open(os.path.join(parent, "grammar", f"{name}.lark"), encoding="utf-8") as file:
+        return file.read()
+
+
+def load_parser(name: str, start: str, **options: Any) -> Lark:
+    """An LALR parser for one rule of a grammar. It loads only the rules that this one leads to."""
     from lark import Lark
-    from platformdirs import user_cache_path
+    from platformdirs import user_cache_dir
 
     # Lark's own default is the shared temporary folder, which is no place for a pickle.
-    folder = user_cache_path("causaldiagrams")
+    folder, grammar = user_cache_dir("causaldiagrams"), grammar_text(name)
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    grammar = (FOLDER / f"{name}.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", cache=os.access(folder, os.W_OK) and str(folder / name), **options)
+        os.makedirs(folder, exist_ok=True)
+    file = os.path.join(folder, f"{name}-{start}-{crc32(grammar.encode()):08x}")  # versions do not take turns
+    return Lark(grammar, parser="lalr", start=start, cache=os.access(folder, os.W_OK) and file, **options)
 
 
 @cache
 def definitions() -> dict[str, str]:
     """The right-hand side of each rule and terminal of `ctheory.lark`, by name."""
-    grammar = (FOLDER / "ctheory.lark").read_text(encoding="utf-8")
-    return dict(re.findall(r"(?m)^[?!]?(\w+)(?:\.\d)?: (.*(?:\n +\|.*)*)", grammar))
+    return dict(re.findall(r"(?m)^[?!]?(\w+)(?:\.\d)?: (.*(?:\n +\|.*)*)", grammar_text("ctheory")))
 
 
 def pattern_of(terminal: str) -> str:

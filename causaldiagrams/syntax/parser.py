@@ -25,6 +25,7 @@ from causaldiagrams.syntax.lexer import VERBATIM, tokens
 from causaldiagrams.syntax.reading import READING, Reading
 from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of, read_tokens
 
+STARTS = "file", "term", "equation", "sides", "conditions", "expression", "row_test"
 _LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
 
 
@@ -55,11 +56,11 @@ def _claim_word(token: Token) -> Token:
 
 
 @cache
-def _parser() -> Lark:
-    starts = ["file", "term", "equation", "sides", "conditions", "expression", "row_test"]
+def parser_for(start: str) -> Lark:
+    """Each of `STARTS` has its own, so that a query does not wait for the tables of the whole language."""
     return load_parser(
         "ctheory",
-        start=starts,
+        start,
         transformer=SyntaxBuilder(),
         postlex=WholeWords(),
         lexer_callbacks={"CLAIM": _claim_word},
@@ -107,9 +108,9 @@ def _parse_fragment(text: str, file: str, start: str) -> Any:
     text, reading = tidy(text), Reading(file)
     READING.set(reading)
     try:
-        fragment = _parser().parse(text, start=start)
+        fragment = parser_for(start).parse(text)
     except UnexpectedInput as error:
-        raise explain(error, text, file, _parser().parse_interactive(text, start)) from None
+        raise explain(error, text, file, parser_for(start).parse_interactive(text)) from None
     if reading.fault:
         raise reading.fault
     return fragment
@@ -126,7 +127,7 @@ def parse_file(text: str, file: str) -> Parsed:
         reading.statements = found
         READING.set(reading)
         try:
-            _parser().parse(TextSlice(text, start, end), start="file")
+            parser_for("file").parse(TextSlice(text, start, end))
         except UnexpectedInput as error:
             known = len(found)
             stretches += _recover(error, text, end, reading)
@@ -148,7 +149,7 @@ def _recover(error: UnexpectedInput, text: str, end: int, reading: Reading) -> l
         resume = offset
     if resume <= offset and resume < end:
         return [(resume, end), (start, resume)]  # it ran on into the next one: read each alone
-    again = _parser().parse_interactive(TextSlice(text, start, end), "file")
+    again = parser_for("file").parse_interactive(TextSlice(text, start, end))
     reading.statements.append((first, explain(error, text, reading.file, again)))
     return [(resume, end)] if resume < end else []
 
@@ -194,7 +195,7 @@ def _unreadable(source: str) -> s.Unreadable:
 def keyword_offsets(statement: str) -> set[int]:
     """Where the parser takes a word of a statement for a keyword, up to its first syntax error."""
     offsets: set[int] = set()
-    for token in read_tokens(_parser().parse_interactive(statement, "file")):
+    for token in read_tokens(parser_for("file").parse_interactive(statement)):
         start = token.start_pos or 0
         if token.type.endswith("IDENTITIES"):
             offsets.update(start + found.start() for found in re.finditer(r"(?<![\w(])id", token))

@@ -11,7 +11,6 @@ from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for, misspelt_claim
 from causaldiagrams.syntax.keywords import STATEMENT_WORDS, words_in
 
 _SPELLINGS = {
@@ -71,6 +70,8 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
     An LALR parser may close rules before it notices a wrong token, and so forget how they could have gone on.
     The fresh one is stopped just short of that token.
     """
+    from causaldiagrams.syntax.hints import NO_SEMICOLON, Mistake, hint_for, misspelt_claim
+
     token, offset = getattr(error, "token", None), offset_of(error, len(text))
     for read in read_tokens(parser):
         if read.start_pos == offset:

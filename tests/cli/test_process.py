@@ -34,7 +34,7 @@ def test_numbers_without_parameters_need_no_sympy():
 
 PROVER, CALCULUS = "causaldiagrams.prover", "causaldiagrams.causal.tactics"
 MODELS, LANGUAGE = "causaldiagrams.elaborate.modelling", "causaldiagrams.syntax"
-RARELY_NEEDED = {"sympy", "bs4", "jinja2", "rich", "xml"}
+RARELY_NEEDED = {"sympy", "bs4", "jinja2", "rich", "xml", "causaldiagrams.syntax.hints"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from lark import Lark
 
 import causaldiagrams as cd
 from causaldiagrams.base.errors import Place
-from causaldiagrams.base.grammars import FOLDER, definitions, pattern_of
+from causaldiagrams.base.grammars import definitions, grammar_text, pattern_of
 from causaldiagrams.base.names import KEYWORDS
 from causaldiagrams.syntax.claims import CLAIM_SHAPES
 from causaldiagrams.syntax.keywords import CALLED_WORDS, STATEMENT_WORDS, words_in
@@ -15,7 +15,7 @@ from causaldiagrams.syntax.lexer import tokens
 from causaldiagrams.syntax.parser import parse_file
 from tests.support import ROOT
 
-LARK = Lark((FOLDER / "ctheory.lark").read_text(encoding="utf-8"), parser="lalr", start="file")
+LARK = Lark(grammar_text("ctheory"), parser="lalr", start="file")
 TERMINALS = {terminal.name: terminal.pattern for terminal in LARK.terminals}
 WORDS = {*words_in(" ".join(definitions().values())), *CLAIM_SHAPES}
 

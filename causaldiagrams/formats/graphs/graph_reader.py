@@ -213,9 +213,9 @@ def _unquoted(piece: Token) -> str:
 
 
 def _parse(file: str, text: str, start: str, graph: AttributedGraph) -> None:
-    parser = load_parser("graph", start=["graph", "bare_graph"], transformer=_Builder(graph))
+    parser = load_parser("graph", start, transformer=_Builder(graph))
     try:
-        parser.parse(text, start=start)
+        parser.parse(text)
     except UnexpectedCharacters as error:
         hint = "a name with signs in it goes between a pair of double quotes"
         raise InputError(

@@ -30,7 +30,7 @@ _UNKNOWN = s.Unreadable("import", ())  # after an error, nothing is refuted and 
 
 @cache
 def _parser() -> Lark:
-    return load_parser("chyp", postlex=WholeWords())
+    return load_parser("chyp", "start", postlex=WholeWords())
 
 
 def parse_chyp(text: str, file: str) -> Parsed:

@@ -19,6 +19,13 @@ def import_everything():
             importlib.import_module(module.name)
 
 
+def cache_parsers():
+    from causaldiagrams.syntax.parser import STARTS, parser_for
+
+    for start in STARTS:
+        parser_for(start)
+
+
 def dark_colours():
     """The style sheet that pictures need on a dark page."""
     from causaldiagrams.render.svg import DARK_COLOURS

@@ -113,6 +113,7 @@ async function rehearse(welcome: Sample): Promise<Set<string>> {
   const neededFirst = new Set(imported);
   const precompile = pyodide.pyimport("precompile");
   precompile.import_everything();
+  precompile.cache_parsers();
   precompile.standard_library("/dist/pyodide/python_stdlib.zip");
   writeFileSync(join(DIST, "pictures.css"), precompile.dark_colours());
   return neededFirst;
