@@ -18,7 +18,7 @@ from causaldiagrams.causal.formulas.factors import Probability, Variables
 from causaldiagrams.causal.identification.methods import Adjustment
 from causaldiagrams.causal.identification.verdict import identify
 from causaldiagrams.causal.query import Item, Query, Variable, as_wires
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.causal.tactics.derivation_prover import DerivationProver
@@ -61,7 +61,7 @@ class _FormulaFinder:
         self.results: list[Diagram] = []
         self.faults: list[str] = []
 
-    def theorem(self) -> Calculation | None:
+    def theorem(self) -> Equality | None:
         host = self.source.normal
         boxes = [query_at(self.calculus, host, box) for box in range(len(host.boxes))]
         for placed in [*reversed(list(unconditional_queries(self.calculus, host))), *filter(None, boxes)]:
@@ -74,7 +74,7 @@ class _FormulaFinder:
                     return theorem
         return None
 
-    def _to_target(self, change: Change) -> Calculation | None:
+    def _to_target(self, change: Change) -> Equality | None:
         if self.target is None:
             return None
         if change.result == self.target:

@@ -30,7 +30,7 @@ class _Move(NamedTuple):
         return (self.theorem.lhs, self.theorem.rhs)[:: 1 if self.forwards else -1]
 
 
-class Calculation:
+class Equality:
     """Uses of theorems, each of which starts where the last ends, up to the laws."""
 
     def __init__(self, moves: Sequence[_Move], line: Diagram) -> None:
@@ -39,10 +39,10 @@ class Calculation:
         self.dom, self.cod = line.dom, line.cod
 
     @staticmethod
-    def of(line: Diagram | Theorem | Calculation) -> Calculation:
+    def of(line: Diagram | Theorem | Equality) -> Equality:
         if not isinstance(line, Theorem):
-            return line if isinstance(line, Calculation) else Calculation((), line)
-        return Calculation([_Move(Diagram.of(hole_of(line.lhs.dom, line.lhs.cod)), line, True)], line.lhs)
+            return line if isinstance(line, Equality) else Equality((), line)
+        return Equality([_Move(Diagram.of(hole_of(line.lhs.dom, line.lhs.cod)), line, True)], line.lhs)
 
     @cached_property
     def lhs(self) -> Diagram:
@@ -52,13 +52,13 @@ class Calculation:
     def rhs(self) -> Diagram:
         return filled(self._moves[-1].context, self._moves[-1].sides[1]) if self._moves else self._line
 
-    def backwards(self) -> Calculation:
-        return Calculation([m._replace(forwards=not m.forwards) for m in reversed(self._moves)], self._line)
+    def backwards(self) -> Equality:
+        return Equality([m._replace(forwards=not m.forwards) for m in reversed(self._moves)], self._line)
 
-    def within(self, surround: Callable[[Diagram], Diagram]) -> Calculation:
+    def within(self, surround: Callable[[Diagram], Diagram]) -> Equality:
         """The same steps in a larger diagram, which `surround` draws around any line."""
         moves = [move._replace(context=surround(move.context)) for move in self._moves]
-        return Calculation(moves, moves[0].context if moves else surround(self._line))
+        return Equality(moves, moves[0].context if moves else surround(self._line))
 
     def theorem(self, lhs: Diagram, rhs: Diagram) -> Theorem:
         """The kernel's word for it. The laws must make `lhs` the first line, and `rhs` the last."""
@@ -73,16 +73,16 @@ class Calculation:
         return chain("", [*proved, last]) if proved else last
 
 
-def calculation(*lines: Diagram | Theorem | Calculation) -> Calculation:
+def calculation(*lines: Diagram | Theorem | Equality) -> Equality:
     """From the first line to the last. The laws must join each to the next."""
-    parts = list(map(Calculation.of, lines))
-    return Calculation([move for part in parts for move in part._moves], parts[0]._line)
+    parts = list(map(Equality.of, lines))
+    return Equality([move for part in parts for move in part._moves], parts[0]._line)
 
 
-def product(joint: Diagram, given: int) -> Calculation:
+def product(joint: Diagram, given: int) -> Equality:
     """`joint` is its first `given` outputs, and then `joint.given(given)` of them."""
     is_trivial = given in (0, len(joint.cod))
-    return Calculation.of(joint if is_trivial else define(Conditional(joint.normal, given)))
+    return Equality.of(joint if is_trivial else define(Conditional(joint.normal, given)))
 
 
 class _Certificate:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.contexts import Frame, Part, alone, marginal_of
 from causaldiagrams.causal.tactics.queries import DoQuery, query_of
 from causaldiagrams.causal.tactics.support import Agreement, Canceller, Unprovable
@@ -23,7 +23,7 @@ class Calculus:
         self._queries: dict[Label, DoQuery | None] = {}
         self._diagrams: dict[DoQuery, Diagram] = {}
         self._versions: dict[DoQuery, Version] = {}
-        self._localised: dict[DoQuery, Calculation] = {}
+        self._localised: dict[DoQuery, Equality] = {}
 
     def query_of(self, label: Label) -> DoQuery | None:
         if label not in self._queries:
@@ -41,11 +41,11 @@ class Calculus:
             self._versions[key] = local_version(self.dag, key)
         return self._versions[key]
 
-    def definition(self, query: DoQuery) -> Calculation:
+    def definition(self, query: DoQuery) -> Equality:
         """`[given, targets || do]` is `[given || do]`, and then the query."""
         return product(query.joint(self.dag), len(query.given))
 
-    def exchange(self, query: DoQuery, other: DoQuery) -> Calculation:
+    def exchange(self, query: DoQuery, other: DoQuery) -> Equality:
         """Two queries that the three rules relate, on the wires of the first, which must have all of them."""
         frame = query.frame
         if query.given and query.without_idle(self.dag) == other.without_idle(self.dag):
@@ -54,7 +54,7 @@ class Calculus:
             raise Unprovable(f"no rule turns `{query}` into `{other}`")
         return calculation(self._local(query), frame.rewrite(self._local(other), backwards=True))
 
-    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Calculation:
+    def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Equality:
         """`P(Z | X)` and then `P(Y | Z, X)` is `both`, which is `P(Z, Y | X)` in any order."""
         whole = Frame.of_variables(both.do, both.given + both.targets)
         factors = self.diagram(first), self.diagram(second)
@@ -63,12 +63,12 @@ class Calculus:
         )
         return self.is_version(both, both.frame.draw(*factors), factored).backwards()
 
-    def marginal(self, query: DoQuery, kept: DoQuery) -> Calculation:
+    def marginal(self, query: DoQuery, kept: DoQuery) -> Equality:
         """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
         factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
         return self.is_version(kept, kept.frame.draw(self.diagram(query)), factored).backwards()
 
-    def conditioned(self, theorem: Calculation, given: int) -> Calculation:
+    def conditioned(self, theorem: Equality, given: int) -> Equality:
         """Equal diagrams have equal conditionals, if either draws its conditions by queries."""
         factored = calculation(theorem, product(theorem.rhs, given))
         try:
@@ -77,7 +77,7 @@ class Calculus:
             factored = calculation(theorem.backwards(), product(theorem.lhs, given))
             return self.unique(theorem.rhs, given, theorem.lhs.given(given), factored).backwards()
 
-    def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Calculation) -> Calculation:
+    def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Equality) -> Equality:
         """`joint.given(given)` is `kernel`, if `factored` splits `joint` into a source and `kernel`."""
         whole, part = alone(factored)
         drawn = Frame(whole.inputs, whole.outputs[:given])
@@ -91,14 +91,14 @@ class Calculus:
         equal = self._canceller.cancel(source, Agreement([own], [other], whole.holding(almost)))
         return Frame(own.input_types, own.outputs).rewrite(equal)
 
-    def is_version(self, query: DoQuery, kernel: Diagram, factored: Calculation) -> Calculation:
+    def is_version(self, query: DoQuery, kernel: Diagram, factored: Equality) -> Equality:
         """As `unique`, in the query's own frame, with wires joined by name."""
         whole = Frame.of_variables(query.do, query.given + query.targets)
         kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
         theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))
         return query.frame.rewrite(theorem)
 
-    def _local(self, query: DoQuery) -> Calculation:
+    def _local(self, query: DoQuery) -> Equality:
         if query not in self._localised:
             version = self.version(query)
             self._localised[query] = self.is_version(query, version.kernel, version.through_conditionals)

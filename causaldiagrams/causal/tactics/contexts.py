@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from causaldiagrams.causal.tactics.calculations import Calculation
+from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.diagram import Builder, Diagram
 
 Wire: TypeAlias = Hashable
@@ -18,13 +18,13 @@ Wire: TypeAlias = Hashable
 class Part(NamedTuple):
     """A diagram, or a calculation that is used from left to right, on named wires."""
 
-    content: Diagram | Calculation
+    content: Diagram | Equality
     inputs: Sequence[Wire]
     outputs: Sequence[Wire]
 
     @property
     def diagram(self) -> Diagram:
-        return self.content.lhs if isinstance(self.content, Calculation) else self.content
+        return self.content.lhs if isinstance(self.content, Equality) else self.content
 
     @property
     def input_types(self) -> dict[Wire, str]:
@@ -34,12 +34,12 @@ class Part(NamedTuple):
     def output_types(self) -> dict[Wire, str]:
         return dict(zip(self.outputs, self.content.cod, strict=True))
 
-    def holding(self, content: Diagram | Calculation) -> Part:
+    def holding(self, content: Diagram | Equality) -> Part:
         """Something else on the same wires."""
         return Part(content, self.inputs, self.outputs)
 
 
-Piece: TypeAlias = Part | Diagram | Calculation
+Piece: TypeAlias = Part | Diagram | Equality
 
 
 def as_part(piece: Piece) -> Part:
@@ -66,22 +66,20 @@ class Frame(NamedTuple):
             wires.update(zip(part.outputs, made, strict=True))
         return builder.finish([wires[name] for name in self.outputs])
 
-    def rewrite(self, *pieces: Piece, backwards: bool = False) -> Calculation:
+    def rewrite(self, *pieces: Piece, backwards: bool = False) -> Equality:
         """The one calculation among the pieces, in the context of the others."""
         parts = [as_part(piece) for piece in pieces]
-        ((place, steps),) = [
-            (i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Calculation)
-        ]
+        ((place, steps),) = [(i, p.content) for i, p in enumerate(parts) if isinstance(p.content, Equality)]
         return (steps.backwards() if backwards else steps).within(
             lambda line: self.draw(*parts[:place], parts[place].holding(line), *parts[place + 1 :])
         )
 
-    def holding(self, content: Diagram | Calculation) -> Part:
+    def holding(self, content: Diagram | Equality) -> Part:
         """Something with this boundary, as a part of another line."""
         return Part(content, tuple(self.inputs), self.outputs)
 
 
-def alone(content: Diagram | Calculation) -> tuple[Frame, Part]:
+def alone(content: Diagram | Equality) -> tuple[Frame, Part]:
     """Names for the wires of something whose types may repeat: the frame that holds just it, and its part."""
     start = len(content.dom)
     frame = Frame(dict(enumerate(content.dom)), range(start, start + len(content.cod)))

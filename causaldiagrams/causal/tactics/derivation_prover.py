@@ -8,7 +8,7 @@ from causaldiagrams.base import progress
 from causaldiagrams.causal.derivations.derivation import Derivation, Law, Quotient
 from causaldiagrams.causal.derivations.line_boxes import LineBoxes, Ordering
 from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.causal.tactics.ratios import by_numerator
@@ -35,7 +35,7 @@ class DerivationProver:
     def result(self) -> Diagram:
         return self._line(self.derivation, self.derivation.result)
 
-    def theorem(self) -> Calculation:
+    def theorem(self) -> Equality:
         """That the query equals the result. Raises `Unprovable`."""
         proved: dict[Derivation, Theorem] = {}
         for derivation in self.derivation.with_lemmas():
@@ -57,7 +57,7 @@ class DerivationProver:
                 steps.append(outcome.theorem)
                 source = target
             proved[derivation] = calculation(start, *steps).theorem(start, source)
-        return Calculation.of(proved[self.derivation])
+        return Equality.of(proved[self.derivation])
 
     def _line(self, derivation: Derivation, formula: Product) -> Diagram:
         return self._diagram(formula, *self.line_boxes.boundary(derivation), derivation.fixed)

@@ -10,7 +10,7 @@ from causaldiagrams.causal.criteria.separation import open_path
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import independence, probability
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Part
 from causaldiagrams.causal.tactics.queries import DoQuery, show_variables
@@ -36,7 +36,7 @@ class SeparationClaim(NamedTuple):
         return f"the path {path} is open" + f" given {show_variables(self.given)}" * bool(self.given)
 
 
-def separated(calculus: Calculus, claim: SeparationClaim) -> Calculation:
+def separated(calculus: Calculus, claim: SeparationClaim) -> Equality:
     """The independence, whose sides must be d-separated. It needs no positivity.
 
     The local version of `right`, given the rest, does not read `left`. So it serves for `right` alone too.
@@ -90,7 +90,7 @@ def independences_in(calculus: Calculus, factored: Diagram) -> Iterator[Separati
             yield SeparationClaim(one.targets, two.targets, one.given, one.do)
 
 
-def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Iterator[Calculation]:
+def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Iterator[Equality]:
     """The independence, and then what it says with positivity of each query in the line on both sides."""
     theorem = separated(calculus, claim)
     yield theorem
@@ -102,7 +102,7 @@ def readings(calculus: Calculus, claim: SeparationClaim, line: Diagram) -> Itera
             yield calculus.is_version(query, factors, theorem)
 
 
-def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Calculation | None:
+def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Equality | None:
     """That a rule holds under the query's own conditions, which needs no positivity.
 
     That is so of rule 1, and wherever no condition is left. Other uses compare two different experiments.

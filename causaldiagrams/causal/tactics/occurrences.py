@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.causal.tactics.calculations import Calculation
+from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire
 from causaldiagrams.causal.tactics.queries import DoQuery, as_query
@@ -29,7 +29,7 @@ class Change(NamedTuple):
     """What a diagram can become. Few are wanted, so the proof is made on demand, and may be refused."""
 
     result: Diagram
-    prove: Callable[[], Calculation]
+    prove: Callable[[], Equality]
 
 
 def query_at(calculus: Calculus, host: Diagram, box: int) -> PlacedQuery | None:
@@ -96,7 +96,7 @@ class Surroundings(NamedTuple):
 
 
 def replaced(
-    host: Diagram, new: Part, lemma: Callable[[], Calculation], old: Diagram | None = None
+    host: Diagram, new: Part, lemma: Callable[[], Equality], old: Diagram | None = None
 ) -> Change | None:
     """Let `new` give its output wires, in the place of the boxes that do. `lemma` equates the two.
 

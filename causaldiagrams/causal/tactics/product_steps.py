@@ -15,7 +15,7 @@ from typing import TypeAlias, TypeVar
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Wire
 from causaldiagrams.causal.tactics.occurrences import (
@@ -37,7 +37,7 @@ T = TypeVar("T")
 Moves: TypeAlias = Callable[[Calculus, Diagram, Callable[[Label], bool]], Iterator[Change]]
 
 
-def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Calculation | None:
+def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: Budget) -> Equality | None:
     """The theorem that two lines are equal, if they simplify to one. Raises `Exhausted` or `Unprovable`.
 
     A proof from the defining equations alone is sought first, as it needs no positivity.
@@ -50,7 +50,7 @@ def multiply_out(calculus: Calculus, source: Diagram, target: Diagram, budget: B
 
 def _meet(
     calculus: Calculus, source: Diagram, target: Diagram, moves: Moves, budget: Budget
-) -> Calculation | None:
+) -> Equality | None:
     """Best first from each end in turn, leaving alone the conditionals that both have equally."""
     ends = source.normal, target.normal
     counts = [Counter(nested_conditionals(end)) for end in ends]
@@ -144,7 +144,7 @@ def expansions(calculus: Calculus, host: Diagram) -> Iterator[Diagram]:
                 yield around.filled(found.part(factors))
 
 
-def _conditioned(calculus: Calculus, inside: Change, given: int) -> Calculation:
+def _conditioned(calculus: Calculus, inside: Change, given: int) -> Equality:
     return calculus.conditioned(inside.prove(), given)
 
 
@@ -190,7 +190,7 @@ def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) 
     inputs: dict[Wire, str] = dict(enumerate(joint.dom))
     kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
 
-    def lemma() -> Calculation:
+    def lemma() -> Equality:
         split = found.part(calculus.diagram(whole)).holding(calculus.chain_rule(first, second, whole))
         return calculus.unique(
             joint, label.given, kernel, Frame(inputs, joint.outputs).rewrite(split, backwards=True)

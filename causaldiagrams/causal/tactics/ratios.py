@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.causal.tactics.occurrences import replaced
@@ -24,17 +24,15 @@ def by_numerator(lemma: Theorem, calculus: Calculus, source: Diagram, target: Di
     if target is None:
         return Outcome()
     try:
-        if steps := _from_ratio(calculus, Calculation.of(lemma), source, target):
+        if steps := _from_ratio(calculus, Equality.of(lemma), source, target):
             return Outcome(steps.theorem(source, target))
-        steps = _from_ratio(calculus, Calculation.of(lemma), target, source)
+        steps = _from_ratio(calculus, Equality.of(lemma), target, source)
         return Outcome(steps and steps.backwards().theorem(source, target))
     except Unprovable as unprovable:
         return Outcome(reason=f"the equation holds inside this conditional, but {unprovable}")
 
 
-def _from_ratio(
-    calculus: Calculus, lemma: Calculation, source: Diagram, target: Diagram
-) -> Calculation | None:
+def _from_ratio(calculus: Calculus, lemma: Equality, source: Diagram, target: Diagram) -> Equality | None:
     host, differing = source.normal, surplus(source, target)
     for box, label in enumerate(host.boxes):
         if not (isinstance(label, Conditional) and label in differing):

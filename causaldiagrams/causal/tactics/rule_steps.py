@@ -13,7 +13,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Part, alone
 from causaldiagrams.causal.tactics.occurrences import (
@@ -35,7 +35,7 @@ class Exchange(NamedTuple):
 
     query: DoQuery
     other: DoQuery
-    prove: Callable[[], Calculation]  # that the first line is the second
+    prove: Callable[[], Equality]  # that the first line is the second
 
 
 def exchanges(calculus: Calculus, source: Diagram, target: Diagram, depth: int = 0) -> Iterator[Exchange]:
@@ -126,7 +126,7 @@ def _between_conditionals(
     kernel = outer.draw(Part(Diagram.of(other), ports, outer.outputs))
     joint = Part(joint_of(other), ports[: -other.given], inner.outputs)
 
-    def prove(found: Exchange) -> Calculation:
+    def prove(found: Exchange) -> Equality:
         inside, given = found.prove(), label.given
         factored = inner.rewrite(joint.holding(product(joint.diagram, given)))
         try:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
-from causaldiagrams.causal.tactics.calculations import Calculation
+from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.independence import (
     almost_surely,
@@ -63,7 +63,7 @@ def by_rule(calculus: Calculus, rule: int, source: Diagram, target: Diagram | No
                 reason = f"the graph allows `rule{rule}` here, but {unprovable}"
             lemma = almost_surely(calculus, exchange.query, exchange.other)
             if lemma and (theorem := _by_lemma(lemma, source, target).theorem):
-                return _proved(Calculation.of(theorem), source, target)
+                return _proved(Equality.of(theorem), source, target)
         misses.append((rank, reason))
     if misses:
         return Outcome(reason=min(misses)[1])
@@ -127,7 +127,7 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
     return Outcome(reason=reason)
 
 
-def _by_lemma(lemma: Calculation, source: Diagram, target: Diagram) -> Outcome:
+def _by_lemma(lemma: Equality, source: Diagram, target: Diagram) -> Outcome:
     return by_rules(source, target, [Citation(lemma.theorem(lemma.lhs, lemma.rhs))])
 
 
@@ -135,7 +135,7 @@ def _is_too_deep(*lines: Diagram) -> bool:
     return any(depth > limits.STEP_DEPTH for line in lines for _, depth in nested_conditionals(line))
 
 
-def _proved(steps: Calculation, source: Diagram, target: Diagram) -> Outcome:
+def _proved(steps: Equality, source: Diagram, target: Diagram) -> Outcome:
     def changed(line: Diagram, other: Diagram) -> frozenset[int]:
         labels = surplus(line, other)
         return frozenset(box for box, label in enumerate(line.boxes) if label in labels)

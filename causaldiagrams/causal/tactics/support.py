@@ -13,7 +13,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire, marginal_of
 from causaldiagrams.causal.tactics.queries import as_query, show_variables
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
@@ -181,7 +181,7 @@ def _by_axiom(axiom: str, source: Part, agreement: Agreement) -> Part:
     almost = Frame(free, [*source.outputs, *results]).rewrite(proof)
     drawn, sides = source.diagram.normal, (frame.draw(*left), frame.draw(*right))
     theorem = almost.theorem(*[under(drawn, side) for side in sides])
-    return frame.holding(Calculation.of(cancel(axiom, drawn, sides, theorem)))
+    return frame.holding(Equality.of(cancel(axiom, drawn, sides, theorem)))
 
 
 def _under_joint(joint: Part, shown: int, agreement: Agreement, frame: Frame) -> Part:

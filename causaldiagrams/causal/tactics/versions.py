@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.calculations import Calculation, calculation
+from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.contexts import Frame, marginal_of
 from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.diagram import Conditional, Diagram, Label
@@ -23,9 +23,9 @@ class Version(NamedTuple):
     """A kernel that does the work of a conditional: the joint is its marginal, and then this."""
 
     kernel: Diagram  # takes some of the query's conditions, by name
-    through_conditionals: Calculation  # to the conditions, as conditionals draw them, and then the kernel
+    through_conditionals: Equality  # to the conditions, as conditionals draw them, and then the kernel
 
-    def factored(self, query: DoQuery) -> Calculation:
+    def factored(self, query: DoQuery) -> Equality:
         """The same, with the conditions drawn by their mechanisms."""
         whole = Frame.of_variables(query.do, query.given + query.targets)
         drawn = Frame.of_variables(query.do, query.given).rewrite(self.through_conditionals)
@@ -60,7 +60,7 @@ def local_version(dag: Dag, query: DoQuery) -> Version:
     local += waiting.values()
     kernel = on_conditions(local, sorted(query.targets))
     whole = Frame.of_variables(query.do, query.given + query.targets)
-    return Version(kernel, Calculation.of(line.finish(whole, local)))
+    return Version(kernel, Equality.of(line.finish(whole, local)))
 
 
 class _Line:
