@@ -47,12 +47,13 @@ class Clash(NamedTuple):
         among, own = self.among, [each for each in self.district if each.name == self.name]
         if len(self.met) != 2 or len(own) != 1 or self.name in among.worlds.hidden:
             return None
-        outcome, excluded = among.outcome[own[0]], among.excluded(own[0])
-        if isinstance(outcome, Unknown) and (
-            any(outcome in each.inputs for each in among.needed)
-            or any(entry.is_wire for entry in among.about[own[0]])
+        outcome, entries = among.outcome[own[0]], among.about.get(own[0])
+        is_read = any(outcome in each.inputs for each in among.needed)
+        if not entries or (
+            isinstance(outcome, Unknown) and (is_read or any(each.is_wire for each in entries))
         ):
             return None
+        excluded = among.excluded(own[0])
         return (own[0], excluded) if excluded is not None and excluded <= self.met.keys() else None
 
     @property

@@ -142,7 +142,7 @@ def _namesakes(names: Mapping[Variable, str]) -> dict[Variable, str]:
 
 
 def _simplified(worlds: Counterfactual) -> list[WiredItem]:
-    """The entries, less outcomes that cannot occur and targets that the rest imply."""
+    """The entries, less outcomes that cannot occur and events that the rest imply."""
     entries = list(worlds.entries)
     for at, entry in enumerate(entries):
         if len(outcomes := entry.item.outcomes or ()) > 1 and not entry.item.negated:
@@ -150,10 +150,10 @@ def _simplified(worlds: Counterfactual) -> list[WiredItem]:
             entries[at] = entry.at(
                 *[each for each in outcomes if worlds.is_possible([*rest, entry.at(each)])]
             )
-    for entry in [entry for entry in reversed(entries) if entry.is_target and not entry.is_wire]:
+    for entry in [entry for entry in reversed(entries) if not (entry.is_wire or entry.item.intervened)]:
         rest = entries.copy()
         rest.remove(entry)
-        if not worlds.is_possible([*rest, entry.opposite()]):
+        if not worlds.is_possible([*(rest if entry.is_target else conditions_among(rest)), entry.opposite()]):
             entries = rest
     return entries
 

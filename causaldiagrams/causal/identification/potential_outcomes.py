@@ -173,7 +173,7 @@ class Responses:
         return Responses(self.worlds, [*self.entries, entry], self.assumed) if is_possible else None
 
     def asking(self, response: Response, outcome: str | None) -> Responses:
-        """With another outcome, or none, asked of one response. The others keep their inputs."""
+        """With an outcome, or nothing, in place of one response's entries. The others keep their inputs."""
         other = copy(self)
         other.about = {each: entries for each, entries in self.about.items() if each != response}
         if outcome is not None:
