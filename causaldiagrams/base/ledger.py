@@ -5,11 +5,40 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
 Tagger: TypeAlias = Callable[[str, T], Iterable[Hashable]]
+
+_LEAST_SHARED = 16  # entries; fewer are quicker to copy than to keep looking into
+
+
+class _Layer(Generic[T]):
+    """The entries that one ledger added. Others may see the first so many of them."""
+
+    __slots__ = ("index", "indexed", "names", "positions", "totals", "values")
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.values: list[T] = []
+        self.positions: dict[str, int] = {}
+        self.index: dict[Hashable, list[int]] = {}  # filled on demand, since tags may take work
+        self.indexed = 0
+        self.totals: dict[Hashable, list[bytes]] = {}
+
+    def lookup(self, tag: Hashable, seen: int, tags: Tagger[T]) -> tuple[list[int], int]:
+        """The positions under a tag, and how many of them are among the first `seen`."""
+        for position in range(self.indexed, seen):
+            for each in set(tags(self.names[position], self.values[position])):
+                self.index.setdefault(each, []).append(position)
+            self.indexed = position + 1
+        positions = self.index.get(tag, [])
+        return positions, bisect_left(positions, seen)
+
+
+_Layers: TypeAlias = tuple[tuple[_Layer[T], int], ...]  # each with how much of it is seen
+_EMPTY = _Layer[Any]()  # most forks never add anything
 
 
 class Ledger(Mapping[str, T]):
@@ -18,60 +47,80 @@ class Ledger(Mapping[str, T]):
     A fork is a layer over the first entries of its parent. Neither sees what the other gains later.
     """
 
-    __slots__ = ("_below", "_index", "_indexed", "_names", "_positions", "_tags", "_totals", "_values")
+    __slots__ = ("_adopted", "_below", "_inherited", "_tags", "_top")
 
-    def __init__(self, tags: Tagger[T] = lambda _name, _value: ()) -> None:
-        self._tags = tags
-        self._below: tuple[tuple[Ledger[T], int], ...] = ()  # each layer, and how much of it is seen
-        self._names: list[str] = []
-        self._values: list[T] = []
-        self._positions: dict[str, int] = {}
-        self._index: dict[Hashable, list[int]] = {}  # filled on demand, since tags may take work
-        self._indexed = 0
-        self._totals: dict[Hashable, list[bytes]] = {}
+    def __init__(self, tags: Tagger[T] = lambda _name, _value: (), below: _Layers[T] = ()) -> None:
+        self._tags, self._below, self._inherited = tags, below, len(below)
+        self._top: _Layer[T] = _EMPTY
+        self._adopted: dict[_Layer[T], int] | None = None
 
     def fork(self, size: int | None = None) -> Ledger[T]:
         """What is here now, or was when the length was `size`."""
-        forked = Ledger(self._tags)
         if size is None:
-            forked._below = self._layers() if self._names else self._below
-            return forked
+            return Ledger(self._tags, self._layers())
+        below = []
         for layer, seen in self._layers():
             if taken := min(seen, size):
-                forked._below += ((layer, taken),)
+                below.append((layer, taken))
                 size -= taken
-        return forked
+        return Ledger(self._tags, tuple(below))
 
     def add(self, name: str, value: T) -> None:
         """A name that is here already keeps its value."""
         if name not in self:
-            self._positions[name] = len(self._names)
-            self._names.append(name)
-            self._values.append(value)
+            top = self._top = _Layer() if self._top is _EMPTY else self._top
+            top.positions[name] = len(top.names)
+            top.names.append(name)
+            top.values.append(value)
+
+    def adopt(self, other: Ledger[T]) -> list[str]:
+        """Add all that a ledger with the same tags has, and list the names that were here already.
+
+        What came by another route is not looked at again. A layer is shared, not copied, if it makes this
+        ledger much longer; so the layers stay few.
+        """
+        adopted = self._adopted = dict(self._below) if self._adopted is None else self._adopted
+        known = []
+        for layer, seen in other._layers():
+            start = adopted.get(layer, 0)
+            adopted[layer] = max(start, seen)
+            is_large = not start and seen >= max(_LEAST_SHARED, len(self) // 4)
+            names = layer.positions.keys()
+            if is_large and all(names.isdisjoint(own.positions.keys()) for own, _ in self._layers()):
+                self._below, self._top = (*self._layers(), (layer, seen)), _EMPTY
+                continue
+            for name, value in zip(layer.names[start:seen], layer.values[start:seen], strict=True):
+                if name in self:
+                    known.append(name)
+                self.add(name, value)
+        return known
 
     def replace(self, name: str, value: T) -> None:
-        """Put an equal value, which has the same tags, in the place of one that was added here."""
-        self._values[self._positions[name]] = value
+        """Put an equal value, which has the same tags, in the place of one that was just added here."""
+        self._top.values[self._top.positions[name]] = value
 
     def own(self) -> dict[str, T]:
         """What was added since the fork."""
-        return dict(zip(self._names, self._values, strict=True))
+        own: dict[str, T] = {}
+        for layer, seen in self._layers()[self._inherited :]:
+            own.update(zip(islice(layer.names, seen), layer.values, strict=False))
+        return own
 
     def tagged(self, tag: Hashable) -> Iterator[str]:
         for layer, seen in self._layers():
-            positions, count = layer._lookup(tag, seen)
-            yield from map(layer._names.__getitem__, islice(positions, count))
+            positions, count = layer.lookup(tag, seen, self._tags)
+            yield from map(layer.names.__getitem__, islice(positions, count))
 
     def count(self, tag: Hashable) -> int:
-        return sum(layer._lookup(tag, seen)[1] for layer, seen in self._layers())
+        return sum(layer.lookup(tag, seen, self._tags)[1] for layer, seen in self._layers())
 
     def digest(self, purpose: Hashable, step: Callable[[bytes, str, T], bytes]) -> bytes:
         """`step` folded over the entries. Partial results are kept for each purpose, and serve forks too."""
         total = b""
         for layer, seen in self._layers():
-            totals = layer._totals.setdefault(purpose, [total])
+            totals = layer.totals.setdefault((purpose, total), [total])
             for position in range(len(totals) - 1, seen):
-                totals.append(step(totals[-1], layer._names[position], layer._values[position]))
+                totals.append(step(totals[-1], layer.names[position], layer.values[position]))
             total = totals[seen]
         return total
 
@@ -80,44 +129,36 @@ class Ledger(Mapping[str, T]):
         return [self[name] for name in sorted(names, key=self._rank)]
 
     def __getitem__(self, name: str) -> T:
-        if name in self._positions:
-            return self._values[self._positions[name]]
+        if name in self._top.positions:
+            return self._top.values[self._top.positions[name]]
         for layer, seen in self._below:
-            if (position := layer._positions.get(name, seen)) < seen:
-                return layer._values[position]
+            if (position := layer.positions.get(name, seen)) < seen:
+                return layer.values[position]
         raise KeyError(name)
 
-    def __contains__(self, name: object) -> bool:
-        if name in self._positions:
-            return True
-        return isinstance(name, str) and any(layer._positions.get(name, n) < n for layer, n in self._below)
+    def __contains__(self, name: Any) -> bool:
+        for layer, seen in self._below:
+            if layer.positions.get(name, seen) < seen:
+                return True
+        return name in self._top.positions
 
     def __len__(self) -> int:
-        return sum(seen for _, seen in self._layers())
+        return sum([seen for _, seen in self._below], len(self._top.names))
 
     def __iter__(self) -> Iterator[str]:
         for layer, seen in self._layers():
-            yield from islice(layer._names, seen)
+            yield from islice(layer.names, seen)
 
     def __reversed__(self) -> Iterator[str]:
         for layer, seen in reversed(self._layers()):
-            yield from map(layer._names.__getitem__, reversed(range(seen)))
+            yield from map(layer.names.__getitem__, reversed(range(seen)))
 
-    def _layers(self) -> tuple[tuple[Ledger[T], int], ...]:
-        return (*self._below, (self, len(self._names)))
+    def _layers(self) -> _Layers[T]:
+        return self._below if self._top is _EMPTY else (*self._below, (self._top, len(self._top.names)))
 
     def _rank(self, name: str) -> tuple[int, int]:
         return next(
-            (depth, layer._positions[name])
+            (depth, layer.positions[name])
             for depth, (layer, seen) in enumerate(self._layers())
-            if layer._positions.get(name, seen) < seen
+            if layer.positions.get(name, seen) < seen
         )
-
-    def _lookup(self, tag: Hashable, seen: int) -> tuple[list[int], int]:
-        """This layer's positions under a tag, and how many of them are among the first `seen`."""
-        for position in range(self._indexed, seen):
-            for each in set(self._tags(self._names[position], self._values[position])):
-                self._index.setdefault(each, []).append(position)
-            self._indexed = position + 1
-        positions = self._index.get(tag, [])
-        return positions, bisect_left(positions, seen)

@@ -24,9 +24,13 @@ if TYPE_CHECKING:
 
 
 class Loader:
-    """An imported file is read in a scope of its own, so its verdicts do not depend on who imports it."""
+    """An imported file is read in a scope of its own, so its verdicts do not depend on who imports it.
 
-    def __init__(self) -> None:
+    The loaders of a project may have `shared` scopes. A file that one has read without error is not read by
+    another, which so has none of its tasks.
+    """
+
+    def __init__(self, shared: dict[str, Scope] | None = None) -> None:
         self.tasks: list[Task] = []
         self.errors: list[InputError] = []
         self.sources: dict[str, str] = {}
@@ -34,6 +38,7 @@ class Loader:
         self.inputs: list[str] = []  # every file that is read, data included
         self.library: set[str] = set()  # the imported files whose claims are checked only where cited
         self._scopes: dict[str, Scope] = {}
+        self._shared = {} if shared is None else shared
         self._reading: dict[str, str] = {}  # from real paths to paths as given, outermost first
 
     def read_file(self, path: str) -> Scope:
@@ -65,6 +70,8 @@ class Loader:
         if path in self.library:
             del self.tasks[known:]
         del self._reading[real]
+        if not self.errors:
+            self._shared.setdefault(real, self._scopes[real])
         return self._scopes[real]
 
     def _elaborator(self) -> Elaborator:
@@ -99,7 +106,7 @@ class Loader:
             cycle = list(self._reading.values())[list(self._reading).index(real) :]
             raise InputError(f"these imports go round in a cycle: {' -> '.join([*cycle, path])}")
         limits.require(len(self._reading), limits.IMPORT_DEPTH, "imports inside one another")
-        return self._scopes.get(real) or self.read_file(path)
+        return self._shared.get(real) or self._scopes.get(real) or self.read_file(path)
 
     def _declare_foreign(self, path: str, alias: s.Name | None, place: Place, scope: Scope) -> None:
         found = self._read_foreign(path, alias.text if alias else None)

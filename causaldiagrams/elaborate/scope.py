@@ -84,7 +84,8 @@ class Namespace(Generic[T]):
             self.broken.add(name, None)
 
     def require_new(self, name: Name) -> None:
-        if earlier := self.declarations.get(name.text):
+        if name.text in self.declarations:
+            earlier = self.declarations[name.text]
             where = f"line {earlier.place.line}"
             if earlier.place.file != name.place.file:
                 where += f" of {earlier.place.file}"
@@ -109,18 +110,19 @@ class Namespace(Generic[T]):
 
     def adopt(self, other: Namespace[T]) -> None:
         """Take in an imported file's names. Those that came by another route already are the same."""
-        for text, declaration in other.declarations.items():
-            earlier = self.declarations.get(text)
-            is_shared = earlier and Sort.VARIABLE in (earlier.sort, declaration.sort)
+        self.meanings.adopt(other.meanings)
+        self.broken.adopt(other.broken)
+        for text in self.declarations.adopt(other.declarations):
+            earlier, declaration = self.declarations[text], other.declarations[text]
+            is_shared = Sort.VARIABLE in (earlier.sort, declaration.sort)
             if earlier != declaration and not (is_shared and self.meanings[text] == other.meanings[text]):
-                self.declare(Name(text, declaration.place), declaration.sort, other.meanings[text])
-        self.mark_broken(other.broken)
+                self.require_new(Name(text, declaration.place))
 
     def copy(self) -> Namespace[T]:
         """The names so far. This takes the same time however many they are."""
-        copied = copy(self)
-        copied.meanings, copied.declarations = self.meanings.fork(), self.declarations.fork()
-        copied.broken = self.broken.fork()
+        copied: Namespace[T] = Namespace.__new__(Namespace)
+        copied.noun, copied.meanings = self.noun, self.meanings.fork()
+        copied.declarations, copied.broken = self.declarations.fork(), self.broken.fork()
         return copied
 
 
@@ -218,12 +220,11 @@ class Scope:
         self.gained_lets.adopt(other.gained_lets)
         self.equations.adopt(other.equations)
         self.objects.adopt(other.objects)
-        for name, model in other.models.items():
-            self.models.add(name, model)
-        self.assume(other.axioms.values())
+        self.models.adopt(other.models)
+        self.axioms.adopt(other.axioms)
         for postulate in other.postulates.values():
             self.add_postulate(postulate, in_force=False)  # the signature has those that are
-        self.declare_parameters(other.parameters)
+        self.parameters.adopt(other.parameters)
         self.styles.adopt(other.styles)
         self.hiding_errors += other.hiding_errors
         self._adopted.add(other)

@@ -42,16 +42,20 @@ class _Entry(NamedTuple):
     support: Support | None = None
 
 
+_Layer: TypeAlias = tuple[dict[_Key, _Entry], int]  # the entries of one signature, and its size when shared
+
+
 @final
 class Signature:
     """Generators and axioms, in order of declaration. It only grows, so a fork shares it without copying."""
 
-    __slots__ = ("_inherited", "_latest", "_own", "_size")
+    __slots__ = ("_included", "_inherited", "_latest", "_own", "_size")
 
     def __init__(self) -> None:
         self._own: dict[_Key, _Entry] = {}
-        self._inherited: tuple[tuple[dict[_Key, _Entry], int], ...] = ()  # each with the size at the fork
+        self._inherited: tuple[_Layer, ...] = ()
         self._size = 0
+        self._included: dict[int, _Layer] = {}  # by the identity of their entries
         # For each set that has passed, the latest entry that it needs. So no lemma is looked into twice.
         self._latest: dict[_Needs, _Entry | None] = {}
 
@@ -71,15 +75,21 @@ class Signature:
         self._add(postulate, None)
 
     def include(self, other: Signature) -> None:
-        """Declare all that `other` has."""
-        for entry in list(other._entries()):
+        """Declare all that `other` has. Many files may import one large one, so that is not copied."""
+        layers = other._layers()
+        if other._size > 2 * self._size and all(map(other._admits, _entries_of(self._layers()))):
+            added = list(_entries_of(self._layers()))
+            self._inherited, self._own, self._size, self._latest = layers, {}, other._size, other._latest
+        else:
+            added = list(_entries_of(layer for layer in layers if not self._has_included(*layer)))
+        self._included.update({id(layer[0]): layer for layer in layers})
+        for entry in added:
             self._add(entry.key, entry.sides, entry.support)
 
     def fork(self) -> Signature:
         """What is here now, in constant time. Neither sees what the other gains later."""
         forked = Signature()
-        forked._inherited = (*self._inherited, (self._own, self._size)) if self._own else self._inherited
-        forked._size, forked._latest = self._size, self._latest
+        forked._inherited, forked._size, forked._latest = self._layers(), self._size, self._latest
         return forked
 
     def accept(self, name: str, steps: Sequence[Theorem], goal: Equation) -> Theorem:
@@ -99,9 +109,16 @@ class Signature:
             self._own[key] = _Entry(self._size, key, sides, support)
             self._size += 1
 
-    def _entries(self) -> Iterator[_Entry]:
-        for entries, size in (*self._inherited, (self._own, self._size)):
-            yield from (entry for entry in entries.values() if entry.position < size)
+    def _has_included(self, entries: dict[_Key, _Entry], size: int) -> bool:
+        return id(entries) in self._included and self._included[id(entries)][1] >= size
+
+    def _admits(self, entry: _Entry) -> bool:
+        """Whether its key means the same here, or nothing."""
+        found = self._find(entry.key) or entry
+        return found.sides is entry.sides and found.support is entry.support
+
+    def _layers(self) -> tuple[_Layer, ...]:
+        return (*self._inherited, (self._own, self._size)) if self._own else self._inherited
 
     def _find(self, key: _Key) -> _Entry | None:
         for entries, size in self._inherited:
@@ -158,7 +175,7 @@ class Signature:
         """The declaration after which stochastic generators can make a wire of this type from nothing."""
         made: set[str] = set()
         waiting: dict[str, list[Label]] = {}
-        for entry in self._entries():
+        for entry in _entries_of(self._layers()):
             ready = [entry.key] if isinstance(entry.key, Label) and entry.key.kind is not Kind.FREE else []
             for label in ready:
                 if lacking := [wire for wire in label.dom if wire not in made]:
@@ -169,6 +186,11 @@ class Signature:
             if wire_type in made:
                 return entry
         raise Rejected(f"`{wire_type}` may be empty, and so have no outcome")
+
+
+def _entries_of(layers: Iterable[_Layer]) -> Iterator[_Entry]:
+    for entries, size in layers:
+        yield from (entry for entry in entries.values() if entry.position < size)
 
 
 def _last(entries: Iterable[_Entry | None]) -> _Entry | None:

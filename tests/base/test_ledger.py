@@ -7,15 +7,31 @@ import pytest
 from causaldiagrams.base.ledger import Ledger
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_forks_behave_as_copies(seed):
+def tags(_, value):
+    return [value % 3, value % 2]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_forks_behave_as_copies(seed, monkeypatch):
+    monkeypatch.setattr("causaldiagrams.base.ledger._LEAST_SHARED", 2)
     random = Random(seed)
-    pairs = [(Ledger(lambda _, value: [value % 3, value % 2]), {})]
+    pairs = [(Ledger(tags), {})]
+    has_adopted = set()  # a clash is listed only the first time that it is met
     for value in range(150):
         ledger, plain = random.choice(pairs)
         if random.random() < 0.15:
             size = random.choice([None, random.randint(0, len(plain))])
             pairs.append((ledger.fork(size), dict(list(plain.items())[:size])))
+        elif random.random() < 0.2:
+            other, its_plain = random.choice(pairs)
+            had = dict(plain)
+            known = ledger.adopt(other)
+            plain.update({name: value for name, value in its_plain.items() if name not in plain})
+            clashes = {name for name in had if had[name] != its_plain.get(name, had[name])}
+            assert {*known} <= {*had} and (id(ledger) in has_adopted or clashes <= {*known})
+            has_adopted.add(id(ledger))
+        elif random.random() < 0.1:
+            pairs.append((Ledger(tags), {}))
         else:
             name = f"n{random.randrange(40)}"
             ledger.add(name, value)

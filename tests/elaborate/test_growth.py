@@ -9,6 +9,7 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams import kernel
+from causaldiagrams.api.projects import check_files
 from causaldiagrams.diagram import Diagram, Generator
 from tests.elaborate.checking import check
 
@@ -41,6 +42,30 @@ def test_later_statements_take_no_more_calls(shape):
     calls(repeated(shape, 25))  # imports and caches
     first, second, third = (calls(repeated(shape, times)) for times in (25, 50, 75))
     assert third - second < 1.01 * (second - first)
+
+
+@pytest.mark.parametrize("opening", ["", 'import "small.ctheory"', "type Y#  gen own# : Y# -> Y#"])
+@pytest.mark.parametrize("is_imported", [True, False], ids=["imported", "in a folder"])
+def test_one_more_importer_costs_no_more_for_a_larger_base(opening, is_imported, tmp_path):
+    def calls_for(files, size):
+        folder = tmp_path / f"{files}-{size}"
+        (folder / "parts").mkdir(parents=True, exist_ok=True)
+        base = (f"gen f{n} : X -> X  axiom a{n} : f{n} = f0" for n in range(size))
+        (folder / "base.ctheory").write_text("type X\n" + "\n".join(base))
+        (folder / "small.ctheory").write_text("type Z  gen z : Z -> Z")
+        for n in range(files):
+            text = opening.replace("#", str(n)).replace("small", "../small")
+            text += f'\nimport "../base.ctheory"  theorem t{n} : f1 = f0 by a1'
+            (folder / f"parts/{n}.ctheory").write_text(text)
+        main = folder / "main.ctheory"
+        main.write_text("\n".join(f'import "parts/{n}.ctheory"' for n in range(files)))
+        profile = cProfile.Profile()
+        report, _ = profile.runcall(check_files, [str(main if is_imported else folder / "parts")])
+        assert report.ok and len(report.results) == files
+        return pstats.Stats(profile).total_calls
+
+    calls_for(2, 20)  # imports and caches
+    assert calls_for(6, 80) - calls_for(2, 80) < 1.01 * (calls_for(6, 20) - calls_for(2, 20))
 
 
 def peak_bytes(make, size):

@@ -91,6 +91,16 @@ def test_forks_and_imports_agree_with_plain_sets():
     assert verdicts == {True, False}
 
 
+@pytest.mark.parametrize("name", ["own", "a0"])
+def test_an_axiom_keeps_its_equation_when_a_larger_signature_is_included(name):
+    own, theirs = assume(name, f, ID), [assume(f"a{n}", f, f) for n in range(9)]
+    signature, larger = signature_of(own), signature_of(*theirs)
+    earlier = signature.fork()
+    signature.include(larger)
+    assert [accepts(signature, axiom) for axiom in (own, *theirs[:2])] == [True, name == "own", True]
+    assert not accepts(larger, own) and not accepts(earlier, theirs[1])
+
+
 def test_a_lemma_is_looked_into_once_however_many_scopes_cite_it(monkeypatch):
     axioms = [assume(f"a{n}", f, f) for n in range(200)]
     signature, lemma = signature_of(*axioms), chain("lemma", axioms)
