@@ -86,9 +86,8 @@ class Bootstrap:
                 "an interval resamples observations, but these weights are not counts of observations",
                 hint="give whole numbers as weights, or leave out the interval",
             )
-        columns = [(sample.codes[name], sample.sizes[name]) for sample, names in readings for name in names]
-        observations = (first.weights // first.denominator).astype(float)
-        _, self.rows, self.counts = pooled_rows(columns, observations)
+        columns = [sample.column(name) for sample, names in readings for name in names]
+        self.rows, self.counts = pooled_rows(columns, first.counts)
         self._random = np.random.default_rng([_SEED, stream])
 
     def draw(self, resamples: int) -> Array:

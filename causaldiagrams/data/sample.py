@@ -7,7 +7,7 @@ from copy import copy
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,6 +17,8 @@ from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.weights import Array, Weights
+
+Coded: TypeAlias = tuple[Array, int]  # a code for each row, and a bound on the codes
 
 _LARGEST = 2**62  # with room to spare in an int64
 
@@ -66,6 +68,11 @@ class Sample:
         """Whether the weights are whole numbers."""
         return self.denominator == 1 or not any(weight % self.denominator for weight in self.weights.tolist())
 
+    @cached_property
+    def counts(self) -> Array:
+        """The observations in each row, in floating point."""
+        return (self.weights if self.denominator == 1 else self.weights // self.denominator).astype(float)
+
     def size(self, rows: Array | slice = ALL) -> int:
         """The number of observations in these rows; or of rows, if the weights are not counts."""
         weights = self.weights[rows]
@@ -78,9 +85,10 @@ class Sample:
 
     def groups(self, names: Sequence[str]) -> tuple[Array, int]:
         """Each row's number among the combinations of `names` that are seen, and how many there are."""
-        return number_rows(
-            ((self.codes[name], len(self.outcomes[name])) for name in names), len(self.weights)
-        )
+        return number_rows(map(self.column, names), len(self.weights))
+
+    def column(self, name: str) -> Coded:
+        return self.codes[name], len(self.outcomes[name])
 
     def lumped(self, names: Sequence[str]) -> Sample:
         """The same rows, for tables that have all of `names` or none, so that these can share one axis.
@@ -171,31 +179,38 @@ def _totals(positions: Array, cells: int, weights: Array) -> Array:
     return totals
 
 
-def number_rows(columns: Iterable[tuple[Array, int]], rows: int) -> tuple[Array, int]:
-    """Each row's number among the distinct rows, and how many there are. A column is codes and a size."""
-    numbers, bound = np.zeros(rows, np.int64), 1
+def number_rows(columns: Iterable[Coded], rows: int) -> tuple[Array, int]:
+    """Each row's number among the distinct rows, and how many there are."""
+    numbers, bound = _keys(columns, rows)
+    is_seen = np.zeros(bound, bool)
+    is_seen[numbers] = True
+    count = np.count_nonzero(is_seen)
+    return numbers if count == bound else (is_seen.cumsum() - 1)[numbers], int(count)
+
+
+def pooled_rows(columns: Iterable[Coded], counts: Array) -> tuple[Array, Array]:
+    """An example of each distinct row, in order, and its total count."""
+    numbers, bound = _keys(columns, len(counts))
+    examples = np.full(bound, -1)
+    examples[numbers] = np.arange(len(numbers))
+    is_seen = examples >= 0
+    return examples[is_seen], np.bincount(numbers, counts, bound)[is_seen].astype(np.int64)
+
+
+def _keys(columns: Iterable[Coded], rows: int) -> tuple[Array, int]:
+    """Numbers that order the rows and tell them apart, and a bound that is not far past the rows."""
+    numbers, bound = np.zeros(rows, np.int32), 1
     for codes, size in columns:
         if bound * size > _LARGEST:
-            numbers, bound = _renumbered(numbers, bound)
+            numbers, bound = _without_gaps(numbers)
+        if bound * size >= 2**31:
+            numbers = numbers.astype(np.int64, copy=False)
         numbers *= size
         numbers += codes
         bound *= size
-    return _renumbered(numbers, bound)
+    return _without_gaps(numbers) if bound > 4 * rows + 256 else (numbers.astype(np.intp, copy=False), bound)
 
 
-def pooled_rows(columns: Iterable[tuple[Array, int]], counts: Array) -> tuple[Array, Array, Array]:
-    """Each row's number among the distinct rows; and for each of those, an example and its total count."""
-    numbers, size = number_rows(columns, len(counts))
-    examples = np.zeros(size, np.intp)
-    examples[numbers] = np.arange(len(numbers))
-    return numbers, examples, np.bincount(numbers, counts, size).astype(np.int64)
-
-
-def _renumbered(numbers: Array, bound: int) -> tuple[Array, int]:
-    """Numbers below `bound`, in the same order but with no gaps."""
-    if bound > 4 * len(numbers):
-        seen, renumbered = np.unique(numbers, return_inverse=True)
-        return renumbered, len(seen)
-    is_seen = np.zeros(bound, bool)
-    is_seen[numbers] = True
-    return (np.cumsum(is_seen) - 1)[numbers], int(is_seen.sum())
+def _without_gaps(numbers: Array) -> tuple[Array, int]:
+    seen, renumbered = np.unique(numbers, return_inverse=True)
+    return renumbered, len(seen)

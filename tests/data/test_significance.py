@@ -30,7 +30,11 @@ def flips(rng, chances):
 
 def on_table(counts, effort=EFFORT):
     strata, left, right = np.nonzero(counts)
-    return pearson(left, right, strata, counts[strata, left, right].astype(float), effort)
+    return pearson(
+        *([(each, int(each.max()) + 1)] for each in (left, right, strata)),
+        counts[strata, left, right],
+        effort,
+    )
 
 
 def sparse(rng):

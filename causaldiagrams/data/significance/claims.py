@@ -15,7 +15,7 @@ from causaldiagrams.causal.criteria.separators import minimal_separators
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item
 from causaldiagrams.data.significance.effect_tests import no_effect
-from causaldiagrams.data.significance.family import Hypothesis, checked_level, tested_together
+from causaldiagrams.data.significance.family import ROUGHLY, Hypothesis, checked_level, tested_together
 from causaldiagrams.data.significance.implications import Implications, within_limit
 from causaldiagrams.data.significance.pearson import THIN
 from causaldiagrams.data.significance.sample_tests import SampleTests
@@ -63,20 +63,18 @@ def causes(
     """It is decided as the denial of the claim that there is no effect."""
     if tolerance:
         raise InputError("`causes` takes no `within` but 0, which compares a sample's frequencies exactly")
-    if not _tests_for(model, level, tolerance) or tolerance is not None:
-        return causation.causes(model, left, right, given)
-    question = causation.reduced_claim(model, left, right, given)
-    if isinstance(question, Finding):
-        return question
 
     def test(tests: SampleTests, at: float) -> Finding:
+        question = causation.reduced_claim(model, left, right, given)
+        if isinstance(question, Finding):
+            return _denied(question)
         hypotheses = no_effect(tests, model, question.left, right, question.held, question.fixed)
         return _accepted(hypotheses, at, "the absence of an effect")
 
     def exact(_: Fraction) -> Finding:
         return _denied(causation.causes(model, left, right, given))
 
-    return _denied(_decided(model, exact, test, None, level))
+    return _denied(_decided(model, exact, test, tolerance, level))
 
 
 @undecided_if_unanswerable
@@ -155,7 +153,7 @@ def _remarked(found: Finding, tolerance: Fraction, test: Callable[[], Finding]) 
 
 
 def _denied(finding: Finding) -> Finding:
-    return finding if finding.holds is None else Qualified(not finding.holds, finding.reason)
+    return finding if finding.holds is None else type(finding)(not finding.holds, finding.reason)
 
 
 def _accepted(hypotheses: Sequence[Hypothesis], level: float, what: str = "independence") -> Finding:
@@ -197,7 +195,7 @@ def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float)
     fit = MarkovFit(model, dag, Fraction(0))
     implied = Implications(tests, fit)
     triples = [] if word == "markov" else within_limit(_dependencies(word, fit))
-    denied = [tests.independence([first], [second], given)[0] for first, second, given in triples]
+    denied = _deciding([tests.independence([one], [other], given)[0] for one, other, given in triples], level)
     results, count = tested_together(implied.hypotheses + denied, level), len(implied.hypotheses)
     markov = implied.verdict(results[:count], level)
     unshown = [each for each in results[count:] if not each.rejected]
@@ -212,6 +210,16 @@ def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float)
     return markov, Finding(
         True, f"each dependence is shown, and the weakest rejects {weakest.claim}: {weakest}"
     )
+
+
+def _deciding(denied: list[Hypothesis], level: float) -> list[Hypothesis]:
+    """Of hypotheses that must all be rejected, just the weakest, if it is not even when tested alone.
+
+    Rejections take far more permutations than that does.
+    """
+    weakest = [max(denied, key=lambda each: each.test(ROUGHLY).p)] if denied[1:] else []
+    stands = any(not (each.rejected or each.evidence.doubt) for each in tested_together(weakest, level))
+    return weakest if stands else denied
 
 
 def _dependencies(word: str, fit: MarkovFit) -> Iterator[tuple[str, str, Sequence[str]]]:

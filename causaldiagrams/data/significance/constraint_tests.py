@@ -55,7 +55,7 @@ def _inequalities(tests: SampleTests, fit: MarkovFit, budget: Budget) -> Iterato
 def _table(tests: SampleTests, groups: list[list[str]]) -> Array:
     """Counts, with an axis for the combinations that are seen of each group of variables."""
     numbers, shape = zip(*map(tests.sample.groups, groups), strict=True)
-    return np.bincount(np.ravel_multi_index(numbers, shape), tests.counts, prod(shape)).reshape(shape)
+    return np.bincount(np.ravel_multi_index(numbers, shape), tests.sample.counts, prod(shape)).reshape(shape)
 
 
 def _inequality(tests: SampleTests, inequality: Instrumental, _: Effort) -> Evidence:

@@ -23,6 +23,9 @@ class Effort(NamedTuple):
     most_work: int
 
 
+ROUGHLY = Effort(1.0, 0, 0)  # no simulation, for a p that may only rank hypotheses
+
+
 class Evidence(NamedTuple):
     """The result of one test. `doubt` says why it shows nothing if it does not reject."""
 

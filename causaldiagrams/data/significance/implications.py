@@ -48,7 +48,7 @@ class Implications:
         most = min(_MOST_COMBINATIONS, tests.size // FEWEST_EXPECTED)
         for variable, past, blanket in () if tests.is_gauss else self.fit.local_conditions(dag):
             rest = dag.in_order(past - blanket)
-            if len(rest) > 1 and tests.groups(dag.in_order(past))[1] <= most:
+            if len(rest) > 1 and tests.combinations(dag.in_order(past)) <= most:
                 yield from tests.independence([variable], rest, dag.in_order(blanket))
 
     def verdict(self, results: Sequence[Tested], level: float) -> Finding:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from causaldiagrams.data.sample import pooled_rows
-from causaldiagrams.data.significance.family import Effort, Evidence
+from causaldiagrams.data.sample import Coded, number_rows, pooled_rows
+from causaldiagrams.data.significance.family import ROUGHLY, Effort, Evidence
 from causaldiagrams.data.significance.permutation import Margins, simulated_p
+from causaldiagrams.data.significance.tail_bound import Side, tail_bound
 from causaldiagrams.data.significance.tails import chi_squared_tail
 from causaldiagrams.numeric.weights import Array
 
@@ -14,47 +18,68 @@ FEWEST_EXPECTED = 5  # in each cell of a stratum, for the chi-squared approximat
 
 THIN = "most observations are alone in their stratum, so they show nothing"
 
+_PLAINLY_SMALL = 1e-4  # permutations would seldom give a smaller p
+_BOUNDED = "p is an upper bound"
 _MEASURE = "Pearson's statistic"
 
 
-def pearson(left: Array, right: Array, strata: Array, counts: Array, effort: Effort) -> Evidence:
-    """Each array has an entry for each row of data. An outcome that a stratum lacks adds no freedom."""
-    _, cells, counts = pooled([strata, left, right], counts)
-    left, right, strata = left[cells], right[cells], strata[cells]
-    stratum, _, sizes = pooled([strata], counts)
-    row, row_examples, row_totals = pooled([stratum, left], counts)
-    column, column_examples, column_totals = pooled([stratum, right], counts)
-    expected = row_totals[row] / sizes[stratum] * column_totals[column]
+def pearson(
+    left: Sequence[Coded], right: Sequence[Coded], given: Sequence[Coded], counts: Array, effort: Effort
+) -> Evidence:
+    """Each column has a code for each row of data. An outcome that a stratum lacks adds no freedom."""
+    cells, counts = pooled_rows([*given, *left, *right], counts)
+    cells, counts = cells[counts > 0], counts[counts > 0]
+    strata = number_rows([(codes[cells], size) for codes, size in given], len(cells))
+    stratum = strata[0]
+    sizes = np.bincount(stratum, counts)
+    rows, columns = (_Margin.of(strata, side, cells, counts) for side in (left, right))
+    expected = rows.totals[rows.places] / sizes[stratum] * columns.totals[columns.places]
     # The cells that are empty add what they were expected to have.
     statistic = float(((counts - expected) ** 2 / expected).sum())
-    row_starts, column_starts = (
-        np.searchsorted(stratum[each], np.arange(len(sizes) + 1)) for each in (row_examples, column_examples)
-    )
-    heights, widths = np.diff(row_starts).astype(np.int64), np.diff(column_starts)
-    has_gaps = np.bincount(stratum) < heights * widths
+    has_gaps = np.bincount(stratum) < rows.lengths.astype(np.int64) * columns.lengths
     statistic += float((sizes - np.bincount(stratum, expected))[has_gaps].sum())
-    freedoms = (heights - 1) * (widths - 1)
+    freedoms = (rows.lengths.astype(np.int64) - 1) * (columns.lengths - 1)
     df = int(freedoms.sum())
-    is_thin = 2 * (sizes == 1).sum() > sizes.sum()
+    is_thin = 2 * np.count_nonzero(sizes == 1) > sizes.sum()
     remark = THIN * bool(is_thin)
     if not df:
         doubt = remark and f"{remark}; group a condition with `cut`, or use Gauss"
         return Evidence(_MEASURE, 0.0, 0, 1.0, remark=remark, doubt=doubt)
-    smallest = np.minimum.reduceat(row_totals, row_starts[:-1]) / sizes
-    smallest *= np.minimum.reduceat(column_totals, column_starts[:-1])
+    smallest = rows.smallest() / sizes * columns.smallest()
     is_sparse = (freedoms > 0) & (smallest < FEWEST_EXPECTED)
-    if not is_sparse.any():
+    if not is_sparse.any() or effort is ROUGHLY:
         return Evidence(_MEASURE, statistic, df, chi_squared_tail(statistic, df), remark=remark)
-    sparse = [
-        Margins(
-            row_totals[slice(*row_starts[at : at + 2])], column_totals[slice(*column_starts[at : at + 2])]
-        )
-        for at in np.flatnonzero(is_sparse)
-    ]
-    found = simulated_p(statistic, sparse, int(freedoms[~is_sparse].sum()), effort)
+    dense_df = int(freedoms[~is_sparse].sum())
+    bound = tail_bound(statistic, sizes[is_sparse], rows.side(is_sparse), columns.side(is_sparse), dense_df)
+    if bound <= min(effort.smallest_p, _PLAINLY_SMALL):
+        return Evidence(_MEASURE, statistic, df, bound, remark="; ".join(filter(None, [remark, _BOUNDED])))
+    sparse = [Margins(rows.within(at), columns.within(at)) for at in np.flatnonzero(is_sparse)]
+    found = simulated_p(statistic, sparse, dense_df, effort)
     doubt = "no permutation gave so large a statistic, and more are past the limit" * found.is_cut_short
     return Evidence(_MEASURE, statistic, df, found.p, found.draws, found.work, remark, doubt)
 
 
-def pooled(columns: list[Array], counts: Array) -> tuple[Array, Array, Array]:
-    return pooled_rows([(column, int(column.max()) + 1) for column in columns], counts)
+class _Margin(NamedTuple):
+    """The totals of the outcomes of one side that each stratum has, stratum after stratum."""
+
+    totals: Array
+    places: Array  # of each cell among those
+    lengths: Array  # of each stratum's run
+    starts: Array
+
+    @staticmethod
+    def of(strata: Coded, side: Sequence[Coded], cells: Array, counts: Array) -> _Margin:
+        places, count = number_rows([strata, *[(codes[cells], size) for codes, size in side]], len(cells))
+        owners = np.empty(count, np.intp)
+        owners[places] = strata[0]
+        lengths = np.bincount(owners)
+        return _Margin(np.bincount(places, counts), places, lengths, lengths.cumsum() - lengths)
+
+    def smallest(self) -> Array:
+        return np.minimum.reduceat(self.totals, self.starts)
+
+    def side(self, strata: Array) -> Side:
+        return Side(self.lengths[strata], np.add.reduceat(1 / self.totals, self.starts)[strata])
+
+    def within(self, stratum: int) -> Array:
+        return self.totals[self.starts[stratum] :][: self.lengths[stratum]].astype(np.int64)

@@ -16,9 +16,9 @@ from causaldiagrams.causal.query import Item, show_item
 from causaldiagrams.data.fitting import is_measurement
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import RegressionModel
-from causaldiagrams.data.sample import Sample, as_floats, number_rows
+from causaldiagrams.data.sample import Coded, Sample, as_floats, number_rows, pooled_rows
 from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
-from causaldiagrams.data.significance.pearson import pearson, pooled
+from causaldiagrams.data.significance.pearson import pearson
 from causaldiagrams.data.significance.tails import correlation_tail
 from causaldiagrams.models.claims.independence import Names, show_independence
 from causaldiagrams.models.model import Model
@@ -42,13 +42,8 @@ class SampleTests:
     def sample(self) -> Sample:
         """With like rows pooled, as every test reads them all."""
         whole = self.joint.sample
-        columns = list(whole.codes.values())
-        _, rows, counts = pooled(columns, (whole.weights // whole.denominator).astype(float))
-        return Sample(whole.outcomes, {name: codes[rows] for name, codes in whole.codes.items()}, counts, 1)
-
-    @cached_property
-    def counts(self) -> Array:
-        return self.sample.weights.astype(float)
+        rows, counts = pooled_rows(map(whole.column, whole.outcomes), whole.counts)
+        return Sample(whole.outcomes, {name: whole.codes[name][rows] for name in whole.outcomes}, counts, 1)
 
     @staticmethod
     def of(model: Model) -> SampleTests | None:
@@ -103,29 +98,34 @@ class SampleTests:
             self._bands[name] = None
             if is_measurement(self.sample, name):
                 codes, order = self.sample.codes[name], np.argsort(as_floats(self.sample.outcomes[name]))
-                totals = np.bincount(codes, self.counts, len(order))[order]
+                totals = np.bincount(codes, self.sample.counts, len(order))[order]
                 count = int(np.clip(sqrt(self.size / _CELL_SIZE), *_BANDS))
                 bands = np.zeros(len(order), np.int64)
                 bands[order] = (totals.cumsum() - totals / 2) * count // self.size
                 self._bands[name] = bands[codes]
         return self._bands[name]
 
-    def groups(self, names: Names) -> tuple[Array, int]:
-        """As the sample's, with measurements in bands."""
-        columns = [self.sample.codes[name] if (own := self.bands(name)) is None else own for name in names]
-        return number_rows([(column, int(column.max()) + 1) for column in columns], len(self.counts))
+    def columns(self, names: Names) -> list[Coded]:
+        """The sample's, with measurements in bands."""
+        return [
+            self.sample.column(name) if (bands := self.bands(name)) is None else (bands, _BANDS[1])
+            for name in names
+        ]
+
+    def combinations(self, names: Names) -> int:
+        """How many the sample has, with measurements in bands."""
+        return number_rows(self.columns(names), len(self.sample.weights))[1]
 
     def _pearson(
         self, left: Names, right: Names, given: Names, events: Sequence[Item], effort: Effort
     ) -> Evidence:
-        used = self.counts > 0
+        counts = self.sample.counts
         for item in events:
-            used &= np.isin(self.sample.codes[item.variable.name], self.joint.event(item))
-        if not used.any():
-            raise Unanswerable(f"no observation has {listed([*map(show_item, events)])}")
-        columns = self.groups(left), self.groups(right), self.sample.groups(given)
-        first, second, strata = (column[used] for column, _ in columns)
-        found = pearson(first, second, strata, self.counts[used], effort)
+            counts = counts * np.isin(self.sample.codes[item.variable.name], self.joint.event(item))
+            if not counts.any():
+                raise Unanswerable(f"no observation has {listed([*map(show_item, events)])}")
+        conditions = list(map(self.sample.column, given))
+        found = pearson(self.columns(left), self.columns(right), conditions, counts, effort)
         banded = [name for name in [*left, *right] if self.bands(name) is not None]
         remarks = [f"{listed(banded)} cut at quantiles" * bool(banded), found.remark]
         return found._replace(remark="; ".join(filter(None, remarks)))
