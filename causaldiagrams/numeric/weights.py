@@ -61,9 +61,7 @@ class Weights:
         limits.require(len(images) * columns, limits.TABLE_CELLS, "cells in one table")
         matrix = np.zeros((len(images), columns))
         matrix[np.arange(len(images)), np.asarray(images, np.intp)] = 1
-        weights = _Floats(matrix)
-        weights.is_normalised = True
-        return weights
+        return _Function(matrix)
 
     @cached_property
     def exact(self) -> Array:
@@ -151,6 +149,16 @@ class _Floats(Weights):
 
     def _exact_cells(self) -> Iterable[Exact]:
         return _read(list(map(repr, np.nan_to_num(self.floats).ravel().tolist())))
+
+
+class _Function(_Floats):
+    is_normalised = True
+
+    def _exact_cells(self) -> Iterable[Exact]:
+        return map((Fraction(0), Fraction(1)).__getitem__, self.support.ravel().tolist())
+
+    def rescaled(self) -> Weights:
+        return self
 
 
 class _Digits(Weights):
