@@ -9,12 +9,15 @@ from pathlib import Path
 from benchmarks.job import Job
 
 CASES = Path(__file__).resolve().parents[2] / "tests" / "cases"
+# Named one by one, so that a new case does not change what is timed.
+NOTES = """conditionals groups hypotheses identification instruments laws models pitfalls programs rewriting
+simpson"""
 _serial = count(1)
 
 
 def course_notes(lines):
-    """The cases whose claims all hold, each in a `theory`, over and over. 500 lines have some 200 claims."""
-    cases = [path.read_text() for path in sorted(CASES.glob("*.ctheory")) if path.stem != "false"]
+    """Cases whose claims all hold, each in a `theory`, over and over. 500 lines have some 200 claims."""
+    cases = [(CASES / f"{name}.ctheory").read_text(encoding="utf-8") for name in NOTES.split()]
     parts = (f"theory Part{number} {{\n{case}}}\n" for number, case in enumerate(cycle(cases)))
     return next(text for text in accumulate(parts) if text.count("\n") >= lines)
 

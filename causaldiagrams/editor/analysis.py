@@ -17,8 +17,10 @@ from causaldiagrams.elaborate.results import Output, Result, Run
 from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.statements import Elaborator
+from causaldiagrams.formats.files import extension
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
+from causaldiagrams.syntax.parser import Parsed
 
 if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
@@ -124,6 +126,14 @@ class Analysis(Loader):
         self._note_scope(scope)
         for path in set(self.inputs) - {self.path}:
             self._watch(path)
+
+    def _parse(self, text: str, path: str) -> Parsed:
+        """An imported file seldom changes. One of Chyp's is parsed with its own imports, which may."""
+        kept = self._values.get((path, text))
+        parsed: Parsed = kept[0] if kept else super()._parse(text, path)
+        if path != self.path and extension(path) != ".chyp" and not parsed.errors:
+            self._values.put((path, text), (parsed,))
+        return parsed
 
     def _read_foreign(self, path: str, name: str | None) -> Dag | Model:
         key = path, name, self._watch(path)

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
-from causaldiagrams.elaborate.proofs.cited_instances import is_instance
+from causaldiagrams.elaborate.proofs.cited_instances import is_instance, theory_names
 from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope, dags_among, inhabited_by
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
@@ -15,6 +15,8 @@ from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
 
 T = TypeVar("T")
+
+_ALL_BUT_THEORIES = [sort for sort in Sort if sort is not Sort.THEORY]
 
 
 class Keys(NamedTuple):
@@ -94,13 +96,16 @@ class Dependencies:
         elif "[" in code or not {"P", "independent"}.isdisjoint(names):
             dags = {dag for name in names for dag in objects.meanings.tagged(name)}
             found += [self._meanings[dag, objects.declarations[dag]] for dag in sorted(dags)]
-        if any(tactic and tactic.how == "auto" and not tactic.cited for tactic in _tactics(statement)):
+        searches = [tactic for tactic in _tactics(statement) if tactic and tactic.how == "auto"]
+        if any(not search.cited for search in searches):
             found += self._each(scope.equations, *EQUATION_SORTS)
-        if any(tactic and tactic.how == "auto" for tactic in _tactics(statement)):
+        if searches:
             found.append(self._all(scope.terms, Sort.LET))  # for their conditionals
-        if any(is_instance(cited, scope) for cited in _citations(statement)):
+        if instances := [cited.name.text for cited in _citations(statement) if is_instance(cited, scope)]:
             # It takes namesakes for what it does not list, and any equation for a hypothesis.
-            found += [self._all(space, *Sort) for space in namespaces(scope)]
+            found += [self._all(space, *_ALL_BUT_THEORIES) for space in namespaces(scope)]
+            theories = [head for name in instances for head in theory_names(name) if head in objects.meanings]
+            found += [self._meanings[name, objects.declarations[name]] for name in theories]
         if isinstance(statement, s.Theorem | s.Use):
             found += [self._inhabitants(scope), self._dags(scope)]  # a proof may need a type not to be empty
             if scope.postulates:  # an error in a theory takes its postulates out of force

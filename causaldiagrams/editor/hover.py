@@ -15,6 +15,7 @@ from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.cursor import Cursor, LocalName
 from causaldiagrams.editor.diagnostics import PENDING
 from causaldiagrams.editor.expected import LocalSort, openings
+from causaldiagrams.editor.word_notes import word_note
 from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.scope import Definition, dag_behind
 from causaldiagrams.elaborate.sorts import Sort
@@ -66,6 +67,8 @@ def notes(cursor: Cursor) -> list[Note]:
         shown = [_of_local(found, cursor)] if isinstance(found, LocalName) else list(_of_term(cursor, token))
     if not shown and isinstance(found, Entry):
         return list(_of_declaration(found, cursor.analysis))
+    if said := word_note(token, cursor):
+        shown.append(Note(said))
     is_heading = token == cursor.tokens[0]
     if is_heading or isinstance(cursor.located.statement, s.Evaluate | s.Identify):
         shown += _of_verdict(cursor.located.place, cursor.analysis)

@@ -57,7 +57,7 @@ class Loader:
 
     def read_text(self, text: str, path: str) -> Scope:
         with placed(Place(path)):
-            parsed = _parse(text, path)
+            parsed = self._parse(text, path)
         self.sources.update(parsed.sources)
         self.statements[path] = parsed.statements
         self.errors += parsed.errors
@@ -73,6 +73,14 @@ class Loader:
         if not self.errors:
             self._shared.setdefault(real, self._scopes[real])
         return self._scopes[real]
+
+    def _parse(self, text: str, path: str) -> Parsed:
+        limits.require(len(text), limits.SOURCE_CHARACTERS, "characters in one file of statements")
+        if extension(path) == ".chyp":
+            from causaldiagrams.syntax.chyp.reader import parse_chyp
+
+            return parse_chyp(text, path)
+        return parse_file(text, path)
 
     def _elaborator(self) -> Elaborator:
         from causaldiagrams.elaborate.statements import Elaborator
@@ -111,12 +119,3 @@ class Loader:
     def _declare_foreign(self, path: str, alias: s.Name | None, place: Place, scope: Scope) -> None:
         found = self._read_foreign(path, alias.text if alias else None)
         declare_made(found, alias or s.Name(found.name, place), scope)
-
-
-def _parse(text: str, path: str) -> Parsed:
-    limits.require(len(text), limits.SOURCE_CHARACTERS, "characters in one file of statements")
-    if extension(path) == ".chyp":
-        from causaldiagrams.syntax.chyp.reader import parse_chyp
-
-        return parse_chyp(text, path)
-    return parse_file(text, path)

@@ -198,6 +198,24 @@ def test_only_what_an_edit_affects_is_run_again(tmp_path, old, new, affected):
     assert [problem.message for problem in problems(analysis)].count(PENDING) == len(pending(analysis))
 
 
+def test_an_instance_follows_its_own_theory_and_no_other(tmp_path):
+    text = """type X  gen h : X -> X  axiom twice : h ; h = h
+    theory Other { gen b : X -> X }
+    theory Idem { gen a : X -> X  axiom i : a ; a = a  theorem t : a ; a ; a = a by i, i }
+    theorem thrice : h ; h ; h = h by Idem.t(a = h)"""
+    path = os.path.realpath(tmp_path / "main.ctheory")
+    first = Analysis(path, {path: text})
+    for check in first.checks:
+        first.settle(check)
+    for old, new, is_kept in (
+        ("gen b", "gen c", True),
+        ("by i, i", "by i", False),
+        ("h ; h = h", "h = h", False),
+    ):
+        edited = Analysis(path, {path: text.replace(old, new, 1)}, first)
+        assert bool(edited.verdict(edited.checks[-1])) == is_kept
+
+
 def test_lemmas_and_models_are_not_made_again(tmp_path):
     project = Project(tmp_path)
     first = settled(project.read())

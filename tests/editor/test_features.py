@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types as lsp
 
 import causaldiagrams as cd
+from causaldiagrams.elaborate.proofs.builtin_tactics import TACTIC_NAMES
 from tests.editor.editor import applied, covered, marked
 from tests.support import CASES
 
@@ -51,6 +52,8 @@ def opened(editor, path, line):
         ("$eval P(B = no) in M", "3/4", None),
         ("eval P($B | T) in M", "P(B | T) : T -> B", None),
         ("$identify P(R | do(T)) in G", "P(R | T)", None),
+        ("identify P(R | do(T)) from P(T, B), P($R | do(B)) in G", "P(R | do(B)) : B -> R", None),
+        ("$identify P(B | do(T)) from P(B, R | do(T)) in G", "P(B | do(T))", None),
         ("refute $r : twice = id(X)", "model Counter", "m"),
     ],
 )
@@ -61,6 +64,24 @@ def test_hover(editor, path, line, words, drawn):
     assert words in text
     labels = ["".join(fromstring(b64decode(picture.rstrip(")\n"))).itertext()) for picture in pictures]
     assert drawn in labels[0] if drawn else not labels
+
+
+def words_at(editor, path, line):
+    return editor.hover(path, opened(editor, path, line)[1]) or ""
+
+
+@pytest.mark.parametrize("tactic", [*TACTIC_NAMES, "auto", "simp(f)"])
+def test_hover_says_what_each_tactic_does(editor, path, tactic):
+    assert re.search(
+        rf"(?m)^{tactic[:4]}\w* \w+s ", words_at(editor, path, f"theorem t : m = m by ${tactic}")
+    )
+
+
+def test_hover_tells_a_word_from_a_name_that_is_spelt_alike(editor, path):
+    assert "significance" in words_at(editor, path, "assert independent(T ; B) $level 0.05 in M")
+    assert "significance" not in words_at(editor, path, "gen level : X -> X  let a = $level")
+    own = words_at(editor, path, "axiom rule1 : m = m  theorem t : m = m by $rule1")
+    assert "axiom rule1" in own and "do-calculus" not in own
 
 
 def test_hover_has_nothing_to_say_of_a_comment(editor, path):
@@ -76,6 +97,7 @@ def test_hover_has_nothing_to_say_of_a_comment(editor, path):
         ("eval P($R | do(T)) in M", "B -> $R"),
         ("let a = H[$T | B]", "B -> $T"),
         ("identify P(`all $done` | do(T))", "T -> $`all"),
+        ("identify P(R | do(T)) from P($R | do(B)) in G", "B -> $R"),
         ("eval P(R = $bad) in M", "good, $bad"),
         ("eval 1 - $p in M", "param $p"),
         ("eval probe(R : $Look) in M", "instrument $Look"),
@@ -120,6 +142,12 @@ def test_definition_across_imports(editor, path):
         ("assert P(R = $", "good|bad", "yes|m"),
         ("eval P(R[T = $", "yes|no", "good"),
         ("eval P(R | do(T)) in $", "M", "m|Look"),
+        ("identify P(R | do(T)) $", "from|in", "by|m"),
+        ("identify P(R | do(T)) from $", "P", "theorem|Look"),
+        ("identify P(R | do(T)) from P(T), P(R | do($", "T|B", "m|G"),
+        ("identify P(R | do(T)) from P(T, B) in $", "G|H", "m"),
+        ("assert identifiable(P(R | do(T)) from P($", "T|R", "m"),
+        ("model N of G $", "from", "by"),
         ("assert complete($", "Look", "M"),
         ("eval probe(R : $", "Look|observe", "T"),
         ("model N of $", "G|H", "Look"),

@@ -119,16 +119,16 @@ def is_instance(cited: s.Cited, scope: Scope) -> bool:
         return True
     if cited.argument or name in scope.equations.meanings or name in scope.equations.broken:
         return False
-    return any(head in sorts and sorts[head].sort is Sort.THEORY for head in _theory_names(name))
+    return any(head in sorts and sorts[head].sort is Sort.THEORY for head in theory_names(name))
 
 
-def _theory_names(name: str) -> list[str]:
+def theory_names(name: str) -> list[str]:
     """Each way to read `name` as `THEORY.theorem`, since both parts may have dots."""
     return [name[:at] for at, letter in enumerate(name) if letter == "."]
 
 
 def _find(name: s.Name, scope: Scope) -> tuple[s.Name, TheoryBlock, Equation]:
-    heads = _theory_names(name.text)
+    heads = theory_names(name.text)
     if not heads:
         raise InputError(
             "only a theory's theorem has instances", name.place, "write `THEORY.THEOREM(f = TERM)`"
