@@ -93,7 +93,7 @@ class DistrictEstimates:
                 table = self._table(district, exact)
                 axes = table.inputs + table.outputs
                 weights = _product([table], table, [axis.name for axis in axes], [])
-                effect = Table(axes, (), weights, exact).because(table.reasons)
+                effect = Table(axes, (), weights, exact).because(table.reasons).noted(table.notes)
                 add(effect, "\n".join(district), [wire_of[axis.name] for axis in axes], district)
         return VisibleTerm(builder.finish([image[wire] for wire in diagram.outputs]), values, estimated)
 

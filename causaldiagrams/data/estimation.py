@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 from math import prod
 from typing import cast
@@ -21,6 +23,7 @@ from causaldiagrams.causal.formulas.factors import (
     SignedSum,
     Simple,
     Sum,
+    Variables,
     Weight,
     Wire,
     Wired,
@@ -33,17 +36,19 @@ from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.query import Item, Query, Variable, names
 from causaldiagrams.data import positivity
 from causaldiagrams.data.sample import Sample
+from causaldiagrams.data.smoothing import largest_table, notes_beyond
 from causaldiagrams.diagram import Diagram, Label
 from causaldiagrams.models import inference
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import NOTHING_GIVEN, Model
 from causaldiagrams.models.table import Table
-from causaldiagrams.models.value import Value
+from causaldiagrams.models.value import Axis, Value
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.weights import Array, Weights
 
 _REPEATED = -1  # in place of a binder
 _ROUNDING = 1e-13  # a difference that is this small beside its terms is taken for 0
+_MANY_OUTCOMES = 100  # with more, a mean or an event is summed from the rows
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
 _MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
 
@@ -54,6 +59,7 @@ class EstimatedModel(Model):
     def __init__(self, name: str, dag: Dag | None, sample: Sample, smoothing: Fraction = Fraction(0)) -> None:
         super().__init__(name, dag, sample.outcomes)
         self.sample, self.smoothing = sample, smoothing
+        self._scores: dict[Item, Weights] = {}
 
     @abstractmethod
     def formula(self, query: Query) -> Formula:
@@ -62,6 +68,11 @@ class EstimatedModel(Model):
     def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
         """What smoothing adds to each cell of the table of `P(head | given)`."""
         return self.smoothing
+
+    @cached_property
+    def largest_table(self) -> list[str]:
+        """The one for which the model's note says what smoothing adds."""
+        return largest_table(self.dag, self.sample)
 
     @property
     def variables(self) -> Sequence[str]:
@@ -73,18 +84,22 @@ class EstimatedModel(Model):
         return FiniteModel(self.name, None, self.outcomes, {}).evaluate(diagram, exact, given)
 
     def answer(self, query: Query, exact: bool = False) -> Table:
-        targets, conditions, _ = self.with_points(query)
-        formula = self.formula(Query(targets, conditions))
-        inputs, outputs = inference.axes_of(self, conditions), inference.axes_of(self, query.targets)
+        plain = self.with_points(query)
+        formula, conditions = self.formula(plain), plain.conditions
+        inputs, outputs = self.sides(query)
         impossible = self._impossible_rows(conditions, exact)
         if impossible is None:
             impossible = self._contradictory_rows(conditions, [axis.name for axis in inputs])
         if impossible.all():
             raise inference.impossible(self, query.conditions)
         estimate = FormulaEstimate(self, formula, exact)
-        weights = estimate.weights(formula.wires(conditions), formula.wires(targets))
-        table = Table(inputs, outputs, weights.except_for(impossible), exact)
-        return (inference.mean(table) if query.mean else table).because(estimate.reasons())
+        table = Table(inputs, outputs, estimate.value(plain).except_for(impossible), exact)
+        return table.because(estimate.reasons()).noted(estimate.smoothing_notes())
+
+    def sides(self, query: Query) -> tuple[list[Axis], list[Axis]]:
+        """The inputs and the outputs of a query's value."""
+        outputs = inference.axes_of(self, query.targets)
+        return inference.axes_of(self, query.conditions), [] if query.mean else outputs
 
     def with_points(self, query: Query) -> Query:
         """The same query, with each event that allows just one outcome written as that outcome."""
@@ -112,20 +127,39 @@ class EstimatedModel(Model):
             formula = self.formula(Query(seen, tuple(item for item in conditions if item.intervened)))
         except Unanswerable:
             return None
-        return FormulaEstimate(self, formula, exact).weights(formula.wires(conditions), ()).zeros()
+        return FormulaEstimate(self, formula, exact).value(Query((), tuple(conditions))).zeros()
 
     def _contradictory_rows(self, conditions: Sequence[Item], rows: Sequence[str]) -> Array:
         """Where two conditions on one variable cannot both hold."""
         events = [
-            Factor([item.variable.name], self.indicator(item, range(self.sample.sizes[item.variable.name])))
+            Factor([item.variable.name], self.scores(item))
             for item in conditions
-            if item.variable.name in self.outcomes
+            if item.variable.name in self.outcomes and item.outcomes is not None
         ]
         return ~contract(events, self.sample.sizes, rows, [], exact=False).support
 
-    def indicator(self, item: Item, positions: Sequence[int]) -> Weights:
-        """A column that says whether an entry of a query allows each of these outcomes."""
-        return Weights.from_ratios(np.isin(positions, self.event(item))[:, None].astype(int), 1)
+    def scores(self, item: Item) -> Weights:
+        """A column that says whether each outcome is in the event; or if this is no event, its value."""
+        item = item._replace(variable=Variable(name := variable_of(item.variable.name)))
+        if item not in self._scores:
+            outcomes = self.outcomes[name]
+            self._scores[item] = (
+                inference.quantities_of(name, outcomes)
+                if item.outcomes is None
+                else Weights.from_ratios(np.isin(range(len(outcomes)), self.event(item))[:, None] * 1, 1)
+            )
+        return self._scores[item]
+
+
+class Expectation(Probability):
+    """A probability with one variable of its head weighted by `item` and summed out, straight from the rows.
+
+    A measurement has nearly as many outcomes as rows, so a table of it for each stratum would be huge.
+    """
+
+    def __init__(self, head: Variables, given: Variables, item: Item) -> None:
+        super().__init__(head, given)
+        self.item = item
 
 
 def _always_together(formula: Formula) -> Iterable[list[str]]:
@@ -174,7 +208,24 @@ class FormulaEstimate:
         fixed = {name: code for name, code in self.fixed.items() if name not in bound}
         yield from positivity.reasons(model.sample, conditions, formula.effect.intervened, fixed)
 
-    def weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
+    def smoothing_notes(self) -> list[str]:
+        """What smoothing adds to the formula's largest table, if that is more than the model's note says."""
+        model = self.model
+        if not model.smoothing:
+            return []
+        tables = [
+            self.formula.ordered(each.free)
+            for each in bottom_up(self.formula.factors)
+            if isinstance(each, Probability) and model.added_count([*each.head], [*each.given])
+        ]
+        return notes_beyond(model.largest_table, model.sample, model.smoothing, tables)
+
+    def value(self, query: Query) -> Weights:
+        """With a row and a column for each outcome of the wires of `query`."""
+        columns = [] if query.mean else self.formula.wires(query.targets)
+        return self._weights(self.formula.wires(query.conditions), columns)
+
+    def _weights(self, rows: Sequence[str], columns: Sequence[str]) -> Weights:
         fixed = self.fixed
         factors = trampoline(self._factors(self.factors, fixed))
         # A variable that is both fixed and a wire still has an axis, with all its weight on that outcome.
@@ -192,7 +243,7 @@ class FormulaEstimate:
         for factor, wires in self._parts(product):
             given, head = sorted(factor.free - factor.head), sorted(factor.head)
             at = {name: fixed[name] for name in given + head if name in fixed and not wires[name].binder}
-            if isinstance(factor, Probability) and self._is_large(factor.free - at.keys()):
+            if type(factor) is Probability and self._is_large(factor.free - at.keys()):
                 large.append((factor, wires, at))
                 continue
             key = factor, *at
@@ -206,7 +257,28 @@ class FormulaEstimate:
         return factors
 
     def _parts(self, product: Product) -> Iterable[Wired]:
-        return flattened(product)
+        """The factors, with a weight that nothing else needs joined to the probability that it weighs."""
+        parts = dict(enumerate(flattened(product)))
+        uses = Counter(wire for _, wires in parts.values() for wire in wires.values())
+        source = {wires[name]: at for at, (factor, wires) in parts.items() for name in factor.head}
+        for at, (weight, weighed) in list(parts.items()):
+            if isinstance(weight, Weight) and len(weighed) == 1 and not self.model.smoothing:
+                (wire,) = weighed.values()
+                factor, wires = parts[source.get(wire, at)]
+                if wire.binder and uses[wire] == 2 and type(factor) is Probability:
+                    joined = Expectation(factor.head - {wire.variable}, factor.given, weight.item)
+                    if self._is_worth_summing(joined):
+                        parts[source[wire]] = joined, wires
+                        del parts[at]
+        return parts.values()
+
+    def _is_worth_summing(self, expectation: Expectation) -> bool:
+        item = expectation.item
+        return (
+            self._size(item.variable.name) > _MANY_OUTCOMES
+            and (item.outcomes is not None or self.model.scores(item).digits is not None)
+            and not (expectation.head and self._is_large(expectation.free))
+        )
 
     def _added_count(self, head: list[str], given: list[str]) -> Fraction:
         return self.model.added_count(head, given)
@@ -259,6 +331,9 @@ class FormulaEstimate:
         fixed: Mapping[str, int],
     ) -> Recursive[Weights]:
         model = self.model
+        if isinstance(factor, Expectation):
+            item = factor.item
+            return self.sample.expectations(head, given, fixed, item.variable.name, model.scores(item))
         if isinstance(factor, Probability):
             return self.sample.frequencies(head, given, fixed, self._added_count(head, given))
         if isinstance(factor, Setting | Weight) and len(factor.free) == 2:  # two wires are equal
@@ -268,9 +343,8 @@ class FormulaEstimate:
             position = model.outcome(factor.variable, factor.outcome)
             return Weights.from_function([position], self._size(factor.variable))
         if isinstance(factor, Weight):
-            (name,) = given
-            item = factor.item._replace(variable=Variable(variable_of(name)))
-            return self._weight(item, [fixed[name]] if fixed else range(self._size(name)))
+            scores = model.scores(factor.item)
+            return scores.rearranged(np.array([*fixed.values()]), np.array([0])) if fixed else scores
         rows, columns = list(map(Wire, given)), list(map(Wire, head))
         if isinstance(factor, Zero):
             cells = prod(self._size(name) for name in head if name not in fixed)
@@ -285,9 +359,6 @@ class FormulaEstimate:
         scale = self._contract(below, fixed, rows, []).reciprocal()
         # Elsewhere 0 times undefined is 0, but 0 over 0 is not.
         return self._contract([*above, Factor(rows, scale)], fixed, rows, columns).except_for(scale.undefined)
-
-    def _weight(self, item: Item, positions: Sequence[int]) -> Weights:
-        return self.model.indicator(item, positions)
 
     def _size(self, name: str) -> int:
         return self.sample.sizes[variable_of(name)]

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from decimal import Context
 from fractions import Fraction
 
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
-from causaldiagrams.base.wording import counted, listed, listed_names
+from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.causal.criteria.adjustment import marked_set
 from causaldiagrams.causal.criteria.districts import hidden_causes, visible_parents
 from causaldiagrams.causal.dag import Dag
@@ -19,6 +18,7 @@ from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import FittedRegressions, RegressionModel
 from causaldiagrams.data.sample import Observations, Provenance, Sample
+from causaldiagrams.data.smoothing import smoothing_notes
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Model
@@ -60,7 +60,7 @@ def fit(
         model = (FittedModel if fitted else IdentifiedModel)(name, dag, sample, smoothing)
     model.notes += [rows_used(data), *_marked_set_notes(dag, fitted)]
     if smoothing:
-        model.notes += _smoothing_notes(dag, sample, smoothing)
+        model.notes += smoothing_notes(dag, sample, smoothing)
     return model
 
 
@@ -103,37 +103,17 @@ def _marked_set_notes(dag: Dag | None, fitted: bool) -> list[str]:
     return [f"{marked}{'; no estimate uses it' * bool(marked.flaw)}"] if marked else []
 
 
-def _smoothing_notes(dag: Dag | None, sample: Sample, smoothing: Fraction) -> list[str]:
-    if dag is None:
-        table, which = list(sample.outcomes), "the joint table"
-    else:
-        noisy = [name for name in sample.outcomes if dag.mechanism(name).kind is not Kind.DETERMINISTIC]
-        families = [[*dag.in_order(visible_parents(dag, [name], dag.latent)), name] for name in noisy]
-        if not families:
-            return []
-        table = max(
-            ([name for name in each if name in sample.outcomes] for each in families), key=sample.cells
-        )
-        which = f"a table of {listed_names(table)}"
-    each, total = (_shown(count) for count in (smoothing, smoothing * sample.cells(table)))
-    return [f"smoothing adds {each} to each cell, which is {total} in all to {which}"]
-
-
-def _shown(count: Fraction) -> str:
-    """To six digits. It may be past the range of floats."""
-    digits = Context(prec=6).divide(count.numerator, count.denominator)
-    return f"{count.numerator:,}" if count.denominator == 1 and count < 10**15 else f"{digits:,g}"
-
-
 def is_measurement(sample: Sample, variable: str) -> bool:
     """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
     count = len(sample.outcomes[variable])
+    if count <= _FEW_DECIMALS:
+        return False
     numbers = [as_number(outcome) for outcome in sample.outcomes[variable]]
     if None in numbers:
         return False
     repeats = Fraction(sample.size(), count)
     if any(number and number.denominator > 1 for number in numbers):
-        return count > _MOST_GRADES or (count > _FEW_DECIMALS and repeats < 2)
+        return count > _MOST_GRADES or repeats < 2
     return count > _MOST_GRADES and repeats < _FEWEST_REPEATS
 
 

@@ -16,7 +16,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.identification.potential_outcomes import Counterfactual
 from causaldiagrams.causal.identification.verdict import identify
-from causaldiagrams.causal.query import Item, Query, as_wires, is_counterfactual
+from causaldiagrams.causal.query import Item, Query, as_wires, is_counterfactual, names
 from causaldiagrams.data import positivity
 from causaldiagrams.data.district_estimates import District, DistrictEstimates, effect_of
 from causaldiagrams.data.estimation import EstimatedModel
@@ -44,11 +44,13 @@ class IdentifiedModel(EstimatedModel):
         return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
 
     def formula(self, query: Query) -> Formula:
-        if self.dag.kind is Kind.FREE and self._has_network:
-            if any(item.intervened or item.variable.world for item in query.targets + query.conditions):
-                message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"
-                raise InputError(message, hint="leave out `free`, or add `fitted`")
-            return self.observed.formula(query)
+        items = query.targets + query.conditions
+        if not any(item.intervened or item.variable.world for item in items):
+            if not self.dag.selected and self.outcomes.keys() >= names(items):
+                return self.observed.formula(query)  # it needs no walk through the graph
+        elif self.dag.kind is Kind.FREE and self._has_network:
+            message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"
+            raise InputError(message, hint="leave out `free`, or add `fitted`")
         try:
             identification = identify(self.dag, query, self._spelling, self.outcomes)
         except Unanswerable as refusal:
@@ -94,7 +96,8 @@ class IdentifiedModel(EstimatedModel):
     ) -> Table:
         visible, estimates, _ = self.districts.without_latents(diagram, exact)
         table = super().evaluate(visible, exact, {**given, **estimates})
-        return table.because(reason for estimate in estimates.values() for reason in estimate.reasons)
+        table = table.because(reason for estimate in estimates.values() for reason in estimate.reasons)
+        return table.noted(note for estimate in estimates.values() for note in estimate.notes)
 
     def interprets(self, diagram: Diagram) -> bool:
         if not self._has_network or not self.outcomes.keys() >= set(diagram.wire_types):

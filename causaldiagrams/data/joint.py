@@ -8,7 +8,7 @@ from fractions import Fraction
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.formulas.effects import Effect
 from causaldiagrams.causal.formulas.formula import Formula, observational
-from causaldiagrams.causal.query import Query
+from causaldiagrams.causal.query import Query, names
 from causaldiagrams.data.estimation import EstimatedModel
 from causaldiagrams.data.sample import Sample
 
@@ -34,8 +34,9 @@ class DataJoint(EstimatedModel):
                     f"`{self.name}` is only a joint distribution, which says nothing of interventions",
                     hint=f"name a DAG: `model {self.name} of G from ...`",
                 )
-        return observational(Effect.of(query), tuple(self.outcomes))
+        return observational(Effect.of(query), tuple(sorted(names(query.targets + query.conditions))))
 
     def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
         """The one table that is estimated is the whole joint, of which each cell here gathers many."""
-        return self.smoothing * self.sample.cells(list(self.outcomes.keys() - {*head, *given}))
+        others = self.outcomes.keys() - {*head, *given} if self.smoothing else ()
+        return self.smoothing * self.sample.cells(list(others))

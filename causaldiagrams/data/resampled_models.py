@@ -26,7 +26,6 @@ from causaldiagrams.data.resampled_estimate import ResampledEstimate
 from causaldiagrams.data.resampling import RESAMPLE, Resamples
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.diagram import Builder, Conditional, Diagram, Kind, Label, Local
-from causaldiagrams.models import inference
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
@@ -97,16 +96,9 @@ class _ResampledFrequencies(ResampledModel):
         self.model, self.resamples = model, resamples
 
     def answer(self, query: Query) -> Table:
-        model = self.model
-        query = model.with_points(query)
-        formula = model.formula(query)
-        inputs = [self.resamples.axis, *inference.axes_of(model, query.conditions)]
-        outputs = [] if query.mean else inference.axes_of(model, query.targets)
-        rows = [RESAMPLE, *formula.wires(query.conditions)]
-        columns = [] if query.mean else formula.wires(query.targets)
-        return Table(
-            inputs, outputs, ResampledEstimate(model, formula, self.resamples).weights(rows, columns), False
-        )
+        query, (inputs, outputs) = self.model.with_points(query), self.model.sides(query)
+        weights = ResampledEstimate(self.model, self.model.formula(query), self.resamples).value(query)
+        return Table([self.resamples.axis, *inputs], outputs, weights, False)
 
     def evaluate(self, diagram: Diagram, given: Mapping[Label, Batch]) -> Table:
         model, values = self.model, dict(given)

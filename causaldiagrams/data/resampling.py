@@ -122,11 +122,10 @@ class Resamples(Sample):
         self._scores: Array | None = None
 
     def expectations(
-        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], scores: Array
+        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], name: str, scores: Weights
     ) -> Weights:
-        """As `frequencies`, with each row counted `scores` times above the line and once below it."""
         scored = copy(self)
-        scored._scores = scores
+        scored._scores = scores.floats.ravel()[self.codes[name]]
         totals = self._counts(given, fixed)[:, None]
         return Weights.from_ratios(scored._counts([*given, *head], fixed).reshape(len(totals), -1), totals)
 

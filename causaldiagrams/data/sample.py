@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from causaldiagrams.base import limits
+from causaldiagrams.base.numerals import over_one_denominator
 from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.numeric.products import ALL
@@ -118,6 +119,21 @@ class Sample:
             counts = counts * added.denominator + added.numerator * self.multiplicities(columns, counts.dtype)
             totals = totals * added.denominator + added_to_row
         return Weights.from_ratios(counts, totals[:, None])
+
+    def expectations(
+        self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], name: str, scores: Weights
+    ) -> Weights:
+        """As `frequencies`, with each row counted above the line as often as its outcome of `name` scores.
+
+        `scores` are decimals, or else 0 and 1.
+        """
+        numbers, denominator = over_one_denominator(scores.digits) if scores.digits else (scores.support, 1)
+        totals, rows = self._counts(given, fixed)[:, None], self._rows([*given, *head], fixed)
+        largest = max(int(np.abs(np.array(numbers, object)).max()), denominator)
+        dtype = np.int64 if largest * max(int(totals.max()), 1) < _LARGEST else object
+        scored = self.weights[rows].astype(dtype) * np.array(numbers, dtype).ravel()[self.codes[name][rows]]
+        sums = _totals(*self._positions([*given, *head], fixed, rows), scored)
+        return Weights.from_ratios(sums.reshape(len(totals), -1), totals.astype(dtype) * denominator)
 
     def reciprocals(
         self, head: Sequence[str], given: Sequence[str], fixed: Mapping[str, int], smoothing: Fraction

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from decimal import Context
 from fractions import Fraction
 from functools import cached_property
@@ -63,7 +64,7 @@ class Table(Value):
         """This table with more reasons for its undefined cells. If it has none, `reasons` is not read."""
         if self.weights.undefined is None:
             return self
-        table = Table(self.inputs, self.outputs, self.weights, self.exact)
+        table = copy(self)
         table.reasons = tuple(dict.fromkeys([*self.reasons, *reasons]))
         return table
 

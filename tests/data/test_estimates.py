@@ -239,3 +239,36 @@ def test_a_front_door_estimate_makes_no_table_of_three_variables(weight):
     first, mediator = counts.sum(axis=1) + 0.001, counts[0] + 0.001
     assert mean == pytest.approx(first / first.sum() @ means @ mediator / mediator.sum())
     assert peak < 50e6
+
+
+def test_a_value_says_what_smoothing_adds_to_a_table_larger_than_any_mechanism(theory):
+    loaded = theory("A -> B -> X -> Y", LINKED, "weight n smoothing 2")
+    assert "which is 8 in all" in loaded.model().notes[1]
+    assert not loaded.eval("P(Y | X)").notes
+    (note,) = loaded.eval("P(Y = 1 | A = 1, B = 1, X = 1) / 2").notes
+    assert "32 in all to this formula's table of `A`, `B`, `X`, `Y`, beside 180 observations" in note
+
+
+@pytest.mark.parametrize("edges", [BACK_DOOR, "X -> A -> Y;  X <-> Y;  B"])
+@pytest.mark.parametrize("scale", ["", "e30"])
+def test_a_measurement_is_summed_from_the_rows_as_from_its_table(theory, monkeypatch, edges, scale):
+    rng = random.Random(0)
+    rows = [
+        f"{rng.randrange(3)},{rng.randrange(2)},{rng.randrange(2)},{rng.gauss():.4f}{scale}"
+        for _ in range(300)
+    ]
+    loaded = theory(edges, "\n".join(["A,B,X,Y", *rows]))
+    terms = [
+        "E(Y | do(X))",
+        "P(Y > 0.5 | do(X = 1), B)",
+        "P(A, Y <= 0 | X)",
+        "E(Y | A != 0, Y > 0)",
+        "E(Y[X = 1] | X)",
+    ]
+    summed = [loaded.eval(term, exact=True).rows for term in terms]
+    rounded = [loaded.eval(term).array.ravel() for term in terms]
+    monkeypatch.setattr(estimation, "_MANY_OUTCOMES", 1000)
+    assert summed == [loaded.eval(term, exact=True).rows for term in terms]
+    assert np.concatenate(rounded) == pytest.approx(
+        np.concatenate([np.array(x, float).ravel() for x in summed])
+    )
