@@ -136,6 +136,8 @@ class EstimatedModel(Model):
             for item in conditions
             if item.variable.name in self.outcomes and item.outcomes is not None
         ]
+        if not events:
+            return np.zeros((1, 1), bool)
         return ~contract(events, self.sample.sizes, rows, [], exact=False).support
 
     def scores(self, item: Item) -> Weights:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.data.significance.tail_bound import Side, moments, tail_bound
+from causaldiagrams.data.significance.tail_bound import MarginSums, moments, tail_bound
 from tests.support import seeds
 
 
@@ -26,7 +26,7 @@ def stratum(rng):
 def test_the_moments_are_exact_and_the_bound_is_one(seed):
     rng = np.random.default_rng(seed)
     sizes, rows, columns, laws = zip(*[stratum(rng) for _ in range(4)], strict=True)
-    margins = np.array(sizes), Side(*np.transpose(rows)), Side(*np.transpose(columns))
+    margins = np.array(sizes), MarginSums(*np.transpose(rows)), MarginSums(*np.transpose(columns))
     for size, law, mean, variance in zip(sizes, laws, *moments(*margins), strict=True):
         assert mean == pytest.approx(law.mean())
         assert size < 4 or variance == pytest.approx(law.var(), abs=1e-9)

@@ -10,7 +10,7 @@ import numpy as np
 from causaldiagrams.data.sample import Coded, number_rows, pooled_rows
 from causaldiagrams.data.significance.family import ROUGHLY, Effort, Evidence
 from causaldiagrams.data.significance.permutation import Margins, simulated_p
-from causaldiagrams.data.significance.tail_bound import Side, tail_bound
+from causaldiagrams.data.significance.tail_bound import MarginSums, tail_bound
 from causaldiagrams.data.significance.tails import chi_squared_tail
 from causaldiagrams.numeric.weights import Array
 
@@ -78,8 +78,8 @@ class _Margin(NamedTuple):
     def smallest(self) -> Array:
         return np.minimum.reduceat(self.totals, self.starts)
 
-    def side(self, strata: Array) -> Side:
-        return Side(self.lengths[strata], np.add.reduceat(1 / self.totals, self.starts)[strata])
+    def side(self, strata: Array) -> MarginSums:
+        return MarginSums(self.lengths[strata], np.add.reduceat(1 / self.totals, self.starts)[strata])
 
     def within(self, stratum: int) -> Array:
         return self.totals[self.starts[stratum] :][: self.lengths[stratum]].astype(np.int64)

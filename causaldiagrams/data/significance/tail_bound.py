@@ -19,14 +19,14 @@ _RATES = np.geomspace(1e-7, 0.49, 48)[:, None]  # each gives a bound
 _ROUNDING = 1e-9
 
 
-class Side(NamedTuple):
+class MarginSums(NamedTuple):
     """For each stratum, how many outcomes it has, and the sum of the reciprocals of their totals."""
 
     outcomes: Array
     reciprocals: Array
 
 
-def tail_bound(statistic: float, sizes: Array, rows: Side, columns: Side, dense_df: int) -> float:
+def tail_bound(statistic: float, sizes: Array, rows: MarginSums, columns: MarginSums, dense_df: int) -> float:
     """The strata of these sizes are permuted, and the others add a chi-squared variable."""
     mean, variance = moments(sizes, rows, columns)
     above = np.maximum(sizes * (np.minimum(rows.outcomes, columns.outcomes) - 1) - mean, _ROUNDING)
@@ -40,7 +40,7 @@ def tail_bound(statistic: float, sizes: Array, rows: Side, columns: Side, dense_
     return exp(min(0, (generating - rates * statistic).min()))
 
 
-def moments(sizes: Array, rows: Side, columns: Side) -> tuple[Array, Array]:
+def moments(sizes: Array, rows: MarginSums, columns: MarginSums) -> tuple[Array, Array]:
     """Of each stratum's statistic. With three observations or fewer, the variance is only bounded."""
     n = np.maximum(sizes, 4)
     freedoms = [(side.outcomes - 1) * (n - side.outcomes) / (n - 1) for side in (rows, columns)]

@@ -198,7 +198,7 @@ def _extent(cells: list[str]) -> int:
 
 
 def _matches(cells: list[str], wanted: set[str]) -> int:
-    return len(wanted.intersection(map(fold, cells))) if wanted else 0
+    return len(wanted.intersection(map(fold, set(cells)))) if wanted else 0
 
 
 def _fitness(sample: list[Record], wanted: set[str]) -> tuple[int, int]:
