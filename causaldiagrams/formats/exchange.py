@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.formats.files import extension, stem
@@ -27,6 +28,7 @@ READABLE = GRAPHS | NETWORKS
 WRITABLE = READABLE | {".ctheory"}
 
 
+@seldom_collected()
 def read(path: str | Path, name: str | None = None) -> Dag | Model:
     """A graph's DAG or a network's model, named `name` or else after the file."""
     kind = _known_extension(path, READABLE, "read")
@@ -114,7 +116,7 @@ def _read_network(path: str | Path, kind: str) -> NetworkDraft:
     document = xml_document.Document(path)
     if document.root.tag not in ("bif", "smile"):
         message = f"expected XMLBIF's `<BIF>` or GeNIe's `<smile>`, and found `<{document.root.tag}>`"
-        raise InputError(message, document.locate(document.lines[document.root]))
+        raise InputError(message, document.locate(document.positions[document.root]))
     return xmlbif.read_xmlbif(document) if document.root.tag == "bif" else xdsl.read_xdsl(document)
 
 

@@ -98,6 +98,8 @@ class _Check:
     def _doubtful_rows(self, kind: Kind) -> Iterable[int]:
         """The rows that floating point cannot vouch for."""
         weights = self.weights
+        if 1 + weights.unevenness < _MOST_SUM:
+            return ()
         try:
             matrix = weights.floats
         except InputError:

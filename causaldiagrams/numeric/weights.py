@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from math import prod
+from itertools import accumulate, chain
+from math import inf, prod
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -29,6 +30,7 @@ class Weights:
     undefined: Array | None = None
     parameters: frozenset[str] = frozenset()
     digits: Sequence[str] | None = None  # the cells as a file spelt them
+    unevenness = inf  # if finite, no cell is negative, and no row's sum in floats is further than this from 1
     _row_sums: Array | None = None
 
     @staticmethod
@@ -43,7 +45,21 @@ class Weights:
 
     @staticmethod
     def from_digits(cells: Sequence[str], rows: int, columns: int) -> Weights:
-        return _Digits(cells, rows, columns)
+        return _Digits(cells, np.fromiter(map(float, cells), float, len(cells)).reshape(rows, columns))
+
+    @staticmethod
+    def each_from_digits(tables: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Weights]:
+        """Many tables that have cells and no signs, with as few calls of numpy as one takes."""
+        heights = [len(cells) // width for cells, width in zip(tables, widths, strict=True)]
+        starts = [0, *accumulate(map(len, tables))]
+        flat = np.fromiter(map(float, chain.from_iterable(tables)), float, starts[-1])
+        row_widths = np.repeat(widths, heights)
+        sums = np.add.reduceat(flat, np.cumsum(row_widths) - row_widths)
+        unevenness = np.maximum.reduceat(abs(sums - 1), np.cumsum(heights) - heights).tolist()
+        return [
+            _Digits(cells, flat[start : start + len(cells)].reshape(-1, width), furthest)
+            for cells, start, width, furthest in zip(tables, starts, widths, unevenness, strict=False)
+        ]
 
     @staticmethod
     def from_floats(matrix: Array, undefined: Array | None = None) -> Weights:
@@ -164,9 +180,9 @@ class _Function(_Floats):
 class _Digits(Weights):
     digits: Sequence[str]
 
-    def __init__(self, cells: Sequence[str], rows: int, columns: int) -> None:
-        self.shape, self.digits = (rows, columns), cells
-        self.floats = np.fromiter(map(float, cells), float, len(cells)).reshape(rows, columns)
+    def __init__(self, cells: Sequence[str], floats: Array, unevenness: float = inf) -> None:
+        self.shape, self.digits = (len(floats), floats.shape[1]), cells
+        self.floats, self.unevenness = floats, unevenness
 
     def _exact_cells(self) -> Iterable[Exact]:
         return _read(self.digits)
@@ -215,6 +231,8 @@ class _Rescaled(Weights):
     @cached_property
     def floats(self) -> Array:
         matrix = self._source.floats
+        if self._source.unevenness <= _ROUNDING:
+            return matrix
         sums = self._source.row_sums
         if len(sums) <= FEW_SUMMANDS and all(abs(total - 1) <= _ROUNDING for total in sums.tolist()):
             return matrix

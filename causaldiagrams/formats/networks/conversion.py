@@ -29,10 +29,11 @@ _EXACT, _DOUBLE = Context(prec=MAX_PREC), Context(prec=17)
 
 def model_of(draft: NetworkDraft, name: str) -> FiniteModel:
     dag = _dag_of(draft, name)
-    checked: set[str] = set()
-    values: dict[Label, Weights] = {
-        dag.mechanism(variable): _weights_of(draft, variable, checked) for variable in draft.nodes
-    }
+    nodes = draft.nodes.values()
+    tables = Weights.each_from_digits(_well_spelt(draft), [len(node.outcomes) for node in nodes])
+    if draft.proportional:
+        tables = [_in_proportion(draft, *each) for each in zip(draft.nodes, tables, strict=True)]
+    values: dict[Label, Weights] = dict(zip(map(dag.mechanism, draft.nodes), tables, strict=True))
     try:
         return FiniteModel(
             name, dag, {variable: node.outcomes for variable, node in draft.nodes.items()}, values
@@ -66,24 +67,27 @@ def _dag_of(draft: NetworkDraft, name: str) -> Dag:
         return marked_dag(name, parents, marks)
 
 
-def _weights_of(draft: NetworkDraft, variable: str, checked: set[str]) -> Weights:
-    """`checked` holds the numbers that are known to be well spelt; a network repeats the same few."""
-    node = draft.nodes[variable]
-    numbers, width = node.numbers, len(node.outcomes)
-    if not checked.issuperset(numbers):
-        fresh = set(numbers).difference(checked)
-        if all(map(_NUMBER.fullmatch, fresh)) and max(map(len, fresh)) <= limits.DIGITS:
-            checked |= fresh
-        else:
-            numbers = [_unsigned(draft, variable, cell) for cell in range(len(numbers))]
-    weights = Weights.from_digits(numbers, len(numbers) // width, width)
-    if not draft.proportional:
+def _well_spelt(draft: NetworkDraft) -> list[Sequence[str]]:
+    """Each table's numbers, without signs. A network repeats the same few, so each is looked at once."""
+    distinct = set[str]().union(*[node.numbers for node in draft.nodes.values()])
+    odd = {text for text in distinct if not _NUMBER.fullmatch(text) or len(text) > limits.DIGITS}
+    return [
+        [_unsigned(draft, variable, cell) for cell in range(len(node.numbers))]
+        if odd and not odd.isdisjoint(node.numbers)
+        else node.numbers
+        for variable, node in draft.nodes.items()
+    ]
+
+
+def _in_proportion(draft: NetworkDraft, variable: str, weights: Weights) -> Weights:
+    if weights.unevenness <= _NEARLY_ONE:
         return weights
     empty = ~weights.floats.any(axis=1)
     if empty.any():
         row = int(empty.argmax())
         raise draft.error(
-            f"{draft.row_name(variable, node.parents, row)} is all zeros", draft.position(variable, row)
+            f"{draft.row_name(variable, draft.nodes[variable].parents, row)} is all zeros",
+            draft.position(variable, row),
         )
     return weights.rescaled()
 

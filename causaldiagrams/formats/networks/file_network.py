@@ -49,13 +49,21 @@ class NetworkDraft(Locator):
         return self.error(f"`{name}` is {article} {kind} node; only discrete chance nodes are read", position)
 
     def names(self, texts: Iterable[str], position: int) -> tuple[str, ...]:
-        return self.call_at(position, lambda: tuple(map(read_name, texts)))
+        names = tuple(texts)
+        joined = "".join(names)
+        if joined.isascii() and joined.isprintable() and all(names):
+            return names
+        return self.call_at(position, lambda: tuple(map(read_name, names)))
 
     def leave_out_utility(self, name: str, position: int) -> None:
         self.utilities.update(self.names([name], position))
 
     def is_utility(self, name: str, position: int) -> bool:
-        return bool(name) and self.names([name], position)[0] in self.utilities and name not in self.nodes
+        return (
+            bool(self.utilities and name)
+            and self.names([name], position)[0] in self.utilities
+            and name not in self.nodes
+        )
 
     def declare(
         self, name: str, outcomes: Iterable[str], properties: Iterable[tuple[str, str]], position: int
@@ -116,8 +124,8 @@ class NetworkDraft(Locator):
     def define(
         self, child: str, parents: tuple[str, ...], numbers: list[str], positions: Sequence[int]
     ) -> None:
-        self.require_count(numbers, self.cells([child, *parents]), f"the table of `{child}`", positions[0])
         node = self.nodes[child]
+        self.require_count(numbers, self.cells([child, *parents]), f"the table of `{child}`", positions[0])
         self.nodes[child] = FileNode(node.outcomes, node.marks, parents, numbers)
         self.defined_at[child] = positions
 
@@ -126,7 +134,8 @@ class NetworkDraft(Locator):
             raise self.error(f"{what} needs {counted(needed, 'number')}, and has {len(numbers):,}", position)
 
     def require(self, amount: int, limit: int, what: str, position: int) -> None:
-        self.call_at(position, limits.require, amount, limit, what)
+        if amount > limit:
+            self.call_at(position, limits.require, amount, limit, what)
 
     def position(self, variable: str, row: int) -> int:
         positions = self.defined_at[variable]

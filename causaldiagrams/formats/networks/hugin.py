@@ -34,7 +34,8 @@ _NAMES = NameRule(
 
 def read_hugin(path: str | Path) -> NetworkDraft:
     scanner = Scanner(str(path), read_text(path))
-    scanner.blank_comments(_STRING_OR_COMMENT)
+    if "%" in scanner.text:
+        scanner.blank_comments(_STRING_OR_COMMENT)
     draft = NetworkDraft(scanner.locate, proportional=True)
     in_class = scanner.take(_CLASS)
     if scanner.take(_NET):
@@ -86,12 +87,11 @@ def _attributes(scanner: Scanner) -> dict[str, str]:
 
 def _items(value: str) -> list[str]:
     """The strings and words of a list, however it is nested."""
-    return [
-        re.sub(r"\\(.)", lambda escape: _ESCAPED.get(escape[1], escape[0]), item[1:-1])
-        if item[0] == '"'
-        else item
-        for item in _ITEM.findall(value)
-    ]
+    return [_unescaped(item[1:-1]) if item[0] == '"' else item for item in _ITEM.findall(value)]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: _ESCAPED.get(escape[1], escape[0]), text) if "\\" in text else text
 
 
 def _declare(draft: NetworkDraft, name: str, attributes: dict[str, str], position: int) -> None:
@@ -111,7 +111,7 @@ def _declare(draft: NetworkDraft, name: str, attributes: dict[str, str], positio
 
 def _define(draft: NetworkDraft, family: list[str], attributes: dict[str, str], position: int) -> None:
     child, parents = draft.family(family, position)
-    if _items(attributes.get("model_data", "")):
+    if "model_data" in attributes and _items(attributes["model_data"]):
         hint = "switch the node to a manual table in Hugin"
         raise draft.error(
             f"the table of `{child}` is given by an expression, which is not read", position, hint

@@ -50,11 +50,12 @@ class Scanner:
 
     def expect(self, pattern: re.Pattern[str], expected: str) -> re.Match[str]:
         progress.tick()
-        found = self.take(pattern)
+        found = pattern.match(self.text, self.offset)
         if not found:
             word = self._word(self.offset)[1]
             shown = f"`{word}`" if word else "the end of the file"
             raise InputError(f"expected {expected}, at {shown}", self.locate(self.offset))
+        self.offset = found.end()
         return found
 
     def at_end(self) -> bool:

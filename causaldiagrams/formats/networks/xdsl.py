@@ -30,31 +30,31 @@ def read_xdsl(document: Document) -> NetworkDraft:
     nodes = []
     for node in document.root.findall("nodes/*"):
         if node.tag in _UTILITIES:
-            draft.leave_out_utility(node.get("id", ""), document.lines[node])
+            draft.leave_out_utility(node.get("id", ""), document.positions[node])
         else:
             nodes.append(node)
     for node in nodes:
-        name, line = node.get("id", ""), document.lines[node]
+        name, position = node.get("id", ""), document.positions[node]
         if node.tag not in ("cpt", "deterministic", "noisymax"):
-            raise draft.unsupported(name, node.tag, line)
+            raise draft.unsupported(name, node.tag, position)
         if node.get("dynamic"):
-            raise draft.unsupported(name, "temporal", line)
+            raise draft.unsupported(name, "temporal", position)
         properties = [(entry.get("id", ""), entry.text or "") for entry in node.findall("property")]
         properties += [(DETERMINISTIC, "true")] * (node.tag == DETERMINISTIC)
-        draft.declare(name, (state.get("id", "") for state in node.findall("state")), properties, line)
+        draft.declare(name, (state.get("id", "") for state in node.findall("state")), properties, position)
     reversed_order = _has_first_parent_fastest(document)
     for node in nodes:
-        line = document.lines[node]
-        child, parents = draft.family([node.get("id", ""), *words(node, "parents")], line)
+        position = document.positions[node]
+        child, parents = draft.family([node.get("id", ""), *words(node, "parents")], position)
         if node.tag == "cpt":
             numbers = words(node, "probabilities")
             if reversed_order and len(numbers) == draft.cells([child, *parents]):
                 numbers = _with_last_parent_fastest(numbers, [draft.sizes[it] for it in (child, *parents)])
         elif node.tag == "deterministic":
-            numbers = _function(draft, child, parents, words(node, "resultingstates"), line)
+            numbers = _function(draft, child, parents, words(node, "resultingstates"), position)
         else:
-            numbers = _noisy_max(draft, child, parents, node, line)
-        draft.define(child, parents, numbers, [line])
+            numbers = _noisy_max(draft, child, parents, node, position)
+        draft.define(child, parents, numbers, [position])
     return draft
 
 
@@ -123,19 +123,19 @@ def _lay_out(genie: Element, network: FileNetwork) -> None:
 
 
 def _function(
-    draft: NetworkDraft, child: str, parents: tuple[str, ...], results: list[str], line: int
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], results: list[str], position: int
 ) -> list[str]:
     height, width = draft.cells(parents), draft.sizes[child]
     if len(results) != height:
-        raise draft.error(f"`{child}` needs {height:,} resulting states, and has {len(results):,}", line)
+        raise draft.error(f"`{child}` needs {height:,} resulting states, and has {len(results):,}", position)
     numbers = ["0"] * (height * width)
     for row, result in enumerate(results):
-        numbers[row * width + draft.outcome(child, result, line)] = "1"
+        numbers[row * width + draft.outcome(child, result, position)] = "1"
     return numbers
 
 
 def _noisy_max(
-    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, line: int
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, position: int
 ) -> list[str]:
     """The full table, exactly.
 
@@ -143,35 +143,37 @@ def _noisy_max(
     So the chance of each outcome *or a later one* is a product over the causes.
     """
     draft.require(
-        draft.cells([child, *parents]), limits.EXACT_CELLS, f"cells in the table of `{child}`", line
+        draft.cells([child, *parents]), limits.EXACT_CELLS, f"cells in the table of `{child}`", position
     )
     with localcontext(prec=MAX_PREC):
         tails = [[Decimal(1)] * draft.sizes[child]]
-        for cause in _causes(draft, child, parents, node, line):
+        for cause in _causes(draft, child, parents, node, position):
             drawn = [list(accumulate(reversed(row)))[::-1] for row in cause]
             tails = [[a * b for a, b in zip(tail, row, strict=True)] for tail in tails for row in drawn]
         return [f"{(a - b).normalize():f}" for tail in tails for a, b in pairwise([*tail, Decimal(0)])]
 
 
 def _causes(
-    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, line: int
+    draft: NetworkDraft, child: str, parents: tuple[str, ...], node: Element, position: int
 ) -> list[list[list[Decimal]]]:
     """For each parent a row per outcome, which the file has in order of strength; then the leak's row."""
     sizes, width = [draft.sizes[parent] for parent in parents], draft.sizes[child]
     parameters, strengths = words(node, "parameters"), words(node, "strengths")
-    draft.require_count(parameters, (sum(sizes) + 1) * width, f"the noisy-MAX table of `{child}`", line)
-    draft.require_count(strengths, sum(sizes), f"the list of strengths of `{child}`", line)
+    draft.require_count(parameters, (sum(sizes) + 1) * width, f"the noisy-MAX table of `{child}`", position)
+    draft.require_count(strengths, sum(sizes), f"the list of strengths of `{child}`", position)
     for parameter in parameters:
         if not _PROBABILITY.fullmatch(parameter):
-            raise draft.error(f"`{parameter}` in the table of `{child}` is not a probability", line)
+            raise draft.error(f"`{parameter}` in the table of `{child}` is not a probability", position)
     rows = [list(map(Decimal, parameters[at : at + width])) for at in range(0, len(parameters), width)]
     causes = []
     for parent, (start, end) in zip(parents, pairwise(accumulate(sizes, initial=0)), strict=True):
         row_of = dict(zip(strengths[start:end], rows[start:end], strict=True))
         outcomes = [str(outcome) for outcome in range(end - start)]
         if row_of.keys() != set(outcomes):
-            raise draft.error(f"the strengths of `{child}` do not rank each outcome of `{parent}` once", line)
+            raise draft.error(
+                f"the strengths of `{child}` do not rank each outcome of `{parent}` once", position
+            )
         if any(rows[end - 1][:-1]):
-            raise draft.error(f"the weakest outcome of `{parent}` must have no effect on `{child}`", line)
+            raise draft.error(f"the weakest outcome of `{parent}` must have no effect on `{child}`", position)
         causes.append([row_of[outcome] for outcome in outcomes])
     return [*causes, rows[-1:]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from pathlib import Path
 from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder, indent, tostring
@@ -14,30 +15,27 @@ XML_CHARACTER = r"[^\x00-\x08\x0b-\x1f\ufffe\uffff]"
 
 
 class Document:
-    """Tags and the names of attributes are in lower case, since files differ in that."""
+    """Tags and the names of attributes are in lower case, since files differ in that.
+
+    An element's position is its number in the file. Its line is found only for an error, so that expat can
+    build the tree without calling into Python.
+    """
 
     def __init__(self, path: str | Path) -> None:
-        self.file = str(path)
-        self.lines: dict[Element, int] = {}
-        content = read_bytes(path)
+        self.file, self._content = str(path), read_bytes(path)
         builder = TreeBuilder()
         parser = expat.ParserCreate()
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            lowered = {name.lower(): value for name, value in attributes.items()}
-            self.lines[builder.start(tag.lower(), lowered)] = parser.CurrentLineNumber
-
         def refuse_entity(name: str, *_: object) -> NoReturn:
-            place = self.locate(parser.CurrentLineNumber)
+            place = Place(self.file, parser.CurrentLineNumber)
             raise InputError(f"the entity `{name}` is not expanded", place, "write its text in its place")
 
         parser.buffer_text = parser.specified_attributes = True
-        parser.StartElementHandler = start
-        parser.EndElementHandler = lambda tag: builder.end(tag.lower())
+        parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
         parser.CharacterDataHandler = builder.data
         parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
         try:
-            parser.Parse(content, True)
+            parser.Parse(self._content, True)
         except expat.ExpatError as error:
             place = Place(self.file, error.lineno, error.offset + 1)
             raise InputError(f"this is not valid XML: {expat.ErrorString(error.code)}", place) from None
@@ -45,12 +43,24 @@ class Document:
             raise
         except (LookupError, ValueError):
             raise InputError(
-                "this file's encoding is not known", self.locate(1), "save it as UTF-8"
+                "this file's encoding is not known", Place(self.file), "save it as UTF-8"
             ) from None
         self.root = builder.close()
+        self.positions = dict(zip(self.root.iter(), count()))
+        if not all(
+            name is None or name.islower() for name in parser.intern
+        ):  # which holds each tag and name once
+            for element in self.positions:
+                element.tag = element.tag.lower()
+                if element.keys():
+                    element.attrib = {name.lower(): value for name, value in element.items()}
 
-    def locate(self, line: int) -> Place:
-        return Place(self.file, line)
+    def locate(self, position: int) -> Place:
+        parser, lines = expat.ParserCreate(), []
+        parser.specified_attributes = True
+        parser.StartElementHandler = lambda *_: lines.append(parser.CurrentLineNumber)
+        parser.Parse(self._content, True)
+        return Place(self.file, lines[position])
 
 
 def texts(element: Element, tag: str) -> list[str]:
@@ -59,7 +69,7 @@ def texts(element: Element, tag: str) -> list[str]:
 
 
 def words(element: Element, tag: str) -> list[str]:
-    return " ".join(texts(element, tag)).split()
+    return " ".join([child.text or "" for child in element.findall(tag)]).split()
 
 
 def serialise(root: Element) -> str:

@@ -20,28 +20,28 @@ def read_xmlbif(document: Document) -> NetworkDraft:
     root = document.root
     version = root.get("version", "0.3").strip()
     if version.startswith(("0.1", "0.2")):  # these order their tables otherwise
-        raise draft.error(f"this is XMLBIF {version}, and only 0.3 is read", document.lines[root])
+        raise draft.error(f"this is XMLBIF {version}, and only 0.3 is read", document.positions[root])
     networks = root.findall("network")
     if len(networks) != 1:
-        raise draft.error(f"expected one `<NETWORK>`, and found {len(networks)}", document.lines[root])
+        raise draft.error(f"expected one `<NETWORK>`, and found {len(networks)}", document.positions[root])
     for variable in networks[0].findall("variable"):
-        line = document.lines[variable]
+        position = document.positions[variable]
         name = " ".join(texts(variable, "name"))
         kind = variable.get("type", "nature").lower()
         if kind == "utility":
-            draft.leave_out_utility(name, line)
+            draft.leave_out_utility(name, position)
             continue
         if kind not in ("nature", "chance", "discrete"):
-            raise draft.unsupported(name, kind, line)
+            raise draft.unsupported(name, kind, position)
         settings = (text.partition("=") for text in texts(variable, "property"))
         properties = [(key.strip(), value) for key, _, value in settings]
-        draft.declare(name, texts(variable, "outcome") or texts(variable, "value"), properties, line)
+        draft.declare(name, texts(variable, "outcome") or texts(variable, "value"), properties, position)
     for definition in networks[0]:
         if definition.tag in ("definition", "probability"):
-            line = document.lines[definition]
+            position = document.positions[definition]
             family = [" ".join(texts(definition, "for")), *texts(definition, "given")]
-            if not draft.is_utility(family[0], line):
-                draft.define(*draft.family(family, line), words(definition, "table"), [line])
+            if not draft.is_utility(family[0], position):
+                draft.define(*draft.family(family, position), words(definition, "table"), [position])
     return draft
 
 
