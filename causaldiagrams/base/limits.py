@@ -74,7 +74,7 @@ CLAIM_WORK = 20_000_000  # units for one claim about a distribution; `faithful` 
 CLAIM_CELLS = 1_000_000  # cells of one table in such a claim
 RETESTED_CELLS = 256  # cells of one mechanism, when such a claim tests the runs of `probing`
 COMPLETENESS_WORK = 4_000_000  # exact products for each sort of certificate that `complete` tries
-SOURCES_WORK = 10_000_000  # units of work to search the do-calculus for a formula in other sources
+SOURCES_WORK = 3_000_000  # units of work to search the do-calculus for a formula in other sources
 MODEL_PAIR_WORK = 4_000_000  # units of work to find and check two models that differ on a query
 MODEL_PAIR_BITS = 8  # bits of one variable in such a model
 

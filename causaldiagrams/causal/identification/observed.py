@@ -73,7 +73,7 @@ class ObservedSolver(Solver):
             except Unanswerable:
                 from causaldiagrams.causal.model_pairs import two_models
 
-                if not two_models(self.dag, self.query):
+                if not two_models(self.dag, self.query, smallest=False):
                     raise
                 self.reason = "two models agree on the selected records and differ on the query"
         else:

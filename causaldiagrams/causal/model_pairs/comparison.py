@@ -91,10 +91,12 @@ class PairComparison:
             first, second = (ParityLaw(model, shown, self.budget, inputs).signature() for model in models)
             if first == second or not source.given:
                 return first == second
-        left, right = (
+        (left, left_totals), (right, right_totals) = (
             self._conditional(cells(model, shown, self.budget, inputs), shown, source) for model in models
         )
-        return left == right
+        return left.keys() == right.keys() and all(
+            left[cell] * right_totals[cell] == right[cell] * left_totals[cell] for cell in left
+        )
 
     def last_alike(self, source: Source) -> list[str]:
         """Targets whose mechanisms are the same in both models and read only what the source names.
@@ -139,21 +141,19 @@ class PairComparison:
         values = [self.codings[name].values(fixed[name]) for name in intervened if name in fixed]
         return model | {bit: reading(noise=value) for each in values for bit, value in each.items()}
 
-    def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Source) -> Cells:
+    def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Source) -> tuple[Cells, Cells]:
+        """The cells that have the source's outcomes, and for each the weight of its conditions."""
         mask = {bit: 1 << place for place, bit in enumerate(shown)}
         conditions = sum(mask[bit] for bit in self.bits_of(source.given | source.intervened))
         fixed = [self.codings[name].values(outcome) for name, outcome in source.fixed.items()]
         pinned = sum(mask[bit] for values in fixed for bit in values)
         pattern = sum(mask[bit] * value for values in fixed for bit, value in values.items())
-        self.budget.spend(5 * len(joint))
-        totals: Cells = defaultdict(Fraction)
+        self.budget.spend(2 * len(joint))
+        totals: Cells = defaultdict(int)
         for cell, chance in joint.items():
             totals[cell & conditions] += chance
-        return {
-            cell: chance / totals[cell & conditions]
-            for cell, chance in joint.items()
-            if cell & pinned == pattern
-        }
+        kept = {cell: chance for cell, chance in joint.items() if cell & pinned == pattern}
+        return kept, {cell: totals[cell & conditions] for cell in kept}
 
     def _expectation(self, model: BitModel, items: Iterable[Item]) -> Fraction:
         """Of the product of each item's indicator, or of its variable's value if it names no outcome."""
@@ -165,15 +165,15 @@ class PairComparison:
                 weight * _weight(item, outcome) for weight, outcome in zip(before, outcomes, strict=True)
             ]
         shown = [bit for name in weights for bit in reversed(self.codings[name].bits)]
+        terms: Mapping[int, Fraction | int]
         if self.is_linear:
-            terms, tables = (
-                ParityLaw(model, shown, self.budget).spectrum(),
-                list(map(_walsh, weights.values())),
-            )
+            terms, total = ParityLaw(model, shown, self.budget).spectrum(), 1
+            tables = list(map(_walsh, weights.values()))
         else:
             terms, tables = cells(model, shown, self.budget), list(weights.values())
+            total = sum(terms.values())
         self.budget.spend(3 * len(terms) * len(tables))
-        return sum((value * _looked_up(tables, key) for key, value in terms.items()), Fraction(0))
+        return sum((value * _looked_up(tables, key) for key, value in terms.items()), Fraction(0)) / total
 
 
 def _weight(item: Item, outcome: str) -> Fraction:

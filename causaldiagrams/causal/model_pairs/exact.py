@@ -14,7 +14,7 @@ from typing import TypeAlias
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.model_pairs.bits import FAIR, Bit, BitModel, BitRule, Parity, needed_for
 
-Cells: TypeAlias = dict[int, Fraction]
+Cells: TypeAlias = dict[int, int]  # weights, in proportion to the chances
 
 
 class ParityLaw:
@@ -50,7 +50,7 @@ class ParityLaw:
     def is_positive(self) -> bool:
         return not _orthogonal([turned for turned, noise in self._coins if noise != 1], self.size)
 
-    def spectrum(self) -> Cells:
+    def spectrum(self) -> dict[int, Fraction]:
         """For each parity that is not fair, the chance that it is even less the chance that it is odd."""
         self.budget.spend(len(self._coins) << len(self.biased))
         parities = [0]
@@ -92,26 +92,26 @@ def cells(model: BitModel, shown: Sequence[Bit], budget: Budget, inputs: Iterabl
     mask = {bit: 1 << place for place, bit in enumerate(dict.fromkeys([*shown, *rules]))}
     order = _just_in_time(rules, shown)
     last_use = {read: bit for bit in order for read in (bit, *rules[bit].reads) if read not in shown}
-    counts, total = {0: 1}, 1
+    counts = {0: 1}
     for bit in order:
         budget.spend(len(counts))
         rule = rules[bit]
         read = sum(mask[other] for other in rule.reads)
         kept = ~sum(mask[other] for other, user in last_use.items() if user == bit)
-        scale = prod(parity.noise.denominator for gate in ((rule.parity,), *rule.gates) for parity in gate)
+        gates = _as_counts(rule, mask)
+        scale = _all_ways(gates)
         chances: dict[int, int] = {}
         following: dict[int, int] = defaultdict(int)
         for cell, count in counts.items():
             if (chance := chances.get(cell & read)) is None:
-                budget.spend(20 * len(rule.gates) + 10)
-                chance = chances[cell & read] = int(chance_of(rule, cell, mask) * scale)
+                budget.spend(3 * len(gates))
+                chance = chances[cell & read] = _ways_set(gates, cell)
             if chance:
                 following[(cell | mask[bit]) & kept] += count * chance
             if chance != scale:
                 following[cell & kept] += count * (scale - chance)
-        counts, total = following, total * scale
-    budget.spend(3 * len(counts))
-    return {cell: Fraction(count, total) for cell, count in counts.items()}
+        counts = following
+    return counts
 
 
 def _just_in_time(rules: BitModel, shown: Sequence[Bit]) -> list[Bit]:
@@ -124,12 +124,34 @@ def _just_in_time(rules: BitModel, shown: Sequence[Bit]) -> list[Bit]:
 
 def chance_of(rule: BitRule, cell: int, mask: Mapping[Bit, int]) -> Fraction:
     """The chance that a bit is set, where `cell` has the bits that it reads."""
+    gates = _as_counts(rule, mask)
+    return Fraction(_ways_set(gates, cell), _all_ways(gates))
 
-    def of(parity: Parity) -> Fraction:
-        return 1 - parity.noise if _odd(cell & sum(mask[bit] for bit in parity.reads)) else parity.noise
 
-    biases = [1 - 2 * of(rule.parity), *[1 - 2 * of(first) * of(second) for first, second in rule.gates]]
-    return (1 - prod(biases, start=_ONE)) / 2
+# For each parity of a gate: the bits that it reads, and in how many of how many ways its noise turns it over.
+_Gates: TypeAlias = list[list[tuple[int, int, int]]]
+
+
+def _as_counts(rule: BitRule, mask: Mapping[Bit, int]) -> _Gates:
+    """Whole numbers are many times as fast as fractions. The rule's own parity is a gate of one."""
+    return [
+        [(sum([mask[bit] for bit in reads]), *noise.as_integer_ratio()) for reads, noise in gate]
+        for gate in ((rule.parity,), *rule.gates)
+    ]
+
+
+def _all_ways(gates: _Gates) -> int:
+    return prod([ways for gate in gates for _, _, ways in gate])
+
+
+def _ways_set(gates: _Gates, cell: int) -> int:
+    even, odd = 1, 0
+    for gate in gates:
+        on = total = 1
+        for reads, turned, ways in gate:
+            on, total = on * (ways - turned if _odd(cell & reads) else turned), total * ways
+        even, odd = even * (total - on) + odd * on, odd * (total - on) + even * on
+    return odd
 
 
 def is_never_certain(rule: BitRule, budget: Budget) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
 from operator import ge, gt, le, lt
@@ -25,9 +25,9 @@ def number_of(outcome: str) -> Fraction:
     return Fraction(outcome) if is_number else Fraction(outcome == "true")
 
 
-def named_outcomes(queries: Sequence[Query], variable: str) -> list[str]:
+def _named_in(query: Query, variable: str) -> list[str]:
     """With one number within any bounds, such as `X < 5`."""
-    items = _entries(queries, variable)
+    items = _entries(query, variable)
     named = [outcome for item in items for outcome in item.outcomes or ()]
     if bounded := [item for item in items if item.bound]:
         points = [Fraction(item.bound.limit) for item in items if item.bound]
@@ -36,23 +36,23 @@ def named_outcomes(queries: Sequence[Query], variable: str) -> list[str]:
     return list(dict.fromkeys(map(spelt, named)))
 
 
-def _entries(queries: Sequence[Query], variable: str) -> list[Item]:
-    items = [item for query in queries for item in query.targets + query.conditions]
-    return [item for item in items if item.variable.name == variable]
+def _entries(query: Query, variable: str) -> list[Item]:
+    return [item for item in query.targets + query.conditions if item.variable.name == variable]
 
 
 def is_high(problem: SourcesProblem, variable: str, outcome: str) -> bool:
     """Whether an outcome has its bits set, which tells the query's outcomes from the sources'."""
     named = _all_named(problem, variable)
     for pair in _TRUTH_VALUES:
-        if set(named) <= set(pair) and len(named_outcomes([problem.query], variable)) < 2:
+        if set(named) <= set(pair) and len(_named_in(problem.query, variable)) < 2:
             return spelt(outcome) == pair[1]
-    return spelt(outcome) in named_outcomes([problem.query], variable)
+    return spelt(outcome) in _named_in(problem.query, variable)
 
 
 def spare_bits(problem: SourcesProblem, variable: str, bits: int) -> int:
     """How many coins a variable needs beside its `bits`, to have all the outcomes that are named."""
-    named = _all_named(problem, variable)
+    if not (named := _all_named(problem, variable)):
+        return 0
     high = sum(is_high(problem, variable, outcome) for outcome in named)
     return max(max(high, len(named) - high) - 1 if bits else len(named) - 1, 0).bit_length()
 
@@ -66,7 +66,7 @@ def outcome_names(problem: SourcesProblem, variable: str, bits: int, spare: int)
     low, high = count(), count(size - (1 << spare))
     placed = {next(high if bits and is_high(problem, variable, name) else low): name for name in named}
     numbers = count()
-    for item in _entries([problem.query], variable):
+    for item in _entries(problem.query, variable):
         if item.bound:  # the others lie outside it
             step = 1 if "<" in item.bound.sign else -1
             numbers = count(int(Fraction(item.bound.limit)) + step, step)
@@ -75,4 +75,5 @@ def outcome_names(problem: SourcesProblem, variable: str, bits: int, spare: int)
 
 
 def _all_named(problem: SourcesProblem, variable: str) -> list[str]:
-    return named_outcomes([problem.query, *[source.query for source in problem.sources]], variable)
+    fixed = [spelt(source.fixed[variable]) for source in problem.sources if variable in source.fixed]
+    return list(dict.fromkeys(_named_in(problem.query, variable) + fixed))

@@ -19,6 +19,7 @@ from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
 from causaldiagrams.causal.query import Item, Query
 
 _FEW_BITS = 10  # with no more than these in the observed variables, those that play no part are coins
+_GLANCE = 20_000  # units of work
 
 
 class ModelPair(NamedTuple):
@@ -34,19 +35,37 @@ class ModelPair(NamedTuple):
 
 
 @progress.stage("looking for two models")
-def two_models(dag: Dag, query: Query, sources: Sequence[Query] = ()) -> ModelPair | None:
-    """None if no pair is found within the limit. The default source is the observed distribution."""
+def two_models(
+    dag: Dag, query: Query, sources: Sequence[Query] = (), smallest: bool = True
+) -> ModelPair | None:
+    """None if no pair is found within the limit. The default source is the observed distribution.
+
+    A pair that is not to be printed need not be the `smallest`.
+    """
     if any(item.variable.world for item in query.targets + query.conditions):
         return None
     problem, best = SourcesProblem(dag, query, sources), None
     with Budget(limits.MODEL_PAIR_WORK).portion(limits.MODEL_PAIR_WORK) as budget:
-        for draft in candidates(problem, budget):
-            with budget.portion(budget.left // 2) as share:
-                for best in _ever_smaller(problem, draft, share):  # noqa: B007
-                    pass
-            if best:
-                break
+        for draft, pair in _passing(problem, budget):
+            best = pair
+            for best in _ever_smaller(problem, draft, budget) if smallest else ():  # noqa: B007
+                pass
+            break
     return best
+
+
+def _passing(problem: SourcesProblem, budget: Budget) -> Iterator[tuple[PairDraft, ModelPair]]:
+    """Each draft gets a glance first, since one that is costly to check should not hold up the rest."""
+    glance, costly = _GLANCE + 50 * len(problem.dag.variables), list[PairDraft]()
+    for is_first_round, drafts in (True, candidates(problem, budget)), (False, costly):
+        for draft in drafts:
+            pair, is_checked = None, False
+            with budget.portion(glance if is_first_round else budget.left // 2) as share:
+                pair, is_checked = next(_ever_smaller(problem, draft, share), None), True
+            if pair:
+                yield draft, pair
+            elif is_first_round and not is_checked:
+                costly.append(draft)
 
 
 def _ever_smaller(problem: SourcesProblem, draft: PairDraft, budget: Budget) -> Iterator[ModelPair]:
@@ -84,7 +103,7 @@ def _checked(problem: SourcesProblem, models: Sequence[BitModel], budget: Budget
     for cell in (0, -1):
         point = _at_cell(problem.query, comparison, cell)
         if (values := comparison.values(point)) and values[0] != values[1]:
-            is_valid = all(map(comparison.agree_on, problem.sources))
+            is_valid = all(map(comparison.agree_on, sorted(problem.sources, key=lambda s: len(s.variables))))
             if is_valid and comparison.is_positive(problem.dag.observed):
                 return ModelPair(problem, comparison, Disagreement(point, *values))
             break

@@ -21,7 +21,7 @@ from causaldiagrams.causal.sources.plans import SourcePlan, read_off
 from causaldiagrams.causal.sources.search import RuleSearch
 
 _COST_OF_A_TRY = 20  # steps for each variable and source
-_FIRST_SHARE = 50  # the search has this fraction of its budget before two models are looked for
+_FIRST_SHARE = 200  # the search has this fraction of its budget before two models are looked for
 
 
 class Solution(NamedTuple):
@@ -54,7 +54,7 @@ def solve(problem: SourcesProblem) -> Solution:
     with budget.portion(budget.left // _FIRST_SHARE) as share:
         if plan := search.run(share):
             return Solution(plan)
-    if two_models(dag, problem.query, [source.query for source in problem.sources]):
+    if two_models(dag, problem.query, [source.query for source in problem.sources], smallest=False):
         return Solution(None, "two models agree on every source and differ on the query")
     with suppress(Exhausted):
         if plan := search.run(budget):

@@ -1,17 +1,20 @@
-"""A best-first search of all that the do-calculus derives from the sources, one variable at a time.
+"""A best-first search of all that the do-calculus derives from the sources.
 
-It follows Tikka, Hyttinen and Karvanen, "Causal effect identification from multiple incomplete data sources:
-a general search-based approach". One pass of Shachter's Bayes ball finds every rule that applies to a term.
-The search takes exponential time, and is not known to be complete.
+It reaches what the search of Tikka, Hyttinen and Karvanen does ("Causal effect identification from multiple
+incomplete data sources: a general search-based approach"), on far fewer terms. By the chain rule, a term
+needs only one variable in its head. The queries that the three rules make equal are one term, in the form
+that Shachter's Bayes ball gives. What is left is one step, Bayes' rule: `P(a | c)` and `P(b | a, c)` give
+`P(b | c)` and `P(a | b, c)`. The search takes exponential time, and the rules are not known to be complete.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from heapq import heappop, heappush
-from typing import TypeAlias
+from itertools import count
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.trampoline import Recursive, trampoline
@@ -22,8 +25,24 @@ from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Spli
 
 # Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
 _Term: TypeAlias = tuple[int, int, int, int]
-_RATIO = 3  # the cost of a ratio, where that of a product is 1
-_DEAREST = 12  # a term that costs more is put off no further
+_RATIO = 3  # the cost of a ratio, beside that of its product
+_DEAREST = 6  # a term that costs more is put off no further
+_BALL_WORK, _PAIR_WORK = 12, 3
+_GLANCES = 8  # at pairs that cannot fit, for one unit of work
+
+
+class _Origin(NamedTuple):
+    """How a term is found: it is read off a source, or comes by Bayes' rule from `first` and `second`."""
+
+    cost: int
+    parts: tuple[_Term, ...] = ()
+
+
+class _Reading(NamedTuple):
+    """One target of a source, given some others. `term` has all its conditions, even those that are idle."""
+
+    term: _Term
+    targets: int
 
 
 class RuleSearch:
@@ -35,26 +54,28 @@ class RuleSearch:
         conditions = [name for source in problem.sources for name in source.given]
         kept = problem.measured & dag.ancestors([*problem.least.free, *conditions])
         self.graph = graph = problem.projection(kept)
-        self._parents = cache(graph.parents_of)
         self._singles = cache(lambda variables: [1 << index for index in bits(variables)])
         self._pins = [*{pin: None for s in problem.sources for pin in s.fixed.items() if pin[0] in kept}]
         self._pinned = cache(partial(union_at, [graph.bit[name] for name, _ in self._pins]))
         self._pins_on = cache(lambda among: self._pin_set(lambda name, _: bool(graph.bit[name] & among)))
         self._goal = [graph.mask(names) for names in (problem.outcomes, problem.evidence, problem.treatments)]
+        self._asked = sum(self._goal)
         self._allowed = self._pin_set(lambda name, outcome: problem.effect.fixed.get(name) == outcome)
-        self._keeping = 10 + len(graph.names) // 4  # the work charged for a new term, which bounds memory
-        self._found: dict[_Term, tuple[_Term, ...]] = {}  # each with the terms that it came from
-        self._queue: list[tuple[int, int, _Term, int]] = []
-        # The terms that have been expanded, with their cost, by what they have and by what they need.
-        self._giving: dict[tuple[int, int], list[tuple[_Term, int]]] = defaultdict(list)
-        self._needing: dict[tuple[int, int], list[tuple[_Term, int]]] = defaultdict(list)
+        self._essential = cache(self._by_bayes_ball)
+        self._work, self._order = 0, count()
+        self._found: dict[_Term, _Origin] = {}
+        self._readings: set[_Reading] = set()
+        self._queue: list[tuple[int, int, _Term | _Reading]] = []
+        self._usable: dict[tuple[int, int, int], _Term] = {}  # those that the query's own outcomes allow
+        # The terms that have been expanded, by their head and by each condition, with what must not overlap.
+        self._giving: dict[int, list[tuple[int, _Term]]] = defaultdict(list)
+        self._needing: dict[int, list[tuple[int, _Term]]] = defaultdict(list)
         for source in problem.sources:
-            head, seen, done = (
-                graph.mask(kept & s) for s in (source.targets, source.given, source.intervened)
-            )
-            if head:
-                pins = self._pin_set(lambda name, outcome: source.fixed.get(name) == outcome)  # noqa: B023
-                self._add((head, seen, done, pins), (), 0)
+            roles = source.targets, source.given, source.intervened
+            targets, seen, done = (graph.mask(kept & names) for names in roles)
+            pins = self._pin_set(lambda name, outcome: source.fixed.get(name) == outcome)  # noqa: B023
+            for head in self._singles(targets):
+                self._read(_Reading((head, seen | targets & self._asked & ~head, done, pins), targets))
 
     @property
     def is_exhausted(self) -> bool:
@@ -62,106 +83,148 @@ class RuleSearch:
 
     def run(self, budget: Budget) -> SourcePlan | None:
         """A plan for the query, or None if the rules give none. May raise `Exhausted`."""
-        head, seen, done = self._goal
         while self._queue:
-            _, _, term, cost = heappop(self._queue)
-            if term[:3] == (head, seen, done) and not term[3] & ~self._allowed:
-                return trampoline(self._plan(term))
-            work = 20
-            for other in self._by_rules(term):
-                work += 1
-                if other not in self._found:
-                    work += self._keeping
-                    is_ratio = cost and other[0] != term[0] and other[1] != term[1]
-                    self._add(other, (term,), cost + _RATIO if is_ratio else cost)
-            budget.spend(work + self._multiply(term, cost))
+            work, self._work = self._work, 0
+            budget.spend(work)
+            *_, term = heappop(self._queue)
+            if isinstance(term, _Reading):
+                self._read_near(term)
+                continue
+            if term[0] & self._goal[0] and not term[3] & ~self._allowed and not sum(term[:3]) & ~self._asked:
+                self._usable.setdefault(term[:3], term)
+                if chain := self._chain_of_query():
+                    return trampoline(self._summed(chain, *self._goal))
+            for first, second in self._pairs(term):
+                self._by_bayes_rule(first, second)
         return None
 
     def _pin_set(self, holds: Callable[[str, str], bool]) -> int:
         return sum(1 << place for place, pin in enumerate(self._pins) if holds(*pin))
 
-    def _add(self, term: _Term, parts: tuple[_Term, ...], cost: int) -> None:
-        """Terms that are more like the query come first, and then those made of fewer factors."""
-        head, seen, done, pins = term
-        if pins and (head, seen, done, 0) in self._found:
-            return
-        self._found[term] = parts
-        goal_head, goal_seen, goal_done = self._goal
-        distance = (
-            3 * (goal_head & ~head).bit_count()
-            + (head & ~goal_head).bit_count()
-            + (seen ^ goal_seen).bit_count()
-            + (done ^ goal_done).bit_count()
-        )
-        heappush(self._queue, (distance + min(cost, _DEAREST), len(self._found), term, cost))
-
-    def _by_rules(self, term: _Term) -> Iterator[_Term]:
-        """The terms that differ from this in the role of one variable."""
-        head, seen, done, pins = term
+    def _by_bayes_ball(self, head: int, seen: int, done: int) -> tuple[int, int, int]:
+        """The conditions that matter, with as many of them set as can be."""
+        self._work += _BALL_WORK
         risen, fallen = self.graph.reached(head, seen, done)
-        absent, singles = self.graph.everything & ~(head | seen | done), self._singles
-        for bit in singles(head) if head & head - 1 else ():
-            yield head ^ bit, seen, done, pins
-            yield head ^ bit, seen | bit, done, pins
-        for bit in singles(seen & ~(risen | fallen)):
-            yield head, seen ^ bit, done, pins & ~self._pins_on(bit)
-        for bit in singles((seen | done) & ~fallen):
-            yield head, seen ^ bit, done ^ bit, pins
-        if idle := done & ~risen:
-            opening = self._parents(self.graph.ancestors(seen, ~done & self.graph.everything)) & fallen
-            for bit in singles(idle & ~opening):
-                yield head, seen, done ^ bit, pins & ~self._pins_on(bit)
-        for bit in singles(absent & ~(risen | fallen)):
-            yield head, seen | bit, done, pins
-        for bit in singles(absent & ~risen):
-            yield head, seen, done | bit, pins
+        return head, seen & fallen, (seen & ~fallen | done) & risen
 
-    def _multiply(self, term: _Term, cost: int) -> int:
-        """Join a term by the chain rule to each expanded one that fits. Gives the work done."""
-        head, seen, done, _ = term
-        self._giving[head | seen, done].append((term, cost))
-        self._needing[seen, done].append((term, cost))
-        pairs = [(first, term, other) for first, other in self._giving.get((seen, done), ())]
-        pairs += [(term, second, other) for second, other in self._needing.get((head | seen, done), ())]
-        known = len(self._found)
-        for first, second, other in pairs:
-            joint = first[0] | second[0], first[1], done, (pins := first[3] | second[3])
-            if joint not in self._found:
-                pinned = self._pinned(pins)
-                if not pinned & first[0] and pinned.bit_count() == pins.bit_count():
-                    self._add(joint, (first, second), cost + other + 1)
-        return len(pairs) + self._keeping * (len(self._found) - known)
+    def _put_off(self, item: _Term | _Reading, term: _Term, cost: int) -> None:
+        """Terms with fewer variables beyond the query's come first, and then those made of fewer factors."""
+        strangers = (sum(term[:3]) & ~self._asked).bit_count()
+        heappush(self._queue, (2 * strangers + min(cost, _DEAREST), next(self._order), item))
+
+    def _read(self, reading: _Reading) -> None:
+        if reading not in self._readings:
+            self._work += _PAIR_WORK
+            self._readings.add(reading)
+            self._put_off(reading, reading.term, 0)
+
+    def _read_near(self, reading: _Reading) -> None:
+        """Add a reading's term, and go on to those that differ more from the query in one condition."""
+        (head, seen, done, pins), targets = reading
+        self._add(head, seen, done, pins, _Origin(0))
+        for bit in self._singles(targets & ~head & (~seen ^ self._asked)):
+            self._read(_Reading((head, seen ^ bit, done, pins), targets))
+
+    def _add(self, head: int, seen: int, done: int, pins: int, origin: _Origin) -> None:
+        _, seen, done = self._essential(head, seen, done)
+        term = head, seen, done, pins and pins & self._pins_on(seen | done)
+        if known := self._found.get(term):
+            if origin.cost < known.cost:  # its parts cost less still, so it cannot be among theirs
+                self._found[term] = origin
+        elif (head, seen, done, 0) not in self._found:
+            self._found[term] = origin
+            self._put_off(term, term, origin.cost)
+
+    def _pairs(self, term: _Term) -> Iterator[tuple[_Term, _Term]]:
+        """With each expanded term that gives a condition of this one, or has its head as a condition.
+
+        A pair fits only if neither has a condition that the other sums over.
+        """
+        (head, seen, done, _), size = term, len(self.graph.names)
+        conditions = seen | done
+        summed = self.graph.reached(head, seen, done)[0] & ~conditions
+        as_first, as_second = conditions | (summed ^ head) << size, summed | conditions << size
+        self._work += _BALL_WORK + len(self._needing[head]) // _GLANCES
+        self._giving[head].append((as_first, term))
+        yield from [(term, other) for code, other in self._needing[head] if not code & as_first]
+        for bit in self._singles(conditions):
+            self._work += len(self._giving[bit]) // _GLANCES
+            self._needing[bit].append((as_second, term))
+            yield from [(other, term) for code, other in self._giving[bit] if not code & as_second]
+
+    def _by_bayes_rule(self, first: _Term, second: _Term) -> None:
+        self._work += _PAIR_WORK
+        a, b, pins = first[0], second[0], first[3] | second[3]
+        if pins and (self._pinned(pins) & a or self._pinned(pins).bit_count() < pins.bit_count()):
+            return
+        seen, done = _conditions_of_joint(first, second)
+        if self._are_chained(first, second, seen, done):
+            cost = self._found[first].cost + self._found[second].cost + 1
+            self._add(b, seen, done, pins, _Origin(cost, (first, second)))
+            self._add(a, seen | b, done, pins, _Origin(cost + _RATIO, (first, second)))
+
+    def _are_chained(self, first: _Term, second: _Term, seen: int, done: int) -> bool:
+        """Whether they are the chain rule's two factors under these conditions."""
+        return (
+            self._essential(second[0], seen | first[0], done) == second[:3]
+            and self._essential(first[0], seen, done) == first[:3]
+        )
+
+    def _chain_of_query(self) -> list[_Term]:
+        """Terms whose product is the query, if there are any yet."""
+        (left, seen, done), chain = self._goal, []
+        while left:
+            factors = (self._usable.get(self._essential(bit, seen, done)) for bit in self._singles(left))
+            if not (factor := next(filter(None, factors), None)):
+                return []
+            chain.append(factor)
+            left, seen = left ^ factor[0], seen | factor[0]
+        return chain
 
     def _plan(self, term: _Term) -> Recursive[SourcePlan]:
-        query, pins = self._query(term), self._outcomes(term)
-        if reading := read_off(self.problem, query, pins):
+        query = self._query(*term[:3])
+        if reading := read_off(self.problem, query, self._outcomes([term])):
             return reading
-        parts, plans = self._found[term], list[SourcePlan]()
-        for part in parts:
-            plans.append((yield self._plan(part)))
-        if len(parts) == 1 and parts[0][0] == term[0]:
-            return plans[0]
-        if len(parts) == 2:
-            return Splitting(query, pins, list(zip(map(self._query, parts), plans, strict=True)))
-        return _part_of(query, pins, self._query(parts[0]), plans[0])
+        first, second = self._found[term].parts
+        seen, done = _conditions_of_joint(first, second)
+        if term[0] == second[0]:
+            return (yield self._summed([first, second], term[0], seen, done))
+        joint = yield self._summed([first, second], first[0] | second[0], seen, done)
+        return Dividing(self._query(first[0], seen | second[0], done), joint.pins, joint.query, joint)
 
-    def _query(self, term: _Term) -> Probability:
-        return Probability(*[frozenset(self.graph.members(variables)) for variables in term[:3]])
+    def _summed(self, terms: list[_Term], head: int, seen: int, done: int) -> Recursive[SourcePlan]:
+        """For the product of some terms, each given those before it, summed over all but `head`."""
+        while inner := self._within_one_sum(terms, seen, done):
+            terms[-1:] = inner
+        query, pins = self._query(head, seen, done), self._outcomes(terms)
+        chain: list[tuple[Probability, SourcePlan]] = []
+        for term in terms:
+            part = self._query(term[0], seen, done)
+            both = chain and Probability(chain[-1][0].head | part.head, chain[-1][0].given, part.intervened)
+            if both and (reading := read_off(self.problem, both, pins)):
+                chain[-1] = both, reading
+            else:
+                chain.append((part, (yield self._plan(term))))
+            seen |= term[0]
+        return Splitting(query, pins, chain)
 
-    def _outcomes(self, term: _Term) -> Pins:
-        return dict(self._pins[place] for place in bits(term[3]))
+    def _within_one_sum(self, terms: Sequence[_Term], seen: int, done: int) -> tuple[_Term, ...]:
+        """If the last term is itself a sum, and its two factors can go on with the chain: those."""
+        parts, seen = self._found[terms[-1]].parts, seen | sum(term[0] for term in terms[:-1])
+        is_sum = parts and parts[1][0] == terms[-1][0] and not parts[0][0] & (seen | done | self._asked)
+        return parts if is_sum and self._are_chained(parts[0], parts[1], seen, done) else ()
+
+    def _names(self, variables: int) -> frozenset[str]:
+        return frozenset(self.graph.members(variables))
+
+    def _query(self, head: int, seen: int, done: int) -> Probability:
+        return Probability(self._names(head), self._names(seen), self._names(done))
+
+    def _outcomes(self, terms: Sequence[_Term]) -> Pins:
+        return dict(self._pins[place] for term in terms for place in bits(term[3]))
 
 
-def _part_of(query: Probability, pins: Pins, whole: Probability, plan: SourcePlan) -> SourcePlan:
-    """A marginal or a conditional of `whole`. Several in a row are made one."""
-    is_direct = (plan.query.given, plan.query.intervened) == (
-        whole.given,
-        whole.intervened,
-    ) and plan.pins == pins
-    if is_direct and isinstance(plan, Dividing) and query.given != whole.given:
-        return Dividing(query, pins, plan.joint, plan.plan)
-    if query.given != whole.given:
-        return Dividing(query, pins, whole, plan)
-    return Splitting(
-        query, pins, plan.chain if is_direct and isinstance(plan, Splitting) else [(whole, plan)]
-    )
+def _conditions_of_joint(first: _Term, second: _Term) -> tuple[int, int]:
+    """What it sees and sets. If any conditions make these terms the factors of one joint, then these do."""
+    seen = (first[1] | second[1]) & ~first[0]
+    return seen, (first[2] | second[2]) & ~first[0] & ~seen

@@ -53,7 +53,9 @@ class DerivationProver:
                 else:
                     outcome = by_rule(self.calculus, int(by.removeprefix("rule")), source, target)
                 if not outcome.theorem:
-                    raise Unprovable(outcome.reason or "a step of its derivation fails")
+                    raise Unprovable(
+                        outcome.reason.split(", but ", 1)[-1] or "a step of its derivation fails"
+                    )
                 steps.append(outcome.theorem)
                 source = target
             proved[derivation] = calculation(start, *steps).theorem(start, source)

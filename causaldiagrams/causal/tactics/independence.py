@@ -26,14 +26,14 @@ class SeparationClaim(NamedTuple):
     do: tuple[str, ...] = ()
 
     def obstacle(self, dag: Dag) -> str:
-        """The open path between the sides, in words. It is empty if they are separated."""
+        """Why the two sets are not separated, in words. It is empty if they are."""
         cut = dag.without_edges([(parent, child) for child in self.do for parent in dag.parents[child]])
         path = open_path(cut, self.left, self.right, self.given + self.do)
         if path is None:
             return ""
-        if not path.arrows:
-            return f"`{path}` is on both sides"
-        return f"the path {path} is open" + f" given {show_variables(self.given)}" * bool(self.given)
+        given = f" given {show_variables(self.given)}" * bool(self.given)
+        cause = f"the path {path} is open{given}" if path.arrows else f"`{path}` is in both"
+        return f"`{show_variables(self.left)}` and `{show_variables(self.right)}` are not separated: {cause}"
 
 
 def separated(calculus: Calculus, claim: SeparationClaim) -> Equality:

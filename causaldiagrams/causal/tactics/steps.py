@@ -25,7 +25,6 @@ from causaldiagrams.causal.tactics.product_steps import (
     nested_conditionals,
     simplifications,
 )
-from causaldiagrams.causal.tactics.queries import show_variables
 from causaldiagrams.causal.tactics.rule_steps import exchanges, rule_results, surplus, verdict_on
 from causaldiagrams.causal.tactics.support import Unprovable
 from causaldiagrams.diagram import Conditional, Diagram
@@ -108,15 +107,14 @@ def by_separation(calculus: Calculus, source: Diagram, target: Diagram | None) -
     for joint, factored in (source, target), (target, source):
         if claim := as_independence(dag, joint, factored):
             if obstacle := claim.obstacle(dag):
-                return Outcome(reason=f"the sides are not separated: {obstacle}")
+                return Outcome(reason=obstacle)
             theorem = separated(calculus, claim)
             return Outcome((theorem if joint is source else theorem.backwards()).theorem(source, target))
     reason = "`separation` proves an `independent(X ; Y | Z)`, and this step is no use of one"
     for joint, factored in (source, target), (target, source):
         for claim in independences_in(calculus, factored):
             if obstacle := claim.obstacle(dag):
-                sides = " and ".join(f"`{show_variables(side)}`" for side in (claim.left, claim.right))
-                reason = f"{sides} are not separated: {obstacle}"
+                reason = obstacle
                 continue
             try:
                 for lemma in readings(calculus, claim, joint):
