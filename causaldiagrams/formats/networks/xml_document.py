@@ -47,9 +47,8 @@ class Document:
             ) from None
         self.root = builder.close()
         self.positions = dict(zip(self.root.iter(), count()))
-        if not all(
-            name is None or name.islower() for name in parser.intern
-        ):  # which holds each tag and name once
+        names = filter(None, parser.intern)  # each tag and name once
+        if not all(map(str.islower, names)):
             for element in self.positions:
                 element.tag = element.tag.lower()
                 if element.keys():
