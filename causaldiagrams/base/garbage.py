@@ -8,7 +8,7 @@ from contextlib import contextmanager
 @contextmanager
 def seldom_collected() -> Iterator[None]:
     usual = gc.get_threshold()
-    gc.set_threshold(100_000, 100)
+    gc.set_threshold(500_000, 20)
     try:
         yield
     finally:

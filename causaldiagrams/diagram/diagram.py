@@ -160,7 +160,7 @@ class Builder(HypergraphBuilder):
 
     def finish(self, outputs: Iterable[int]) -> Diagram:
         """The boxes so far, with these outputs."""
-        return Diagram(self.hypergraph(outputs))
+        return self._finished(Diagram, outputs)
 
 
 Part: TypeAlias = Label | Structure | Diagram

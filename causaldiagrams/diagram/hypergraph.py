@@ -13,6 +13,7 @@ from typing import TypeVar
 from causaldiagrams.diagram.labels import Label, Type
 
 T = TypeVar("T")
+Graph = TypeVar("Graph", bound="Hypergraph")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,14 +87,19 @@ class HypergraphBuilder:
 
     def hypergraph(self, outputs: Iterable[int]) -> Hypergraph:
         """The boxes so far, with these outputs."""
-        ends = tuple(outputs)
-        return Hypergraph(
-            self.dom,
-            tuple([self.wire_types[wire] for wire in ends]),
-            tuple(self.boxes),
-            tuple(self.box_inputs),
-            tuple(self.first_output),
-            tuple(self.wire_types),
-            tuple(self.producer),
-            ends,
+        return self._finished(Hypergraph, outputs)
+
+    def _finished(self, sort: type[Graph], outputs: Iterable[int]) -> Graph:
+        """A frozen class's constructor sets one field at a time, which is slow for the many small graphs."""
+        made, ends, wire_types = object.__new__(sort), tuple(outputs), tuple(self.wire_types)
+        vars(made).update(
+            dom=self.dom,
+            cod=tuple([wire_types[wire] for wire in ends]),
+            boxes=tuple(self.boxes),
+            box_inputs=tuple(self.box_inputs),
+            first_output=tuple(self.first_output),
+            wire_types=wire_types,
+            producer=tuple(self.producer),
+            outputs=ends,
         )
+        return made

@@ -18,9 +18,11 @@ def normalise(diagram: Hypergraph) -> tuple[Hypergraph, Sequence[int]]:
     """
     merged, merged_box = _merge_deterministic(diagram)
     walk = _Walk(merged)
-    walk.place_ancestors(merged.producer[wire] for wire in merged.outputs)
+    walk.place_ancestors([merged.producer[wire] for wire in merged.outputs])
     if _UNPLACED in walk.box_image and (closed := _closed_boxes(merged, walk.box_image)):
         walk.place_ancestors(_in_canonical_order(merged, closed, walk.wire_image))
+    if merged is diagram and walk.box_image == [*merged_box]:
+        return diagram, merged_box
     normal = walk.builder.hypergraph([walk.wire_image[wire] for wire in merged.outputs])
     return normal, tuple([walk.box_image[box] for box in merged_box])
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from copy import copy
 from itertools import count, islice
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
@@ -201,7 +200,8 @@ class Scope:
             self.parameters.add(name, None)
 
     def copy(self) -> Scope:
-        copied = copy(self)
+        copied = Scope.__new__(Scope)
+        vars(copied).update(vars(self))
         copied.types, copied.terms = self.types.copy(), self.terms.copy()
         copied.equations, copied.objects = self.equations.copy(), self.objects.copy()
         copied.gained_lets, copied.postulates = self.gained_lets.copy(), self.postulates.fork()

@@ -21,6 +21,8 @@ def instance_lets(block: TheoryBlock, substitution: Substitution) -> Iterator[tu
     """One that has no meaning outside the theory, such as a value in one of its models, is left out."""
     inner, instances = block.scope, dict[str, NamedTerm]()
     own = {**inner.gained_lets.meanings.own(), **inner.terms.meanings.own()}
+    if all(isinstance(term, Generator) for term in own.values()):
+        return
     place = {**inner.gained_lets.declarations.own(), **inner.terms.declarations.own()}
     for name in sorted(own, key=lambda name: place[name].place.line):
         with suppress(InputError, Rejected):
