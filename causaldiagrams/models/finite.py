@@ -280,16 +280,17 @@ class FiniteModel(Model):
         return self.values[generator]
 
     def _meaning(self, generator: Label) -> Meaning:
-        if generator not in self._meanings:
-            value = self._value(generator)
-            if isinstance(value, Diagram):
-                is_normalised = all(self._meaning(inner).is_normalised for inner in value.boxes)
-            elif self.category is Category.REL:
-                is_normalised = bool(value.support.any(axis=1).all())
-            else:
-                is_normalised = value.is_normalised
-            self._meanings[generator] = Meaning(value, is_normalised)
-        return self._meanings[generator]
+        if meaning := self._meanings.get(generator):
+            return meaning
+        value = self._value(generator)
+        if isinstance(value, Diagram):
+            is_normalised = all(self._meaning(inner).is_normalised for inner in value.boxes)
+        elif self.category is Category.REL:
+            is_normalised = bool(value.support.any(axis=1).all())
+        else:
+            is_normalised = value.is_normalised
+        meaning = self._meanings[generator] = Meaning(value, is_normalised)
+        return meaning
 
 
 def _as_table(value: Value) -> Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from math import log2
@@ -21,9 +22,11 @@ from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import add_marginals, obvious_plan
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.simplification import Relabelling, SumProduct, Trail
+from causaldiagrams.numeric.unseen_findings import unseen_findings
 from causaldiagrams.numeric.weights import Array, Weights
 
 _FEW_BITS = 18  # a joint table of no more is too small for groups to help
+_FEW_PARENTS = 6  # of a leaf that is as well left in its group
 _NARROWING_OVERHEAD = 20  # of a pass with simplifying and annealing, as a multiple of that of a plain pass
 
 
@@ -72,8 +75,9 @@ class _Marginals:
         if sum(map(log2, self.circuit.sizes)) < _FEW_BITS:
             yield wires
             return
-        used = chain.from_iterable(self.circuit.diagram.box_inputs[box] for box in self._boxes(wires))
-        leaves = sorted(set(wires).difference(used, self.events))
+        leaves = self._leaves()
+        if self._add_findings(leaves):
+            leaves = self._leaves()
         evidence = self._group(())
         if evidence.work > _NARROWING_OVERHEAD * evidence.overhead:
             yield from self._planned_groups(leaves, _NARROWING_OVERHEAD * evidence.overhead)
@@ -88,6 +92,22 @@ class _Marginals:
             else:
                 cheap.append(group.wires)
         yield from cheap
+
+    def _leaves(self) -> list[int]:
+        """The wires that are yet to be found, and that no other such wire and no event needs."""
+        diagram = self.circuit.diagram
+        wires = [wire for wire in diagram.outputs if wire not in self.found]
+        used = chain.from_iterable(diagram.box_inputs[box] for box in self._boxes(wires))
+        return sorted(set(wires).difference(used, self.events))
+
+    def _add_findings(self, leaves: Sequence[int]) -> bool:
+        """Leaves that are long ORs would link all their causes, so they are found apart if they can be."""
+        circuit, diagram = self.circuit, self.circuit.diagram
+        wide = {wire for wire in leaves if len(diagram.box_inputs[diagram.producer[wire]]) > _FEW_PARENTS}
+        if wide and self.semiring is FLOATS and not circuit.partial:
+            with suppress(LimitError):
+                self.found |= unseen_findings(circuit, wide, self.events, self.cut)
+        return bool(self.found)
 
     def _planned_groups(self, leaves: Sequence[int], overhead: int) -> Iterator[Sequence[int]]:
         """Where the evidence alone needs simplifying, only a whole plan tells what a group costs."""

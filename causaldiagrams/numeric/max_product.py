@@ -5,30 +5,30 @@ See Dechter, "Bucket elimination". The last wire to be eliminated is the first t
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
+from math import prod
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.base.errors import LimitError
+from causaldiagrams.numeric.beam_search import searched
 from causaldiagrams.numeric.circuit import Circuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.diffusion import diffused
 from causaldiagrams.numeric.elimination_order import Order, best_order, quick_order
-from causaldiagrams.numeric.plan import Events, Scope
+from causaldiagrams.numeric.plan import Costs, Events, Scope
 from causaldiagrams.numeric.products import ALL, aligned, parts_of
-from causaldiagrams.numeric.semirings import WIDE, Semiring
-from causaldiagrams.numeric.simplification import Elimination, Relabelling, SumProduct, SumSimplifier, Trail
+from causaldiagrams.numeric.semirings import WIDE, Semiring, is_held_by_floats
+from causaldiagrams.numeric.simplification import Elimination, Relabelling, SumProduct, SumSimplifier
 from causaldiagrams.numeric.weights import Array, Weights
 
 _ROUNDING = 1e-13  # in a logarithm
-_SLOWNESS = 4  # beside a sum of products
-_BYTES = 6  # held for each cell that a bucket spans
-_FEW_CELLS = 10**8  # in all the buckets, past which bounds are tried first
-_FIRST_GAP, _MARGIN = 0.5, 1e-9  # in binary logarithms
+_COSTS = Costs(cell_bytes=32, slowness=4, few_products=0)
+_FEW_CELLS = 10**8  # in all the buckets, past which a search is tried first
+_LEAST_SEARCH, _MOST_SEARCH = 10**7, 5 * 10**9  # cells
 
 
 class _Logarithms(Semiring):
@@ -36,7 +36,10 @@ class _Logarithms(Semiring):
 
     def lift(self, weights: Weights) -> Array:
         """An undefined cell counts as 1, the most that a probability can be."""
-        logarithms = _logarithms(WIDE.lift(weights))
+        if is_held_by_floats(weights):
+            logarithms = np.log2(weights.floats, out=np.full(weights.shape, -np.inf), where=weights.support)
+        else:
+            logarithms = _logarithms(WIDE.lift(weights))
         return logarithms if weights.undefined is None else np.where(weights.undefined, 0, logarithms)
 
     def one(self) -> Array:
@@ -53,10 +56,18 @@ class _Logarithms(Semiring):
         )
         return np.asarray(total.max(tuple(range(len(result), len(wires)))))
 
+    def times(self, left: Array, right: Array) -> Array:
+        return left + right
+
     def support(self, array: Array) -> Array:
         return array > -np.inf
 
     def split(self, matrix: Array) -> tuple[Array, Array] | None:
+        if (
+            abs(matrix.item(0, 0) + matrix.item(-1, -1) - matrix.item(0, -1) - matrix.item(-1, 0))
+            > 100 * _ROUNDING
+        ):
+            return None
         row, column = divmod(int(matrix.argmax()), matrix.shape[1])
         shifts = matrix[:, column] - matrix[row, column]
         rebuilt = shifts[:, None] + matrix[row]
@@ -65,6 +76,25 @@ class _Logarithms(Semiring):
 
 
 LOGARITHMS = _Logarithms()
+
+
+class _Choice(NamedTuple):
+    """The best outcome of a wire, for each cell over some others."""
+
+    wire: int
+    scope: Sequence[int]
+    shape: tuple[int, ...]
+    gains: list[Array]  # for each outcome after the first, a bit a cell: whether it beats all before it
+
+    def given(self, chosen: Mapping[int, int]) -> int:
+        cell = 0
+        for wire, size in zip(self.scope, self.shape, strict=True):
+            cell = cell * size + chosen[wire]
+        better = [at for at, bits in enumerate(self.gains, 1) if bits.item(cell // 8) & 128 >> cell % 8]
+        return max(better, default=0)
+
+
+_Trail: TypeAlias = Sequence[Relabelling | Elimination | _Choice]
 
 
 def _logarithms(wide: Array) -> Array:
@@ -105,68 +135,80 @@ def _is_function(weights: Weights) -> bool:
     return bool((weights.support.sum(axis=1) <= 1).all())
 
 
-def _solved(whole: SumProduct) -> Trail:
-    order = _order(whole)
-    if order.cells > _FEW_CELLS:
-        with suppress(LimitError):
-            return _solved_near_bound(diffused(whole))
-    best, trail = _eliminated(whole, order)
-    if best == -np.inf:
+def _solved(whole: SumProduct) -> _Trail:
+    """A wide sum is first searched, for a part of the time that eliminating it would take."""
+    scopes, _, sizes = whole
+    order = best_order(scopes, sizes, (), _COSTS.slowness, quick_order(scopes, sizes))
+    work = min(_LEAST_SEARCH + order.cells, _MOST_SEARCH)
+    if order.cells > _FEW_CELLS and (best := searched(diffused(whole), work)):
+        return [Relabelling(wire, None, [outcome]) for wire, outcome in best.items()]
+    total, choices = _eliminated(whole, order)
+    if total == -np.inf:
         raise ImpossibleEvidence
-    return trail
+    return choices
 
 
-def _solved_near_bound(whole: SumProduct) -> Trail:
-    """No cell is above 0, so outcomes that total at least `-gap` use no cell below that.
-
-    Without those cells a wide sum is often narrow. The gap grows until it holds the best outcomes.
-    """
-    gap = _FIRST_GAP
-    while True:
-        arrays = [np.where(array < -gap - _MARGIN, -np.inf, array) for array in whole.arrays]
-        simplifier = SumSimplifier(whole._replace(arrays=arrays), LOGARITHMS)
-        simpler = simplifier.simplified()
-        best, trail = _eliminated(simpler, _order(simpler))
-        if best >= -gap - _MARGIN:
-            return [*simplifier.trail, *trail]
-        if all(map(np.array_equal, arrays, whole.arrays)) and best == -np.inf:
-            raise ImpossibleEvidence
-        gap = min(2 * gap, -best)
-
-
-def _order(whole: SumProduct) -> Order:
-    return best_order(whole.scopes, whole.sizes, (), _SLOWNESS, quick_order(whole.scopes, whole.sizes))
-
-
-def _eliminated(whole: SumProduct, order: Order) -> tuple[float, Trail]:
-    """The greatest total, and each bucket in order. All their arrays are kept, to choose outcomes by."""
-    scopes, arrays, _ = whole
-    limits.require(order.cells * _BYTES, limits.CONTRACTION_BYTES, "bytes of memory")
+def _eliminated(whole: SumProduct, order: Order) -> tuple[float, list[_Choice]]:
+    """The greatest total, and the choice that each bucket makes."""
+    scopes, arrays, sizes = whole
+    _COSTS.require(order.cells)
     position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
     buckets: dict[int | None, list[tuple[Scope, Array]]] = defaultdict(list)
     for scope, array in zip(scopes, arrays, strict=True):
         wires = tuple(sorted(scope, key=position))
         buckets[wires[0] if wires else None].append((wires, aligned(array, scope, wires)))
-    eliminations = []
+    if order.cells * _COSTS.cell_bytes > limits.CONTRACTION_BYTES:
+        limits.require(_most_bytes(whole, order), limits.CONTRACTION_BYTES, "bytes of memory")
+    choices = []
     with progress.stage("finding the most probable outcome", order.cells) as stage:
         for wire in order.wires:
-            parts = sorted(buckets[wire], key=lambda part: part[1].size)
+            parts = sorted(buckets.pop(wire), key=lambda part: part[1].size)
             span = sorted({other for scope, _ in parts for other in scope}, key=position)
-            total = reduce(np.add, [aligned(array, scope, span) for scope, array in parts])
-            buckets[span[1] if span[1:] else None].append((tuple(span[1:]), total.max(0)))
-            eliminations.append(
-                Elimination(wire, [scope for scope, _ in parts], [array for _, array in parts])
-            )
-            stage.reach(stage.done + total.size)
-    return sum(float(scalar) for _, scalar in buckets[None]), eliminations
+            best, gains = _greatest([aligned(array, scope, span) for scope, array in parts])
+            buckets[span[1] if span[1:] else None].append((tuple(span[1:]), best))
+            choices.append(_Choice(wire, span[1:], best.shape, gains))
+            stage.reach(stage.done + best.size * sizes[wire])
+    return sum(float(scalar) for _, scalar in buckets[None]), choices
 
 
-def _traced(trail: Trail) -> dict[int, int]:
+def _greatest(arrays: list[Array]) -> tuple[Array, list[Array]]:
+    """The greatest sum along the first axis, and the `gains` of a `_Choice`."""
+    *others, largest = arrays
+    if len(others) > 1 and prod(np.broadcast_shapes(*[array.shape for array in others])) <= largest.size:
+        others = [reduce(np.add, others)]
+    totals = (reduce(np.add, [array[at] for array in (*others, largest)]) for at in range(len(largest)))
+    best, gains = next(totals), []
+    for total in totals:
+        gains.append(np.packbits(total > best))
+        best = np.maximum(best, total)
+    return best, gains
+
+
+def _most_bytes(whole: SumProduct, order: Order) -> int:
+    """That are held at once: a bit for each choice, the results that wait, and three more for one bucket."""
+    position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
+    spans, waiting, held, peak = defaultdict[int, set[int]](set), Counter[int](), 0, 0
+    for scope in filter(None, whole.scopes):
+        spans[min(scope, key=position)].update(scope)
+    for wire in order.wires:
+        left = spans.pop(wire) - {wire}
+        cells = prod(whole.sizes[other] for other in left)
+        peak = max(peak, held + 4 * cells)
+        held += cells - waiting[wire]
+        if left:
+            spans[first := min(left, key=position)] |= left
+            waiting[first] += cells
+    return 8 * peak + order.cells // 8
+
+
+def _traced(trail: _Trail) -> dict[int, int]:
     """The best outcome of each wire, found by going back over the steps that removed them."""
     chosen: dict[int, int] = {}
     for step in reversed(trail):
         if isinstance(step, Relabelling):
             chosen[step.wire] = step.outcomes[0 if step.source is None else chosen[step.source]]
+        elif isinstance(step, _Choice):
+            chosen[step.wire] = step.given(chosen)
         else:
             parts = zip(step.scopes, step.arrays, strict=True)
             lines = [array[tuple([chosen.get(wire, ALL) for wire in scope])] for scope, array in parts]

@@ -17,6 +17,8 @@ from causaldiagrams.numeric.weights import Array
 
 CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
 _CELLS_LIKE_AN_ARRAY = 2_000  # so many cells of a large array take as long to simplify as a small array
+_MANY_LOOPS, _LOOPS_PER_WIRE = 250, 0.6  # a grid has nearly one for each wire, and a pedigree half
+_SAMPLED = 20  # arrays
 
 
 class Narrowed(NamedTuple):
@@ -48,8 +50,14 @@ def narrowed(
     slowness = semiring.costs.slowness
     effort = sum([1 + array.size // _CELLS_LIKE_AN_ARRAY for array in confined.arrays])
     affordable = effort * CELLS_PER_SIMPLIFIED // min(slowness, 100)
-    best = _Attempt(confined, quick_order(confined.scopes, confined.sizes, outputs, affordable))
-    if best.order.cells >= affordable:
+    quick = (
+        None
+        if _is_tangled(confined, semiring)
+        else quick_order(confined.scopes, confined.sizes, outputs, affordable)
+    )
+    if quick and quick.cells < affordable:
+        best = _Attempt(confined, quick)
+    else:
         best = _simplified(confined, semiring, outputs, wanted)
     if best.order.cells >= 2 * affordable and (
         chains := rechained(unconfined(), semiring, {*outputs, *wanted}, events)
@@ -63,6 +71,19 @@ def narrowed(
     scopes, arrays, sizes = best.sum
     order = best_order(scopes, sizes, outputs, slowness, best.order)
     return Narrowed(plan_in_order(scopes, sizes, outputs, semiring.costs, order), arrays, best.trail)
+
+
+def _is_tangled(whole: SumProduct, semiring: Semiring) -> bool:
+    """Whether it has so many loops and zeros that no order is worth trying before it is simplified."""
+    scopes, arrays, _ = whole
+    if len(scopes) < _MANY_LOOPS:
+        return False
+    wires = len(set[int]().union(*scopes))
+    loops = sum([len(scope) - 1 for scope in scopes if scope]) - wires
+    if loops < max(_MANY_LOOPS, _LOOPS_PER_WIRE * wires):
+        return False
+    sample = arrays[:: len(arrays) // _SAMPLED]
+    return 2 * sum(not semiring.support(array).all() for array in sample) > len(sample)
 
 
 def _simplified(

@@ -32,7 +32,7 @@ class _Link(NamedTuple):
     chances: Array  # for each outcome of the cause: of staying off, and of turning on
 
 
-class _Gate(NamedTuple):
+class Gate(NamedTuple):
     output: int
     off: int  # the outcome that the output has if no link turns it on
     links: list[_Link]
@@ -46,7 +46,7 @@ def rechained(
 
     The events are yet to be applied. An OR that they turn off is left alone, since it will fall apart.
     """
-    found = _Finder(whole, semiring, {*kept, *events}).gates()
+    found = gates_of(whole, semiring, {*kept, *events})
     gates = [gate for gate in found if [*events.get(gate.output, ())] != [gate.off]]
     if not gates:
         return None
@@ -76,6 +76,11 @@ def rechained(
     return SumProduct(scopes, arrays, sizes), order
 
 
+def gates_of(whole: SumProduct, semiring: Semiring, kept: Collection[int]) -> list[Gate]:
+    """The long ORs among some tables. No wire that is `kept` is inside one."""
+    return _Finder(whole, semiring, kept).gates()
+
+
 class _Finder:
     def __init__(self, whole: SumProduct, semiring: Semiring, kept: Collection[int]) -> None:
         self._whole, self._semiring = whole, semiring
@@ -91,7 +96,7 @@ class _Finder:
         self._taken: set[int] = set()
         self._known: dict[object, list[Array] | None] = {}
 
-    def gates(self) -> list[_Gate]:
+    def gates(self) -> list[Gate]:
         """Tables are listed from causes to effects, so the last of each chain is met first."""
         gates = []
         for factor in reversed(self._binary):
@@ -103,10 +108,10 @@ class _Finder:
                 self._taken.update(gate.factors)
         return gates
 
-    def _gate(self, root: int, off: int) -> _Gate:
+    def _gate(self, root: int, off: int) -> Gate:
         """A table as an OR, with the ORs that feed it spliced in. It has no links if it is not one."""
         scopes = self._whole.scopes
-        gate, seen = _Gate(scopes[root][-1], off, [], []), {root}
+        gate, seen = Gate(scopes[root][-1], off, [], []), {root}
         pending = [(root, chances)] if (chances := self._chances(root, off)) else []
         for factor, (leak, *by_cause) in pending:
             gate.factors.append(factor)
@@ -154,7 +159,7 @@ def _as_noisy_or(off: Array, on: Array) -> list[Array] | None:
     return chances if (is_same & (abs(off + on - 1) <= _ROUNDING)).all() else None
 
 
-def _sweep(gates: list[_Gate]) -> list[tuple[int | None, list[tuple[int, _Link]]]]:
+def _sweep(gates: list[Gate]) -> list[tuple[int | None, list[tuple[int, _Link]]]]:
     """Each cause with its links: leaks and unshared causes, and then those of the gate nearest its end."""
     links_of: dict[int | None, list[tuple[int, _Link]]] = defaultdict(list)
     for number, gate in enumerate(gates):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +17,7 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 _SMALLEST = 1e-300  # that plain floating point holds to full precision, with a margin
 _ROUNDING = 2e-14  # relative, in a cell that is a product of some others
+_CLEARLY = 1e-9  # relative, and far more than rounding
 LEAST_TOTAL = 1e-150  # of products of probabilities, if underflow is to have changed nothing
 
 
@@ -41,6 +41,10 @@ class Semiring:
     def sum_product(self, arrays: Sequence[Array], formula: str, cells: int) -> Array:
         return sum_product(arrays, formula, cells)
 
+    def times(self, left: Array, right: Array) -> Array:
+        """The product of two vectors, cell by cell."""
+        return left * right if self is FLOATS else self.sum_product([left, right], "a,a->a", len(left))
+
     def add(self, left: Array, right: Array) -> Array:
         return left + right
 
@@ -50,6 +54,9 @@ class Semiring:
     def split(self, matrix: Array) -> tuple[Array, Array] | None:
         """A column and a row whose outer product is this matrix, which is not all 0, if there are such."""
         if (plain := self.as_floats(matrix)) is None:
+            return None
+        along, across = plain.item(0, 0) * plain.item(-1, -1), plain.item(0, -1) * plain.item(-1, 0)
+        if abs(along - across) > _CLEARLY * abs(along):  # most matrices fail at their corners
             return None
         row, column = divmod(int(abs(plain).argmax()), plain.shape[1])
         scales = plain[:, column] / plain[row, column]
@@ -74,6 +81,14 @@ class Semiring:
     def quotient(self, matrix: Array, totals: Array, lifted: Iterable[Weights]) -> Weights:
         """Each row over its total, and undefined over 0. `lifted` went into the matrix but not the totals."""
         return Weights.from_floats(matrix / totals)
+
+
+def is_held_by_floats(weights: Weights) -> bool:
+    """Whether no cell is too large or too small for plain floating point."""
+    try:
+        return np.count_nonzero(abs(weights.floats) >= _SMALLEST) == np.count_nonzero(weights.support)
+    except LimitError:
+        return False
 
 
 class Guarded(Semiring):
@@ -109,9 +124,8 @@ class _Wide(Guarded):
         return self._pack(values.sum(axis), top.squeeze(axis))
 
     def lift(self, weights: Weights) -> Array:
-        with suppress(LimitError):
-            if not (abs(weights.floats[weights.support]) < _SMALLEST).any():
-                return self._pack(weights.floats)
+        if is_held_by_floats(weights):
+            return self._pack(weights.floats)
         cells = weights.exact.ravel()
         exponents = [cell.numerator.bit_length() - cell.denominator.bit_length() for cell in cells]
         values = [

@@ -7,7 +7,7 @@ sums out a wire that only one array has. Each of these can open the way for the 
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from math import prod
 from string import ascii_letters
@@ -74,24 +74,27 @@ class SumSimplifier:
         self._semiring, self._sizes = semiring, list(whole.sizes)
         self._frozen, self._wanted = set(frozen), {*frozen, *wanted}
         self._one = semiring.one()
+        self._one_bytes = self._one.tobytes()
         self._scalars: list[Array] = []
         self._vectors: dict[int, Array] = {}  # the product of the arrays that have just this wire
         self._factors: dict[int, tuple[Scope, Array]] = {}  # those with more wires, by number
         self._factors_on: dict[int, set[int]] = defaultdict(set)
         self._present = set[int]().union(*whole.scopes)
         self._count = 0
-        self._due_factors, self._due_wires = deque[int](), set(self._present)
+        self._due_factors, self._due_wires = list[int](), set(self._present)
         self._patterns: dict[object, tuple[_Pattern, Array]] = {}
         for scope, array in zip(whole.scopes, whole.arrays, strict=True):
             self._add(scope, array)
 
     def simplified(self) -> SumProduct:
         """Every wire that is neither relabelled away nor summed out is in some scope."""
-        while self._due_factors or self._due_wires:
-            progress.tick()
-            while self._due_wires:
-                self._visit_wire(self._due_wires.pop())
-            if self._due_factors and (number := self._due_factors.pop()) in self._factors:
+        factors, due_factors, due_wires = self._factors, self._due_factors, self._due_wires
+        while due_factors or due_wires:
+            while due_wires:
+                if (wire := due_wires.pop()) in self._present and wire not in self._frozen:
+                    self._visit_wire(wire)
+            if due_factors and (number := due_factors.pop()) in factors:
+                progress.tick()
                 self._visit_factor(number)
         parts = [((), scalar) for scalar in self._scalars or [self._one]] + [*self._remaining()]
         return SumProduct([scope for scope, _ in parts], [array for _, array in parts], self._sizes)
@@ -115,10 +118,10 @@ class SumSimplifier:
         elif scope:
             (wire,) = scope
             if wire in self._vectors:
-                array = self._semiring.sum_product([self._vectors[wire], array], "a,a->a", array.size)
+                array = self._semiring.times(self._vectors[wire], array)
             self._vectors[wire] = array
             self._due_wires.add(wire)
-        elif array.tobytes() != self._one.tobytes():
+        elif array.tobytes() != self._one_bytes:
             self._scalars.append(array)
 
     def _take(self, number: int) -> tuple[Scope, Array]:
@@ -137,8 +140,6 @@ class SumSimplifier:
         return parts
 
     def _visit_wire(self, wire: int) -> None:
-        if wire not in self._present or wire in self._frozen:
-            return
         if wire in self._vectors and (possible := self._pattern(self._vectors[wire]).possible):
             self._restrict(wire, possible[0][1])
         elif wire not in self._wanted and len(self._factors_on[wire]) < 2:
@@ -163,17 +164,30 @@ class SumSimplifier:
             self._join(scope[0], scope[1], np.argsort(matching).tolist())
 
     def _restrict(self, wire: int, outcomes: list[int]) -> None:
-        is_fixed = len(outcomes) == 1
-        self.trail.append(Relabelling(wire, None if is_fixed else wire, outcomes))
         self._sizes[wire] = len(outcomes)
-        if is_fixed:
-            self._present.remove(wire)
+        if len(outcomes) == 1:
+            self._fix(wire, outcomes[0])
+            return
+        self.trail.append(Relabelling(wire, wire, outcomes))
         for scope, array in self._take_all(wire):
+            self._add(scope, array.take(outcomes, scope.index(wire)))
+
+    def _fix(self, wire: int, outcome: int) -> None:
+        self.trail.append(Relabelling(wire, None, [outcome]))
+        self._present.remove(wire)
+        if wire in self._vectors:
+            self._add((), self._vectors.pop(wire)[outcome, ...])
+        for number in sorted(self._factors_on.pop(wire, ())):
+            scope, array = self._factors[number]
             axis = scope.index(wire)
-            if is_fixed:
-                self._add(scope[:axis] + scope[axis + 1 :], array[(ALL,) * axis + (outcomes[0], ...)])
+            scope, array = scope[:axis] + scope[axis + 1 :], array[(ALL,) * axis + (outcome,)]
+            if len(scope) > 1:
+                self._factors[number] = scope, array
+                self._due_factors.append(number)
             else:
-                self._add(scope, array.take(outcomes, axis))
+                del self._factors[number]
+                self._factors_on[scope[0]].remove(number)
+                self._add(scope, array)
 
     def _join(self, wire: int, source: int, outcomes: list[int]) -> None:
         """Put `source` in place of `wire`."""
@@ -204,9 +218,10 @@ class SumSimplifier:
         if array.size > FEW_CELLS:
             return _pattern_of(array, self._semiring)
         key = array.shape, array.tobytes()
-        if key not in self._patterns:  # the array is kept too, for the bytes of exact numbers are addresses
-            self._patterns[key] = _pattern_of(array, self._semiring), array
-        return self._patterns[key][0]
+        if not (known := self._patterns.get(key)):
+            # The array is kept too, for the bytes of exact numbers are addresses.
+            known = self._patterns[key] = _pattern_of(array, self._semiring), array
+        return known[0]
 
 
 def _pattern_of(array: Array, semiring: Semiring) -> _Pattern:
@@ -216,7 +231,7 @@ def _pattern_of(array: Array, semiring: Semiring) -> _Pattern:
         return _Pattern([(axis, [0]) for axis in range(array.ndim)])
     if array.size - nonzero >= array.size // max(array.shape):
         for axis, size in enumerate(array.shape):
-            outcomes = np.flatnonzero(_unfolded(support, axis).any(1)).tolist()
+            outcomes = np.logical_or.reduce(_unfolded(support, axis), 1).nonzero()[0].tolist()
             if len(outcomes) < size:
                 possible.append((axis, outcomes))
     if possible or array.ndim == 1:
