@@ -10,6 +10,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams import Dag
 from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.causal.derivations import long_chains
 from causaldiagrams.causal.formulas.factors import Probability, Sum
 from causaldiagrams.causal.formulas.notation import TEXT, show_query
 from causaldiagrams.causal.identification.verdict import identify
@@ -179,6 +180,32 @@ def test_special_shapes(edges, query):
     assert checked(write_dag(dag_of(edges), "G"), query)
 
 
+@pytest.mark.parametrize(
+    ("edges", "query", "assumed"),
+    [
+        ("U -> X -> Y", "P(Y | do(X), U)", ["U || X"]),
+        ("U -> Z -> Y;  X -> Y", "P(Y | do(X, U = a), Z)", ["Z || X, U"]),
+        ("U -> X -> Y", "P(Y | do(X, U))", []),
+    ],
+)
+def test_a_latent_condition_is_assumed_possible(edges, query, assumed):
+    proof = checked(f"dag G {{ latent U;  {edges} }}\n", query).proof
+    assert re.findall(r"full\(G\[(.*)\]\)", proof) == assumed
+
+
+def test_a_long_chain_is_proved_a_stretch_at_a_time(monkeypatch):
+    def plan(length):
+        edges = " ".join(f"X{i}->Z{i} Z{i}->X{i + 1} Z{i}->Z{i + 1} X{i}<->Y" for i in range(length))
+        return dag_of(f"{edges} Z{length}->Y"), f"P(Y | do({', '.join(f'X{i}' for i in range(length))}))"
+
+    monkeypatch.setattr(long_chains, "LONG", 3)
+    found = check_certificate(*plan(4))
+    assert "part" in cited(found.proof) and "Lemma 2" in found.certificate.latex()
+    assert all(line.formula.diagram() for chain in found.certificate.chains() for line in chain)
+    short, long = (cd.loads(write_dag(dag, "G")).identify(q).proof for dag, q in map(plan, (8, 32)))
+    assert long.count("P(") < 8 * short.count("P(")  # the whole formula on each line would give 16
+
+
 def test_a_proof_fits_the_file_that_it_follows():
     text = """dag `my dag` { `in` -> ratio -> Given -> given;  `in` <-> Given;  `in` <-> given }
         dag Twin { `in` -> ratio -> Given -> given }
@@ -202,7 +229,6 @@ def test_a_dag_from_elsewhere_is_declared(tmp_path):
     ("text", "query", "cause"),
     [
         (FRONT_DOOR, "P(Y[X = 1] | X = 0)", "compares worlds"),
-        ("dag G { latent U;  U -> X -> Y }", "P(Y | do(X), U)", "`U` is latent"),
         (
             FRONT_DOOR + "axiom rule2 : [X] = [X]\naxiom identify : [X] = [X]",
             "P(Y | do(X))",

@@ -155,11 +155,8 @@ class DerivationBuilder:
             each.factors = {factor.head: factor for factor in joined(list(each.factors.values()))}
         if sum(len(each.factors) for each in self.outermost.everywhere) < count:
             self._record(Law.PRODUCT)
-        return Derivation(
-            self.query,
-            self._averaged([line for step in self._steps for line in self._lines(step)]),
-            self.fixed,
-        )
+        lines = self._averaged([line for step in self._steps for line in self._lines(step)])
+        return Derivation(self.query, lines, self.fixed, self.query.free & self.dag.latent)
 
     def _averaged(self, plain: Sequence[Line]) -> list[Line]:
         """The lines, each averaged over the variables that it has gained, whose outcomes are arbitrary."""

@@ -84,6 +84,11 @@ class Certificate:
         writer = ProofWriter(
             self.derivation, self.formula.ordered, destination.dag_name, fresh, not destination.has_rival
         )
+        if supports := writer.supports():
+            lines += [
+                "# `positive` says nothing of latents, so this assumes that these conditions can occur.",
+                *supports,
+            ]
         lines += writer.in_one_step() if hidden else writer.statements()
         return "\n".join(lines) + "\n"
 

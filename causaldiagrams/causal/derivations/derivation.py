@@ -65,6 +65,7 @@ class Derivation:
     query: Probability
     lines: Sequence[Line]
     fixed: Mapping[str, str] = field(default_factory=dict)
+    latent: Variables = frozenset()  # among the query's conditions, where `positive` does not reach
 
     @property
     def result(self) -> Product:

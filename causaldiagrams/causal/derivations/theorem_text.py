@@ -9,7 +9,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.names import quote, quote_outcome
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.derivations.line_boxes import Box, LineBoxes, Ordering
-from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire
+from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire, bottom_up
 
 IDENTIFY = "identify"
 _WIDTH = 96  # a longer diagram gets a line for each box
@@ -50,6 +50,22 @@ class ProofWriter:
             ]
             written.append(self._theorem(derivation, lines))
         return written
+
+    def supports(self) -> list[str]:
+        """An axiom of full support for the conditions of each probability that names a latent."""
+        main, ordered = self.derivation, self.line_boxes.ordered
+        factors = bottom_up((main.query, *[factor for line in main.lines for factor in line.formula]))
+        terms = [
+            " || ".join(
+                ", ".join(map(quote, ordered(names))) for names in (each.given, each.intervened) if names
+            )
+            for each in factors
+            if isinstance(each, Probability) and each.given and not main.latent.isdisjoint(each.free)
+        ]
+        return [
+            f"axiom {quote(self.fresh('support'))} : full({self.dag_name}[{term}])"
+            for term in dict.fromkeys(terms)
+        ]
 
     def in_one_step(self) -> list[str]:
         """Just the last line, by the tactic `identify`."""

@@ -95,11 +95,6 @@ class Decision:
         )
         if not query.head:
             raise Unanswerable("the conditions fix the outcome, so there is nothing to derive")
-        if query.given and (latent := self.dag.latent & query.free):
-            raise Unanswerable(
-                f"`{min(latent)}` is latent, so `positive` does not say that these conditions can occur",
-                hint="leave it out, since it makes no difference",
-            )
         fixed = {name: outcome for name, outcome in effect.fixed.items() if name in query.free - query.head}
         return self.solver.derivation(query, fixed)
 

@@ -28,6 +28,7 @@ from causaldiagrams.causal.criteria.separation import OpenPath, requisite
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.builder import DerivationBuilder
 from causaldiagrams.causal.derivations.derivation import Derivation
+from causaldiagrams.causal.derivations.equal_queries import are_equal, essential
 from causaldiagrams.causal.formulas.algebra import Algebra
 from causaldiagrams.causal.formulas.effects import Effect
 from causaldiagrams.causal.formulas.factors import Probability, Product, Variables, bottom_up, rebuilt
@@ -102,7 +103,9 @@ class ObservedSolver(Solver):
         if self.is_read_off():
             builder.observe(query)
         else:
-            builder.restate(Probability(query.head, query.given, query.intervened - self.dag.latent))
+            latent = self.dag.latent
+            plain = Probability(query.head, query.given - latent, query.intervened - latent)
+            builder.restate(plain if are_equal(self.dag, query, plain) else essential(self.dag, query))
             self._method.rewrite(builder)
         return builder.derivation()
 

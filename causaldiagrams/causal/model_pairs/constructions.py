@@ -14,10 +14,9 @@ from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.model_pairs.thickets import ThicketModels, ThicketSearch
 
 
-def candidates(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
-    """Those that a theorem vouches for come first, and then guesses for sources that lack variables."""
-    asked = problem.least.free
-    if not asked <= problem.measured:
+def vouched_for(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
+    """The pairs that the theorems on latents, hedges and selection use."""
+    if not problem.least.free <= problem.measured:
         yield from _relabelled(problem)
         return
     whole = ThicketSearch(problem, frozenset(problem.dag.observed), budget)
@@ -26,6 +25,13 @@ def candidates(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
     for name, outcome in dict.fromkeys(pin for source in problem.sources for pin in source.fixed.items()):
         for avoided in dict.fromkeys([problem.treatments | problem.evidence, frozenset[str]()]):
             yield from _selected(problem, name, outcome, avoided)
+
+
+def guesses(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
+    """For sources that lack variables. There are many, and most fail."""
+    asked = problem.least.free
+    if not asked <= problem.measured:
+        return
     for kept in dict.fromkeys([problem.measured, *[asked | s.variables for s in problem.sources]]):
         search = ThicketSearch(problem, kept, budget)
         if kept != frozenset(problem.dag.observed) and (thicket := search.smallest()):

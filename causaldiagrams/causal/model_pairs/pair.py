@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, groupby
+from itertools import combinations, groupby, takewhile
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
@@ -12,7 +12,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, Parity
 from causaldiagrams.causal.model_pairs.comparison import Coding, PairComparison
-from causaldiagrams.causal.model_pairs.constructions import candidates
+from causaldiagrams.causal.model_pairs.constructions import guesses, vouched_for
 from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft, is_deterministic
 from causaldiagrams.causal.model_pairs.outcome_names import outcome_names, spare_bits
 from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
@@ -46,26 +46,25 @@ def two_models(
         return None
     problem, best = SourcesProblem(dag, query, sources), None
     with Budget(limits.MODEL_PAIR_WORK).portion(limits.MODEL_PAIR_WORK) as budget:
-        for draft, pair in _passing(problem, budget):
-            best = pair
+        if found := next(_passing(problem, budget), None):
+            draft, best = found
             for best in _ever_smaller(problem, draft, budget) if smallest else ():  # noqa: B007
                 pass
-            break
     return best
 
 
 def _passing(problem: SourcesProblem, budget: Budget) -> Iterator[tuple[PairDraft, ModelPair]]:
-    """Each draft gets a glance first, since one that is costly to check should not hold up the rest."""
-    glance, costly = _GLANCE + 50 * len(problem.dag.variables), list[PairDraft]()
-    for is_first_round, drafts in (True, candidates(problem, budget)), (False, costly):
-        for draft in drafts:
-            pair, is_checked = None, False
-            with budget.portion(glance if is_first_round else budget.left // 2) as share:
-                pair, is_checked = next(_ever_smaller(problem, draft, share), None), True
+    """Each draft gets a glance, so that a costly one holds up no other. Only the likeliest get more."""
+    glance = _GLANCE + 200 * len(problem.dag.variables)
+    for drafts, is_glance in (vouched_for, True), (guesses, True), (vouched_for, False):
+        # Guesses must leave the last round most of the budget.
+        spare = budget.left * 3 // 4 if drafts is guesses else 0
+        for draft in takewhile(lambda _: budget.left >= spare, drafts(problem, budget)):  # noqa: B023
+            pair = None
+            with budget.portion(glance if is_glance else budget.left // 2) as share:
+                pair = next(_ever_smaller(problem, draft, share), None)
             if pair:
                 yield draft, pair
-            elif is_first_round and not is_checked:
-                costly.append(draft)
 
 
 def _ever_smaller(problem: SourcesProblem, draft: PairDraft, budget: Budget) -> Iterator[ModelPair]:

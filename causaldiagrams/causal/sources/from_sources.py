@@ -74,9 +74,8 @@ class SourcesSolver(Solver):
 
     def derivation(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
         assert self._plan
-        return Derivation(
-            query, PlanExpansion(self._problem, explains=True).of(query, self._plan).lines, fixed
-        )
+        lines = PlanExpansion(self._problem, explains=True).of(query, self._plan).lines
+        return Derivation(query, lines, fixed, query.free & self.dag.latent)
 
     def formula(self, product: Product) -> Formula:
         return Formula(self.effect, product, self.dag.order, joins=False)
