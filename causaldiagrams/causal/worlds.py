@@ -82,7 +82,7 @@ class _WorldsBuilder:
         key = frozenset(settings.items())
         if key not in self._worlds:
             self._worlds[key] = self.settings | settings
-        return (yield self._wire_in(self._worlds[key], variable.name))  # type: ignore[no-any-return]
+        return self._wire_in(self._worlds[key], variable.name)
 
     def constant(self, name: str, outcome: str) -> int:
         outcome = self.canonical(name, outcome)
@@ -90,17 +90,26 @@ class _WorldsBuilder:
         self.constants[generator] = outcome
         return self._output(generator, ())
 
-    def _wire_in(self, world: World, name: str) -> Recursive[int]:
-        if name not in world:
-            inputs = []
+    def _wire_in(self, world: World, wanted: str) -> int:
+        pending, known = [wanted], self.known
+        while pending:
+            if (name := pending.pop()) in world:
+                continue
+            inputs, missing = [], []
             for parent in self.dag.parents[name]:
-                wire: int = yield self._wire_in(world, parent)
-                inputs.append(self.known.get(wire, wire))
-            world[name] = self._output(self.dag.mechanism(name), tuple(inputs))
-        return world[name]
+                if parent in world:
+                    inputs.append(known.get(wire := world[parent], wire))
+                else:
+                    missing.append(parent)
+            if missing:
+                pending += [name, *reversed(missing)]
+            else:
+                world[name] = self._output(self.dag.mechanism(name), tuple(inputs))
+        return world[wanted]
 
     def _output(self, generator: Label, inputs: tuple[int, ...]) -> int:
-        if (generator, inputs) not in self._outputs:
-            limits.require(len(self._outputs) + 1, limits.BOXES, "boxes in one diagram")
-            (self._outputs[generator, inputs],) = self.builder.add(generator, inputs)
-        return self._outputs[generator, inputs]
+        new = len(self.builder.wire_types)
+        if (wire := self._outputs.setdefault((generator, inputs), new)) == new:
+            limits.require(len(self._outputs), limits.BOXES, "boxes in one diagram")
+            self.builder.add(generator, inputs)
+        return wire

@@ -19,8 +19,6 @@ from causaldiagrams.numeric.scalars import Scalar
 # An output of a box, in terms of its inputs and then its earlier outputs, numbered together from 0.
 Meaning = Callable[[Label], Sequence[Affine]]
 
-_MINUS_ONE = Fraction(-1)
-
 
 class ConditionedDiagram:
     """A diagram, with a value for some wires: a number, or an input of the result by its position.
@@ -50,9 +48,8 @@ class ConditionedDiagram:
                 self._known[wire] = {key: number for key, number in terms.items() if number}
         for box, generator in enumerate(diagram.boxes):
             wires = [*diagram.box_inputs[box], *diagram.box_outputs(box)]
-            for port, affine in enumerate(meaning(generator), len(generator.dom)):
-                terms = self._on(wires, {**affine.terms, port: _MINUS_ONE})
-                equations.append(Affine(terms, self._number(affine.variance)))
+            for port, (terms, variance) in enumerate(meaning(generator), len(generator.dom)):
+                equations.append(Affine(self._equation(wires, terms, port), self._number(variance)))
         self._system = _solved(equations, set(wanted), exact)
         self.restrict_to(map(_by_input, self._system.support))
 
@@ -80,18 +77,20 @@ class ConditionedDiagram:
             return self._zero
         return self._system.covariance(first, second) or self._zero
 
-    def _on(self, wires: Sequence[int], terms: Terms) -> Terms:
-        """Terms in the ports of a box, on its wires, with the known ones replaced."""
+    def _equation(self, wires: Sequence[int], terms: Terms, output: int) -> Terms:
+        """Terms in the ports of a box less one output, on its wires, with the known ones replaced."""
         total: dict[int, Number] = {}
-        for port, factor in terms.items():
+        known, rounded = self._known, self._number
+        numbers = [(port, rounded(scalar)) for port, scalar in terms.items()]
+        numbers.append((output, -self._one))
+        for port, number in numbers:
             wire = CONSTANT if port == CONSTANT else wires[port]
-            if wire in self._known:
-                for key, value in self._known[wire].items():
-                    total[key] = plus(total.get(key, 0), self._number(factor) * value)
+            if wire in known:
+                for key, value in known[wire].items():
+                    total[key] = plus(total[key], number * value) if key in total else number * value
             else:
-                number = self._number(factor)
                 total[wire] = plus(total[wire], number) if wire in total else number
-        return {key: number for key, number in total.items() if number}
+        return total if all(total.values()) else {key: number for key, number in total.items() if number}
 
 
 def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> LinearSystem | DenseSystem:
@@ -108,8 +107,8 @@ def _solved(equations: Sequence[Affine], wanted: set[int], exact: bool) -> Linea
 
 
 def _rounded(scalar: Scalar) -> Decimal:
-    assert isinstance(scalar, int | Fraction)
-    return Decimal(scalar.numerator) / scalar.denominator
+    numerator, denominator = scalar.as_integer_ratio()  # type: ignore[union-attr]
+    return +Decimal(numerator) if denominator == 1 else Decimal(numerator) / denominator
 
 
 def _by_input(terms: Terms) -> Terms:

@@ -31,21 +31,22 @@ class DenseSystem:
         keys = sorted({key for terms, _ in equations for key in terms}, reverse=True)
         self._column = {key: column for column, key in enumerate(keys)}
         self._known = [key for key in keys if key < 0]
+        unknowns = len(keys) - len(self._known)
         matrix = np.zeros((len(equations), len(keys)))
-        for row, (terms, _) in zip(matrix, equations, strict=True):
-            for key, value in terms.items():
-                row[self._column[key]] = float(value)
+        rows = np.repeat(np.arange(len(equations)), [len(terms) for terms, _ in equations])
+        columns = [self._column[key] for terms, _ in equations for key in terms]
+        matrix[rows, columns] = [float(value) for terms, _ in equations for value in terms.values()]
         try:
             with np.errstate(all="raise", under="ignore"):
                 matrix /= np.sqrt([[float(variance)] for _, variance in equations])
-                self.is_accurate = self._solve(*np.hsplit(matrix, [len(keys) - len(self._known)]))
+                self.is_accurate = self._solve(matrix[:, :unknowns], matrix[:, unknowns:])
         except (FloatingPointError, np.linalg.LinAlgError):
             self.is_accurate = False
 
     def _solve(self, unknown: Array, known: Array) -> bool:
         if not unknown.size:
             return False
-        norms = np.linalg.norm(unknown, axis=0)
+        norms = np.sqrt(np.add.reduce(unknown * unknown))
         unknown /= norms
         precision = unknown.T @ unknown
         inverse = np.linalg.inv(precision)

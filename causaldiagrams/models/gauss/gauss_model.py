@@ -9,7 +9,14 @@ from typing import Any
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Query, as_wires, require_one_mean, require_valid_interventions
+from causaldiagrams.causal.query import (
+    Item,
+    Query,
+    as_wires,
+    is_counterfactual,
+    require_one_mean,
+    require_valid_interventions,
+)
 from causaldiagrams.causal.worlds import parallel_worlds
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models import inference
@@ -139,12 +146,12 @@ class GaussModel(Model):
 
         def canonical(name: str, text: str) -> str:
             number = self._number(name, text)
-            numbers[scalars.show(number)] = number
-            return scalars.show(number)
+            numbers[shown := scalars.show(number)] = number
+            return shown
 
         seen = {
             item.variable.name: canonical(item.variable.name, item.outcomes[0])
-            for item in query.conditions
+            for item in (query.conditions if is_counterfactual(query) else ())
             if item.outcomes and not item.intervened and not item.variable.world
         }
         worlds = parallel_worlds(dag, items, canonical, seen)
