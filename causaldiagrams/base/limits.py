@@ -24,6 +24,7 @@ EDGES = 2_000_000  # edges of one DAG
 IDENTIFIED_VARIABLES = 30_000  # observed ancestors of a query that no adjustment answers
 FORMULA_SIZE = 2_000_000  # mentions of variables in the factors made for one formula
 COUNTERFACTUAL_CASES = 10_000  # choices from a counterfactual's sets, tried to see if it can happen
+COUNTERFACTUAL_TERMS = 500  # that a counterfactual's formula adds or subtracts
 DERIVATION_SIZE = 2_000_000  # mentions of variables in all the lines of one derivation
 DISTRICT_PARTS = 200  # smaller districts compared with one district, to give a term its value from data
 

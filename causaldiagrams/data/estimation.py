@@ -49,6 +49,7 @@ from causaldiagrams.numeric.weights import Array, Weights
 _REPEATED = -1  # in place of a binder
 _ROUNDING = 1e-13  # a difference that is this small beside its terms is taken for 0
 _MANY_OUTCOMES = 100  # with more, a mean or an event is summed from the rows
+_SUBTRACTS = "this is a difference of estimates, outside 0 to 1: the sample is small, or the DAG is wrong"
 _DENSE_CELLS = 100_000  # a larger table of frequencies is summed from the rows, where it can be
 _MOST_WEIGHT = 10**100  # which needs weights, and their reciprocals, within the range of floats
 
@@ -94,7 +95,10 @@ class EstimatedModel(Model):
             raise inference.impossible(self, query.conditions)
         estimate = FormulaEstimate(self, formula, exact)
         table = Table(inputs, outputs, estimate.value(plain).except_for(impossible), exact)
-        return table.because(estimate.reasons()).noted(estimate.smoothing_notes())
+        notes = estimate.smoothing_notes() + [_SUBTRACTS] * (
+            not query.mean and estimate.strays(table.weights)
+        )
+        return table.because(estimate.reasons()).noted(notes)
 
     def sides(self, query: Query) -> tuple[list[Axis], list[Axis]]:
         """The inputs and the outputs of a query's value."""
@@ -221,6 +225,11 @@ class FormulaEstimate:
             if isinstance(each, Probability) and model.added_count([*each.head], [*each.given])
         ]
         return notes_beyond(model.largest_table, model.sample, model.smoothing, tables)
+
+    def strays(self, chances: Weights) -> bool:
+        """Whether a difference has left the range of probabilities."""
+        subtracts = any(isinstance(each, SignedSum) for each in bottom_up(self.factors))
+        return subtracts and bool((abs(chances.floats - 0.5) > 0.5 + _ROUNDING).any())
 
     def value(self, query: Query) -> Weights:
         """With a row and a column for each outcome of the wires of `query`."""

@@ -52,7 +52,7 @@ class IdentifiedModel(EstimatedModel):
             message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"
             raise InputError(message, hint="leave out `free`, or add `fitted`")
         try:
-            identification = identify(self.dag, query, self._spelling, self.outcomes)
+            identification = identify(self.dag, query, self.spelling, self.outcomes)
         except Unanswerable as refusal:
             if self._has_network and self.dag.deterministic:
                 refusal.hint = "with `fitted`, the network's functions may answer it"
@@ -65,7 +65,7 @@ class IdentifiedModel(EstimatedModel):
         query = Query((), tuple(conditions))
         if not is_counterfactual(query):
             return super()._contradictory_rows(conditions, rows)
-        worlds = Counterfactual(self.dag, query, self._spelling)
+        worlds = Counterfactual(self.dag, query, self.spelling)
         choices = [
             [*map(entry.at, self.outcomes[entry.item.variable.name])] if entry.is_wire else [entry]
             for entry in worlds.entries
@@ -131,6 +131,3 @@ class IdentifiedModel(EstimatedModel):
         weights = fitted_mechanism(self.sample, self.dag.mechanism(district[0]), inputs, self.smoothing)
         table = Table(self.axes(inputs), self.axes(district), weights, exact)
         return table.because(positivity.reasons(self.sample, [inputs], (), {}))
-
-    def _spelling(self, name: str, outcome: str) -> str:
-        return self.outcomes[name][self.outcome(name, outcome)] if name in self.outcomes else outcome

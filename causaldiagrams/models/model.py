@@ -144,6 +144,10 @@ class Model(ABC):
             position = next(alike, None)
         return find_outcome(wire, self.outcomes_of(wire), text) if position is None else position
 
+    def spelling(self, wire: str, text: str) -> str:
+        """An outcome as this model writes it, if it lists those of the type."""
+        return self.outcomes[wire][self.outcome(wire, text)] if wire in self.outcomes else text
+
     def event(self, item: Item) -> list[int]:
         """The positions of the outcomes that an entry of a query allows, in order."""
         (wire, _), outcomes, negated, _, bound = item

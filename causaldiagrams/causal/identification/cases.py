@@ -32,10 +32,15 @@ class Clash(NamedTuple):
     district: Sequence[Response]
     among: Responses
 
+    @property
+    def own(self) -> list[Response]:
+        """The variable's responses in the district."""
+        return [each for each in self.district if each.name == self.name]
+
     def cases(self) -> list[WiredItem]:
-        """The few outcomes that an unknown one may have, as entries."""
+        """The few outcomes that an unknown one may have, as entries, if telling them apart may help."""
         among = self.among
-        for outcome in () if self.complement() else self.met:
+        for outcome in () if len(self.own) > 1 or self.complement() else self.met:
             if isinstance(outcome, Unknown) and (response := among.source[outcome]) in among.allowed:
                 wire = next(wire for wire, each in among.on_wire.items() if each == response)
                 variable = Variable(self.name)
@@ -44,7 +49,7 @@ class Clash(NamedTuple):
 
     def complement(self) -> tuple[Response, Collection[str]] | None:
         """The variable's response and what its events exclude, if that is at most the other outcome met."""
-        among, own = self.among, [each for each in self.district if each.name == self.name]
+        among, own = self.among, self.own
         if len(self.met) != 2 or len(own) != 1 or self.name in among.worlds.hidden:
             return None
         outcome, entries = among.outcome[own[0]], among.about.get(own[0])
@@ -106,36 +111,36 @@ class TermRatio(NamedTuple):
 
 
 def as_terms(joint: Responses, prior: Responses) -> TermRatio | Clash:
-    """Stops at the first clash that is sure not to cancel, since the terms may be very many."""
+    """Stops at the first clash that is sure not to cancel, since the cases may be very many."""
     cancelled = joint.names_in(prior.factors())
-    above: list[SignedTerm] = []
-    below: list[SignedTerm] = []
-    upper = ((above, term) for term in _terms(joint, cancelled))
-    lower = ((below, term) for term in _terms(prior, cancelled))
+    sides: tuple[list[Responses], list[Responses]] = [], []
+    above = ((sides[0], case) for case in _cases(joint, cancelled))
+    below = ((sides[1], case) for case in _cases(prior, cancelled))
     shared: set[Hashable] | None = None
     clashing: dict[Hashable, Clash] = {}
-    for side, term in chain(islice(lower, 1), upper, lower):
-        side.append(term)
-        limits.require(
-            len(side), limits.COUNTERFACTUAL_CASES, "or more cases of the sets in a counterfactual"
-        )
-        factors = term.responses.factors()
+    count = 0
+    for side, case in chain(islice(below, 1), above, below):
+        side.append(case)
+        factors = case.factors()
         key_of = {response: key for key, group in factors.items() for response in group}
-        for clash in clashes(term.responses):
-            clashing.setdefault(key_of[clash.district[0]], clash)
         shared = {*factors} if shared is None else shared & factors.keys()
-        for key, clash in clashing.items():
-            if key not in shared:
-                return clash
-    common = shared or ()
-    above, below = (
-        [term._replace(responses=term.responses.without(term.responses.names_in(common))) for term in side]
-        for side in (above, below)
+        for term in _terms(case):
+            limits.require(
+                count := count + 1, limits.COUNTERFACTUAL_TERMS, "or more terms in a counterfactual"
+            )
+            for clash in clashes(term.responses):
+                clashing.setdefault(key_of[clash.district[0]], clash)
+            for key, clash in clashing.items():
+                if key not in shared:
+                    return clash
+    upper, lower = (
+        [term for case in side for term in _terms(case.without(case.names_in(shared or ())))]
+        for side in sides
     )
-    return TermRatio(above, below, bool(cancelled or common))
+    return TermRatio(upper, lower, bool(cancelled or shared))
 
 
-def _terms(whole: Responses, cancelled: Collection[str]) -> Iterator[SignedTerm]:
+def _cases(whole: Responses, cancelled: Collection[str]) -> Iterator[Responses]:
     stack = [whole]
     while stack:
         progress.tick()
@@ -143,12 +148,14 @@ def _terms(whole: Responses, cancelled: Collection[str]) -> Iterator[SignedTerm]
         if entries := next(filter(None, map(Clash.cases, clashes(case))), None):
             stack += filter(None, map(case.narrowed, reversed(entries)))
         else:
-            yield from _by_complements(case)
+            yield case
 
 
-def _by_complements(case: Responses) -> Iterator[SignedTerm]:
+def _terms(case: Responses) -> Iterator[SignedTerm]:
+    """By inclusion and exclusion."""
     stack = [SignedTerm(1, case, case)]
     while stack:
+        progress.tick()
         sign, responses, _ = term = stack.pop()
         if complement := next(filter(None, map(Clash.complement, clashes(responses))), None):
             response, excluded = complement

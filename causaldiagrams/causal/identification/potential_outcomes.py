@@ -28,6 +28,10 @@ _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 _NEARBY = -Fraction(1, 10**30), 0, Fraction(1, 10**30)
 
 
+def as_typed(name: str, outcome: str) -> str:
+    return outcome
+
+
 class Unknown(NamedTuple):
     """An outcome that the query leaves open: that of a wire among the conditions, or of a response."""
 
@@ -75,7 +79,8 @@ class Counterfactual:
         outcomes: Outcomes | None = None,
         unmeasured: Iterable[str] = (),
     ) -> None:
-        self.outcomes, self.hidden = outcomes or {}, dag.latent.union(unmeasured)
+        self.hidden = dag.latent.union(unmeasured)
+        self.outcomes = {name: every for name, every in (outcomes or {}).items() if name not in self.hidden}
         self.named: dict[tuple[str, str | Fraction], str] = {}
 
         def canonical(name: str, outcome: str) -> str:
@@ -159,11 +164,9 @@ class Responses:
     def excluded(self, response: Response) -> set[str] | None:
         """The outcomes that its events rule out, if those can be listed."""
         events = [entry.item for entry in self.about.get(response, ()) if not entry.is_wire]
-        has_bounds = any(event.bound for event in events)
-        every = self.worlds.outcomes.get(response.name, ())
-        if every and not (has_bounds and None in map(as_number, every)):
+        if every := self._every(response.name, events):
             return {each for each in every if not all(_allows(event, each) for event in events)}
-        if has_bounds or not all(event.negated for event in events):
+        if any(event.bound or not event.negated for event in events):
             return None
         return {each for event in events for each in event.outcomes or ()}
 
@@ -227,15 +230,23 @@ class Responses:
             return Unknown(min(given), is_given=True)
         return Unknown(self.worlds.numbers.setdefault(response, len(self.worlds.numbers)), is_given=False)
 
+    def _every(self, name: str, events: Sequence[Item]) -> Sequence[str]:
+        """All of a variable's outcomes, if they are known, and are numbers where the events need that."""
+        every = self.worlds.outcomes.get(name, ())
+        return () if any(event.bound for event in events) and None in map(as_number, every) else every
+
     def _candidates(self, response: Response, events: Sequence[Item]) -> Sequence[str]:
         """A few outcomes that include all that the events allow, or none if there are no such few."""
         if response.is_set and response.inputs:
             return [str(response.inputs[0])]
         if listed := next(filter(None, map(_listed, events)), ()):
             return listed
+        if len(self.worlds.outcomes.get(response.name, ())) == 2 and (
+            both := self._every(response.name, events)
+        ):
+            return both
         if not (bounds := [event for event in events if event.bound]):
-            every = self.worlds.outcomes.get(response.name, ())
-            return every if len(every) == 2 else ()
+            return ()
         near = {_number(each, each.bound.limit) + by for each in bounds if each.bound for by in _NEARBY}
         within = [number for number in near if all(_within(each, number) for each in bounds)]
         self.is_consistent &= bool(within)

@@ -21,15 +21,15 @@ from causaldiagrams.causal.identification.decision import Decision
 from causaldiagrams.causal.identification.observed import ObservedSolver
 from causaldiagrams.causal.identification.obstacles import noiseless_ancestor
 from causaldiagrams.causal.identification.one_world import in_one_world
-from causaldiagrams.causal.identification.potential_outcomes import Outcomes, Spelling
-from causaldiagrams.causal.query import Query, is_counterfactual
+from causaldiagrams.causal.identification.potential_outcomes import Outcomes, Spelling, as_typed
+from causaldiagrams.causal.query import Query, Variable, is_counterfactual
 
 _SETS_SHOWN = 10
 
 
 @progress.stage("identifying")
 def identify(
-    dag: Dag, query: Query, spelling: Spelling = lambda _, outcome: outcome, outcomes: Outcomes | None = None
+    dag: Dag, query: Query, spelling: Spelling = as_typed, outcomes: Outcomes | None = None
 ) -> Identification:
     """Decide whether `query` is identifiable. Raises `Unanswerable` where the method cannot tell.
 
@@ -111,7 +111,7 @@ class Identification:
         if meanings := {
             f"`{name}` is `{show_variable(item.variable, TEXT)}`": None
             for item, name in zip(wires, formula.wires(wires), strict=True)
-            if item.variable.name in twice
+            if item.variable.name in twice and item.variable != Variable(name)
         }:
             notes.append(f"in the formula, {listed([*meanings])}")
         if copied := {*formula.wires(self.query.targets)} - effect.targets:

@@ -14,18 +14,30 @@ from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.identification.decision import Decision
 from causaldiagrams.causal.identification.one_world import OneWorld, in_one_world
+from causaldiagrams.causal.identification.potential_outcomes import Outcomes, Spelling, as_typed
 from causaldiagrams.causal.identification.solver import Solver
 from causaldiagrams.causal.identification.verdict import Identification
-from causaldiagrams.causal.query import Query, as_wires, names
+from causaldiagrams.causal.query import Item, Query, as_wires, names
 from causaldiagrams.causal.sources.plan_expansion import ANY_OUTCOME, PlanExpansion, summed_out
 from causaldiagrams.causal.sources.planning import Solution, solve
 
 
 @progress.stage("identifying")
-def identify_from(dag: Dag, query: Query, sources: Sequence[Query]) -> Identification:
-    """Each source must have passed `require_source`. Raises `Unanswerable` where no method can tell."""
+def identify_from(
+    dag: Dag,
+    query: Query,
+    sources: Sequence[Query],
+    spelling: Spelling = as_typed,
+    outcomes: Outcomes | None = None,
+) -> Identification:
+    """As `identify`. Each source must have passed `require_source`."""
+
+    def respelt(item: Item) -> Item:
+        return item._replace(outcomes=item.outcomes and (spelling(item.variable.name, item.outcomes[0]),))
+
+    sources = [source._replace(conditions=tuple(map(respelt, source.conditions))) for source in sources]
     measured = names(item for source in sources for item in source.targets + source.conditions)
-    world = in_one_world(dag, query, lambda _, outcome: outcome, measured=measured)
+    world = in_one_world(dag, query, spelling, outcomes, measured)
     at_best = partial(_with_whole_experiments, sources, measured)
     return Identification(
         Decision(dag, query, world, partial(SourcesSolver, sources), at_best), tuple(sources)

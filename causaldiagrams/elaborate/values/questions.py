@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, LimitError, placed
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Query, as_wires
+from causaldiagrams.causal.query import Query, as_wires, is_counterfactual
 from causaldiagrams.diagram import only_box
 from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox
 from causaldiagrams.elaborate.values.model_choice import ModelChoice
@@ -117,15 +118,22 @@ def identification(
         with placed(each.place):
             require_source(dag, source)
 
+    # Only a counterfactual gains from a model, which knows all the outcomes that a variable has.
+    names_model = within and is_counterfactual(query) and scope.find(within, Sort.DAG, Sort.MODEL) is not dag
+    declared = scope.model(within) if within and names_model else None
+
     def identified() -> Identification:
+        from causaldiagrams.causal.identification.potential_outcomes import as_typed
         from causaldiagrams.causal.identification.verdict import identify
 
+        model = declared.get() if declared else None
+        spelling, outcomes = (model.spelling, model.outcomes) if model else (as_typed, None)
         with placed(term.place):
             if not known:
-                return identify(dag, query)
+                return identify(dag, query, spelling, outcomes)
             from causaldiagrams.causal.sources.from_sources import identify_from
 
-            return identify_from(dag, query, known)
+            return identify_from(dag, query, known, spelling, outcomes)
 
     return identified
 
