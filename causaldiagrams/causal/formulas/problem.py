@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.criteria.projection import Projection
 from causaldiagrams.causal.criteria.selection import SELECTED
-from causaldiagrams.causal.criteria.separation import requisite
+from causaldiagrams.causal.criteria.separation import Requisite, requisite
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.effects import Effect
 from causaldiagrams.causal.formulas.factors import Probability, Variables
@@ -111,6 +112,24 @@ class SourcesProblem:
     def measured(self) -> Variables:
         """The variables that some source names."""
         return frozenset().union(*[source.variables for source in self.sources])
+
+    def requisite(self, query: Probability) -> Requisite:
+        """The conditions that matter, without a walk through all that lies below them."""
+        above, bit = 0, self._ancestry
+        for name in query.given:
+            above |= bit[name][1]
+        return requisite(
+            self.dag, query.head, query.given, query.intervened, lambda name: not above & bit[name][0]
+        )
+
+    @cached_property
+    def _ancestry(self) -> dict[str, tuple[int, int]]:
+        """A bit for each variable, and the set of its ancestors."""
+        sets: dict[str, tuple[int, int]] = {}
+        for place, name in enumerate(self.dag.order):
+            above = reduce(or_, [sets[parent][1] for parent in self.dag.parents[name]], 1 << place)
+            sets[name] = 1 << place, above
+        return sets
 
     def projection(self, kept: Variables) -> Projection:
         return Projection(self.dag, self.dag.order, kept)

@@ -115,16 +115,17 @@ class FormulaSearch:
 def pruned(
     kept: Variables, spare: Sequence[str], suffices: Callable[[Variables], bool], tries: int
 ) -> Variables:
-    """Hide whole blocks of the `spare` variables, and halve a block that cannot go."""
-    blocks = [spare]
+    """Hide each `spare` variable in turn that can go. They are tried in blocks, which grow while they do."""
+    start, size = 0, len(spare)
     for _ in range(tries):
-        if not blocks:
+        if not (block := spare[start : start + size]):
             break
-        block = blocks.pop()
         if suffices(fewer := kept.difference(block)):
-            kept = fewer
+            kept, start, size = fewer, start + len(block), size + (size + 1) // 2
         elif len(block) > 1:
-            blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
+            size = len(block) // 2
+        else:
+            start += 1
     return kept
 
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base import progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.criteria.projection import Projection, bits
+from causaldiagrams.causal.criteria.projection import Projection, bits, union_at
 from causaldiagrams.causal.formulas.factors import Probability, Variables, chain_rule
 from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
@@ -44,6 +44,7 @@ class DistrictMethod:
         self.pins = {
             name: value for name, value in problem.effect.fixed.items() if name in problem.treatments
         }
+        self._views: dict[int, tuple[Projection, int, int]] = {}
         self._plans: dict[tuple[int, int, int, int], SourcePlan] = {}
 
     def missing(self) -> list[str]:
@@ -89,14 +90,28 @@ class DistrictMethod:
                 self.pins.get(name) != outcome for name, outcome in source.fixed.items() if name in parents
             ):
                 continue
-            graph = self._projection(source.variables & self.kept | source.given | source.intervened)
-            wanted, held = graph.mask(members), source.held
+            graph, within, biased = self._view(source)
+            wanted = graph.mask(members)
             if _names(graph, graph.with_parents(wanted)) != parents:
                 continue
-            within, evidence = graph.everything & ~graph.mask(held), graph.mask(source.given - held)
-            reduction = graph.reduction(wanted, graph.ancestors(wanted | evidence, within))
-            if not (reduction.is_stuck or reduction.steps[0] & graph.ancestors(evidence, within)):
+            is_whole = not union_at(graph.siblings, wanted) & within & ~wanted  # then no ancestor can join it
+            reduction = graph.reduction(
+                wanted, wanted if is_whole else graph.ancestors(wanted, within) | biased
+            )
+            if not (reduction.is_stuck or reduction.steps[0] & biased):
                 yield _Route(source, graph, [*reduction.steps[:-1:2], wanted])
+
+    def _view(self, source: Source) -> tuple[Projection, int, int]:
+        """Its projection, what it leaves unset there, and the ancestors of its evidence."""
+        if id(source) not in self._views:
+            graph = self._projection(source.variables & self.kept | source.given | source.intervened)
+            within = graph.everything & ~graph.mask(source.held)
+            self._views[id(source)] = (
+                graph,
+                within,
+                graph.ancestors(graph.mask(source.given - source.held), within),
+            )
+        return self._views[id(source)]
 
     def _by_route(self, district: int) -> dict[int, SourcePlan]:
         route = min(self._routes(district), key=lambda each: [level.bit_count() for level in each.levels])

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from causaldiagrams.causal.derivations.equal_queries import are_equal, essential
 from causaldiagrams.causal.formulas.factors import Probability
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 
@@ -48,16 +47,17 @@ SourcePlan: TypeAlias = ReadingOff | Splitting | Dividing
 
 def read_off(problem: SourcesProblem, query: Probability, pins: Pins) -> ReadingOff | None:
     """The reading with the fewest conditions that the three rules make equal to `query`, if there is one."""
-    least, readings = essential(problem.dag, query), []
+    least, readings = problem.requisite(query), []
+    free = query.head.union(*least)
     for source in problem.sources:
-        if not (query.head <= source.targets and least.free <= source.variables):
+        if not (query.head <= source.targets and free <= source.variables):
             continue
-        if any(pins.get(name) != outcome for name, outcome in source.fixed.items() if name in least.free):
+        if any(pins.get(name) != outcome for name, outcome in source.fixed.items() if name in free):
             continue
-        given = (least.free & source.targets) - query.head | source.given
+        given = (free & source.targets) - query.head | source.given
         readings.append(ReadingOff(Probability(query.head, given, source.intervened), source.fixed))
     for reading in sorted(readings, key=lambda reading: len(reading.query.free)):
         # What is set is never evidence, and most sources fail on that alone.
-        if least.given <= reading.query.given and are_equal(problem.dag, least, reading.query):
+        if least.evidence <= reading.query.given and problem.requisite(reading.query) == least:
             return reading
     return None
