@@ -138,10 +138,10 @@ class Dag(plain.Dag):
         variables: Mapping[str, str] | None = None,
     ) -> Model:
         """A sample read through this DAG, as by `Theory.fit`."""
-        from causaldiagrams.api.theory import loads
+        from causaldiagrams.api.samples import read_sample
 
-        return loads("").fit(
-            data, self, weight, smoothing, missing, outcomes, fitted, gauss, where, variables
+        return read_sample(
+            data, self.core, weight, smoothing, missing, outcomes, fitted, gauss, where, variables, {}
         )
 
     def draw(self, direction: str | None = None) -> Figure:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.data.significance.dag_verdict import DagTest
-    from causaldiagrams.models.grids import Cell
+    from causaldiagrams.models.table import Entry
     from causaldiagrams.numeric.weights import Array
 
 # One variable, several, or a value for each: an outcome, a collection of outcomes, or None for a wire.
@@ -103,7 +103,7 @@ class Model:
 
     def most_probable(
         self, given: Variables = None, do: Variables = None, exact: bool = False
-    ) -> tuple[dict[str, str], Cell]:
+    ) -> tuple[dict[str, str], Entry]:
         """The most probable outcome of all the variables, and its probability together with the evidence."""
         from causaldiagrams.models.most_probable import most_probable
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -12,7 +11,7 @@ from causaldiagrams.api.dag import Dag, effect_query
 from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.api.results import Report, Result
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import NOWHERE, InputError, placed
+from causaldiagrams.base.errors import NOWHERE, InputError, placed, require_text
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import unquote
 from causaldiagrams.elaborate import results as plain
@@ -24,8 +23,6 @@ from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import (
     parse_conditions,
     parse_equation,
-    parse_expression,
-    parse_row_test,
     parse_sides,
     parse_term,
     tidy,
@@ -67,13 +64,7 @@ def load(path: str | os.PathLike[str], strict: bool = True) -> Theory:
 def loads(text: str, path: str | os.PathLike[str] = "<text>", strict: bool = True) -> Theory:
     """Read `.ctheory` text as `load` would if it were saved at `path`."""
     loader, file = Loader(), os.fspath(path)
-    return Theory(file, loader.read_text(_text(text), file), loader, strict)
-
-
-def _text(given: object) -> str:
-    if not isinstance(given, str):
-        raise InputError(f"expected text, not {type(given).__name__}")
-    return given
+    return Theory(file, loader.read_text(require_text(text), file), loader, strict)
 
 
 class Theory:
@@ -187,31 +178,14 @@ class Theory:
 
         `where` and `variables` are written as in a file: `"age >= 25"`, and `{"old": "age > 50"}`.
         """
-        from causaldiagrams.api.model import Model
-        from causaldiagrams.elaborate.modelling.fitted import DataOptions, model_of_data, recipe_of
-        from causaldiagrams.elaborate.modelling.outcomes import labels_of
+        from causaldiagrams.api.samples import read_sample
 
-        if missing not in (None, "drop"):
-            raise InputError(f'`missing` can only be "drop", not {missing!r}')
-        if not 0 <= smoothing < float("inf"):
-            raise InputError(f"`smoothing` is a count of 0 or more, not {smoothing}")
         graph = self.dag(dag).core if dag or any(self.scope.dags()) else None
-        listed = {
-            name: labels_of([s.Name(str(label), NOWHERE) for label in labels])
-            for name, labels in (outcomes or {}).items()
-        }
-        if graph:
-            graph.require(listed)
         if isinstance(data, str | os.PathLike):
             self.inputs.append(os.fspath(data))
-        made = []
-        for name, text in (variables or {}).items():
-            term = parse_expression(*self._option(f"<{name}>", text))
-            made.append((s.Name(tidy(_text(name)), term.place), term))
-        test = None if where is None else parse_row_test(*self._option("<where>", where))
-        recipe = recipe_of(graph, made, test)
-        options = DataOptions(weight, Fraction(str(smoothing)), bool(missing), fitted, gauss, recipe)
-        return Model.holding(model_of_data("Data", graph, data, listed, options))
+        return read_sample(
+            data, graph, weight, smoothing, missing, outcomes, fitted, gauss, where, variables, self.sources
+        )
 
     def test(self, model: Within = None, level: float = 0.05) -> DagTest:
         """Tests of all that a sample's DAG, or else the file's only one, implies about that sample."""
@@ -271,7 +245,7 @@ class Theory:
         within, scope = self._context(dag)
         illustrator = Illustrator(scope, direction, normal, plain, wire_labels, folded)
         if proof:
-            query = None if what is None else _text(what)
+            query = None if what is None else require_text(what)
             return illustrator.derivation(self.identify(query, dag).certificate)
         if what is None:
             return illustrator.only()
@@ -293,7 +267,7 @@ class Theory:
 
         if isinstance(found, DagTest):
             return draw_failing_pairs(found.dag, found.failing_pairs, Presentation(self.scope.styles))
-        return chart(found, _text(title))
+        return chart(found, require_text(title))
 
     @progress.stage("converting")
     def converted(self, path: str, name: str | None = None) -> tuple[str, Sequence[str]]:
@@ -362,7 +336,7 @@ class Theory:
         return None, scope
 
     def _evidence(self, text: str, model: Within) -> tuple[Model, Sequence[Item]]:
-        conditions = parse_conditions(self._argument(text), ARGUMENT) if _text(text).strip() else []
+        conditions = parse_conditions(self._argument(text), ARGUMENT) if require_text(text).strip() else []
         return self._model(model, [item.variable.name for item in conditions]), conditions
 
     def _model(self, name: Within, variables: list[str]) -> Model:
@@ -377,7 +351,7 @@ class Theory:
 
     def _option(self, file: str, text: str) -> tuple[str, str]:
         """The same for one of several texts, each of which has a `file` of its own."""
-        self.sources[file] = tidy(_text(text))
+        self.sources[file] = tidy(require_text(text))
         return self.sources[file], file
 
     def _in_order(self, errors: Iterable[InputError]) -> list[InputError]:

@@ -59,6 +59,12 @@ def placed(place: Place) -> Iterator[None]:
         raise error.at(place) from None
 
 
+def require_text(given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"expected text, not {type(given).__name__}")
+    return given
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     """A hint that names the known name nearest to `name`, if one is near."""
     from difflib import get_close_matches

@@ -147,7 +147,7 @@ def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Seq
         chance = network.answer(Query(tuple(events), tuple(settings)))
     except LimitError:
         return
-    if isinstance(chance, Table) and chance.scalar == 0:
+    if isinstance(chance, Table) and chance.only_cell == 0:
         raise Unanswerable(
             f"no record of `{network.name}` can be selected{' after this `do`' * bool(settings)}"
         )

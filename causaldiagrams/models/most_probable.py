@@ -29,13 +29,13 @@ class MostProbable(NamedTuple):
 
     @exact_cost.displaying()
     def as_json(self) -> dict[str, object]:
-        cell = self.probability.scalar
+        cell = self.probability.only_cell
         is_float = isinstance(cell, float)
         return {"outcomes": self.outcomes, "probability": cell if is_float else grids.csv_cell(cell)}
 
     @exact_cost.displaying()
     def as_csv(self) -> str:
-        cells = *self.outcomes.values(), grids.csv_cell(self.probability.scalar)
+        cells = *self.outcomes.values(), grids.csv_cell(self.probability.only_cell)
         return grids.csv_text([(*self.outcomes, "probability"), cells])
 
 
@@ -53,7 +53,7 @@ def most_probable(model: Model, conditions: Sequence[Item], exact: bool) -> Most
     outcomes = {name: model.outcomes[name][best[name]] for name in model.variables}
     joint = tuple(Item(Variable(name), (outcome,)) for name, outcome in outcomes.items())
     probability = _table(model, Query(joint, done), exact)
-    if probability.scalar is None:
+    if probability.only_cell is None:
         raise _undefined(probability)
     return MostProbable(outcomes, probability)
 

@@ -19,10 +19,10 @@ from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import show_type
 from causaldiagrams.models import grids
-from causaldiagrams.models.grids import Cell, Grid, describe
-from causaldiagrams.models.outcomes import find_outcome, meaning, spell
+from causaldiagrams.models.grids import Cell, Grid
+from causaldiagrams.models.outcomes import find_outcome, spell
+from causaldiagrams.models.table_difference import aligned, first_difference
 from causaldiagrams.models.value import (
-    DEPENDS_ON_PARAMETERS,
     Axis,
     Difference,
     Value,
@@ -35,8 +35,10 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 if TYPE_CHECKING:
     import pandas
+    import sympy
     from numpy.typing import DTypeLike
 
+Entry: TypeAlias = "Fraction | float | sympy.Expr | None"  # a cell, as users get it
 Operand: TypeAlias = "Table | Exact | float"
 
 _NUMPY_AXES = 64
@@ -103,18 +105,18 @@ class Table(Value):
         return shape
 
     @cached_property
-    def rows(self) -> list[list[Cell]]:
-        """The matrix as lists. Exact numbers are Fractions, so this needs no sympy."""
-        return self.corner(None)
+    def rows(self) -> list[list[Entry]]:
+        """The matrix as lists. Exact numbers are Fractions, so only parameters need sympy."""
+        return [list(map(_for_users, row)) for row in self.corner()]
 
-    def corner(self, size: int | None) -> list[list[Cell]]:
-        """The first `size` cells of the first `size` rows."""
+    def corner(self, size: int | None = None) -> list[list[Cell]]:
+        """The first `size` cells of the first `size` rows, or all."""
         matrix = (self.weights.exact if self.exact else self.weights.floats)[:size, :size]
         if self.weights.undefined is not None:
             matrix = np.where(self.weights.undefined[:size, :size], np.array(None), matrix)
         return matrix.tolist()  # type: ignore[no-any-return]
 
-    def __getitem__(self, outcomes: object) -> Cell:
+    def __getitem__(self, outcomes: object) -> Entry:
         """The cell for an outcome of each wire, inputs first: `table["yes", "low"]`."""
         axes, values = self.inputs + self.outputs, outcomes if isinstance(outcomes, tuple) else (outcomes,)
         if len(values) != len(axes):
@@ -122,7 +124,7 @@ class Table(Value):
         position = 0
         for (name, known), value in zip(axes, values, strict=True):
             position = position * len(known) + find_outcome(name, known, spell(value, known))
-        return self.cell(*divmod(position, self.weights.shape[1]))
+        return _for_users(self.cell(*divmod(position, self.weights.shape[1])))
 
     __iter__ = None  # Python would otherwise take positions for outcomes
 
@@ -132,7 +134,11 @@ class Table(Value):
         return (self.weights.exact if self.exact else self.weights.floats).item(row, column)  # type: ignore[no-any-return]
 
     @property
-    def scalar(self) -> Cell:
+    def scalar(self) -> Entry:
+        return _for_users(self.only_cell)
+
+    @property
+    def only_cell(self) -> Cell:
         if self.inputs or self.outputs:
             raise InputError(f"expected a scalar, but this is a table of type `{self._type()}`")
         return self.cell(0, 0)
@@ -152,69 +158,10 @@ class Table(Value):
     def difference(self, other: Value, tolerance: Fraction | float = 0) -> Difference | None:
         if not isinstance(other, Table):
             raise InputError("a table can be compared only with a table")
-        if self.weights.shape != other.weights.shape:
-            shapes = [" by ".join(map(str, table.weights.shape)) for table in (self, other)]
-            return Difference(f"the left is a table of {shapes[0]}, and the right one of {shapes[1]}")
-        axes, other_axes = self.inputs + self.outputs, other.inputs + other.outputs
-        if axes != other_axes and len(axes) == len(other_axes) and len(self.inputs) == len(other.inputs):
-            for axis, other_axis in zip(axes, other_axes, strict=True):
-                if _places(axis, other_axis) is None:
-                    left, right = ", ".join(axis.outcomes), ", ".join(other_axis.outcomes)
-                    return Difference(
-                        f"`{axis.name}` has the outcomes {left} on the left, and {right} on the right"
-                    )
-            order = _order_of(self.inputs, other.inputs), _order_of(self.outputs, other.outputs)
-            weights = other.weights.rearranged(*order)
-            other = Table(self.inputs, self.outputs, weights, other.exact).because(other.reasons)
-        return self._first_difference(other, tolerance)
-
-    def _first_difference(self, other: Table, tolerance: Fraction | float) -> Difference | None:
-        undefined = np.zeros(self.weights.shape, bool)
-        for mask in self.weights.undefined, other.weights.undefined:
-            if mask is not None:
-                undefined |= mask
-        apart, unknown = self._apart(other, tolerance)
-        for mask, is_open in (apart & ~undefined, False), (undefined | unknown, True):
-            if mask.any():
-                row, column = divmod(int(mask.argmax()), mask.shape[1])
-                message = self._contrast(other, row, column)
-                if is_open and not undefined[row, column]:
-                    message += f"; {DEPENDS_ON_PARAMETERS}"
-                elif is_open:
-                    message = "; ".join(dict.fromkeys([message, *self.reasons, *other.reasons]))
-                return Difference(message, is_open, (self.cell(row, column), other.cell(row, column)))
-        return None
-
-    def _apart(self, other: Table, tolerance: Fraction | float) -> tuple[Array, Array | bool]:
-        """Which cells differ by more than `tolerance`, and for which that depends on the parameters."""
-        if not (self.exact and other.exact or self.weights.parameters or other.weights.parameters):
-            most = scalars.to_float(Fraction(tolerance))
-            return abs(self.weights.floats - other.weights.floats) > most, False
-        left, right = self.weights.exact, other.weights.exact
-        if not tolerance:
-            return left != right, False
-        gaps: Any = left - right
-        varies = np.array([isinstance(gap, RationalFunction) for gap in gaps.flat], bool).reshape(gaps.shape)
-        gaps[varies] = 0
-        return abs(gaps) > tolerance, varies
-
-    def _contrast(self, other: Table, row: int, column: int) -> str:
-        start = f"on {show_position(self.inputs, row)}, " if self.inputs else ""
-        images = self._image(row), other._image(row)
-        if self.outputs and images[0] is not None and images[1] is not None:
-            left, right = (show_position(self.outputs, image or 0) for image in images)
-            return f"{start}the left gives {left} and the right gives {right}"
-        left, right = describe(self.cell(row, column)), describe(other.cell(row, column))
-        if not self.outputs:
-            return f"{start}the left is {left} and the right is {right}"
-        output = show_position(self.outputs, column)
-        return f"{start}the weight of {output} is {left} on the left and {right} on the right"
-
-    def _image(self, row: int) -> int | None:
-        """The column that the row gives for certain, if there is one."""
-        columns = np.flatnonzero(self.weights.support[row]).tolist()
-        is_whole = len(columns) == 1 and not self.weights.undefined_rows()[row]
-        return columns[0] if is_whole and self.cell(row, columns[0]) == 1 else None
+        if isinstance(weights := aligned(self, other), Difference):
+            return weights
+        matched = Table(self.inputs, self.outputs, weights, other.exact).because(other.reasons)
+        return first_difference(self, matched, tolerance)
 
     def __add__(self, other: Operand) -> Table:
         return _arithmetic(operator.add, self, other)
@@ -242,14 +189,14 @@ class Table(Value):
 
     def __pow__(self, exponent: Operand) -> Table:
         times = _as_table(exponent)
-        if self.scalar is None or times.scalar is None:
+        if self.only_cell is None or times.only_cell is None:
             return Table.of_scalar(None, self.exact).because(self.reasons + times.reasons)
         base, whole = self.weights.exact.item(), times.weights.exact.item()
         is_pole = not base and isinstance(whole, Fraction) and whole < 0
         return Table.of_scalar(None if is_pole else scalars.power(base, whole), self.exact)
 
     def __float__(self) -> float:
-        cell = self.scalar
+        cell = self.only_cell
         if cell is None:
             raise InputError("this value is undefined")
         return cell if isinstance(cell, float) else scalars.to_float(cell)
@@ -279,7 +226,7 @@ class Table(Value):
 
     @exact_cost.displaying()
     def as_json(self) -> dict[str, object]:
-        rows: list[Any] = self.rows
+        rows: list[Any] = self.corner()
         if self.exact:
             rows = [[None if cell is None else scalars.sympy_text(cell) for cell in row] for row in rows]
         ends = {"low": self.low, "high": self.high} if self.interval else {}
@@ -298,7 +245,7 @@ class Table(Value):
 
     def as_latex(self) -> str:
         if not (self.inputs or self.outputs or self.interval):
-            return grids.latex_cell(self.scalar)
+            return grids.latex_cell(self.only_cell)
         return grids.grid_as_latex(self._grid())
 
     def as_html(self) -> str:
@@ -310,11 +257,11 @@ class Table(Value):
         if self.inputs or self.outputs:
             grid = self._grid(_MOST_LINES)
             return grids.grid_as_text(grid, self._notes(grid.omitted))
-        if self.scalar == 0 and self.weights.support.item():  # too small for floating point
+        if self.only_cell == 0 and self.weights.support.item():  # too small for floating point
             value = self.weights.exact.item()
             return f"{Context(prec=6).divide(value.numerator, value.denominator):e}"
-        shown = grids.show_cell(self.scalar)
-        if self.interval and self.scalar is not None:
+        shown = grids.show_cell(self.only_cell)
+        if self.interval and self.only_cell is not None:
             shown += (
                 f" ({self.interval.title}: {' to '.join(map(grids.show_cell, self.interval.limits()[0]))})"
             )
@@ -362,23 +309,11 @@ def _sums_to_one(weights: Weights) -> bool:
     return all(totals == 1 if weights.parameters else abs(totals - 1) < 1e-9)
 
 
-def _places(wanted: Axis, axis: Axis) -> list[int] | None:
-    """Where each outcome of `wanted` is in `axis`, if they have the same outcomes."""
-    for key in str, meaning:
-        position = {key(outcome): index for index, outcome in enumerate(axis.outcomes)}
-        places = [position.get(key(outcome), -1) for outcome in wanted.outcomes]
-        if sorted(places) == list(range(len(axis.outcomes))):
-            return places
-    return None
-
-
-def _order_of(wanted: Sequence[Axis], axes: Sequence[Axis]) -> Array:
-    """Where each row or column over the `wanted` axes is over `axes`, which are in another order."""
-    order = np.zeros(1, np.intp)
-    for wanted_axis, axis in zip(wanted, axes, strict=True):
-        places = np.array(_places(wanted_axis, axis), np.intp)
-        order = np.add.outer(order * len(places), places).ravel()
-    return order
+def _for_users(cell: Cell) -> Entry:
+    if not isinstance(cell, RationalFunction):
+        return cell
+    with exact_cost.displaying():
+        return scalars.to_sympy(cell)
 
 
 def _as_table(operand: Operand) -> Table:
@@ -389,7 +324,7 @@ def _arithmetic(operation: Callable[[Any, Any], Any], left: Operand, right: Oper
     """0 times an undefined value is 0, as in a contraction. A quotient by 0 is undefined."""
     tables = _as_table(left), _as_table(right)
     exact = all(table.exact for table in tables) or any(table.weights.parameters for table in tables)
-    first, second = (None if table.scalar is None else table.weights.exact.item() for table in tables)
+    first, second = (None if table.only_cell is None else table.weights.exact.item() for table in tables)
     if operation is operator.mul and 0 in (first, second):
         return Table.of_scalar(0, exact)
     if first is None or second is None or (operation is operator.truediv and not second):

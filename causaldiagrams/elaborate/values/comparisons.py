@@ -120,8 +120,8 @@ def _equality(difference: Difference | None, tolerance: Fraction) -> Finding:
 
 
 def _order(left: Table, sign: str, right: Table) -> Finding:
-    gap = (left - right).scalar
-    sides = f"the left is {describe(left.scalar)} and the right is {describe(right.scalar)}"
+    gap = (left - right).only_cell
+    sides = f"the left is {describe(left.only_cell)} and the right is {describe(right.only_cell)}"
     if isinstance(gap, Fraction | int | float):
         return Finding(ORDERS[sign](gap, 0), sides)
     if gap is None:

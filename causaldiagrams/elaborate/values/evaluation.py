@@ -174,14 +174,14 @@ class _Evaluation:
             return Estimate(result, left_loss + right_loss)
         if sign == "^":
             return Estimate(result, left_loss * max(1, _ratio(_size(right), Fraction(1))))
-        if result.scalar is None:  # unless what gives it weight is really 0
+        if result.only_cell is None:  # unless what gives it weight is really 0
             return Estimate(result, max(left_loss, right_loss))
         shares = (_ratio(_size(value), _size(result)) * loss for value, loss in operands)
         return Estimate(result, inf if inf in (left_loss, right_loss) else max(1, sum(shares)))
 
 
 def _is_relation(table: Table) -> bool:
-    return all(cell in (0, 1) for row in table.rows for cell in row)
+    return all(cell in (0, 1) for row in table.corner() for cell in row)
 
 
 def _may_cancel(table: Table) -> bool:
@@ -213,7 +213,7 @@ def _loss_of_mean(means: Table, target: Item, model: Model) -> float:
     quantities = [as_quantity(outcome) or Fraction(0) for outcome in outcomes]
     if min(quantities, default=0) >= 0:
         return 1
-    sizes = [abs(cell) for row in means.rows for cell in row if isinstance(cell, float)]
+    sizes = [abs(cell) for row in means.corner() for cell in row if isinstance(cell, float)]
     return _ratio(max(map(abs, quantities)), Fraction(min(sizes, default=1)))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import isinf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from causaldiagrams.models.gauss.affine import CONSTANT, Number, Terms, is_contr
 from causaldiagrams.models.value import DEPENDS_ON_PARAMETERS, Axis, Difference, Value, as_lists
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.row_reduction import Echelon
-from causaldiagrams.numeric.scalars import RationalFunction
+from causaldiagrams.numeric.scalars import RationalFunction, Scalar
 from causaldiagrams.numeric.weights import Array
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class Gaussian(Value):
             self.notes, self.interval
         )
 
-    def with_numbers(self, rows: Sequence[Sequence[Number]]) -> Gaussian:
+    def with_numbers(self, rows: Sequence[Sequence[Scalar]]) -> Gaussian:
         """The value on these wires that has `rows` as its `array`, or as its matrix if it is a linear map."""
         inputs, outputs = len(self.inputs), len(self.outputs)
         width, is_mean = len(self._header()) - 1, self.covariances is None
@@ -207,8 +207,8 @@ class Gaussian(Value):
         return text or "0"
 
     @exact_cost.displaying()
-    def as_json(self) -> dict[str, Any]:
-        def numbers(cells: Sequence[Number]) -> list[Any]:
+    def as_json(self) -> dict[str, object]:
+        def numbers(cells: Sequence[Number]) -> list[object]:
             return [scalars.sympy_text(cell) if self.exact else cell for cell in cells]
 
         columns = [self._dense(mean) for mean in self.means]

@@ -91,7 +91,7 @@ class GaussTerm:
             return plain
         if isinstance(plain, Table):
             return self._factor * plain
-        factor = self._factor.scalar
+        factor = self._factor.only_cell
         if factor is None:
             raise Unanswerable("this term is undefined, as a scalar in it is")
         if value.covariances is not None and factor != 1:
