@@ -27,7 +27,7 @@ from causaldiagrams.models.model import Model
 from causaldiagrams.models.outcomes import UNLISTED
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import show_position
-from causaldiagrams.numeric.scalars import to_float, too_large_for_floats
+from causaldiagrams.numeric.scalars import Exact, to_float, too_large_for_floats
 from causaldiagrams.numeric.weights import Array, Weights
 
 _BATCH_ROWS = 2**15  # few enough to stay in the processor's cache
@@ -136,8 +136,12 @@ def _fixed(network: Model, settings: Sequence[Item]) -> dict[str, float]:
         if item.outcomes is None:
             name = item.variable.name
             raise InputError(f"`do` sets `{name}` to one outcome, and none is given")
-    require_valid_interventions(Query((), tuple(settings)), network.event)
-    return {item.variable.name: to_float(network.event(item)[0]) for item in settings}
+
+    def allowed(item: Item) -> Sequence[Exact]:
+        return [network.real(item)] if isinstance(network, GaussModel) else network.event(item)
+
+    require_valid_interventions(Query((), tuple(settings)), allowed)
+    return {item.variable.name: to_float(allowed(item)[0]) for item in settings}
 
 
 def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Sequence[Item]) -> None:

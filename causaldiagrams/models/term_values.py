@@ -21,6 +21,7 @@ from causaldiagrams.diagram import (
     labels_within,
 )
 from causaldiagrams.models.gauss.affine import COLLINEAR, CONSTANT, Affine, Number, combination, row_reduced
+from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
 from causaldiagrams.models.table import Table
@@ -64,9 +65,10 @@ def _evaluated(model: Model, diagram: Diagram, exact: bool, known: Mapping[Label
 
 def _point(model: Model, state: OutcomeState) -> Value:
     (wire,) = state.cod
-    (position,) = model.event(Item(Variable(wire, ()), (state.name,)))
-    if model.category is Category.GAUSS:
-        return Gaussian((), [wire], [{CONSTANT: position} if position else {}], [[Fraction(0)]], (), True)
+    if isinstance(model, GaussModel):
+        number = model.real(Item(Variable(wire), (state.name,)))
+        return Gaussian((), [wire], [{CONSTANT: number} if number else {}], [[Fraction(0)]], (), True)
+    position = model.outcome(wire, state.name)
     (axis,) = model.axes([wire])
     return Table((), [axis], Weights.from_function([position], len(axis.outcomes)), exact=True)
 

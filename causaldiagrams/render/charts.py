@@ -139,7 +139,7 @@ def _unreadable(message: str, remedy: str) -> LimitError:
 
 def _chart(table: Chartable, bar_length: float) -> Scene:
     """The first that fits of: numeric axes, every cell, bins as outcomes, and the largest outcomes."""
-    cells = np.array([[_cell(value) for value in row] for row in table.corner()])
+    cells = np.array([[_cell(value) for value in row] for row in table.rows])
     if not cells.size:
         return Scene([Text(0j, "no outcomes", SMALL, colour=Colour.MUTED)])
     matrix = Matrix(list(map(Axis._make, table.inputs)), list(map(Axis._make, table.outputs)), cells)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import sympy
 
+import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis
@@ -97,3 +98,10 @@ def test_arithmetic():
     assert (half / 0).scalar is None and (unknown + 1).scalar is None and (unknown * 0).scalar == 0
     with pytest.raises(InputError, match="`X -> Y`"):
         table() + 1
+
+
+def test_a_cell_with_parameters_reaches_users_as_sympys():
+    theory = cd.loads("dag G { X }\nmodel M of G { param p  [X] = flip(p / 2) }")
+    table, p = theory.eval("P(X)"), sympy.Symbol("p")
+    assert theory.eval("P(X = true)").scalar == table[True] == table.rows[0][1] == p / 2
+    assert table[False].subs(p, 1) == sympy.Rational(1, 2)

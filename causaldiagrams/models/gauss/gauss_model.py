@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
-from typing import Any
 
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
@@ -69,12 +68,12 @@ class GaussModel(Model):
             f"`{self.name}` is in Gauss, so `{wire}` is the real line and has no list of outcomes"
         )
 
-    def event(self, item: Item) -> list[Any]:
-        """A real number is its own position."""
+    def real(self, item: Item) -> Scalar:
+        """The number at which an entry of a query fixes its variable."""
         name = item.variable.name
         if item.outcomes is None or item.negated or len(item.outcomes) != 1:
             raise InputError(f"`{name}` is real, so it can only be fixed at one number, as in `{name} = 0`")
-        return [self._number(name, item.outcomes[0])]
+        return self._number(name, item.outcomes[0])
 
     @exact_cost.metered()
     def evaluate(
@@ -109,7 +108,7 @@ class GaussModel(Model):
                 known.append((wire, len(inputs)))
                 inputs.append(item.variable.name)
             elif not item.intervened:
-                known.append((wire, self.event(item)[0]))
+                known.append((wire, self.real(item)))
         wanted = diagram.outputs[: len(query.targets)]
 
         def solve(exactly: bool) -> list[Gaussian]:
@@ -134,7 +133,7 @@ class GaussModel(Model):
         """The diagram of a query, and the number of each state in it that sets a variable."""
         dag, items = self.require_dag(), query.targets + query.conditions
         dag.require(item.variable.name for item in items)
-        require_valid_interventions(query, self.event)
+        require_valid_interventions(query, lambda item: [self.real(item)])
         for item in query.targets:
             if item.outcomes is not None:
                 name = item.variable.name
