@@ -124,8 +124,8 @@ def total(cells: Collection[Scalar]) -> Scalar:
     denominators = {cell.denominator if isinstance(cell, Fraction) else 0 for cell in cells}
     if 0 not in denominators and sum(map(int.bit_length, denominators)) <= exact_cost.SHORT_BITS:
         numerators = dict.fromkeys(denominators, 0)  # integers add far faster than fractions
-        for cell in cast(Collection[Fraction], cells):
-            numerators[cell.denominator] += cell.numerator
+        for fraction in cast(Collection[Fraction], cells):
+            numerators[fraction.denominator] += fraction.numerator
         common = lcm(*denominators)
         return Fraction(sum(above * (common // below) for below, above in numerators.items()), common)
     result: Scalar = Fraction(0)

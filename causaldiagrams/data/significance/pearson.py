@@ -53,7 +53,7 @@ def pearson(
     bound = tail_bound(statistic, sizes[is_sparse], rows.side(is_sparse), columns.side(is_sparse), dense_df)
     if bound <= min(effort.smallest_p, _PLAINLY_SMALL):
         return Evidence(_MEASURE, statistic, df, bound, remark="; ".join(filter(None, [remark, _BOUNDED])))
-    sparse = [Margins(rows.within(at), columns.within(at)) for at in np.flatnonzero(is_sparse)]
+    sparse = [Margins(rows.within(at), columns.within(at)) for at in np.flatnonzero(is_sparse).tolist()]
     found = simulated_p(statistic, sparse, dense_df, effort)
     doubt = "no permutation gave so large a statistic, and more are past the limit" * found.is_cut_short
     return Evidence(_MEASURE, statistic, df, found.p, found.draws, found.work, remark, doubt)

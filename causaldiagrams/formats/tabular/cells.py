@@ -179,7 +179,7 @@ def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> li
 
 def weight_ratios(texts: Sequence[str], usual: str) -> dict[str, tuple[int, int]]:
     """The numerator and denominator of each text that is not missing."""
-    values = {**numbers(texts, usual), **_fractions(texts)}
+    values: dict[str, Decimal | Fraction] = {**numbers(texts, usual), **_fractions(texts)}
     for text in texts:
         if values.get(text, 0) < 0:
             raise CellError(text, f"the weight `{text}` is negative")
