@@ -89,7 +89,7 @@ def sample_of(data: Reports, names: Sequence[str]) -> Sample:
         if data.inputs or data.weights.undefined is not None:
             raise InputError("the data must be a distribution: a table with no inputs and nothing undefined")
         rows = product(*(axis.outcomes for axis in data.outputs))
-        data = dict(zip(rows, data.corner()[0], strict=True))
+        data = dict(zip(rows, data.cells()[0], strict=True))
     if not isinstance(data, Mapping):
         if not hasattr(data, "codes"):
             raise InputError("the data must be the value of a probe, or a weight for each tuple of branches")

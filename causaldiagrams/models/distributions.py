@@ -43,6 +43,6 @@ class Marginals(dict[str, Value]):
         lines = [
             (name, outcome, csv_cell(cell))
             for name, table in tables.items()
-            for outcome, cell in zip(table.outputs[0].outcomes, table.corner()[0], strict=True)
+            for outcome, cell in zip(table.outputs[0].outcomes, table.cells()[0], strict=True)
         ]
         return csv_text([("variable", "outcome", "probability"), *lines])

@@ -107,9 +107,9 @@ class Table(Value):
     @cached_property
     def rows(self) -> list[list[Entry]]:
         """The matrix as lists. Exact numbers are Fractions, so only parameters need sympy."""
-        return [list(map(_for_users, row)) for row in self.corner()]
+        return [list(map(_for_users, row)) for row in self.cells()]
 
-    def corner(self, size: int | None = None) -> list[list[Cell]]:
+    def cells(self, size: int | None = None) -> list[list[Cell]]:
         """The first `size` cells of the first `size` rows, or all."""
         matrix = (self.weights.exact if self.exact else self.weights.floats)[:size, :size]
         if self.weights.undefined is not None:
@@ -226,7 +226,7 @@ class Table(Value):
 
     @exact_cost.displaying()
     def as_json(self) -> dict[str, object]:
-        rows: list[Any] = self.corner()
+        rows: list[Any] = self.cells()
         if self.exact:
             rows = [[None if cell is None else scalars.sympy_text(cell) for cell in row] for row in rows]
         ends = {"low": self.low, "high": self.high} if self.interval else {}
@@ -270,7 +270,7 @@ class Table(Value):
     def _grid(self, most_lines: int | None = None, by_cell: bool = False) -> Grid:
         """A line for each row where there are inputs and few columns, and otherwise a line for each cell."""
         count, columns = self.weights.shape
-        rows: Iterable[list[Cell]] = self.corner(most_lines)
+        rows: Iterable[list[Cell]] = self.cells(most_lines)
         if self.inputs and self.outputs and columns <= _MOST_COLUMNS and not (by_cell or self.interval):
             axes, titles = self.inputs, [show_position(self.outputs, at) for at in range(columns)]
         else:

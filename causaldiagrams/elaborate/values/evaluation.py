@@ -181,7 +181,7 @@ class _Evaluation:
 
 
 def _is_relation(table: Table) -> bool:
-    return all(cell in (0, 1) for row in table.corner() for cell in row)
+    return all(cell in (0, 1) for row in table.cells() for cell in row)
 
 
 def _may_cancel(table: Table) -> bool:
@@ -213,7 +213,7 @@ def _loss_of_mean(means: Table, target: Item, model: Model) -> float:
     quantities = [as_quantity(outcome) or Fraction(0) for outcome in outcomes]
     if min(quantities, default=0) >= 0:
         return 1
-    sizes = [abs(cell) for row in means.corner() for cell in row if isinstance(cell, float)]
+    sizes = [abs(cell) for row in means.cells() for cell in row if isinstance(cell, float)]
     return _ratio(max(map(abs, quantities)), Fraction(min(sizes, default=1)))
 
 
