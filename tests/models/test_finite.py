@@ -73,9 +73,9 @@ def test_diagrams_agree_with_enumeration(seed, system):
     expected = value_by_cases(diagram, sizes, tables)
     if system == "relations":
         expected = [[min(cell, 1) for cell in row] for row in expected]
-    assert model.evaluate(diagram, exact=True).rows == expected
+    assert model.evaluate(diagram, exact=True).cells() == expected
     if system != "parameters":
-        assert_close(model.evaluate(diagram).rows, expected)
+        assert_close(model.evaluate(diagram).cells(), expected)
 
 
 def test_given_boxes_may_bring_their_own_types():
@@ -83,7 +83,7 @@ def test_given_boxes_may_bring_their_own_types():
     model = FiniteModel("M", None, BITS, {gate: weights_of([[1, 2], [3, 4]])})
     seen = Table([], [Axis("New", ("n",))], weights_of([[-2]]), True)
     value = model.evaluate(Diagram.of(box) @ Diagram.of(gate), given={box: seen})
-    assert value.rows == [[-2, -4], [-6, -8]] and value.outputs[0] == Axis("New", ("n",))
+    assert value.cells() == [[-2, -4], [-6, -8]] and value.outputs[0] == Axis("New", ("n",))
     with pytest.raises(InputError, match="`M` gives no value to `h`"):
         model.evaluate(Diagram.of(Generator("h", ("X",), ())))
 
@@ -92,4 +92,4 @@ def test_a_changed_model_keeps_its_other_mechanisms():
     model = model_of({"A": ([], [[0.25, 0.75]]), "B": ([], [[1, 0]])})
     dag = Dag("H", {"A": [], "B": ["A"]})
     changed = cd.Model(model.changed("N", dag, {dag.mechanism("B"): Weights.from_function([1, 0], 2)}))
-    assert changed.query("B").rows == [[0.75, 0.25]] and model.query("B").rows == [[1, 0]]
+    assert changed.query("B").cells() == [[0.75, 0.25]] and model.query("B").cells() == [[1, 0]]

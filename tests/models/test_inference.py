@@ -45,9 +45,9 @@ def check_queries(rng, tables, model, count=6):
                 with pytest.raises(ImpossibleEvidence):
                     model.answer(query, exact)
             continue
-        assert model.answer(query, exact=True).rows == expected
+        assert model.answer(query, exact=True).cells() == expected
         if not model.parameters:
-            assert_close(model.answer(query).rows, expected)
+            assert_close(model.answer(query).cells(), expected)
 
 
 def check_marginals(rng, tables, model):
@@ -57,10 +57,10 @@ def check_marginals(rng, tables, model):
         with pytest.raises(ImpossibleEvidence):
             model.answer_each(conditions)
         return
-    assert {name: table.rows for name, table in model.answer_each(conditions, True).items()} == expected
+    assert {name: table.cells() for name, table in model.answer_each(conditions, True).items()} == expected
     if not model.parameters:
         for name, table in model.answer_each(conditions).items():
-            assert_close(table.rows, expected[name])
+            assert_close(table.cells(), expected[name])
 
 
 @pytest.mark.parametrize("seed", seeds(60))
@@ -137,9 +137,9 @@ def test_a_kept_plan_agrees_with_a_new_one_whatever_was_asked_before(seed):
                 with pytest.raises(ImpossibleEvidence):
                     ask(*conditions)
             continue
-        assert_close(model.query(target, *conditions).rows, expected[target].rows)
+        assert_close(model.query(target, *conditions).cells(), expected[target].cells())
         for name, table in model.marginals(*conditions).items():
-            assert_close(table.rows, expected[name].rows)
+            assert_close(table.cells(), expected[name].cells())
     assert model.joint[0].cached_plan
 
 
@@ -151,7 +151,7 @@ def test_much_evidence_far_from_the_target_is_refused_just_if_impossible(seed):
     for _ in range(10):
         seen = {name: rng.randrange(2) for name in rng.sample(list(tables), 8)}
         if model.query(seen, exact=True).scalar:
-            assert model.query("Far", given=seen).rows == [[0.5, 0.5]]
+            assert model.query("Far", given=seen).cells() == [[0.5, 0.5]]
         else:
             with pytest.raises(ImpossibleEvidence):
                 model.query("Far", given=seen)
@@ -168,15 +168,15 @@ def test_an_undefined_row_spreads_only_to_what_gives_it_weight():
         {"A": ([], [[0.5, 0.5, 0]]), "B": (["A"], [[1, 0], [None, None], [None, None]]), "C": COIN}
     )
     for exact in True, False:
-        assert model.query("B", do="A", exact=exact).rows == [[1, 0], [None, None], [None, None]]
-        assert model.query(["A", "B"], exact=exact).rows == [[0.5, 0, None, None, 0, 0]]
-        assert model.query("B", given={"A": {0, 2}}, exact=exact).rows == [[1, 0]]
-        assert model.query("A", given={"B": 0}, exact=exact).rows == [[None] * 3]
-        assert model.query("C", given={"B": 0}, exact=exact).rows == [[0.5, 0.5]]
-        assert model.query("C", given={"B": 1}, exact=exact).rows == [[None, None]]
-        assert model.query("B", do="A", exact=exact, mean=True).rows == [[0], [None], [None]]
-        assert model.marginals(exact=exact)["A"].rows == [[0.5, 0.5, 0]]
-        assert model.marginals(exact=exact)["B"].rows == [[None, None]]
+        assert model.query("B", do="A", exact=exact).cells() == [[1, 0], [None, None], [None, None]]
+        assert model.query(["A", "B"], exact=exact).cells() == [[0.5, 0, None, None, 0, 0]]
+        assert model.query("B", given={"A": {0, 2}}, exact=exact).cells() == [[1, 0]]
+        assert model.query("A", given={"B": 0}, exact=exact).cells() == [[None] * 3]
+        assert model.query("C", given={"B": 0}, exact=exact).cells() == [[0.5, 0.5]]
+        assert model.query("C", given={"B": 1}, exact=exact).cells() == [[None, None]]
+        assert model.query("B", do="A", exact=exact, mean=True).cells() == [[0], [None], [None]]
+        assert model.marginals(exact=exact)["A"].cells() == [[0.5, 0.5, 0]]
+        assert model.marginals(exact=exact)["B"].cells() == [[None, None]]
         with pytest.raises(ImpossibleEvidence):
             model.query("A", given={"A": 0, "B": 1}, exact=exact)
 
@@ -218,14 +218,14 @@ def test_a_cell_is_right_if_defined_and_is_defined_if_clear_of_undefined_rows(se
     for query in [random_query(rng, tables) for _ in range(5)]:
         expected = cells_of(answer_by_cases(tables, query))
         try:
-            found = model.answer(query, exact=True).rows
+            found = model.answer(query, exact=True).cells()
         except ImpossibleEvidence:
             assert set(expected) == {None}
             continue
         clear = clear_of_undefined_rows(unfinished, query)
         for cell, value, is_clear in zip(cells_of(found), expected, clear, strict=True):
             assert cell == value or (cell is None and not is_clear)
-        assert_close(model.answer(query).rows, found)
+        assert_close(model.answer(query).cells(), found)
 
 
 @pytest.mark.parametrize("seed", seeds(40))
@@ -242,12 +242,12 @@ def test_marginals_with_undefined_rows_are_those_of_single_queries(seed):
                 model.answer_each(conditions, exact)
             continue
         for name, table in model.answer_each(conditions, exact).items():
-            assert_close(table.rows, expected[name].rows)
+            assert_close(table.cells(), expected[name].cells())
 
 
 def test_a_model_can_be_sent_to_another_process():
     model = model_of({"A": COIN, "B": (["A"], NOISY)})
-    assert model.query("B").rows == pickle.loads(pickle.dumps(model)).query("B").rows
+    assert model.query("B").cells() == pickle.loads(pickle.dumps(model)).query("B").cells()
 
 
 def test_thousands_of_observations_do_not_underflow():
@@ -278,7 +278,7 @@ def test_a_long_chain():
 def test_more_axes_than_numpy_has():
     certain = {f"U{at}": ([], [[1]]) for at in range(70)}
     model = model_of(certain | {"Y": (list(certain), [[0.25, 0.75]])})
-    assert model.query("Y", given=list(certain)).rows == [[0.25, 0.75]]
+    assert model.query("Y", given=list(certain)).cells() == [[0.25, 0.75]]
 
 
 def test_sixty_coins_have_events_but_no_joint_table():
@@ -318,10 +318,10 @@ def test_python_values_stand_for_outcomes():
     outcomes = {"A": ["false", "true"], "B": ["1", "2.5"], "C": ["Low", "High"]}
     model = model_of({"A": COIN, "B": (["A"], NOISY), "C": (["B"], NOISY)}, outcomes)
     for true in True, "true", "TRUE", 1, np.True_, [True], {"true"}:
-        assert model.query("B", given={"A": true}).rows == [[0.2, 0.8]]
+        assert model.query("B", given={"A": true}).cells() == [[0.2, 0.8]]
     for one in 1, 1.0, "1.0", "+1", "2/2", np.int64(1), range(1, 2):
         assert model.query({"C": "low"}, do={"B": one}).scalar == 0.9
-    assert model.query("B", given="A", mean=True, exact=True).rows == [[Fraction(23, 20)], [Fraction(11, 5)]]
+    assert model.query("B", given="A", mean=True, exact=True).cells() == [[Fraction(23, 20)], [Fraction(11, 5)]]
     assert model.query("A", mean=True).scalar == 0.5
 
 

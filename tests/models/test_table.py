@@ -94,7 +94,7 @@ def test_arithmetic():
     half, unknown, p = Table.of_scalar(Fraction(1, 2)), Table.of_scalar(None), parameter("p")
     assert ((1 - half) * 3 / 4 + -half).scalar == Fraction(-1, 8) and (half**-2).scalar == 4
     assert (half + 0.25).scalar == 0.75 and not (half + 0.25).exact
-    assert (Table.of_scalar(0.5) * p).scalar == p / 2
+    assert (Table.of_scalar(0.5) * p).only_cell == p / 2
     assert (half / 0).scalar is None and (unknown + 1).scalar is None and (unknown * 0).scalar == 0
     with pytest.raises(InputError, match="`X -> Y`"):
         table() + 1

@@ -105,7 +105,7 @@ def test_what_is_not_factored_reads_back_the_same(monkeypatch):
     assert show(value) == "(p*q^2 + 2*p - 3)/(5*p^2 - q)"
     assert latex(value) == r"\frac{p {q}^{2} + 2 p - 3}{5 {p}^{2} - q}"
     assert sympy.cancel(sympy.sympify(sympy_text(value)) - factored) == 0
-    assert cd.loads("model M { param p, q }").eval(show(value)).scalar == value
+    assert cd.loads("model M { param p, q }").eval(show(value)).only_cell == value
 
 
 def test_long_coefficients_print_in_every_form():

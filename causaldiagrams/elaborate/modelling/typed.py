@@ -210,7 +210,7 @@ class _FiniteReader:
         elif generator.dom or generator.cod:
             read = program(defined, value, self.parameters)
             known = {wire: self.labels[wire] for wire in generator.dom + (() if is_open else generator.cod)}
-            tabulation = Tabulation(read, self.model, known, self.in_rel)
+            tabulation = Tabulation(read, self.model, known, self.labels, self.in_rel)
             if is_open:
                 self._infer(defined, tabulation.possible_outcomes(), tabulation.words)
             tables = tabulation.finish(self.labels[generator.cod[0]])

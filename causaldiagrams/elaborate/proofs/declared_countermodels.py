@@ -72,7 +72,7 @@ def _in_words(left: Table, right: Table, model: Model) -> str:
     if model.parameters:
         difference = model.range.located(left.difference(right))
         return difference.message if difference and not difference.undefined else ""
-    for position, rows in enumerate(zip(left.cells(), right.corner(), strict=True)):
+    for position, rows in enumerate(zip(left.cells(), right.cells(), strict=True)):
         defined = [column for column, cells in enumerate(zip(*rows, strict=True)) if None not in cells]
         if any(rows[0][column] != rows[1][column] for column in defined):
             first, second = (

@@ -7,7 +7,7 @@ outcome's name need not say its type; arithmetic, and a type that is not listed,
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
@@ -43,15 +43,22 @@ _ONLY_TRUTH = "only {false, true} and {0, 1} are truth values"
 class Tabulation:
     """A program in the model of this name. `outcomes` lacks the output's type if that is still open.
 
+    `types` has all those of the model.
     `chances` gathers the chance of each result of each draw, none of which may be negative.
     """
 
     @exact_cost.metered()
     def __init__(
-        self, program: e.Program, model: str, outcomes: Mapping[str, Sequence[str]], in_rel: bool
+        self,
+        program: e.Program,
+        model: str,
+        outcomes: Mapping[str, Sequence[str]],
+        types: Container[str],
+        in_rel: bool,
     ) -> None:
         generator = program.generator
         self.program, self.tables = program, TableBuilder(model, generator, outcomes, in_rel)
+        self._types = types
         self.chances: list[Scalar] = []
         self.words: dict[str, e.OutcomeName] = {}  # those that no type vouches for
         wires = [wire for wire in generator.dom + generator.cod if wire in outcomes]
@@ -283,7 +290,8 @@ class Tabulation:
             self.words.setdefault(expression.text, expression)
             return wanted.number(expression.text)
         text = e.spelling(expression)
-        if (number := wanted.written(text)) is not None:
+        # The name of a type is likelier a parent left out than an outcome in another case.
+        if (number := wanted.number(text) if text in self._types else wanted.written(text)) is not None:
             return number
         expected = f"an outcome of `{wanted.name}`" if wanted.name else "a truth value"
         choices = f"the outcomes are {listed(wanted.labels)}"
