@@ -321,7 +321,10 @@ def test_python_values_stand_for_outcomes():
         assert model.query("B", given={"A": true}).cells() == [[0.2, 0.8]]
     for one in 1, 1.0, "1.0", "+1", "2/2", np.int64(1), range(1, 2):
         assert model.query({"C": "low"}, do={"B": one}).scalar == 0.9
-    assert model.query("B", given="A", mean=True, exact=True).cells() == [[Fraction(23, 20)], [Fraction(11, 5)]]
+    assert model.query("B", given="A", mean=True, exact=True).cells() == [
+        [Fraction(23, 20)],
+        [Fraction(11, 5)],
+    ]
     assert model.query("A", mean=True).scalar == 0.5
 
 
