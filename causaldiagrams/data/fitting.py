@@ -8,7 +8,6 @@ from fractions import Fraction
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.causal.criteria.adjustment import marked_set
 from causaldiagrams.causal.criteria.districts import hidden_causes, visible_parents
@@ -22,10 +21,6 @@ from causaldiagrams.data.smoothing import smoothing_notes
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import Model
-
-_MOST_GRADES = 20  # a column with more numbers than this may be a measurement
-_FEWEST_REPEATS = 10  # and is one if it has fewer observations than this for each
-_FEW_DECIMALS = 5  # so few may be doses, however small the sample
 
 
 def fit(
@@ -45,7 +40,7 @@ def fit(
     sample = _sample_of(dag, data, fitted)
     outcomes = sample.outcomes
     for variable in outcomes if smoothing else ():
-        if variable not in categories and is_measurement(sample, variable):
+        if variable not in categories and sample.is_measurement(variable):
             raise InputError(
                 f"`{variable}` is a measurement, with {len(outcomes[variable]):,} values in "
                 f"{sample.amount()}, and `smoothing` would add a count to every one, which erases effects",
@@ -101,20 +96,6 @@ def _marked_set_notes(dag: Dag | None, fitted: bool) -> list[str]:
         return []
     marked = marked_set(dag, dag.exposures, dag.outcomes)
     return [f"{marked}{'; no estimate uses it' * bool(marked.flaw)}"] if marked else []
-
-
-def is_measurement(sample: Sample, variable: str) -> bool:
-    """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
-    count = len(sample.outcomes[variable])
-    if count <= _FEW_DECIMALS:
-        return False
-    numbers = [as_number(outcome) for outcome in sample.outcomes[variable]]
-    if None in numbers:
-        return False
-    repeats = Fraction(sample.size(), count)
-    if any(number and number.denominator > 1 for number in numbers):
-        return count > _MOST_GRADES or repeats < 2
-    return count > _MOST_GRADES and repeats < _FEWEST_REPEATS
 
 
 def _require_functions(dag: Dag, sample: Sample) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from causaldiagrams.numeric.weights import Array
 
 _MOST_REASONS = 3
 _WAY_OUT = "ask only where there are data, merge rare outcomes, or add `smoothing`"
+_FOR_MEASUREMENTS = "measurements seldom repeat: group {} with `cut`, or regress `in Gauss` (`--gauss`)"
 
 
 def reasons(
@@ -25,7 +26,8 @@ def reasons(
     unseen = (gap for given in tables for gap in _unseen(sample, given, fixed))
     found = list(islice(in_strata, _MOST_REASONS)) or list(islice(unseen, _MOST_REASONS))
     yield from found or ["a condition has probability zero in the data"]
-    yield _WAY_OUT
+    measured = [name for name in dict.fromkeys(chain(*tables)) if sample.is_measurement(name)]
+    yield _FOR_MEASUREMENTS.format(listed_names(measured)) if measured else _WAY_OUT
 
 
 def _in_strata(

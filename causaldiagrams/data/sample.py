@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.numerals import over_one_denominator
+from causaldiagrams.base.numerals import are_short_decimals, as_number, over_one_denominator
 from causaldiagrams.base.wording import counted, listed
 from causaldiagrams.models.outcomes import as_quantity
 from causaldiagrams.numeric.products import ALL
@@ -21,6 +21,9 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 Coded: TypeAlias = tuple[Array, int]  # a code for each row, and a bound on the codes
 
+_MOST_GRADES = 20  # a column with more numbers than this may be a measurement
+_FEWEST_REPEATS = 10  # and is one if it has fewer observations than this for each
+_FEW_DECIMALS = 5  # so few may be doses, however small the sample
 _LARGEST = 2**62  # with room to spare in an int64
 
 
@@ -83,6 +86,18 @@ class Sample:
         """That size, in words."""
         size = self.size(rows)
         return counted(size, "observation") if self.has_counts else f"{counted(size, 'row')} of data"
+
+    def is_measurement(self, name: str) -> bool:
+        """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
+        outcomes = self.outcomes[name]
+        if len(outcomes) <= _FEW_DECIMALS or not (
+            are_short_decimals(outcomes) or None not in map(as_number, outcomes)
+        ):
+            return False
+        repeats = self.size() // len(outcomes)
+        if any(number and number.denominator > 1 for number in map(as_number, outcomes)):
+            return len(outcomes) > _MOST_GRADES or repeats < 2
+        return len(outcomes) > _MOST_GRADES and repeats < _FEWEST_REPEATS
 
     def groups(self, names: Sequence[str]) -> tuple[Array, int]:
         """Each row's number among the combinations of `names` that are seen, and how many there are."""

@@ -13,7 +13,6 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Unanswerable
 from causaldiagrams.base.wording import listed
 from causaldiagrams.causal.query import Item, show_item
-from causaldiagrams.data.fitting import is_measurement
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import RegressionModel
 from causaldiagrams.data.sample import Coded, Sample, as_floats, number_rows, pooled_rows
@@ -96,7 +95,7 @@ class SampleTests:
         """
         if name not in self._bands:
             self._bands[name] = None
-            if is_measurement(self.sample, name):
+            if self.sample.is_measurement(name):
                 codes, order = self.sample.codes[name], np.argsort(as_floats(self.sample.outcomes[name]))
                 totals = np.bincount(codes, self.sample.counts, len(order))[order]
                 count = int(np.clip(sqrt(self.size / _CELL_SIZE), *_BANDS))
