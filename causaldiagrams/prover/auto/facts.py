@@ -57,6 +57,7 @@ class TermRule:
     def __init__(self, fact: Fact, forwards: bool, oriented: bool, depth: int) -> None:
         self.oriented, self.depth, self.wire = oriented, depth, fact.wire
         self.is_active = True
+        self.handicap = 0.0  # what counts against each of its overlaps
         self.read(fact, forwards)
 
     def read(self, fact: Fact, forwards: bool) -> None:

@@ -93,8 +93,8 @@ def _prove(
         (partial(explore, start, end, Downhill, weighting), 1, 3),
         (partial(explore, start, end, Towards, weighting), 1, 3),
         (partial(complete_terms, start, end, sides, GOAL_BLIND), 16, 3),
-        (partial(complete_terms, start, end, sides, GOAL_DIRECTED), 14, 3),
-        (partial(complete_terms, start, end, sides, UNFOLDING), 4, 3),
+        (partial(complete_terms, start, end, sides, GOAL_DIRECTED), 13, 3),
+        (partial(complete_terms, start, end, sides, UNFOLDING), 6, 3),
         (partial(complete_diagrams, start, end, rules, weighting.weights), 0, 10),
     ]
     are_terms = len(algebraic(sides)) == len(sides)

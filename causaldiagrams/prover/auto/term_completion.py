@@ -2,16 +2,17 @@
 
 The lightest consequence not yet used becomes a rule, and its overlaps with the other rules are new
 consequences, until the rules bring the two sides of the goal together. The scoring, the names for the goal's
-subterms and the splitting of equations follow Smallbone, "Twee: an equational theorem prover".
+subterms and the splitting of equations follow Smallbone, "Twee: an equational theorem prover". Scorings take
+turns as in Schulz, "E: a brainiac theorem prover".
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.prover.auto.facts import Fact, TermRule, TermStep, backwards
@@ -44,6 +45,13 @@ class Scoring(NamedTuple):
 
     depth: float  # each overlap on the longest way from the given equations
     variable: float = 0  # each distinct variable
+
+
+class Selection(NamedTuple):
+    """The `scorings` take turns to choose the next rule. The rest counts against a consequence in each."""
+
+    scorings: Sequence[Scoring]
+    unoriented: float = 0  # each parent that runs both ways; these mostly permute what is known
     step: float = 0  # each use of a given equation in its proof
 
 
@@ -56,7 +64,23 @@ class _Overlap(NamedTuple):
 
     place: Subterm
     inner: TermRule
+    depth: int
     is_estimated: bool
+
+
+class _Batch(NamedTuple):
+    """Stands for the overlaps, not yet unified, of this depth and at least this size. Most never come up."""
+
+    size: int
+    depth: int
+
+
+class _Proved(NamedTuple):
+    steps: list[TermStep]
+    depth: int
+
+
+_Waiting: TypeAlias = _Batch | _Overlap | _Proved
 
 
 class TermCompletion:
@@ -66,15 +90,19 @@ class TermCompletion:
         self,
         greater: Callable[[Term, Term], bool],
         least: Mapping[str, Term],
-        scoring: Scoring,
+        selection: Selection,
         budget: Budget,
     ) -> None:
-        self.greater, self.least, self.scoring, self.budget = greater, least, scoring, budget
+        self.greater, self.least, self.selection, self.budget = greater, least, selection, budget
         self.rewriter = Rewriter(greater, budget)
         self.places = SubtermIndex(budget)
         self.occurrences = Occurrences()
         self.reverse: dict[TermRule, TermRule] = {}
-        self.queue: list[tuple[float, int, int, list[TermStep] | _Overlap]] = []
+        self.waiting: dict[int, _Waiting] = {}  # by their serial numbers, which each scoring has in a heap
+        self.queues = deque[tuple[Scoring, list[tuple[float, int]]]](
+            (each, []) for each in selection.scorings
+        )
+        self.candidates: dict[tuple[int, int], list[tuple[Subterm, TermRule]]] = {}  # of each `_Batch`
         self.serial = count()
         self.associative: set[Symbol] = set()
         self.commutative: set[Symbol] = set()
@@ -84,12 +112,12 @@ class TermCompletion:
         self, left: Term, right: Term, given: list[Fact]
     ) -> Generator[None, None, list[TermStep] | None]:
         for fact in given:
-            heappush(self.queue, (0, next(self.serial), 0, [fact.step()]))
+            self._enqueue(0, 0, 0, _Proved([fact.step()], 0))
         rewriter, ends = self.rewriter, (left, right)
-        while self.queue:
+        while self.waiting:
             yield
             try:
-                if not self._activate_next():
+                if not self._advance():
                     continue
                 ends = rewriter.normal(ends[0]), rewriter.normal(ends[1])
                 between = rewriter.bridge(*ends, "")
@@ -99,32 +127,37 @@ class TermCompletion:
                 self.is_decisive = False
         return None
 
-    def _enqueue(self, size: float, variables: int, depth: int, source: list[TermStep] | _Overlap) -> None:
-        score = size + self.scoring.variable * variables.bit_count()
-        if isinstance(source, _Overlap):
-            score += self.scoring.depth * depth
-            if self.scoring.step:
-                score += self.scoring.step * (
-                    source.place.rule.reading[0].length + source.inner.reading[0].length
-                )
-        heappush(self.queue, (score, next(self.serial), depth, source))
+    def _enqueue(self, size: float, variables: int, depth: int, source: _Waiting) -> None:
+        serial, distinct = next(self.serial), variables.bit_count()
+        self.waiting[serial] = source
+        for (per_overlap, per_variable), queue in self.queues:
+            heappush(queue, (size + per_overlap * depth + per_variable * distinct, serial))
 
     def _requeue(self, steps: list[TermStep], depth: int) -> None:
         lhs, rhs = steps[0].before, steps[-1].after
-        self._enqueue(size_score(lhs.size, rhs.size), lhs.variables | rhs.variables, depth, steps)
+        self._enqueue(size_score(lhs.size, rhs.size), lhs.variables | rhs.variables, 0, _Proved(steps, depth))
 
-    def _activate_next(self) -> bool:
-        """Take the lightest consequence, and make rules of it unless it is redundant."""
-        _, _, depth, steps = heappop(self.queue)
-        self.budget.spend(3)
-        if isinstance(steps, _Overlap):
-            place, inner, is_estimated = steps
+    def _advance(self) -> bool:
+        """Take what is lightest one stage further. True if that has made a rule."""
+        source = self.waiting.pop(heappop(self.queues[0][1])[1], None)
+        self.budget.spend(3 if source else 1)
+        if isinstance(source, _Overlap):
+            place, inner, depth, is_estimated = source
             if not (place.rule.is_active and inner.is_active):
                 return False  # what replaced its parent has overlaps of its own
-            if is_estimated:
-                self._simplify_overlap(place, inner, depth)
-                return False
-            steps = self._steps_of(place, inner)
+            if not is_estimated:
+                return self._activate(self._steps_of(place, inner), depth)
+            self._simplify_overlap(place, inner, depth)
+        elif isinstance(source, _Batch):
+            for place, inner in self.candidates.pop(source):
+                if place.rule.is_active and inner.is_active:
+                    self._estimate_overlap(place, inner, source.depth)
+        elif source:
+            return self._activate(*source)
+        return False
+
+    def _activate(self, steps: list[TermStep], depth: int) -> bool:
+        """Make rules of a consequence, unless it is redundant."""
         rewriter, wire, left, right = self.rewriter, steps[-1].fact.wire, steps[0].before, steps[-1].after
         lhs, rhs = rewriter.normal(left), rewriter.normal(right)
         if self._is_redundant(lhs, rhs) or rewriter.bridge(lhs, rhs, wire) is not None:
@@ -135,11 +168,15 @@ class TermCompletion:
         rules = self._rules(fact, depth)
         self._note_laws(fact)
         for rule in rules:
+            rule.handicap = self.selection.step * fact.length + (
+                0 if rule.oriented else self.selection.unoriented
+            )
             rewriter.add(rule)
         for rule in rules:
             self._simplify_with(rule)
         for rule in rules:
             self._add_overlaps(rule)
+        self.queues.rotate()
         return True
 
     def _rules(self, fact: Fact, depth: int) -> list[TermRule]:
@@ -203,10 +240,18 @@ class TermCompletion:
                 for root in self.places.overlapping_rules(place.term)
                 if root.rule is not new
             ]
-        for place, inner in overlaps:
-            self._estimate_overlap(place, inner)
+        self.budget.spend(len(overlaps))
+        for overlap in overlaps:
+            (_, _, term, _, outer), inner = overlap
+            size = size_score(outer.lhs.size - term.size + inner.rhs.size, outer.rhs.size)  # before unifying
+            depth = outer.depth if outer.depth > inner.depth else inner.depth
+            batch = int(EXPECTED_SHRINKAGE * size + outer.handicap + inner.handicap), depth + 1
+            if batch not in self.candidates:
+                self.candidates[batch] = []
+                self._enqueue(batch[0], 0, batch[1], _Batch(*batch))
+            self.candidates[batch].append(overlap)
 
-    def _estimate_overlap(self, place: Subterm, inner: TermRule) -> None:
+    def _estimate_overlap(self, place: Subterm, inner: TermRule, depth: int) -> None:
         outer, occurrences = place.rule, self.occurrences
         lhs, rhs = inner.apart(len(outer.variables))
         self.budget.spend(6 + min(lhs.size, place.term.size, 24) // 2)
@@ -227,10 +272,10 @@ class TermCompletion:
                 before += (value.size - 1) * (in_before >> shift & COUNT_MASK)
                 after += (value.size - 1) * (in_after >> shift & COUNT_MASK)
         self._enqueue(
-            EXPECTED_SHRINKAGE * size_score(before, after),
+            EXPECTED_SHRINKAGE * size_score(before, after) + outer.handicap + inner.handicap,
             (outer.lhs.variables | lhs.variables) & ~bound,
-            max(outer.depth, inner.depth) + 1,
-            _Overlap(place, inner, True),
+            depth,
+            _Overlap(place, inner, depth, True),
         )
 
     def _simplify_overlap(self, place: Subterm, inner: TermRule, depth: int) -> None:
@@ -249,7 +294,9 @@ class TermCompletion:
         after = normal(substitute(outer.rhs, bindings, bound))
         if not self._is_redundant(before, after):
             size, variables = size_score(before.size, after.size), before.variables | after.variables
-            self._enqueue(size, variables, depth, _Overlap(place, inner, False))
+            self._enqueue(
+                size + outer.handicap + inner.handicap, variables, depth, _Overlap(place, inner, depth, False)
+            )
 
     def _steps_of(self, place: Subterm, inner: TermRule) -> list[TermStep]:
         """A step up to the term that both rules rewrite, and one down."""

@@ -25,7 +25,7 @@ from causaldiagrams.prover.auto.first_order import (
 from causaldiagrams.prover.auto.lemmas import Lemma, LemmaStep
 from causaldiagrams.prover.auto.orders import KnuthBendixOrder, PathOrder, precedence
 from causaldiagrams.prover.auto.paths import Search
-from causaldiagrams.prover.auto.term_completion import Scoring, TermCompletion
+from causaldiagrams.prover.auto.term_completion import Scoring, Selection, TermCompletion
 from causaldiagrams.prover.auto.translation import (
     Translation,
     Untranslatable,
@@ -43,15 +43,15 @@ class Strategy(NamedTuple):
     """With `names_goal`, each subterm of the goal weighs as one symbol, which draws the search to it."""
 
     order: type[KnuthBendixOrder | PathOrder]
-    scoring: Scoring
     names_goal: bool = False
+    selection: Selection = Selection([Scoring(depth=8), Scoring(depth=1, variable=5)], unoriented=8)
 
 
-GOAL_BLIND = Strategy(KnuthBendixOrder, Scoring(depth=3))
-GOAL_DIRECTED = Strategy(KnuthBendixOrder, Scoring(depth=3, variable=2), names_goal=True)
-UNFOLDING = Strategy(PathOrder, Scoring(depth=2))
+GOAL_BLIND = Strategy(KnuthBendixOrder)
+GOAL_DIRECTED = Strategy(KnuthBendixOrder, names_goal=True)
+UNFOLDING = Strategy(PathOrder)
 # Favouring consequences with short proofs finds fewer goals, so it is tried only on one already found.
-_FRUGAL = Scoring(depth=0, step=1.5)
+_FRUGAL = Selection([Scoring(depth=0)], step=1.5)
 
 
 class NoProof(Exception):
@@ -69,7 +69,7 @@ def complete_terms(
     lemma = yield from _attempt(source, target, equations, strategy, budget)
     if lemma and lemma.length in _WORTH_A_SECOND_LOOK:
         with suppress(Exhausted, NoProof):
-            frugal = strategy._replace(scoring=_FRUGAL)
+            frugal = strategy._replace(selection=_FRUGAL)
             other = yield from _attempt(source, target, equations, frugal, Budget(_SECOND_LOOK))
             return other if other and other.length < lemma.length else lemma
     return lemma
@@ -98,10 +98,11 @@ def _attempt(
         names = _names_of_subterms(translation) if strategy.names_goal else []
         ranks = precedence(translation.symbols, [(fact.lhs, fact.rhs) for fact in given])
         ranks |= {term.symbol: ~rank for rank, term in enumerate(least.values())}
-        completion = TermCompletion(strategy.order(ranks, budget).greater, least, strategy.scoring, budget)
+        completion = TermCompletion(strategy.order(ranks, budget).greater, least, strategy.selection, budget)
         try:
             steps = yield from completion.join(*translation.goal, [*given, *names])
-            if steps is not None:
+            # With no steps, the sides differ only in how often they run a box, which a term does not say.
+            if any(step.fact.length for step in steps or ()):
                 return _Lemmas(translation, usable, least).of_goal(steps)
         finally:
             for symbol in translation.symbols:  # terms and their symbols form cycles, and are very many

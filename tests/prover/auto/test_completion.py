@@ -122,3 +122,19 @@ def test_a_hopeless_search_says_how_far_it_is_and_can_be_stopped(monkeypatch):
 def test_other_peoples_problems(problem):
     [result] = cd.load(OUTSIDE / "equational" / f"{problem}.ctheory").check().results
     assert result.verdict == "proved"
+
+
+def test_permutations_do_not_crowd_out_the_search():
+    """The median law makes a lattice distributive."""
+    laws = ["meet(x, y) = meet(y, x)", "meet(meet(x, y), z) = meet(x, meet(y, z))", "meet(x, join(x, y)) = x"]
+    laws += [law.replace("meet", "?").replace("join", "meet").replace("?", "join") for law in laws]
+    laws += [
+        "join(join(meet(x, y), meet(y, z)), meet(z, x)) = meet(meet(join(x, y), join(y, z)), join(z, x))",
+        "meet(x, join(y, z)) = join(meet(x, y), meet(x, z))",
+    ]
+    *axioms, goal = [
+        " = ".join(f"diagram (x, y, z : L) {{ return {side} }}" for side in law.split("=")) for law in laws
+    ]
+    text = "type L  deterministic gen meet, join : L * L -> L\n"
+    text += "".join(f"axiom a{index} : {axiom}\n" for index, axiom in enumerate(axioms))
+    assert cd.loads(f"{text}theorem t : {goal} by auto").check().ok

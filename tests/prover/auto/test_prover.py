@@ -132,3 +132,9 @@ def test_the_search_ends_where_completion_decides():
     f, g = [Diagram.of(Generator(name, ("X",), ("X",))) for name in "fg"]
     wire = Diagram.identity("X")
     assert find_proof(g >> f, wire, [assume("retracts", f >> g, wire)], 10**12) is None
+
+
+def test_sides_that_are_one_term_may_be_two_diagrams():
+    text = """type X  stochastic gen f : X -> X  deterministic gen d : X -> X  axiom again : f ; f = f
+        theorem t : f ; d ; copy = copy ; (f ; d) * (f ; d) by auto"""
+    assert cd.loads(text).check()["t"].verdict == "refuted"
