@@ -1,19 +1,20 @@
-"""`auto` beside E on equations between terms, each as a whole process. It takes a few minutes.
+"""`auto` beside E, and `refute` beside cvc5's search for finite models, each as a whole process.
 
-The problems are pairs of a `.ctheory` and a TPTP `.p` file. Without them or `eprover` there are no rows.
+The problems are equations between terms, as pairs of a `.ctheory` and a TPTP `.p` file. Without them there
+are no rows, and a peer that is not on the path has no figures. It takes several minutes.
 """
 
 import resource
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from benchmarks.job import Job
 
 PROBLEMS = Path(__file__).parents[3] / "shared" / "outside" / "equational"
-SETS = {"TPTP, unit equality": ("easy_*", "rated_*"), "Implications between magma laws": ("hardtrue_*",)}
 SECONDS = 10
 
 
@@ -27,13 +28,30 @@ def eprover(problem):
     return b"SZS status Unsatisfiable" in subprocess.run(command, capture_output=True, check=False).stdout
 
 
+def cvc5(problem):
+    """Its own limit is on wall time, so the system stops it."""
+    command = ["cvc5", "--lang=tptp", "--finite-model-find", problem.with_suffix(".p")]
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (SECONDS, SECONDS))
+    done = subprocess.run(command, capture_output=True, check=False, preexec_fn=limit)
+    return b"SZS status Satisfiable" in done.stdout
+
+
+# The files of each set, and its peer, with the name that it goes by.
+SETS = {
+    "Prove: TPTP, unit equality": (("easy_*", "rated_*"), eprover, "E"),
+    "Prove: implications between magma laws": (("hardtrue_*",), eprover, "E"),
+    "Refute: TPTP, unit equality": (("sat_*",), cvc5, "cvc5"),
+    "Refute: implications between magma laws": (("hardfalse_*",), cvc5, "cvc5"),
+}
+
+
 def seconds_of_children():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
 def cells(prover, problems):
-    """How many it proves in time, and the median and longest CPU time of those."""
+    """How many it settles in time, and the median and longest CPU time of those."""
     times = []
     for problem in problems:
         start = seconds_of_children()
@@ -43,10 +61,12 @@ def cells(prover, problems):
 
 
 def summary():
-    rows = [[f"Proved in {SECONDS} s", "Problems", "Ours", "Median, longest", "E", "Median, longest"]]
-    for name, patterns in SETS.items():
+    times = "Median, longest"
+    rows = [[f"Settled in {SECONDS} s", "Problems", "Ours", times, "Peer", "Its count", times]]
+    for name, (patterns, peer, peer_name) in SETS.items() if PROBLEMS.is_dir() else ():
         problems = sorted(path for pattern in patterns for path in PROBLEMS.glob(f"{pattern}.ctheory"))
-        rows.append([name, str(len(problems)), *cells(ours, problems), *cells(eprover, problems)])
+        theirs = cells(peer, problems) if shutil.which(peer.__name__) else ["", ""]
+        rows.append([name, str(len(problems)), *cells(ours, problems), peer_name, *theirs])
     return rows
 
 

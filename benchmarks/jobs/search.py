@@ -55,6 +55,12 @@ def wrong_theorems(equation, verdict):
     return prepare
 
 
+def wrong_theorems_and_axioms(count):
+    axioms = [f"gen f{n} : X -> X  axiom a{n} : f{n} ; f{n} = id" for n in range(count)]
+    theorems = [f"theorem wrong{n} : f{n} = id" for n in range(count)]
+    return checking("\n".join(["type X", *axioms, *theorems]), "refuted")(count)
+
+
 def proving(axioms, equation):
     return checking(f"{axioms} theorem goal : {equation} by auto", "proved")
 
@@ -70,4 +76,5 @@ JOBS = [
         "fifty wrong theorems, refuted by a group of six", wrong_theorems("swap ; m = m", "refuted"), size=50
     ),
     Job("fifty failed theorems with no countermodel", wrong_theorems("inv ; inv = id", "unproved"), size=50),
+    Job("200 wrong theorems, each about its own axiom", wrong_theorems_and_axioms, size=200, larger=2_000),
 ]
