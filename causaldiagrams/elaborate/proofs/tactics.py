@@ -211,18 +211,19 @@ class Tactic:
             return step._replace(reason="\n".join([reason, *shown]))
         return step._replace(reason=outcome.reason or "this hole can be", gives=gives)
 
-    def suggestion(self, step: Step) -> str:
-        """What a short search finds for a step that failed as it was cited."""
+    def glance(self, source: Diagram, target: Diagram) -> tuple[dict[Theorem, str], Proof | None]:
+        """A very short search, which is not worth a pass over a long file."""
         from causaldiagrams.prover.auto.portfolio import find_proof
 
+        nearest = self.premises.nearest_equations(source, target)
+        names = self._lemmas(self.premises.equations() if nearest is None else nearest, source, target)
+        return names, find_proof(source, target, list(names), limits.SEARCH_WORK // 400, shortens=False)
+
+    def suggestion(self, step: Step) -> str:
+        """What a short search finds for a step that failed as it was cited."""
         if step.target is None or self.how == "auto":
             return ""
-        nearest = self.premises.nearest_equations(step.source, step.target)
-        # A hint is not worth a pass over a long file.
-        names = self._lemmas(
-            self.premises.equations() if nearest is None else nearest, step.source, step.target
-        )
-        proof = find_proof(step.source, step.target, list(names), limits.SEARCH_WORK // 400, shortens=False)
+        names, proof = self.glance(step.source, step.target)
         if not proof or not proof.used:
             return ""
         by = names[proof.steps[0][1]] if len(proof.steps) == 1 else "auto"

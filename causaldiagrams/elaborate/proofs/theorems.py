@@ -109,7 +109,12 @@ class Goal:
         only_illustrates = not self.premises.axioms and not conditionals_in(
             [*self.lhs.boxes, *self.rhs.boxes]
         )
-        refutation = self.premises.refutation(self.lhs, self.rhs, effort=1 if only_illustrates else 20)
+        refutation = self.premises.refutation(
+            self.lhs,
+            self.rhs,
+            1 if only_illustrates else 20,
+            lambda: self._search.glance(self.lhs, self.rhs)[1],
+        )
         step = Step(self.place, self.lhs, self.rhs, "", reason="the sides differ")
         return _with(self._result(Verdict.REFUTED, [], [step]), refutation) if refutation else None
 

@@ -138,23 +138,27 @@ class _Finder:
 
     def _large(self) -> Countermodel | None:
         return (
-            self._by_solver(self._uniform(*range(4, _LARGEST_MODULUS + 1)))
+            self._beyond_backtracking()
             or self._try(self._uniform(*range(4, _LARGEST_SIZE + 1)), self._proposers(), percent=80, each=15)
             or self._try(self._uneven(3), self._proposers(), percent=100, each=5)
         )
 
-    def _by_solver(self, sizings: list[Sizes]) -> Countermodel | None:
-        """Affine maps, and then a SAT solver, with work of their own. A quick search does without them."""
-        if self.work < _THOROUGH_WORK or not self.problem.core.axioms:
+    def _beyond_backtracking(self) -> Countermodel | None:
+        """Affine maps and, unless the search is to be quick, a SAT solver. They have work of their own."""
+        if not self.problem.core.axioms:
             return None
-        from causaldiagrams.prover.countermodels.satisfiability import solved_tables
-
         usual, self.budget = self.budget, Budget(self.work // 2)
-        found = (
-            self._try(sizings[:2], [solved_tables], percent=25, each=15)
-            or self._try(sizings, [affine_tables], percent=8, each=4)
-            or self._try(sizings[2:], [solved_tables], percent=50, each=20)
-        )
+        if self.work < _THOROUGH_WORK:
+            found = self._try(self._uniform(5, 7), [affine_tables], percent=10, each=7)
+        else:
+            from causaldiagrams.prover.countermodels.satisfiability import solved_tables
+
+            sizings = self._uniform(*range(4, _LARGEST_MODULUS + 1))
+            found = (
+                self._try(sizings[:2], [solved_tables], percent=25, each=15)
+                or self._try(sizings, [affine_tables], percent=8, each=4)
+                or self._try(sizings[2:], [solved_tables], percent=50, each=20)
+            )
         self.budget = usual
         return found
 

@@ -98,11 +98,12 @@ def test_solved_tables_are_those_that_enumeration_finds(seed):
     assert all(tables in models for tables in affine_tables(part, sizes, budget))
 
 
-def test_an_affine_model_of_seven_outcomes():
+@pytest.mark.parametrize("word", ["refute", "theorem"])
+def test_an_affine_model_of_seven_outcomes(word):
     text = """type M  deterministic gen m : M * M -> M
         axiom law : diagram (x, y : M) { return m(y, m(m(m(x, y), x), y)) } = id * discard
         refute r : diagram (x, y : M) { return m(m(x, m(m(y, y), y)), y) } = id * discard"""
-    assert "M : 7" in cd.loads(text).check()["r"].countermodel
+    assert "M : 7" in cd.loads(text.replace("refute", word)).check()["r"].countermodel
 
 
 def test_every_axiom_counts_even_if_the_goal_does_not_mention_its_generators():
