@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from causaldiagrams.api.dag import Dag, effect_query
 from causaldiagrams.api.diagram import Diagram
-from causaldiagrams.api.results import Report, Result
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import NOWHERE, InputError, placed, require_text
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import unquote
-from causaldiagrams.elaborate import results as plain
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
@@ -32,11 +30,13 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causaldiagrams.api.model import Model
+    from causaldiagrams.api.results import Report, Result
     from causaldiagrams.causal.dag import Dag as PlainDag
     from causaldiagrams.causal.derivations.certificate import ProofDestination
     from causaldiagrams.causal.identification.verdict import Identification
     from causaldiagrams.causal.query import Item
     from causaldiagrams.data.significance.dag_verdict import DagTest
+    from causaldiagrams.elaborate import results as plain
     from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.distributions import Marginals
     from causaldiagrams.models.morphism import Factorisation, Morphism
@@ -84,6 +84,9 @@ class Theory:
     @seldom_collected()
     def check(self, tasks: Iterable[plain.Task] | None = None) -> Report:
         """Run every statement, or only `tasks`. What an imported file would print is left out."""
+        from causaldiagrams.api.results import Report
+        from causaldiagrams.elaborate import results as plain
+
         entries: list[plain.Result | plain.Output] = []
         errors = list(self.errors)
         tasks = list(self.tasks if tasks is None else tasks)
@@ -119,6 +122,7 @@ class Theory:
 
     def prove(self, equation: str, dag: Within = None) -> Result:
         """Search for a proof of `"a = b"`, or a countermodel. The `explanation` has it as text."""
+        from causaldiagrams.api.results import Result
         from causaldiagrams.elaborate.proofs.theorems import Goal
 
         (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)

@@ -10,7 +10,6 @@ from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.elaborate.declarations import declare_made
 from causaldiagrams.elaborate.library import library_file
-from causaldiagrams.elaborate.results import Task
 from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.formats import exchange
 from causaldiagrams.formats.files import extension, read_text
@@ -19,6 +18,7 @@ from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import Parsed, parse_file
 
 if TYPE_CHECKING:
+    from causaldiagrams.elaborate.results import Task
     from causaldiagrams.elaborate.statements import Elaborator
     from causaldiagrams.models.model import Model
 

@@ -17,8 +17,7 @@ from causaldiagrams.models.kinds import KindError, checked, kind_in, show_genera
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
-from causaldiagrams.numeric import conditioning, max_product
-from causaldiagrams.numeric.batches import conditional_by_row
+from causaldiagrams.numeric import conditioning
 from causaldiagrams.numeric.cached_plan import QueryCircuit
 from causaldiagrams.numeric.circuit import Meaning
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence, QuerySide
@@ -160,6 +159,8 @@ class FiniteModel(Model):
 
     def best_outcomes(self, conditions: Sequence[Item]) -> dict[str, int]:
         """Positions of a most probable joint outcome. No condition is a wire or has a world."""
+        from causaldiagrams.numeric import max_product
+
         circuit, _, given, cut = self._pose(Query((), tuple(conditions)))
         if 0 in circuit.sizes:
             raise ImpossibleEvidence
@@ -168,6 +169,8 @@ class FiniteModel(Model):
 
     def answer_rows(self, query: Query, columns: Mapping[str, Array]) -> tuple[Array, Array] | None:
         """As `conditional_by_row`, for a query whose conditions are all interventions."""
+        from causaldiagrams.numeric.batches import conditional_by_row
+
         circuit, targets, given, cut = self._pose(query)
         if self.parameters or circuit is not self.joint[0]:
             return None

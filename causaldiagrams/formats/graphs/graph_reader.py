@@ -18,7 +18,6 @@ from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.formats.files import place_at, read_text
 from causaldiagrams.formats.graphs.attributed_graph import Attribute, AttributedGraph, Attributes, FileEdge
-from causaldiagrams.formats.graphs.gml import GML_START, read_gml
 
 _GAP = r"(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+"
 _HEADER = re.compile(
@@ -35,15 +34,22 @@ def read_graph(path: str | Path, name: str) -> Dag:
     with placed(Place(file)):
         if _HEADER.match(text):
             _parse(file, text, "graph", graph)
-        elif GML_START.match(text):
-            read_gml(text, graph)
-        elif _OLD_VARIABLE.fullmatch(text.lstrip().partition("\n")[0].strip()):
-            _read_old_dagitty(text, graph)
-        elif re.search("->|<-", text):  # R's dagitty takes the statements without `dag { }` around them
-            _parse(file, text, "bare_graph", graph)
         else:
-            raise InputError("expected a graph, which starts with `dag {`, `digraph {` or `graph [`")
+            _read_without_header(file, text, graph)
         return graph.dag(name)
+
+
+def _read_without_header(file: str, text: str, graph: AttributedGraph) -> None:
+    from causaldiagrams.formats.graphs.gml import GML_START, read_gml
+
+    if GML_START.match(text):
+        read_gml(text, graph)
+    elif _OLD_VARIABLE.fullmatch(text.lstrip().partition("\n")[0].strip()):
+        _read_old_dagitty(text, graph)
+    elif re.search("->|<-", text):  # R's dagitty takes the statements without `dag { }` around them
+        _parse(file, text, "bare_graph", graph)
+    else:
+        raise InputError("expected a graph, which starts with `dag {`, `digraph {` or `graph [`")
 
 
 class _Subgraph:

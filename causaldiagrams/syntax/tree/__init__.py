@@ -1,4 +1,7 @@
-"""The syntax tree: what a `.ctheory` text says, before any name is looked up. A module for each subject."""
+"""The syntax tree: what a `.ctheory` text says, before any name is looked up. A module for each subject.
+
+Annotations are not postponed where they need not be, since `NamedTuple` would compile each at start-up.
+"""
 # ruff: noqa: F403
 
 from causaldiagrams.syntax.tree.claim_nodes import *

@@ -1,7 +1,5 @@
 """The syntax of `assert`, `eval` and `identify`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 

@@ -1,7 +1,5 @@
 """The syntax of the statements that declare types, generators, DAGs, definitions, imports and theories."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 

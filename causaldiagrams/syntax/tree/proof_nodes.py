@@ -1,7 +1,5 @@
 """The syntax of axioms, theorems, their tactics, and `use`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +12,12 @@ from causaldiagrams.syntax.tree.term_nodes import (
     Name,
     Term,
 )
+
+
+class BoundGenerator(NamedTuple):
+    name: Name
+    term: Term
+    tactic: "Tactic | None"
 
 
 class Cited(NamedTuple):
@@ -100,12 +104,6 @@ class Theorem(NamedTuple):
     dag: Name | None
     first: Term
     steps: Sequence[Step]
-
-
-class BoundGenerator(NamedTuple):
-    name: Name
-    term: Term
-    tactic: Tactic | None
 
 
 class BoundDag(NamedTuple):

@@ -1,7 +1,5 @@
 """Any statement, and where it stands in its file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
