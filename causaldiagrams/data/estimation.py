@@ -14,6 +14,7 @@ from typing import cast
 import numpy as np
 
 from causaldiagrams.base.errors import Unanswerable
+from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.factors import (
@@ -95,9 +96,12 @@ class EstimatedModel(Model):
             raise inference.impossible(self, query.conditions)
         estimate = FormulaEstimate(self, formula, exact)
         table = Table(inputs, outputs, estimate.value(plain).except_for(impossible), exact)
-        notes = estimate.smoothing_notes() + [_SUBTRACTS] * (
-            not query.mean and estimate.strays(table.weights)
-        )
+        notes = estimate.smoothing_notes()
+        if not query.mean and estimate.strays(table.weights):
+            notes.append(_SUBTRACTS)
+        for name, outcomes in outputs if inputs else ():
+            if len(outcomes) > _MANY_OUTCOMES and self.sample.is_measurement(name):
+                notes.append(f"`{name}` is a measurement; for its mean, ask for E({quote(name)} | ...)")
         return table.because(estimate.reasons()).noted(notes)
 
     def sides(self, query: Query) -> tuple[list[Axis], list[Axis]]:

@@ -90,9 +90,9 @@ class Sample:
     def is_measurement(self, name: str) -> bool:
         """Whether its outcomes are many numbers, which are not whole or are seldom repeated."""
         outcomes = self.outcomes[name]
-        if len(outcomes) <= _FEW_DECIMALS or not (
-            are_short_decimals(outcomes) or None not in map(as_number, outcomes)
-        ):
+        if len(outcomes) <= _FEW_DECIMALS:
+            return False
+        if not are_short_decimals(outcomes) and None in map(as_number, outcomes):
             return False
         repeats = self.size() // len(outcomes)
         if any(number and number.denominator > 1 for number in map(as_number, outcomes)):

@@ -272,3 +272,10 @@ def test_a_measurement_is_summed_from_the_rows_as_from_its_table(theory, monkeyp
     assert np.concatenate(rounded) == pytest.approx(
         np.concatenate([np.array(x, float).ravel() for x in summed])
     )
+
+
+def test_advice_suits_measurements_which_cannot_be_smoothed(theory):
+    rows = "".join(f"{row / 8},{row % 2},{row / 4}\n" for row in range(120))
+    value = theory("Z -> {X, Y};  X -> Y", "Z,X,Y\n" + rows).eval("P(Y | do(X))")
+    assert value.reasons[-1].startswith("measurements seldom repeat: group `Z` with `cut`")
+    assert value.notes == ("`Y` is a measurement; for its mean, ask for E(Y | ...)",)
