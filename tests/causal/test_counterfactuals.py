@@ -45,7 +45,7 @@ def identified(edges, query):
         (BOW, "P(Y[X = 1], X = 1.0)", "P(Y, X = 1)"),
         (MEDIATED, "P(Y[X = 1, M = 0] | M[X = 0] = 0, M[X = 1] = 1)", "P(Y | M = 0, X = 1)"),
         (MEDIATED, "P(X | M[X = 0], M[X = 1])", "P(X)"),
-        (LINKED, "P(X = 0, W | Y[X = 0] = 1)", "P(X = 0, W, Y = 1) / P(Y = 1 | X = 0)"),
+        (LINKED, "P(X = 0, W | Y[X = 0] = 1)", "P(W, Y = 1, X = 0) / P(Y = 1 | X = 0)"),
         (BOW, "P(X != 0 | Y[X = 0] = 0, Y = 1)", "1"),
         (FORK, "P(Y[X = 0], Z[X = 1] | M[X = 0], M[X = 1])", "P(Z | M = M') P(Y | M)"),
         (BOW, "P(Y[X = 1], X != 1) & P(X, Y) & P(Y | do(X = 1))", "P(Y | do(X = 1)) - P(Y, X = 1)"),

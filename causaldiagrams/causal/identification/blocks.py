@@ -48,7 +48,10 @@ class _Effect(NamedTuple):
 
 
 class BlockFormula:
-    """`wires` names each wire of the query's entries, and `query` is on those names."""
+    """Lists the `queries` to be solved, and joins their formulas.
+
+    `wires` names each wire of the query's entries, and `query` has just those wires.
+    """
 
     def __init__(self, quotient: TermRatio, query: Query, wires: Mapping[int, str]) -> None:
         self._above, self._below, _ = quotient
@@ -64,8 +67,8 @@ class BlockFormula:
         """From a formula for each of `queries`."""
         query, first = self._query, self._above[0]
         order = first.responses.worlds.dag.order
-        given = names(item for item in query.conditions if item.outcomes is None)
-        targets = names(item for item in query.targets if item.outcomes is None) - given
+        given = names(query.conditions)
+        targets = names(query.targets) - given
         fixed, algebra = self._fixed(), Algebra(order)
         head = targets.union(fixed)
 
@@ -83,19 +86,18 @@ class BlockFormula:
         elif not _is_diagram(product, head):
             product = (SignedSum(head, [(1, product)]),)
         if query.mean:
-            product = summed(targets, (*[Weight(i) for i in query.targets if i.outcomes is None], *product))
-        intervened = given & names(item for item in query.conditions if item.intervened)
-        query = query._replace(conditions=tuple(item for item in query.conditions if item.outcomes is None))
+            product = summed(targets, (*map(Weight, query.targets), *product))
+        intervened = names(item for item in query.conditions if item.intervened)
         effect = Effect(query, head, intervened, given - intervened, (), fixed)
         return Formula(effect, product, order, joins=False, namesakes=namesakes)
 
     def _conditions_of_one_block(self) -> list[Response] | None:
         """The responses below the line, if dividing by their chance only conditions one block above it."""
-        if len(self._above) > 1 or len(self._below) > 1:
-            return None if any(term.responses.needed for term in self._below) or len(self._below) > 1 else []
         above, below = self._above[0].responses, self._below[0].responses
-        if not below.needed:
+        if len(self._below) == 1 and not below.needed:
             return []
+        if len(self._above) > 1 or len(self._below) > 1:
+            return None
         (whole, *_), (part, *others) = _blocks(above, below.needed), _blocks(below, ())
         seen = [each for each in below.needed if each in below.about]
         is_within = {*part.members} <= {*whole.members} and part.parents <= whole.parents
@@ -114,14 +116,10 @@ class BlockFormula:
                 r.name: self._wire(responses, r) or self._value(responses, r.name, responses.outcome[r])
                 for r in shown
             }
-
-            def item(name: str, intervened: bool = False) -> Item:
-                is_wire = isinstance(value := values[name], Namesake)  # noqa: B023
-                return Item(Variable(name), None if is_wire else (value,), intervened=intervened)
-
-            done = [item(name, True) for name in responses.worlds.dag.in_order(block.parents)]
-            targets = tuple(item(each.name) for each in shown if each not in given)
-            yield _Effect(Query(targets, (*done, *[item(r.name) for r in shown if r in given])), values)
+            done = [_item(name, values, True) for name in responses.worlds.dag.in_order(block.parents)]
+            seen = [_item(each.name, values) for each in shown if each in given]
+            targets = tuple(_item(each.name, values) for each in shown if each not in given)
+            yield _Effect(Query(targets, (*done, *seen)), values)
 
     def _wire(self, responses: Responses, response: Response) -> Namesake | None:
         """The query's first wire on a response."""
@@ -178,6 +176,11 @@ class BlockFormula:
         return tuple(map(Weight, items))
 
 
+def _item(name: str, values: Mapping[str, str], intervened: bool = False) -> Item:
+    outcomes = None if isinstance(values[name], Namesake) else (values[name],)
+    return Item(Variable(name), outcomes, intervened=intervened)
+
+
 def _blocks(responses: Responses, first: Sequence[Response]) -> list[_Block]:
     """Each district joins the first block that it can, starting with the districts of `first`."""
     blocks: list[_Block] = []
@@ -194,9 +197,9 @@ def _blocks(responses: Responses, first: Sequence[Response]) -> list[_Block]:
 
 
 def _is_diagram(product: Product, head: Variables) -> bool:
-    """Two blocks may each be set to what the other gives."""
+    """Two blocks may each be set to what the other gives, and a setting may test a wire that has a source."""
     try:
-        causes_first(product)
+        drawn = [wires[name] for factor, wires in causes_first(product) for name in factor.head]
     except CycleError:
         return False
-    return heads(product) == head
+    return heads(product) == head and len({*drawn}) == len(drawn)

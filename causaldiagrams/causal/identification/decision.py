@@ -69,11 +69,8 @@ class Decision:
             return world.blocks.formula(solved, world.namesakes)
         extra = Effect.of(world.of_namesakes)
         if world.is_impossible:
-            wires = names(
-                item for item in extra.query.targets if item.outcomes is None and not self.query.mean
-            )
-            zero = Zero(wires - extra.intervened - extra.given)
-            return Formula(extra._replace(fixed={}), (zero,), order, namesakes=world.namesakes)
+            zero = Zero(frozenset() if self.query.mean else extra.targets)
+            return Formula(extra, (zero,), order, namesakes=world.namesakes)
         formula = self._in_one_world()
         if not world.namesakes:
             return formula

@@ -35,9 +35,7 @@ from causaldiagrams.causal.query import (
     require_valid_interventions,
 )
 
-SetEdges: TypeAlias = Mapping[
-    tuple[str, str], str
-]  # the outcome, or the namesake, that a parent hands a child
+SetEdges: TypeAlias = Mapping[tuple[str, str], str]  # the outcome or namesake that a parent hands a child
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -51,7 +49,7 @@ class OneWorld(NamedTuple):
     blocks: BlockFormula | None = None  # the effects that it is made of, if `query` only shows the roles
     drops_conditions: bool = False
     namesakes: Mapping[Variable, str] = {}  # the wires that cannot have their variable's name
-    of_namesakes: Query = Query(())  # the entries on those, which `query` lacks; all entries if impossible
+    of_namesakes: Query = Query(())  # the entries on those, which `query` lacks; if impossible, all wires
 
     @property
     def compares_worlds(self) -> bool:
@@ -80,11 +78,15 @@ def in_one_world(
         require_one_mean(sum(item.outcomes is None for item in query.targets))
     unmeasured = () if measured is None else {*dag.observed}.difference(measured)
     worlds = Counterfactual(dag, query, spelling, outcomes, unmeasured)
-    bare = _renamed(query, {})
+    bare = Query(tuple(map(_plain, query.targets)), tuple(map(_plain, query.conditions)), query.mean)
     if not worlds.is_possible(conditions_among(worlds.entries)):
         raise _contradiction()
+    wires = _names(dag, {entry.wire: entry.item.variable.name for entry in worlds.entries if entry.is_wire})
+    namesakes = _namesakes({each.item.variable: wires[each.wire] for each in worlds.entries if each.is_wire})
+    on_wires = Query(_wires(query.targets, namesakes), _wires(query.conditions, namesakes), query.mean)
+    impossible = OneWorld(bare, is_impossible=True, namesakes=namesakes, of_namesakes=on_wires)
     if not worlds.is_possible(worlds.entries):
-        return _impossible(worlds, query)
+        return impossible
     joint, prior = _with_and_without_targets(worlds)
     shared = joint.names_in(prior.factors())
     for top, bottom in (joint, prior), (joint.without(shared), prior.without(shared)):
@@ -101,27 +103,13 @@ def in_one_world(
     if not quotient.below:
         raise _contradiction()
     if not quotient.above:
-        return _impossible(worlds, query)
-    wires, namesakes = _each_wire_named(worlds)
-    blocks = BlockFormula(quotient, _renamed(query, namesakes), wires)
+        return impossible
+    blocks = BlockFormula(quotient, on_wires, wires)
     return OneWorld(bare, blocks=blocks, drops_conditions=quotient.has_cancelled, namesakes=namesakes)
 
 
 def _contradiction() -> InputError:
     return InputError("the conditions contradict each other, so they have probability zero in every model")
-
-
-def _impossible(worlds: Counterfactual, query: Query) -> OneWorld:
-    _, namesakes = _each_wire_named(worlds)
-    return OneWorld(
-        _renamed(query, {}), is_impossible=True, namesakes=namesakes, of_namesakes=_renamed(query, namesakes)
-    )
-
-
-def _each_wire_named(worlds: Counterfactual) -> tuple[dict[int, str], dict[Variable, str]]:
-    entries = [entry for entry in worlds.entries if entry.is_wire]
-    wires = _names(worlds.dag, {entry.wire: entry.item.variable.name for entry in entries})
-    return wires, _namesakes({entry.item.variable: wires[entry.wire] for entry in entries})
 
 
 def _names(dag: Dag, variables: Mapping[_Key, str]) -> dict[_Key, str]:
@@ -236,13 +224,11 @@ class _Rewriting:
         return items
 
 
-def _renamed(query: Query, namesakes: Mapping[Variable, str]) -> Query:
-    """With no worlds, which leaves only the roles of its variables."""
-    targets, conditions = (
-        tuple(
-            item._replace(variable=Variable(namesakes.get(item.variable, item.variable.name)))
-            for item in side
-        )
-        for side in (query.targets, query.conditions)
-    )
-    return Query(targets, conditions, query.mean)
+def _plain(item: Item) -> Item:
+    return item._replace(variable=Variable(item.variable.name))
+
+
+def _wires(items: Iterable[Item], namesakes: Mapping[Variable, str]) -> tuple[Item, ...]:
+    """Those that are wires, under their names in the formula."""
+    named = [(item, namesakes.get(item.variable, item.variable.name)) for item in items]
+    return tuple(item._replace(variable=Variable(name)) for item, name in named if item.outcomes is None)
