@@ -27,7 +27,7 @@ CELLS_PER_ARRAY = 10_000  # that can be multiplied in the time that a new pass s
 _BOX_TIME, _STEP_TIME = 10_000, 6_000  # in products: to plan and run a box of a query, and just to run a step
 _BOXES_PER_QUERY = 4  # that cost as much as starting a plan
 _CONFINED_CELLS = 2**20  # kept at once
-_MOST_TREE_FACTORS, _MOST_TREE_CELLS = 200, 150_000
+_MOST_TREE_FACTORS, _MOST_TREE_CELLS = 200, 400_000
 _MOST_TREE_WORK = 20_000  # events times the cells of an average step, past which slicing tables is quicker
 
 
@@ -123,7 +123,7 @@ class QueryCircuit(Circuit):
         is_upstream = any(self._ancestors[each] >> wire & 1 for each in events if each not in cut)
         if is_upstream and (not cut or self.diagram.producer[wire] in self.needed_for(events, cut)):
             return None
-        return self.array(FLOATS, factors[0])[tuple(index)]
+        return np.asarray(self.array(FLOATS, factors[0])[tuple(index)])
 
 
 class CachedPlan:

@@ -61,12 +61,12 @@ class CliqueTree:
         self._edges: dict[int, _Edge] = {}
         below: dict[int, tuple[Array, Array]] = {}
         for number, clique in enumerate(cliques):
-            wires = sorted(clique.wires)
+            wires = sorted(clique.wires, key=self._sizes.__getitem__)  # numpy is quickest along the last
             table = np.ones([self._sizes[wire] for wire in wires])
             for factor in clique.factors:
                 self._holders[factor] = number
                 table *= aligned(network.arrays[factor], network.scopes[factor], wires)
-            possible = table.nonzero()
+            possible = (table > 0).nonzero()
             self._outcomes.append(dict(zip(wires, possible, strict=True)))
             weights = table[possible]
             for child in clique.children:
@@ -104,8 +104,8 @@ class CliqueTree:
         column = self._network.arrays[factor][..., outcome]
         if column.item(column.argmin()) < _LEAST_DIVISOR:
             return None
-        chances: Array = column[tuple(map(self._outcomes[number].__getitem__, parents))]
-        return (self._outcomes[number][wire] == outcome) / chances
+        chances = column[tuple(map(self._outcomes[number].__getitem__, parents))]
+        return np.asarray((self._outcomes[number][wire] == outcome) / chances)
 
     def joint(self, wire: int, events: Events, cut: Mapping[int, int]) -> Array | None:
         """The probability of each outcome of a wire together with the events.

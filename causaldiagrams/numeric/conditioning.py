@@ -123,7 +123,9 @@ def _is_known_possible(circuit: QueryCircuit, boxes: set[int], events: Events) -
     open_wires = [wire for box in obstacles for wire in circuit.box_wires[box] if wire not in fixed]
     doubtful = list(dict.fromkeys(obstacles + circuit.take_connected(boxes, open_wires, fixed)))
     factors, events = circuit.factors_of(doubtful), _bearing_on(circuit, doubtful, (), events)
-    if circuit.matrix(POSSIBLE, factors, (), (), events).item():
+    # Floats are quicker, but their 0 may be an underflow.
+    semirings = [POSSIBLE] if circuit.parameters or circuit.unnormalised else [FLOATS, POSSIBLE]
+    if any(circuit.matrix(semiring, factors, (), (), events).item() for semiring in semirings):
         return True
     if circuit.partial.isdisjoint(factors) or not circuit.matrix(DEFINED, factors, (), (), events).item():
         raise ImpossibleEvidence

@@ -86,9 +86,10 @@ class Semiring:
 def is_held_by_floats(weights: Weights) -> bool:
     """Whether no cell is too large or too small for plain floating point."""
     try:
-        return np.count_nonzero(abs(weights.floats) >= _SMALLEST) == np.count_nonzero(weights.support)
+        held = np.count_nonzero(abs(weights.floats) >= _SMALLEST)
     except LimitError:
         return False
+    return bool(held == np.count_nonzero(weights.support))
 
 
 class Guarded(Semiring):

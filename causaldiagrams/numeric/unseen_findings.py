@@ -15,7 +15,7 @@ from causaldiagrams.numeric.contraction import FactorGraph
 from causaldiagrams.numeric.noisy_or import gates_of
 from causaldiagrams.numeric.plan import Events
 from causaldiagrams.numeric.semirings import FLOATS, LEAST_TOTAL
-from causaldiagrams.numeric.weights import Weights
+from causaldiagrams.numeric.weights import Array, Weights
 
 _LEAST_CHANCE = 1e-4  # of being on, which is found by a subtraction that must leave it eleven digits
 
@@ -29,7 +29,7 @@ def unseen_findings(
     gates = [gate for gate in gates_of(whole, FLOATS, {*leaves, *events}) if gate.output in leaves]
     if not gates:
         return {}
-    graph, scales, spared = FactorGraph(), np.ones(1 + len(gates)), {}
+    graph, scales, spared = FactorGraph(), np.ones(1 + len(gates)), dict[int, Array]()
     graph.sizes += circuit.sizes
     which = graph.add_wire(len(scales))  # the first outcome is for none
     for number, gate in enumerate(gates, 1):
