@@ -214,17 +214,27 @@ def _rows_job(name, seen, missing):
     return Job(title, _each_row, (name, seen, missing), _each_row_by_pyagrum, "pyAgrum", _agree, target=10)
 
 
-def _diagnosis(present):
-    """200 diseases, and findings that are each a noisy-OR of 15, of which 30 are absent."""
+def _clinic(present, unseen):
+    """200 diseases, and findings that are each a noisy-OR of 15; and evidence in which 30 are absent."""
     rng, diseases = random.Random(0), [f"D{at}" for at in range(200)]
-    causes = {f"F{at}": rng.sample(diseases, 15) for at in range(30 + present)}
+    causes = {f"F{at}": rng.sample(diseases, 15) for at in range(30 + present + unseen)}
     edges = [f"{disease} -> {finding}" for finding in causes for disease in causes[finding]]
     lines = [f"[{disease}] = flip({rng.randint(1, 50)}/1000)" for disease in diseases]
     for finding, parents in causes.items():
         noisy = " or ".join(f"({disease} and flip({rng.randint(10, 90)}/100))" for disease in parents)
         lines.append(f"[{finding} | {', '.join(parents)}] = flip(0.01) or {noisy}")
     model = cd.loads("\n".join(["dag G {", *diseases, *edges, "}", "model M of G {", *lines, "}"])).model("M")
-    return lambda: model.query("D0", {finding: at >= 30 for at, finding in enumerate(causes)}).array
+    return model, {f"F{at}": at >= 30 for at in range(30 + present)}
+
+
+def _diagnosis(present):
+    model, evidence = _clinic(present, 0)
+    return lambda: model.query("D0", evidence).array
+
+
+def _with_unseen_findings(method):
+    model, evidence = _clinic(20, 10)
+    return partial(getattr(model, method), evidence)
 
 
 def _command(options, name):
@@ -241,6 +251,8 @@ JOBS = [
         Job(f"noisy-OR diagnosis: 30 findings absent, {count} present", _diagnosis, count)
         for count in (12, 20)
     ),
+    Job("the same with 10 findings unseen: all marginals", _with_unseen_findings, "marginals"),
+    Job("the same with 10 findings unseen: most probable outcome", _with_unseen_findings, "most_probable"),
     Job("a hidden chain of 2,000 observations", _hidden_chain, 2_000, larger=20_000),
     Job(
         "alarm: eval --exact, as a process",
