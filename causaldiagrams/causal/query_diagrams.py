@@ -21,9 +21,9 @@ def probability(
     return _probability(dag, tuple(targets), tuple(seen), tuple(done))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=1024)
 def _probability(dag: Dag, targets: tuple[str, ...], seen: tuple[str, ...], done: tuple[str, ...]) -> Diagram:
-    """Each line of a derivation repeats most queries of the line before."""
+    """Each line of a derivation repeats most queries of the line before, and its check wants all again."""
     if seen:
         dag.require_stochastic("a conditional")
     return conditional(dag, [*seen, *targets], done).given(len(seen))

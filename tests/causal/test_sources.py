@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -9,10 +10,15 @@ from click.testing import CliRunner
 
 import causaldiagrams as cd
 from causaldiagrams.base import limits
+from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.formulas.effects import Effect
 from causaldiagrams.causal.formulas.factors import Probability, Ratio, Setting, Sum, bottom_up
+from causaldiagrams.causal.formulas.problem import SourcesProblem
+from causaldiagrams.causal.sources.search import RuleSearch
 from causaldiagrams.cli.main import ctheory
+from causaldiagrams.syntax.parser import parse_term
 from tests.causal.graphs import HiddenModel, dag_text, disjoint_sets, query_text, random_dag
+from tests.causal.tactics.lines import rule_holds
 from tests.causal.test_model_pairs import assert_refutes
 from tests.support import OUTSIDE, needs_outside_files, seeds
 
@@ -183,6 +189,56 @@ def test_an_outcome_of_the_query_goes_into_a_ratio():
         "dag G { X -> Y -> Z }\n", "P(Y | do(X = true), Z = false)", ["P(Y | do(X = true))", "P(Z | Y)"]
     )
     assert verdict("dag G { X -> Y -> Z }\n", "P(Y | do(X), Z)", sources) is False
+
+
+def test_a_condition_that_is_idle_serves_the_source_in_the_formula_as_in_its_proof():
+    found = cd.loads("dag G { X -> Y; Z }").identify("P(Y | do(X, Z))", sources=["P(Y | do(X, Z))"])
+    assert str(found.formula) == "P(Y | do(X, Z))" and not found.certificate.derivation.lines
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_the_search_finds_what_the_rules_can(seed):
+    rng = random.Random(seed)
+    dag = random_dag(rng, 4, 0.5, confounded=rng.randint(0, 3))
+    sources = [
+        disjoint_sets(rng, dag.observed, rng.randint(2, 3), rng.random() < 0.3, rng.randint(0, 1))
+        for _ in "abc"
+    ]
+    derivable = closure_of_the_rules(dag, sources)
+    known = [parse_term(query_text(head, done, seen), "").query for head, seen, done in sources]
+    for _ in range(20):
+        head, seen, done = disjoint_sets(
+            rng, dag.observed, rng.randint(1, 2), rng.randint(0, 1), rng.randint(0, 2)
+        )
+        problem = SourcesProblem(dag, parse_term(query_text(head, done, seen), "").query, known)
+        found = problem.least.free <= problem.measured and RuleSearch(problem).run(Budget(10**9))
+        assert bool(found) == (tuple(map(frozenset, (head, seen, done))) in derivable), (head, seen, done)
+
+
+def closure_of_the_rules(dag, sources):
+    """Every term that follows, one variable at a time, with each rule judged by networkx."""
+    holds = cache(partial(rule_holds, dag))
+    terms = [tuple(map(frozenset, source)) for source in sources]
+    found = set(terms)
+    for head, seen, done in terms:
+        new = [(head | h, s, d) for h, s, d in found if (s | h, d) == (seen, done)]
+        new += [(head | h, seen, d) for h, s, d in found if (s, d) == (seen | head, done)]
+        for one in (frozenset([name]) for name in dag.observed):
+            given, do = seen - one, done - one
+            if one < head:
+                new += [(head - one, seen, done), (head - one, seen | one, done)]
+            forms = {
+                (head, given, do): (1, 3),
+                (head, given | one, do): (1, 2),
+                (head, given, do | one): (2, 3),
+            }
+            for form, rules in forms.items():
+                shared = set(rules).intersection(forms[head, seen, done])
+                if not one <= head and len(shared) == 1 and holds(*shared, head, one, given, do):
+                    new.append(form)
+        terms += set(new) - found
+        found.update(new)
+    return found
 
 
 def test_a_number_is_one_outcome_however_it_is_spelt():

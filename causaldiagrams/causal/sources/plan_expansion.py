@@ -56,7 +56,8 @@ class PlanExpansion:
         self._size = 0
 
     def of(self, query: Probability, plan: SourcePlan) -> Working:
-        inputs = query.free - query.head
+        """The result is the same whether `query` is as asked, or has only the conditions that matter."""
+        inputs = query.free - query.head | self.problem.effect.given | self.problem.effect.intervened
         pins = frozenset(pin for pin in self.problem.effect.fixed.items() if pin[0] in inputs)
         return trampoline(self._restated(query, plan, _Surroundings(pins, inputs)))
 

@@ -187,10 +187,10 @@ class RuleSearch:
             return reading
         first, second = self._found[term].parts
         seen, done = _conditions_of_joint(first, second)
+        plan: SourcePlan = yield self._summed([first, second], term[0] | second[0], seen, done)
         if term[0] == second[0]:
-            return (yield self._summed([first, second], term[0], seen, done))
-        joint = yield self._summed([first, second], first[0] | second[0], seen, done)
-        return Dividing(self._query(first[0], seen | second[0], done), joint.pins, joint.query, joint)
+            return plan
+        return Dividing(self._query(first[0], seen | second[0], done), plan.pins, plan.query, plan)
 
     def _summed(self, terms: list[_Term], head: int, seen: int, done: int) -> Recursive[SourcePlan]:
         """For the product of some terms, each given those before it, summed over all but `head`."""

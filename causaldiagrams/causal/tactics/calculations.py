@@ -8,10 +8,10 @@ calculation is then one, in which each use edits the graph that the use before i
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from causaldiagrams.diagram import Conditional, Diagram, Kind, Label
+from causaldiagrams.diagram import Conditional, Diagram, Kind, Label, Type
 from causaldiagrams.kernel import BOUNDARY, Add, Delete, Edit, Rewrite, Theorem, certify, chain, define
 from causaldiagrams.prover.laws import Edited, conclude, unedited
 from causaldiagrams.prover.links import filled, uses_of_hole
@@ -29,6 +29,16 @@ class _Move(NamedTuple):
     def sides(self) -> Sequence[Diagram]:
         return (self.theorem.lhs, self.theorem.rhs)[:: 1 if self.forwards else -1]
 
+    def filled(self, side: int) -> Diagram:
+        """The line before the move, or after it."""
+        part = self.sides[side]
+        return part if self.context is _bare_hole(part.dom, part.cod) else filled(self.context, part)
+
+
+@lru_cache(maxsize=256)
+def _bare_hole(dom: Type, cod: Type) -> Diagram:
+    return Diagram.of(hole_of(dom, cod))
+
 
 class Equality:
     """Uses of theorems, each of which starts where the last ends, up to the laws."""
@@ -42,15 +52,15 @@ class Equality:
     def of(line: Diagram | Theorem | Equality) -> Equality:
         if not isinstance(line, Theorem):
             return line if isinstance(line, Equality) else Equality((), line)
-        return Equality([_Move(Diagram.of(hole_of(line.lhs.dom, line.lhs.cod)), line, True)], line.lhs)
+        return Equality([_Move(_bare_hole(line.lhs.dom, line.lhs.cod), line, True)], line.lhs)
 
     @cached_property
     def lhs(self) -> Diagram:
-        return filled(self._moves[0].context, self._moves[0].sides[0]) if self._moves else self._line
+        return self._moves[0].filled(0) if self._moves else self._line
 
     @cached_property
     def rhs(self) -> Diagram:
-        return filled(self._moves[-1].context, self._moves[-1].sides[1]) if self._moves else self._line
+        return self._moves[-1].filled(1) if self._moves else self._line
 
     def backwards(self) -> Equality:
         return Equality([m._replace(forwards=not m.forwards) for m in reversed(self._moves)], self._line)
@@ -64,7 +74,7 @@ class Equality:
         """The kernel's word for it. The laws must make `lhs` the first line, and `rhs` the last."""
         certificate, proved = _Certificate(lhs), []
         for move in self._moves:
-            before = filled(move.context, move.sides[0])
+            before = move.filled(0)
             if not certificate.reach(before):
                 proved.append(certificate.concluded(before))
                 certificate = _Certificate(before)
@@ -82,7 +92,12 @@ def calculation(*lines: Diagram | Theorem | Equality) -> Equality:
 def product(joint: Diagram, given: int) -> Equality:
     """`joint` is its first `given` outputs, and then `joint.given(given)` of them."""
     is_trivial = given in (0, len(joint.cod))
-    return Equality.of(joint if is_trivial else define(Conditional(joint.normal, given)))
+    return Equality.of(joint) if is_trivial else _definition(Conditional(joint.normal, given))
+
+
+@lru_cache(maxsize=256)
+def _definition(label: Conditional) -> Equality:
+    return Equality.of(define(label))
 
 
 class _Certificate:
@@ -121,7 +136,7 @@ class _Certificate:
         inputs = self._wires(context.box_inputs[hole])
         self._edits.append(Rewrite(move.theorem, move.forwards, numbers[hole:end], inputs, uses))
         numbers[hole:end] = map(self._new_box, new.boxes)
-        self._line = filled(context, new)
+        self._line = move.filled(1)
 
     def concluded(self, end: Diagram) -> Theorem:
         if self.reach(end):

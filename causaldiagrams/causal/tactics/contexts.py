@@ -59,9 +59,12 @@ class Frame(NamedTuple):
         return Frame({name: name for name in inputs}, tuple(outputs))
 
     def draw(self, *pieces: Piece) -> Diagram:
+        parts = list(map(as_part, pieces))
+        if len(parts) == 1 and self._is_filled_by(parts[0]):
+            return parts[0].diagram  # with its normal form, if that is known
         builder = Builder(self.inputs.values())
         wires = dict(zip(self.inputs, builder.inputs, strict=True))
-        for part in map(as_part, pieces):
+        for part in parts:
             made = builder.paste(part.diagram, [wires[name] for name in part.inputs])
             wires.update(zip(part.outputs, made, strict=True))
         return builder.finish([wires[name] for name in self.outputs])
@@ -77,6 +80,10 @@ class Frame(NamedTuple):
     def holding(self, content: Diagram | Equality) -> Part:
         """Something with this boundary, as a part of another line."""
         return Part(content, tuple(self.inputs), self.outputs)
+
+    def _is_filled_by(self, part: Part) -> bool:
+        is_alike = ([*part.inputs], [*part.outputs]) == ([*self.inputs], [*self.outputs])
+        return is_alike and len(set(self.outputs)) == len(self.outputs)
 
 
 def alone(content: Diagram | Equality) -> tuple[Frame, Part]:

@@ -9,7 +9,6 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.equal_queries import without_idle
 from causaldiagrams.causal.formulas.factors import Probability
-from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import probability
 from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of
@@ -35,7 +34,11 @@ class DoQuery(NamedTuple):
 
     def joint(self, dag: Dag) -> Diagram:
         """`[given, targets || do]`, of which this is a conditional."""
-        return conditional(dag, self.given + self.targets, self.do)
+        if self.given and self.targets:
+            (label,) = probability(dag, *self).boxes
+            assert isinstance(label, Conditional)
+            return joint_of(label)  # which is built already, and normal
+        return probability(dag, self.given + self.targets, (), self.do)
 
     def ignores(self, dag: Dag, variables: Collection[str]) -> bool:
         """Whether the laws alone show that setting these changes nothing, as none is an ancestor."""

@@ -27,7 +27,7 @@ def by_numerator(lemma: Theorem, calculus: Calculus, source: Diagram, target: Di
         if steps := _from_ratio(calculus, Equality.of(lemma), source, target):
             return Outcome(steps.theorem(source, target))
         steps = _from_ratio(calculus, Equality.of(lemma), target, source)
-        return Outcome(steps and steps.backwards().theorem(source, target))
+        return Outcome(steps.backwards().theorem(source, target) if steps else None)
     except Unprovable as unprovable:
         return Outcome(reason=f"the equation holds inside this conditional, but {unprovable}")
 
