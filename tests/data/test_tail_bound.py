@@ -43,3 +43,11 @@ def test_a_plain_dependence_in_many_sparse_strata_needs_no_permutation():
     frame = pd.DataFrame(steps.cumsum(axis=1) % 3, columns=list("ABCDEFG"))
     found = cd.loads("").fit(frame).independent("C", "D", given=list("ABEFG"), level=0.001)
     assert found.holds is False and "p is an upper bound" in found.reason
+
+
+def test_one_independence_that_stands_settles_faithfulness():
+    frame = pd.DataFrame(np.random.default_rng(1).integers(2, size=(400, 3)), columns=list("ABC"))
+    found = (
+        cd.loads("dag G { A -> {B, C};  B -> C }").fit(frame.assign(B=frame.A & frame.B)).faithful(level=0.05)
+    )
+    assert found.holds is False and "; C" in found.reason and "corrected" not in found.reason
