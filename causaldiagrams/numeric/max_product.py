@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
+from itertools import product
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -139,36 +141,39 @@ def _solved(whole: SumProduct) -> _Trail:
     """A wide sum is first searched, for a part of the time that eliminating it would take."""
     scopes, _, sizes = whole
     order = best_order(scopes, sizes, (), _COSTS.slowness, quick_order(scopes, sizes))
-    work = min(_LEAST_SEARCH + order.cells, _MOST_SEARCH)
+    work = min(_LEAST_SEARCH + order.cells // 4, _MOST_SEARCH)
     if order.cells > _FEW_CELLS and (best := searched(diffused(whole), work)):
         return [Relabelling(wire, None, [outcome]) for wire, outcome in best.items()]
-    total, choices = _eliminated(whole, order)
+    sliced, cells = _slicing(whole, order)
+    with progress.stage("finding the most probable outcome", cells) as stage:
+        slices = product(*[[(wire, at) for at in range(sizes[wire])] for wire in sliced])
+        found = (_eliminated(whole, order.wires, dict(each), stage) for each in slices)
+        total, trail = max(found, key=itemgetter(0))
     if total == -np.inf:
         raise ImpossibleEvidence
-    return choices
+    return trail
 
 
-def _eliminated(whole: SumProduct, order: Order) -> tuple[float, list[_Choice]]:
-    """The greatest total, and the choice that each bucket makes."""
-    scopes, arrays, sizes = whole
-    _COSTS.require(order.cells)
-    position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
+def _eliminated(
+    whole: SumProduct, order: Sequence[int], fixed: Mapping[int, int], stage: progress.Stage
+) -> tuple[float, _Trail]:
+    """The greatest total in which some wires are fixed, and the choice that each bucket makes."""
+    position = {wire: at for at, wire in enumerate(order)}.__getitem__
     buckets: dict[int | None, list[tuple[Scope, Array]]] = defaultdict(list)
-    for scope, array in zip(scopes, arrays, strict=True):
+    for scope, array in zip(whole.scopes, whole.arrays, strict=True):
+        for wire in fixed.keys() & scope:
+            array = array.take([fixed[wire]], scope.index(wire))
         wires = tuple(sorted(scope, key=position))
         buckets[wires[0] if wires else None].append((wires, aligned(array, scope, wires)))
-    if order.cells * _COSTS.cell_bytes > limits.CONTRACTION_BYTES:
-        limits.require(_most_bytes(whole, order), limits.CONTRACTION_BYTES, "bytes of memory")
-    choices = []
-    with progress.stage("finding the most probable outcome", order.cells) as stage:
-        for wire in order.wires:
-            parts = sorted(buckets.pop(wire), key=lambda part: part[1].size)
-            span = sorted({other for scope, _ in parts for other in scope}, key=position)
-            best, gains = _greatest([aligned(array, scope, span) for scope, array in parts])
-            buckets[span[1] if span[1:] else None].append((tuple(span[1:]), best))
-            choices.append(_Choice(wire, span[1:], best.shape, gains))
-            stage.reach(stage.done + best.size * sizes[wire])
-    return sum(float(scalar) for _, scalar in buckets[None]), choices
+    trail: list[Relabelling | _Choice] = [Relabelling(wire, None, [at]) for wire, at in fixed.items()]
+    for wire in order:
+        parts = sorted(buckets.pop(wire), key=lambda part: part[1].size)
+        span = sorted({other for scope, _ in parts for other in scope}, key=position)
+        best, gains = _greatest([aligned(array, scope, span) for scope, array in parts])
+        buckets[span[1] if span[1:] else None].append((tuple(span[1:]), best))
+        trail.append(_Choice(wire, span[1:], best.shape, gains))
+        stage.reach(stage.done + best.size * (1 + len(gains)))
+    return sum(float(scalar) for _, scalar in buckets[None]), trail
 
 
 def _greatest(arrays: list[Array]) -> tuple[Array, list[Array]]:
@@ -184,21 +189,36 @@ def _greatest(arrays: list[Array]) -> tuple[Array, list[Array]]:
     return best, gains
 
 
-def _most_bytes(whole: SumProduct, order: Order) -> int:
-    """That are held at once: a bit for each choice, the results that wait, and three more for one bucket."""
+def _slicing(whole: SumProduct, order: Order) -> tuple[list[int], int]:
+    """The wires to take an outcome at a time, so that the buckets fit in memory, and all their cells."""
+    _COSTS.require(order.cells)
+    if order.cells * _COSTS.cell_bytes <= limits.CONTRACTION_BYTES:
+        return [], order.cells
     position = {wire: at for at, wire in enumerate(order.wires)}.__getitem__
-    spans, waiting, held, peak = defaultdict[int, set[int]](set), Counter[int](), 0, 0
+    spans, sizes, sliced = defaultdict[int, set[int]](set), list(whole.sizes), list[int]()
     for scope in filter(None, whole.scopes):
         spans[min(scope, key=position)].update(scope)
+    results = {}  # the wires of each bucket's result, in order
     for wire in order.wires:
-        left = spans.pop(wire) - {wire}
-        cells = prod(whole.sizes[other] for other in left)
-        peak = max(peak, held + 4 * cells)
-        held += cells - waiting[wire]
-        if left:
-            spans[first := min(left, key=position)] |= left
-            waiting[first] += cells
-    return 8 * peak + order.cells // 8
+        results[wire] = left = sorted(spans[wire] - {wire}, key=position)
+        spans[left[0] if left else wire].update(left)
+    while True:
+        cells = {wire: prod(map(sizes.__getitem__, left)) for wire, left in results.items()}
+        work, waiting, held, peak = 0, Counter[int](), 0, 0
+        for wire, left in results.items():
+            work += cells[wire] * sizes[wire]
+            peak = max(peak, held + 4 * cells[wire])  # a bucket makes three arrays beside its result
+            held += cells[wire] - waiting[wire]
+            waiting[left[0] if left else wire] += cells[wire]
+        _COSTS.require(total := work * prod(whole.sizes[wire] for wire in sliced))
+        most_bytes = 8 * peak + work // 8
+        shares = Counter[int]()
+        for wire, left in results.items():
+            shares.update({other: cells[wire] for other in left if sizes[other] > 1})
+        if most_bytes <= limits.CONTRACTION_BYTES or not shares:
+            return sliced, total
+        sliced.append(shares.most_common(1)[0][0])
+        sizes[sliced[-1]] = 1
 
 
 def _traced(trail: _Trail) -> dict[int, int]:

@@ -75,6 +75,23 @@ def test_bounds_change_no_optimum(seed, monkeypatch):
     assert model.most_probable(given)[1] == pytest.approx(plain, rel=1e-12, abs=0)
 
 
+@pytest.mark.parametrize("seed", seeds(6))
+def test_slices_change_no_optimum(seed, monkeypatch):
+    model = diagnosis(14 + seed, 6, 6)[0]
+    given = {f"F{at}": at > 0 for at in range(6)}
+    plain, slicing, sliced = model.most_probable(given)[1], max_product._slicing, []
+
+    def in_little_memory(whole, order):
+        with monkeypatch.context() as patch:
+            patch.setattr(max_product.limits, "CONTRACTION_BYTES", order.cells)
+            sliced.extend((found := slicing(whole, order))[0])
+        return found
+
+    monkeypatch.setattr(max_product, "_slicing", in_little_memory)
+    assert model.most_probable(given)[1] == pytest.approx(plain, rel=1e-12, abs=0)
+    assert sliced
+
+
 def test_a_long_chain_does_not_underflow():
     step = [[0.5, 0.3, 0.2], [0.1, 0.6, 0.3], [0.2, 0.4, 0.4]]
     model = model_of({"X0": ([], step[:1])} | {f"X{at + 1}": ([f"X{at}"], step) for at in range(1600)})
