@@ -38,6 +38,8 @@ from causaldiagrams.prover.auto.subterm_index import Subterm, SubtermIndex
 # An overlap waits under the size that it has before it is built and simplified, less this much. Most never
 # come up, and those that do are simplified by the rules of that later time.
 EXPECTED_SHRINKAGE = 0.8
+_STEPS_IN_A_TURN = 24
+_SERIAL_BITS = 32  # a heap compares one number, the score above the serial number, faster than a pair
 
 
 class Scoring(NamedTuple):
@@ -99,9 +101,7 @@ class TermCompletion:
         self.occurrences = Occurrences()
         self.reverse: dict[TermRule, TermRule] = {}
         self.waiting: dict[int, _Waiting] = {}  # by their serial numbers, which each scoring has in a heap
-        self.queues = deque[tuple[Scoring, list[tuple[float, int]]]](
-            (each, []) for each in selection.scorings
-        )
+        self.queues = deque[tuple[Scoring, list[int]]]((each, []) for each in selection.scorings)
         self.candidates: dict[tuple[int, int], list[tuple[Subterm, TermRule]]] = {}  # of each `_Batch`
         self.serial = count()
         self.associative: set[Symbol] = set()
@@ -117,7 +117,7 @@ class TermCompletion:
         while self.waiting:
             yield
             try:
-                if not self._advance():
+                if not any(self._advance() for _ in range(_STEPS_IN_A_TURN) if self.waiting):
                     continue
                 ends = rewriter.normal(ends[0]), rewriter.normal(ends[1])
                 between = rewriter.bridge(*ends, "")
@@ -131,7 +131,10 @@ class TermCompletion:
         serial, distinct = next(self.serial), variables.bit_count()
         self.waiting[serial] = source
         for (per_overlap, per_variable), queue in self.queues:
-            heappush(queue, (size + per_overlap * depth + per_variable * distinct, serial))
+            heappush(
+                queue,
+                int(4 * (size + per_overlap * depth + per_variable * distinct)) << _SERIAL_BITS | serial,
+            )
 
     def _requeue(self, steps: list[TermStep], depth: int) -> None:
         lhs, rhs = steps[0].before, steps[-1].after
@@ -139,8 +142,8 @@ class TermCompletion:
 
     def _advance(self) -> bool:
         """Take what is lightest one stage further. True if that has made a rule."""
-        source = self.waiting.pop(heappop(self.queues[0][1])[1], None)
-        self.budget.spend(3 if source else 1)
+        source = self.waiting.pop(heappop(self.queues[0][1]) % (1 << _SERIAL_BITS), None)
+        self.budget.left -= 3 if source else 1
         if isinstance(source, _Overlap):
             place, inner, depth, is_estimated = source
             if not (place.rule.is_active and inner.is_active):
