@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.diagram import Diagram, Type
-from causaldiagrams.prover.auto.facts import Fact, GivenOutput, TermStep
+from causaldiagrams.prover.auto.facts import Fact, GivenOutput, TermStep, length_of
 from causaldiagrams.prover.auto.first_order import (
     Bindings,
     Symbol,
@@ -102,7 +102,7 @@ def _attempt(
         try:
             steps = yield from completion.join(*translation.goal, [*given, *names])
             # With no steps, the sides differ only in how often they run a box, which a term does not say.
-            if any(step.fact.length for step in steps or ()):
+            if steps and length_of(steps):
                 return _Lemmas(translation, usable, least).of_goal(steps)
         finally:
             for symbol in translation.symbols:  # terms and their symbols form cycles, and are very many
