@@ -15,7 +15,6 @@ from causaldiagrams.formats.ctheory_writer import write_dag
 def destination_of(dag: Dag, scope: Scope | None = None) -> ProofDestination:
     """The end of the file that `scope` is of. With none, the proof is a file of its own."""
     scope = scope or Scope()
-    spaces = scope.objects, scope.equations, scope.terms, scope.types
     objects = scope.objects.meanings
     name = next((name for name in objects if dag in dags_among([objects[name]])), None)
     declaration = ""
@@ -29,7 +28,9 @@ def destination_of(dag: Dag, scope: Scope | None = None) -> ProofDestination:
         has_rival=any(other is not dag and other.parents.keys() & dag.observed for other in scope.dags()),
         function=next((v for v in dag.observed if _is_function(dag, v)), ""),
         equations=scope.equations.meanings,
-        is_taken=lambda text: text in dag.parents or any(text in space.meanings for space in spaces),
+        is_taken=lambda text: (
+            text in dag.parents or any(text in space.meanings for space in scope.namespaces)
+        ),
     )
 
 

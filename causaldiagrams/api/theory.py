@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from causaldiagrams.api.dag import Dag, effect_query
 from causaldiagrams.api.diagram import Diagram
 from causaldiagrams.base import progress
-from causaldiagrams.base.errors import NOWHERE, InputError, placed, require_text
+from causaldiagrams.base.errors import NOWHERE, InputError, placed, require_text, root_causes
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import unquote
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
 from causaldiagrams.elaborate.loader import Loader
-from causaldiagrams.elaborate.scope import DependsOnError, Scope, say_which
+from causaldiagrams.elaborate.scope import Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import (
@@ -67,6 +67,10 @@ def loads(text: str, path: str | os.PathLike[str] = "<text>", strict: bool = Tru
     return Theory(file, loader.read_text(require_text(text), file), loader, strict)
 
 
+def _by_place(errors: Iterable[InputError]) -> list[InputError]:
+    return sorted(root_causes(errors), key=lambda error: error.place or NOWHERE)
+
+
 class Theory:
     """A file's declarations and claims. The name of a model or a DAG may be left out where only one fits."""
 
@@ -77,7 +81,7 @@ class Theory:
         self.sources = loader.sources
         self.statements = loader.statements
         self.inputs = loader.inputs
-        self.errors = self._in_order(loader.errors)
+        self.errors = _by_place(loader.errors)
         if strict and self.errors:
             raise self.errors[0]
 
@@ -99,7 +103,7 @@ class Theory:
                 except InputError as error:
                     errors.append(error.at(task.place))
         files = {file: text for file, text in self.sources.items() if file != ARGUMENT}
-        return Report(entries, self._in_order(errors), files, self.scope)
+        return Report(entries, _by_place(errors), files, self.scope)
 
     def info(self, name: str | None = None) -> list[str]:
         """Lines that describe what the file declares, or what it declares by that name."""
@@ -357,9 +361,3 @@ class Theory:
         """The same for one of several texts, each of which has a `file` of its own."""
         self.sources[file] = tidy(require_text(text))
         return self.sources[file], file
-
-    def _in_order(self, errors: Iterable[InputError]) -> list[InputError]:
-        """Each once, by file and line, without those that only follow from another."""
-        distinct = list(dict.fromkeys(errors))
-        causes = [error for error in distinct if not isinstance(error, DependsOnError)] or distinct
-        return sorted(causes, key=lambda error: error.place or NOWHERE)

@@ -42,6 +42,10 @@ class LimitError(InputError):
     """The input is past one of the stated limits."""
 
 
+class DependsOnError(InputError):
+    """A statement needs one that has an error. That error is reported; this one is not."""
+
+
 class Unanswerable(InputError):
     """The question is well formed, but the model does not fix its answer."""
 
@@ -57,6 +61,12 @@ def placed(place: Place) -> Iterator[None]:
         yield
     except InputError as error:
         raise error.at(place) from None
+
+
+def root_causes(errors: Iterable[InputError]) -> list[InputError]:
+    """Each error once, without those that only follow from another, unless they all do."""
+    distinct = list(dict.fromkeys(errors))
+    return [error for error in distinct if not isinstance(error, DependsOnError)] or distinct
 
 
 def require_text(given: object) -> str:

@@ -4,8 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 
 
+def plural(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {plural(number, noun)}"
 
 
 def with_article(noun: str) -> str:

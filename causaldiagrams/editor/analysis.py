@@ -7,14 +7,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import DependsOnError, InputError, Place
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.editor.dependencies import Dependencies, Keys, namespaces
+from causaldiagrams.editor.dependencies import Dependencies, Keys
 from causaldiagrams.editor.memory import Checked, Memory
 from causaldiagrams.elaborate.declared import Declared, Deferred, Equation
 from causaldiagrams.elaborate.loader import Loader
+from causaldiagrams.elaborate.namespace import Namespace
 from causaldiagrams.elaborate.results import Output, Result, Run
-from causaldiagrams.elaborate.scope import DependsOnError, Namespace, Scope
+from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.statements import Elaborator
 from causaldiagrams.formats.files import extension
@@ -81,7 +82,7 @@ class Analysis(Loader):
         """The names that a statement sees."""
         scope = Scope()
         whole, sizes = self._scopes_at[min(index, len(self._scopes_at) - 1)]
-        for part, space, size in zip(namespaces(scope), namespaces(whole), sizes, strict=True):
+        for part, space, size in zip(scope.namespaces, whole.namespaces, sizes, strict=True):
             part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
         scope.models = whole.models.fork(scope.objects.declarations.count(Sort.MODEL))
         scope.parameters, scope.styles = whole.parameters, whole.styles
@@ -187,7 +188,7 @@ class Analysis(Loader):
         return self._values
 
     def _note_scope(self, scope: Scope) -> None:
-        self._scopes_at.append((scope, [len(space.meanings) for space in namespaces(scope)]))
+        self._scopes_at.append((scope, [len(space.meanings) for space in scope.namespaces]))
 
     def _watch(self, path: str) -> Hashable:
         return self._stamps.setdefault(path, _stamp(path))

@@ -10,7 +10,6 @@ from causaldiagrams.base.names import plain_name, quote
 from causaldiagrams.diagram import Diagram, Generator, show_arrow
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.editor.cursor import Cursor
-from causaldiagrams.editor.dependencies import namespaces
 from causaldiagrams.editor.expected import LocalSort
 from causaldiagrams.elaborate.scope import Definition
 from causaldiagrams.elaborate.sorts import Sort
@@ -55,7 +54,7 @@ def _candidates(cursor: Cursor) -> Iterator[tuple[str, Sort | LocalSort, str | N
         yield name.text if is_number else quote(name.text), sort, sort
     if expected.variable and not outcomes:
         yield from ((outcome, LocalSort.OUTCOME, LocalSort.OUTCOME) for outcome in ("true", "false"))
-    for space in namespaces(scope):
+    for space in scope.namespaces:
         for text, (declared, _) in space.declarations.items():
             if declared in expected.sorts:
                 yield quote(text), declared, _detail(declared, space.meanings[text])

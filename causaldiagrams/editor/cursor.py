@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.editor.analysis import Analysis
-from causaldiagrams.editor.dependencies import namespaces
 from causaldiagrams.editor.expected import (
     BINDING_WORDS,
     Expected,
@@ -159,7 +158,7 @@ class Cursor:
 
 
 def _entries_named(scope: Scope, name: str) -> Iterator[Entry]:
-    for space in namespaces(scope):
+    for space in scope.namespaces:
         if declaration := space.declarations.get(name):
             yield Entry(name, name, declaration.sort, space.meanings[name], declaration.place, scope)
 

@@ -7,8 +7,9 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
+from causaldiagrams.elaborate.namespace import Declaration, Namespace
 from causaldiagrams.elaborate.proofs.cited_instances import is_instance, theory_names
-from causaldiagrams.elaborate.scope import SUPPORT, Declaration, Namespace, Scope, dags_among, inhabited_by
+from causaldiagrams.elaborate.scope import SUPPORT, Scope, dags_among, inhabited_by
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
 from causaldiagrams.syntax import tree as s
@@ -37,10 +38,6 @@ def _joined(keys: Iterable[bytes]) -> bytes:
     return blake2b(b"".join(keys), digest_size=16).digest()
 
 
-def namespaces(scope: Scope) -> tuple[Namespace[Any], ...]:
-    return scope.terms, scope.equations, scope.objects, scope.types, scope.gained_lets
-
-
 class Dependencies:
     """Follows one reading of a file and its imports, a statement at a time."""
 
@@ -66,7 +63,7 @@ class Dependencies:
 
     def record(self, scope: Scope, meaning: bytes) -> Iterator[tuple[Namespace[Any], str]]:
         """Note that the names which are new in `scope` have this meaning, and list them."""
-        for space in namespaces(scope):
+        for space in scope.namespaces:
             latest = ((name, space.declarations[name]) for name in reversed(space.declarations))
             for name, declaration in list(takewhile(lambda item: item not in self._meanings, latest)):
                 is_theory = declaration.sort == Sort.THEORY
@@ -82,7 +79,7 @@ class Dependencies:
                 names = [*names, *block.types, *block.generators, *(dag.name for dag in block.dags)]
         return [
             self._meanings[name, declared[name]]
-            for declared in (space.declarations for space in namespaces(scope))
+            for declared in (space.declarations for space in scope.namespaces)
             for name in names
             if name in declared
         ]
@@ -103,7 +100,7 @@ class Dependencies:
             found.append(self._all(scope.terms, Sort.LET))  # for their conditionals
         if instances := [cited.name.text for cited in _citations(statement) if is_instance(cited, scope)]:
             # It takes namesakes for what it does not list, and any equation for a hypothesis.
-            found += [self._all(space, *_ALL_BUT_THEORIES) for space in namespaces(scope)]
+            found += [self._all(space, *_ALL_BUT_THEORIES) for space in scope.namespaces]
             theories = [head for name in instances for head in theory_names(name) if head in objects.meanings]
             found += [self._meanings[name, objects.declarations[name]] for name in theories]
         if isinstance(statement, s.Theorem | s.Use):
@@ -154,7 +151,7 @@ class Dependencies:
         return self._all(scope.equations, Sort.AXIOM)
 
     def _of_theory(self, inner: Scope) -> bytes:
-        own = [item for space in namespaces(inner) for item in space.declarations.own().items()]
+        own = [item for space in inner.namespaces for item in space.declarations.own().items()]
         return _joined([self._meanings[item] for item in own])
 
     def _each(self, space: Namespace[Any], *sorts: Sort) -> list[bytes]:

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import DependsOnError, InputError, Place
 from causaldiagrams.editor.analysis import Analysis, Check
 from causaldiagrams.editor.memory import Checked
 from causaldiagrams.elaborate.results import Result
-from causaldiagrams.elaborate.scope import DependsOnError
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import last_place
 

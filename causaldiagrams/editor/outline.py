@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.editor.analysis import Analysis
+from causaldiagrams.elaborate.sorts import names_declared
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.keywords import KIND_WORDS
 from causaldiagrams.syntax.lexer import code_and_names, last_place
@@ -43,16 +44,9 @@ def _symbols(located: s.Located) -> Iterator[OutlineEntry]:
     statement = located.statement
     _, words = code_and_names(located.text)  # none, in a Chyp file
     keyword = next((word for word in words if word not in KIND_WORDS), None)
+    if keyword is None:
+        return
     variables = statement.variables if isinstance(statement, s.DagDeclaration) else ()
-    for name in _declared_names(statement) if keyword else ():
+    for name in names_declared(statement):
         children = [OutlineEntry(variable, None, variable.place, variable.place) for variable in variables]
         yield OutlineEntry(name, keyword, located.place, last_place(located), children)
-
-
-def _declared_names(statement: s.Statement) -> s.Names:
-    if isinstance(statement, s.Types | s.Generators):
-        return statement.names
-    if isinstance(statement, s.Use):
-        return [statement.alias or statement.theory]
-    name = getattr(statement, "name", None)
-    return [name] if name else []

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import count, islice
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
-from causaldiagrams.base.ledger import Ledger, Tagger
+from causaldiagrams.base.errors import InputError, placed
+from causaldiagrams.base.ledger import Ledger
 from causaldiagrams.base.names import quote
-from causaldiagrams.base.wording import counted, with_article
+from causaldiagrams.base.wording import counted, plural, with_article
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Generator, Kind, Type, labels_within
 from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.elaborate.namespace import Namespace
 from causaldiagrams.elaborate.sorts import Sort, Space
 from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.kernel import Signature
@@ -24,26 +24,13 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
     from causaldiagrams.models.morphism import Morphism
 
-T = TypeVar("T")
 NamedTerm: TypeAlias = "Generator | Diagram | Definition"
 Object: TypeAlias = (
     "Dag | Declared[Model] | Declared[Instrument] | Declared[Morphism] | Declared[TheoryBlock]"
 )
 
-_SUGGESTED_FROM = 2_000  # the latest names, among which a near one is looked for
 _SMALL_LET_BOXES = 1_000  # a larger `let` is not expanded just to see what conditionals it has
-SMALL_LET, SUPPORT = ("let",), ("support",)  # tags that no name or label equals
-
-
-class DependsOnError(InputError):
-    """A statement needs one that has an error. That error is reported; this one is not."""
-
-
-class Declaration(NamedTuple):
-    """Where a name was declared, and as what sort of thing."""
-
-    sort: Sort
-    place: Place
+SMALL_LET, SUPPORT, _WIRE_TYPE = ("let",), ("support",), ("wire",)  # tags that no name or label equals
 
 
 class Definition(NamedTuple):
@@ -64,75 +51,11 @@ class Definition(NamedTuple):
         return InputError(message, name.place, f"write `{quote(name.text)}{self.listed_parameters}`")
 
 
-class Namespace(Generic[T]):
-    """Names, each declared once. A statement sees those that were declared before it."""
-
-    def __init__(self, noun: str, tags: Tagger[T]) -> None:
-        self.noun = noun
-        self.meanings = Ledger(tags)
-        self.declarations = Ledger[Declaration](lambda _, declaration: [declaration.sort])
-        self.broken = Ledger[None]()  # names whose declarations have errors
-
-    def declare(self, name: Name, sort: Sort, meaning: T) -> None:
-        self.require_new(name)
-        self.meanings.add(name.text, meaning)
-        self.declarations.add(name.text, Declaration(sort, name.place))
-
-    def mark_broken(self, names: Iterable[str]) -> None:
-        for name in names:
-            self.broken.add(name, None)
-
-    def require_new(self, name: Name) -> None:
-        if name.text in self.declarations:
-            earlier = self.declarations[name.text]
-            where = f"line {earlier.place.line}"
-            if earlier.place.file != name.place.file:
-                where += f" of {earlier.place.file}"
-            raise InputError(f"`{name.text}` is already declared: the {earlier.sort} on {where}", name.place)
-
-    def __getitem__(self, name: Name) -> T:
-        if name.text in self.meanings:
-            return self.meanings[name.text]
-        raise self.unknown(name, self.noun)
-
-    def unknown(self, name: Name, noun: str) -> InputError:
-        if name.text in self.broken or ANY_NAME in self.broken:
-            return DependsOnError(f"`{name.text}` is declared by a statement that has an error", name.place)
-        hint = did_you_mean(name.text, islice(reversed(self.meanings), _SUGGESTED_FROM))
-        if (noun, name.text) == ("type", "I"):
-            hint = "`()` is the type with no wires"
-        return InputError(f"unknown {noun} `{name.text}`", name.place, hint)
-
-    def unused_name(self, stem: str) -> str:
-        names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
-        return next(name for name in names if name not in self.meanings)
-
-    def adopt(self, other: Namespace[T]) -> None:
-        """Take in an imported file's names. Those that came by another route already are the same."""
-        self.meanings.adopt(other.meanings)
-        self.broken.adopt(other.broken)
-        for text in self.declarations.adopt(other.declarations):
-            earlier, declaration = self.declarations[text], other.declarations[text]
-            is_shared = Sort.VARIABLE in (earlier.sort, declaration.sort)
-            if earlier != declaration and not (is_shared and self.meanings[text] == other.meanings[text]):
-                self.require_new(Name(text, declaration.place))
-
-    def copy(self) -> Namespace[T]:
-        """The names so far. This takes the same time however many they are."""
-        copied: Namespace[T] = Namespace.__new__(Namespace)
-        copied.noun, copied.meanings = self.noun, self.meanings.fork()
-        copied.declarations, copied.broken = self.declarations.fork(), self.broken.fork()
-        return copied
-
-
-ANY_NAME = ""  # in `broken` after an import that failed, which might have declared anything
-
-
 class Scope:
     """The name spaces, and the axioms in force."""
 
     def __init__(self) -> None:
-        self.types = Namespace[Type]("type", lambda name, wires: [wires == (name,)])
+        self.types = Namespace[Type]("type", _type_tags)
         self.terms: Namespace[NamedTerm] = Namespace("generator or `let`", _term_tags)
         # The `let`s that `use` and the library give. A file's own name hides one.
         self.gained_lets: Namespace[NamedTerm] = Namespace("`let`", _term_tags)
@@ -144,7 +67,7 @@ class Scope:
         self.models: Ledger[Declared[Model]] = Ledger(model_tags)  # those among the objects
         self.parameters = Ledger[None]()  # of any model
         self.styles = StyleSheet()  # shared with every copy, so a later style reaches an earlier picture
-        self.hiding_errors = 0  # those that may have hidden an axiom or a postulate
+        self.hiding_errors = 0  # how many errors so far may have hidden an axiom or a postulate
         self.wires_read = 0  # towards the limit on a whole file
         self._adopted: set[Scope] = set()
 
@@ -153,15 +76,13 @@ class Scope:
         """If so, nothing is refuted."""
         return self.hiding_errors > 0
 
+    @property
+    def namespaces(self) -> tuple[Namespace[Any], ...]:
+        return self.terms, self.equations, self.objects, self.types, self.gained_lets
+
     def namespace(self, space: Space) -> Namespace[Any]:
-        spaces: dict[Space, Namespace[Any]] = {
-            Space.OBJECTS: self.objects,
-            Space.EQUATIONS: self.equations,
-            Space.TERMS: self.terms,
-            Space.TYPES: self.types,
-            Space.GAINED_LETS: self.gained_lets,
-        }
-        return spaces[space]
+        namespace: Namespace[Any] = getattr(self, space.value)
+        return namespace
 
     def term(self, name: str) -> NamedTerm | None:
         own = self.terms.meanings.get(name)
@@ -232,13 +153,14 @@ class Scope:
     def wires(self, names: Names) -> Type:
         """The wires of a type as written, with abbreviations expanded."""
         factors = [self.types[name] for name in names]
-        limits.require(sum(map(len, factors)), limits.TYPE_WIDTH, "wires in one type")
-        self.wires_read += sum(map(len, factors))
+        width = sum(map(len, factors))
+        limits.require(width, limits.TYPE_WIDTH, "wires in one type")
+        self.wires_read += width
         return tuple([wire for factor in factors for wire in factor])
 
     def wire_types(self) -> Iterator[str]:
         """The types that are no abbreviations."""
-        return self.types.meanings.tagged(True)
+        return self.types.meanings.tagged(_WIRE_TYPE)
 
     def find(self, name: Name, *sorts: Sort) -> Object:
         """The DAG, model, instrument, morphism or theory of that name, if it is of one of these sorts."""
@@ -283,7 +205,7 @@ class Scope:
         for name in variables:
             if name.text in self.types.broken or name.text not in self.types.meanings:
                 raise self.types.unknown(name, "variable")
-        raise InputError(f"no DAG has the variable{'s' * (len(variables) > 1)} {listed}", place)
+        raise InputError(f"no DAG has the {plural(len(variables), 'variable')} {listed}", place)
 
     def dags(self, variable: str | None = None) -> Iterator[Dag]:
         """All the DAGs, or those that have a variable."""
@@ -320,6 +242,10 @@ def inhabited_by(term: NamedTerm) -> set[str]:
     if isinstance(term, Generator) and term.kind is not Kind.FREE:
         return set(term.cod).difference(term.dom)
     return set()
+
+
+def _type_tags(name: str, wires: Type) -> Iterable[Hashable]:
+    return [_WIRE_TYPE] if wires == (name,) else []
 
 
 def _term_tags(_: str, term: NamedTerm) -> Iterable[Hashable]:

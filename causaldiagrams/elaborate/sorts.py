@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum, StrEnum, auto
+from enum import Enum, StrEnum
 from typing import NamedTuple
 
 from causaldiagrams.syntax import tree as s
@@ -31,13 +31,13 @@ EQUATION_SORTS = Sort.AXIOM, Sort.POSTULATE, Sort.THEOREM  # those that can be c
 
 
 class Space(Enum):
-    """The name spaces. A name may be declared once in each."""
+    """The name spaces, each by its attribute in a `Scope`. A name may be declared once in each."""
 
-    OBJECTS = auto()
-    EQUATIONS = auto()
-    TERMS = auto()
-    TYPES = auto()
-    GAINED_LETS = auto()
+    OBJECTS = "objects"
+    EQUATIONS = "equations"
+    TERMS = "terms"
+    TYPES = "types"
+    GAINED_LETS = "gained_lets"
 
 
 class Declares(NamedTuple):
@@ -74,12 +74,19 @@ def declares(statement: s.Statement) -> Declares:
     return next((row for row in DECLARES.values() if isinstance(statement, row.statements)), Declares())
 
 
-def names_declared(statement: s.Statement) -> list[str]:
-    match statement:
-        case s.Unreadable():
-            return list(statement.names)
-        case s.Types() | s.Generators():
-            return [name.text for name in statement.names]
-        case s.DagDeclaration():
-            return [name.text for name in (statement.name, *statement.variables)]
-    return [name.text for name in statement[:1] if isinstance(name, s.Name)]
+def names_declared(statement: s.Statement) -> s.Names:
+    """The names in a statement's heading. A DAG declares its variables too."""
+    if isinstance(statement, s.Types | s.Generators):
+        return statement.names
+    if isinstance(statement, s.Use):
+        return [statement.alias or statement.theory]
+    name = getattr(statement, "name", None)
+    return [name] if name else []
+
+
+def names_lost(statement: s.Statement) -> list[str]:
+    """The names that are missing after this statement, if it has an error."""
+    if isinstance(statement, s.Unreadable):
+        return list(statement.names)
+    variables = statement.variables if isinstance(statement, s.DagDeclaration) else ()
+    return [name.text for name in (*names_declared(statement), *variables)]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.base.errors import InputError, LimitError, Place
+from causaldiagrams.base.errors import DependsOnError, InputError, LimitError, Place
 from causaldiagrams.elaborate import declarations
 from causaldiagrams.elaborate.declared import Declared
+from causaldiagrams.elaborate.namespace import ANY_NAME
 from causaldiagrams.elaborate.results import Output, Result, Run, Task
-from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, TheoryBlock
-from causaldiagrams.elaborate.sorts import Sort, declares, names_declared
+from causaldiagrams.elaborate.scope import Scope, TheoryBlock
+from causaldiagrams.elaborate.sorts import Sort, declares, names_lost
 from causaldiagrams.elaborate.style_statements import declare_style
 from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.elaborate.theories.postulates import declare_postulate, export_postulates
@@ -48,11 +49,13 @@ class Elaborator:
         run, scope, wires = None, self.scope, self.scope.wires_read
         try:
             run = self._elaborate(*located)
-            self._faults += isinstance(located.statement, s.Unreadable)
+            if isinstance(located.statement, s.Unreadable):
+                self._faults += 1
         except InputError as error:
             self._errors.append(error.at(located.place))
             self._mark_broken(located.statement)
-            self._faults += not isinstance(error, DependsOnError)
+            if not isinstance(error, DependsOnError):
+                self._faults += 1
         self._wires += scope.wires_read - wires
         if self._wires > limits.FILE_WIRES:
             return f"this file needs more than the limit of {limits.FILE_WIRES:,} ends of wires in all"
@@ -117,11 +120,11 @@ class Elaborator:
     def _mark_broken(self, statement: s.Statement) -> None:
         """Note what a faulty statement would have declared, so that no later one is blamed for its lack."""
         declared = declares(statement)
+        names = [ANY_NAME] if declared.any_name else names_lost(statement)
         for space in declared.spaces:
-            self.scope.namespace(space).mark_broken(
-                [ANY_NAME] if declared.any_name else names_declared(statement)
-            )
-        self.scope.hiding_errors += declared.bears_on_refutation
+            self.scope.namespace(space).mark_broken(names)
+        if declared.bears_on_refutation:
+            self.scope.hiding_errors += 1
 
 
 def _about_equations(
@@ -136,9 +139,9 @@ def _about_equations(
         instance.declare()
         return instance.result
     if isinstance(statement, s.Refute):
-        question = Goal(statement, place, scope)
-        scope.equations.declare(statement.name, Sort.REFUTE, question.equation)
-        return question.refuted
+        goal = Goal(statement, place, scope)
+        scope.equations.declare(statement.name, Sort.REFUTE, goal.equation)
+        return goal.refuted
     claim = TheoremClaim(statement, place, scope)
     scope.equations.declare(statement.name, Sort.THEOREM, claim.equation)
     return claim.result
@@ -163,7 +166,7 @@ def _question(statement: s.Assertion | s.Evaluate | s.Identify, place: Place, te
         judge = assertion(statement, place, text, scope)
         return lambda: [judge()]
     if isinstance(statement, s.Identify):
-        identify = identification(*statement, scope)
+        identify = identification(statement.term, statement.within, statement.sources, scope)
         return lambda: [Output(place, text, identify())]
     value = valuation(statement.term, statement.within, scope, confidence_level(statement.interval))
     return lambda: [Output(place, text, value(None))]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import DependsOnError, InputError, did_you_mean
 from causaldiagrams.base.wording import with_article
-from causaldiagrams.elaborate.scope import Definition, DependsOnError, Scope
+from causaldiagrams.elaborate.scope import Definition, Scope
 from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort, Space
 from causaldiagrams.elaborate.styles import COLOURS, SHAPES, Look
 from causaldiagrams.syntax import tree as s

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from causaldiagrams.base.errors import root_causes
 from causaldiagrams.base.wording import counted
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.diagnostics import PENDING, Severity, problems
@@ -9,7 +10,6 @@ from causaldiagrams.editor.memory import Checked
 from causaldiagrams.editor.page.messages import Tone, Underline, Verdicts
 from causaldiagrams.editor.page.offsets import Offsets
 from causaldiagrams.elaborate.results import Report
-from causaldiagrams.elaborate.scope import DependsOnError
 from causaldiagrams.views.text import show_summary
 
 
@@ -17,9 +17,9 @@ def verdicts(analysis: Analysis, offsets: Offsets) -> Verdicts:
     checked = [(check, analysis.verdict(check)) for check in analysis.checks]
     known = [verdict for _, verdict in checked if verdict]
     errors = [*analysis.errors, *(verdict.error for verdict in known if verdict.error)]
-    causes = {str(error): error for error in errors if not isinstance(error, DependsOnError)}
+    causes = {str(error): error for error in root_causes(errors)}
     results = [verdict.result for verdict in known if verdict.result is not None]
-    report, waiting = Report(results, [*causes.values()] or errors, {}), len(checked) - len(known)
+    report, waiting = Report(results, [*causes.values()], {}), len(checked) - len(known)
     return {
         "problems": [
             Underline(start=offsets.start(first), end=offsets.end(last), severity=severity, message=message)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from causaldiagrams import kernel
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import DependsOnError, InputError, did_you_mean
 from causaldiagrams.diagram import Conditional, Diagram, conditionals_in
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.proofs.builtin_tactics import PRODUCT, TACTIC_NAMES
 from causaldiagrams.elaborate.proofs.cited_instances import CitedInstance, is_instance
 from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.elaborate.results import Remark
-from causaldiagrams.elaborate.scope import DependsOnError, Scope
+from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.prover.almost_sure import without_source
 from causaldiagrams.prover.conditionals import product_rules

@@ -6,14 +6,15 @@ from collections.abc import Collection, Hashable, Iterator
 from typing import TypeVar
 
 from causaldiagrams import kernel
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import DependsOnError, InputError, did_you_mean
 from causaldiagrams.base.names import quote
+from causaldiagrams.base.wording import plural
 from causaldiagrams.causal.dag import Dag, confounder_name
 from causaldiagrams.causal.named_diagrams import mechanism
 from causaldiagrams.diagram import Diagram, Label, Type, show_arrow, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Equation
-from causaldiagrams.elaborate.scope import DependsOnError, Scope
+from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.syntax import tree as s
 
@@ -21,7 +22,7 @@ B = TypeVar("B", s.TypeAbbreviation, s.BoundDag, s.BoundGenerator, s.DischargedA
 
 
 def _parents(names: Type) -> str:
-    return f"the parent{'s' * (len(names) > 1)} {', '.join(names)}" if names else "no parents"
+    return f"the {plural(len(names), 'parent')} {', '.join(names)}" if names else "no parents"
 
 
 class Interpretation:
@@ -143,9 +144,8 @@ class Interpretation:
     def kinds(self) -> Iterator[tuple[Label, str, Diagram, Diagram]]:
         """Each law that a term must obey to stand for its generator, in words and as an equation."""
         for label, term in self.substitution.generators.items():
-            for law, (lhs, rhs) in zip(
-                ("stochastic", "deterministic"), kernel.kind_laws(label.kind, term), strict=False
-            ):
+            laws = kernel.kind_laws(label.kind, term)  # none, the first of these, or both
+            for law, (lhs, rhs) in zip(("stochastic", "deterministic"), laws, strict=False):
                 yield label, f"that `{show_label(label)}` is {law}", lhs, rhs
 
     def sides(self, equation: Equation) -> tuple[Diagram, Diagram]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.errors import DependsOnError, InputError
 from causaldiagrams.diagram import Diagram, Label, generators_within
-from causaldiagrams.elaborate.scope import ANY_NAME, DependsOnError, Scope, model_tags, say_which
+from causaldiagrams.elaborate.namespace import ANY_NAME
+from causaldiagrams.elaborate.scope import Scope, model_tags, say_which
 from causaldiagrams.elaborate.terms import value_boxes as values
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.syntax import tree as s
