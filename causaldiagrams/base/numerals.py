@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -9,6 +10,7 @@ from fractions import Fraction
 from math import lcm
 
 ANSWERS = {"false": 0, "true": 1, "no": 0, "yes": 1}  # the words that data may have for numbers
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,2})?", re.ASCII)

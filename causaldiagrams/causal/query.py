@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.numerals import ORDERS, as_number
 
 
 class Variable(NamedTuple):
@@ -98,3 +100,21 @@ def names(items: Iterable[Item]) -> frozenset[str]:
 def is_point(item: Item) -> bool:
     """Whether the entry is `X = a`, with one outcome."""
     return item.outcomes is not None and len(item.outcomes) == 1 and not item.negated
+
+
+def compared_number(item: Item, text: str) -> Fraction:
+    """A bound's limit, or an outcome that is compared with it, as a number."""
+    if (number := as_number(text)) is None:
+        raise InputError(f"`{item.variable.name}` is compared with a number, but `{text}` is not one")
+    return number
+
+
+def limit_of(item: Item) -> Fraction:
+    """The 5 of `X < 5`."""
+    assert item.bound
+    return compared_number(item, item.bound.limit)
+
+
+def is_within_bound(item: Item, number: Fraction) -> bool:
+    assert item.bound
+    return bool(ORDERS[item.bound.sign](number, limit_of(item))) != item.negated

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import operator
 import sys
 import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
 from causaldiagrams.base.errors import InputError, did_you_mean
-from causaldiagrams.base.numerals import as_number
+from causaldiagrams.base.numerals import ORDERS, as_number
 from causaldiagrams.base.wording import listed
 
 UNLISTED = ("false", "true")  # this very tuple marks a type for which nobody chose an order
-ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 _TRUTH = {"false": Fraction(0), "true": Fraction(1)}
 

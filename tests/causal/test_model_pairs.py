@@ -6,6 +6,7 @@ import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.causal.model_pairs import two_models
+from causaldiagrams.causal.model_pairs.outcome_names import number_of
 from causaldiagrams.syntax.parser import parse_term
 from tests.causal.graphs import PROBLEMS, dag_of_problem, dag_text, disjoint_sets, query_text, random_dag
 from tests.support import seeds
@@ -128,3 +129,18 @@ def test_graphs_of_thirty_variables(seed):
         if not cd.loads(dag_text(dag)).identify(query).identifiable:
             assert_refutes(dag_text(dag), query, whole=False)
             return
+
+
+def test_a_bound_that_is_no_number_is_refused():
+    with pytest.raises(cd.InputError, match="`Y` is compared with a number, but `abc` is not one"):
+        pair_text("dag G { X -> Y; X <-> Y }", "P(Y < abc | do(X))")
+
+
+def test_an_outcome_that_divides_by_zero_is_a_name():
+    assert number_of("1/0") == 0 and number_of("-0.5") == -0.5 and number_of("true") == 1
+
+
+@pytest.mark.parametrize("spelling", ["1000", "1000.0", "1e3"])
+def test_a_source_gives_a_number_however_it_is_spelt(spelling):
+    theory = cd.loads("dag G { X -> Y; X <-> Y }")
+    assert theory.identify("P(Y | do(X = 1000))", sources=[f"P(Y | do(X = {spelling}))"])

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.numerals import usual_spelling
 from causaldiagrams.causal.criteria.projection import Projection
 from causaldiagrams.causal.criteria.selection import SELECTED
 from causaldiagrams.causal.criteria.separation import Requisite, requisite
@@ -62,14 +62,6 @@ def _flaw(dag: Dag, source: Query) -> str | None:
     return None
 
 
-def spelt(outcome: str) -> str:
-    """One spelling for each number, since `1.0` is `1`."""
-    try:
-        return str(Fraction(outcome)) if len(outcome) < 20 and "e" not in outcome.lower() else outcome
-    except (ValueError, ZeroDivisionError):
-        return outcome
-
-
 class Source(NamedTuple):
     """`P(targets | given, do(intervened))`, where some conditions are `fixed` at one outcome."""
 
@@ -85,7 +77,9 @@ class Source(NamedTuple):
     def of(dag: Dag, query: Query, spellings: dict[str, str]) -> Source:
         """Each outcome is written as `spellings` has it, which gains those that are new."""
         _, targets, intervened, given, _, typed = Effect.of(query)
-        fixed = {name: spellings.setdefault(spelt(outcome), outcome) for name, outcome in typed.items()}
+        fixed = {
+            name: spellings.setdefault(usual_spelling(outcome), outcome) for name, outcome in typed.items()
+        }
         held = intervened | (given and given - requisite(dag, targets, given, intervened).evidence)
         return Source(query, targets, given, intervened, fixed, targets | given | intervened, held)
 
@@ -95,7 +89,7 @@ class SourcesProblem:
 
     def __init__(self, dag: Dag, query: Query, sources: Sequence[Query] = ()) -> None:
         self.dag, self.query, self.effect = dag, query, Effect.of(query)
-        spellings = {spelt(outcome): outcome for outcome in self.effect.fixed.values()}
+        spellings = {usual_spelling(outcome): outcome for outcome in self.effect.fixed.values()}
         self.sources = [Source.of(dag, source, spellings) for source in sources or [default_source(dag)]]
         self.outcomes = self.effect.targets
         given = self.effect.given | (names(self.effect.events) - self.outcomes)

@@ -6,7 +6,6 @@ Correa, Lee and Bareinboim, "Nested counterfactual identification from arbitrary
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
@@ -14,18 +13,16 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.query import Item, Query, compared_number, is_within_bound, limit_of
 from causaldiagrams.causal.worlds import parallel_worlds
 
 Spelling: TypeAlias = Callable[[str, str], str]  # from a variable and an outcome as typed, its one spelling
 Outcomes: TypeAlias = Mapping[str, Sequence[str]]  # all that some variables have
 
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NEARBY = -Fraction(1, 10**30), 0, Fraction(1, 10**30)
+_NEARBY = -Fraction(1, 10**30), 0, Fraction(1, 10**30)  # just below a limit, at it, and just above
 
 
 def as_typed(name: str, outcome: str) -> str:
@@ -247,8 +244,8 @@ class Responses:
             return both
         if not (bounds := [event for event in events if event.bound]):
             return ()
-        near = {_number(each, each.bound.limit) + by for each in bounds if each.bound for by in _NEARBY}
-        within = [number for number in near if all(_within(each, number) for each in bounds)]
+        near = {limit_of(each) + by for each in bounds for by in _NEARBY}
+        within = [number for number in near if all(is_within_bound(each, number) for each in bounds)]
         self.is_consistent &= bool(within)
         only = len(within) == 1 and self.worlds.named.get((response.name, within[0]))
         return [only] if only else ()
@@ -270,16 +267,5 @@ def _listed(item: Item) -> tuple[str, ...]:
 
 def _allows(event: Item, outcome: str) -> bool:
     if event.bound:
-        return _within(event, _number(event, outcome))
+        return is_within_bound(event, compared_number(event, outcome))
     return (outcome in (event.outcomes or ())) != event.negated
-
-
-def _within(event: Item, number: Fraction) -> bool:
-    assert event.bound
-    return bool(_SIGNS[event.bound.sign](number, _number(event, event.bound.limit))) != event.negated
-
-
-def _number(event: Item, text: str) -> Fraction:
-    if (number := as_number(text)) is None:
-        raise InputError(f"`{event.variable.name}` is compared with a number, but `{text}` is not one")
-    return number

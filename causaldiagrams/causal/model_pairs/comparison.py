@@ -9,9 +9,10 @@ from math import prod
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.numerals import usual_spelling
 from causaldiagrams.causal.criteria.separation import requisite
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.formulas.problem import Source, spelt
+from causaldiagrams.causal.formulas.problem import Source
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
 from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells, is_never_certain
 from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of
@@ -27,7 +28,7 @@ class Coding(NamedTuple):
     outcomes: list[str]
 
     def code(self, outcome: str) -> int:
-        return self.outcomes.index(spelt(outcome))
+        return self.outcomes.index(usual_spelling(outcome))
 
     def values(self, outcome: str) -> dict[Bit, int]:
         return {bit: self.code(outcome) >> place & 1 for place, bit in enumerate(reversed(self.bits))}

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
-from operator import ge, gt, le, lt
 
-from causaldiagrams.causal.formulas.problem import SourcesProblem, spelt
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.base.numerals import as_number, usual_spelling
+from causaldiagrams.causal.formulas.problem import SourcesProblem
+from causaldiagrams.causal.query import Item, Query, is_within_bound, limit_of
 
-_ORDERS: dict[str, Callable[[Fraction, Fraction], bool]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _TRUTH_VALUES = (["false", "true"], ["0", "1"])
 
 
 def allows(item: Item, outcome: str) -> bool:
     if item.bound:
-        return _ORDERS[item.bound.sign](number_of(outcome), Fraction(item.bound.limit))
-    return (outcome in map(spelt, item.outcomes or ())) != item.negated
+        return is_within_bound(item, number_of(outcome))
+    return (outcome in map(usual_spelling, item.outcomes or ())) != item.negated
 
 
 def number_of(outcome: str) -> Fraction:
-    is_number = outcome.lstrip("-").replace("/", "").isdecimal()
-    return Fraction(outcome) if is_number else Fraction(outcome == "true")
+    """`true` counts as 1, and any other name as 0."""
+    return as_number(outcome) or Fraction(outcome == "true")
 
 
 def _named_in(query: Query, variable: str) -> list[str]:
@@ -30,10 +28,10 @@ def _named_in(query: Query, variable: str) -> list[str]:
     items = _entries(query, variable)
     named = [outcome for item in items for outcome in item.outcomes or ()]
     if bounded := [item for item in items if item.bound]:
-        points = [Fraction(item.bound.limit) for item in items if item.bound]
+        points = list(map(limit_of, bounded))
         tries = map(str, [points[0] - 1, points[0] + 1, (min(points) + max(points)) / 2])
         named += [outcome for outcome in tries if all(allows(item, outcome) for item in bounded)][:1]
-    return list(dict.fromkeys(map(spelt, named)))
+    return list(dict.fromkeys(map(usual_spelling, named)))
 
 
 def _entries(query: Query, variable: str) -> list[Item]:
@@ -45,8 +43,8 @@ def is_high(problem: SourcesProblem, variable: str, outcome: str) -> bool:
     named = _all_named(problem, variable)
     for pair in _TRUTH_VALUES:
         if set(named) <= set(pair) and len(_named_in(problem.query, variable)) < 2:
-            return spelt(outcome) == pair[1]
-    return spelt(outcome) in _named_in(problem.query, variable)
+            return usual_spelling(outcome) == pair[1]
+    return usual_spelling(outcome) in _named_in(problem.query, variable)
 
 
 def spare_bits(problem: SourcesProblem, variable: str, bits: int) -> int:
@@ -69,11 +67,11 @@ def outcome_names(problem: SourcesProblem, variable: str, bits: int, spare: int)
     for item in _entries(problem.query, variable):
         if item.bound:  # the others lie outside it
             step = 1 if "<" in item.bound.sign else -1
-            numbers = count(int(Fraction(item.bound.limit)) + step, step)
+            numbers = count(int(limit_of(item)) + step, step)
     others = (str(number) for number in numbers if str(number) not in named)
     return [placed[code] if code in placed else next(others) for code in range(size)]
 
 
 def _all_named(problem: SourcesProblem, variable: str) -> list[str]:
-    fixed = [spelt(source.fixed[variable]) for source in problem.sources if variable in source.fixed]
+    fixed = [usual_spelling(source.fixed[variable]) for source in problem.sources if variable in source.fixed]
     return list(dict.fromkeys(_named_in(problem.query, variable) + fixed))

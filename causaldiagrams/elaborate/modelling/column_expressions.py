@@ -17,12 +17,12 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, placed
-from causaldiagrams.base.numerals import ANSWERS, as_number
+from causaldiagrams.base.numerals import ANSWERS, ORDERS, as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.data.sample import number_rows
 from causaldiagrams.formats.tabular import cells
 from causaldiagrams.formats.tabular.data_table import MISSING, CodedColumn, DataTable, Gaps
-from causaldiagrams.models.outcomes import ORDERS, find_outcome
+from causaldiagrams.models.outcomes import find_outcome
 from causaldiagrams.numeric.weights import Array
 from causaldiagrams.syntax import tree as s
 

@@ -10,6 +10,7 @@ from functools import reduce
 import numpy as np
 
 from causaldiagrams.base.errors import InputError, LimitError, placed
+from causaldiagrams.base.numerals import ORDERS
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.wording import counted
 from causaldiagrams.diagram import Diagram
@@ -19,7 +20,6 @@ from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Category, Model
-from causaldiagrams.models.outcomes import ORDERS
 from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Difference, Value

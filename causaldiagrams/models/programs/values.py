@@ -15,8 +15,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 from causaldiagrams.base.errors import InputError, Place
-from causaldiagrams.base.numerals import usual_spelling
-from causaldiagrams.models.outcomes import ORDERS, UNLISTED, as_quantity, meaning
+from causaldiagrams.base.numerals import ORDERS, usual_spelling
+from causaldiagrams.models.outcomes import UNLISTED, as_quantity, meaning
 from causaldiagrams.models.programs.expression import ARITHMETIC
 from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar, show
 
