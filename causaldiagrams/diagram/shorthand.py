@@ -24,7 +24,14 @@ class Bracketed(NamedTuple):
     is_comb: bool = False
 
 
-Shorthand: TypeAlias = Named | Bracketed
+class Queried(NamedTuple):
+    """`P(R | do(T))` of a DAG. With no conditions but `do`, its diagram is only mechanisms."""
+
+    dag: str
+    text: str
+
+
+Shorthand: TypeAlias = Named | Bracketed | Queried
 
 
 class Folded(Label):

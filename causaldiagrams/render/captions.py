@@ -16,7 +16,7 @@ from causaldiagrams.diagram import (
     generators_within,
 )
 from causaldiagrams.diagram.printing import show_label
-from causaldiagrams.diagram.shorthand import Bracketed, Folded, Named
+from causaldiagrams.diagram.shorthand import Bracketed, Folded, Named, Queried
 from causaldiagrams.elaborate.styles import Look, StyleSheet
 from causaldiagrams.render import lettering
 from causaldiagrams.render.lettering import Line, Styled, joined
@@ -97,6 +97,8 @@ class Captions:
         """By its name; a query as it is typed; and any other conditional by what it is made from."""
         if isinstance(box, Folded):
             shorthand = box.shorthand
+            if isinstance(shorthand, Queried):
+                return with_labels(shorthand.text.replace("<->", "↔"), box.dom + box.cod, self.styles)
             return self._named(shorthand) if isinstance(shorthand, Named) else self._bracket(box, shorthand)
         if (query := _query(box)) and self.look(box).label is None:
             return with_labels(query, box.dom + box.cod, self.styles)

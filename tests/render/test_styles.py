@@ -226,3 +226,18 @@ def test_a_let_that_an_instance_gives_can_be_folded():
     theory = cd.loads("""theory T { type A  gen k : A -> A  let twice = k ; k }
         type X  gen f : X -> X  use T as I { type A = X  let k = f }  style I.twice { label "f^2" }""")
     assert said(theory.draw("I.twice ; f")) == ["X", "X", "f", "f^2"]
+
+
+def test_a_typed_derivation_is_drawn_with_the_queries_that_it_names():
+    theory = cd.loads("""
+        dag G { X -> Z -> Y;  X <-> Y }
+        axiom overlap : positive(G)
+        theorem t : P(Y | do(Z))
+          = P(X) * id ; P(Y | X, do(Z))   by product
+          = P(X) * id ; P(Y | X, Z)   by rule2
+        theorem set : P(Y | do(X = on)) = P(Y | do(X = on))
+    """)
+    boxes = [text for text in said(theory.draw("t")) if "(" in text or "|" in text]
+    assert boxes == ["P(X)", "P(X)", "P(Y | X, Z)", "P(Y | do(Z))", "P(Y | do(Z), X)"]
+    assert "P(Y | do(X = on))" in said(theory.draw("set"))
+    assert "Y | Z, X↔Y" in said(theory.draw("t", normal=True))

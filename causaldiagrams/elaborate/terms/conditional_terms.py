@@ -10,6 +10,7 @@ from causaldiagrams.causal.query import Query, show_item
 from causaldiagrams.causal.query_diagrams import independence, query_diagram, require_diagram
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.diagram.printing import show_label
+from causaldiagrams.diagram.shorthand import Queried, written_as
 from causaldiagrams.elaborate.scope import Scope, require_variables
 from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox
 from causaldiagrams.kernel import Substitution
@@ -20,7 +21,13 @@ def formal_query(query: Query, place: Place, scope: Scope, dag: Dag | None) -> D
     names = [s.Name(item.variable.name, place) for item in (*query.targets, *query.conditions)]
     with placed(place):
         require_diagram(query)  # before any complaint about its DAG
-        return query_diagram(_dag_with(names, scope, dag), query)
+        dag = _dag_with(names, scope, dag)
+        diagram = query_diagram(dag, query)
+    if not all(item.intervened for item in query.conditions):
+        return diagram
+    targets = ", ".join(map(show_item, query.targets))
+    done = ", ".join(show_item(item._replace(intervened=False)) for item in query.conditions)
+    return written_as(diagram, Queried(dag.name, f"P({targets} | do({done}))" if done else f"P({targets})"))
 
 
 def without_values(term: Diagram | Label, place: Place, scope: Scope, dag: Dag | None) -> Diagram | None:
