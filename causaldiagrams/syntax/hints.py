@@ -14,6 +14,8 @@ NO_SEMICOLON = "a statement does not end in `;`"
 
 _COMPOSE, _JOIN = "`;` composes, and `*` sets side by side", "types side by side are joined by `*`"
 _SPACED = "a name with a space goes in backticks"
+SUM_AS_WIRE = "a sum over Z is a wire between two factors: `id * P(Z) ; P(Y | X, Z)`"
+_WORLDS = "a counterfactual is written `Y[X = 1]`, or nested, `Y[X = 1, M = M[X = 0]]`"
 # Habits from other notations: the terminals that could stand here (with `!`, that could not), the line with
 # `^` at the fault, and the hint.
 _HABITS = (
@@ -40,6 +42,20 @@ _HABITS = (
         rf"\b({'|'.join(RELATION_WORDS)})\s*\([^;)]+\^[|)⊥⫫]",
         "`;` parts the two sides: `(X, W ; Y | Z)`",
     ),
+    ("CARET", r"(Σ|\bsum)(_[\w']*)?\s*\^(\{|[PE]\s*\()|\^(∑|\\sum)", SUM_AS_WIRE),
+    ("STRUCTURAL", r"\^(∑|\\sum)", SUM_AS_WIRE),
+    ("CARET", r"\b[PE]\s*\(.*\)\s*\^P\s*\(", f"factors are joined by `;` and `*`, and {SUM_AS_WIRE}"),
+    ("", r"\bby\s+[Rr]ule\s+\^[123]\b", "the rules are `rule1`, `rule2` and `rule3`, with no space"),
+    ("", r"\b[PE]\[[^\]]*(\bdo\s*\^\(|\^[=\[])", "a query has round brackets: `E(Y | do(X = 1))`"),
+    (
+        "",
+        r"\bP\*\s*\([^)]*\^\|",
+        "another population is a condition, as in `P(Y | do(X), Site = there)`, with arrows from `Site`",
+    ),
+    ("BAR", r"\b[PE]\s*\([^|]*(\w_\^\{|(?<!\bdo)(?<=\w)\^\(\s*\w+\s*(=\s*\w+\s*)?\))", _WORLDS),
+    ("EQUALS", r"\b[PE]\s*\(.*\w\[[^\]]*\w\^\[", _WORLDS),
+    ("BAR", r"\bE\s*\([^|]*(\]\s*\^|\s\^)[-+]\s*[\w`]", "`E` takes one variable: write `E(...) - E(...)`"),
+    ("$END !THEOREM", r"\)\s*\^(from\b|,\s*P\s*\()", "give each source with a `--from` of its own"),
     ("", r"\bdo\s*\([^()=]*\)\s*\^=", "the outcome goes inside: `do(X = x)`"),
     ("COMMA", r"\b[PE]\s*\(.*=\s*[\w.]+\^[-+/%<>]", "an outcome with signs in it goes in backticks"),
     ("COMMA CLOSE !CARET !THEOREM", r"\w\^[-+/%&]", "an outcome with signs in it goes in backticks"),
@@ -65,6 +81,7 @@ _HABITS = (
     ("THEOREM", rf"\^;\s*(\Z|#|({'|'.join(STATEMENT_WORDS)})\s)", NO_SEMICOLON),
     ("THEOREM", r"\bby\b.*\^(;|and\b|then\b)", "commas part the equations of one step"),
     ("THEOREM", r"\A\s*\^(lemma|proposition|corollary)\b", "did you mean `theorem`?"),
+    ("NAME", r"\A\s*dag\s*\^\{", "it needs a name of its own here; or save dagitty's text as `g.dagitty`"),
     ("NAME", r"\A\s*(dag|axiom|theorem|refute|model|theory)\s*\^[:{]", "it needs a name of its own here"),
     ("NAME !STRUCTURAL", r"\^(\d+[^\W\d]|[<>≤≥$]=?\d)", "any text is a name inside backticks"),
     ("NAME !NUMBER !LPAR", r"(?<!\bin )\^\d", "any text is a name inside backticks"),

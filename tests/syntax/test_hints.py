@@ -2,6 +2,7 @@
 
 import pytest
 
+import causaldiagrams as cd
 from tests.elaborate.checking import only_error
 
 BASE = "type X, Y, `Blood pressure`\ngen f : X -> Y\n"
@@ -35,6 +36,22 @@ BASE = "type X, Y, `Blood pressure`\ngen f : X -> Y\n"
         ("eval Pr(Y | X)", "`P`"),
         ("eval P(Y given X)", "follow a `|`"),
         ("eval P(Y | X and Z)", "a comma"),
+        ("theorem t : P(Y | do(X)) = Σ_Z P(Y | X, Z) P(Z)", "a sum over Z is a wire"),
+        ("theorem t : P(Y | do(X)) = sum_{Z, W} P(Y | X, Z)", "a sum over Z is a wire"),
+        ("theorem t : P(Y | do(X)) = ∑ P(Y | X, Z)", "a sum over Z is a wire"),
+        ("theorem t : P(X, Y) = P(Y | X) P(X)", "factors are joined"),
+        ("dag G { Z -> X -> Y }  theorem t : P(Y | do(X)) = P(Y | X, Z) * P(Z)", "a wire for each condition"),
+        ("dag G { Z -> X -> Y }  theorem t : P(Y | do(X)) = P(Z) ; P(Y | X, Z)", "a wire for each condition"),
+        ("theorem t : f = f by rule 2", "`rule2`"),
+        ("eval E[Y | do(X = 1)]", "round brackets"),
+        ("eval E[Y | X = 1]", "round brackets"),
+        ("identify P*(Y | do(X))", "another population"),
+        ("identify P(Y_{X = 0} | X = 1)", "`Y[X = 1]`"),
+        ("identify E(Y(0) | X = 1)", "`Y[X = 1]`"),
+        ("identify P(Y[X = 1, M[X = 0]])", "M = M[X = 0]"),
+        ("identify E(Y[X = 1] - Y[X = 0] | X = 1)", "`E(...) - E(...)`"),
+        ("dag G { X -> Y }  identify E(Y[X = 1]) - E(Y[X = 0])", "each query on its own"),
+        ("dag { X -> Y }", "dagitty"),
     ],
 )
 def test_a_hint_names_the_cause(line, words):
@@ -71,3 +88,19 @@ def test_a_hint_names_the_cause(line, words):
 )
 def test_there_is_no_hint_where_none_fits(line):
     assert only_error(BASE + line).hint is None
+
+
+@pytest.mark.parametrize(
+    ("query", "sources"), [("P(Y | do(X)) from P(X, Y)", []), ("P(Y | do(X))", ["P(X), P(Y | X)"])]
+)
+def test_sources_are_given_one_at_a_time(query, sources):
+    with pytest.raises(cd.InputError) as raised:
+        cd.loads("dag G { X -> Y }").identify(query, sources=sources)
+    assert "--from" in raised.value.hint
+
+
+def test_a_refusal_names_the_way_on():
+    theory = cd.loads("dag G { W -> X -> Y;  W -> Y }")
+    assert "`positive`" in theory.prove("P(Y | do(X), W) = P(Y | X, W)").explanation
+    with pytest.raises(cd.InputError, match="without `--proof`"):
+        theory.draw("P(Y[X = 0] | X = 1)", proof=True)

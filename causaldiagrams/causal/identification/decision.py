@@ -86,7 +86,8 @@ class Decision:
         """The steps from the query to the formula, or from the distribution of which it is a part or mean."""
         effect, events = self.effect, names(self.effect.events)
         if self.world.compares_worlds:
-            raise Unanswerable("the do-calculus has no proof of a counterfactual that compares worlds")
+            message = "the do-calculus has no proof of a counterfactual that compares worlds"
+            raise Unanswerable(message, hint="ask without `--proof` for its formula")
         query = Probability(
             self.solver.outcomes, (effect.given | events) - self.solver.outcomes, effect.intervened
         )

@@ -89,6 +89,7 @@ class TermReader:
                     f"the sides have different types: this is `{partial.show_type()}`, "
                     f"but the first is `{first.show_type()}`",
                     term.place,
+                    _hint_for_factors(term),
                 )
         sides = [self._finish(partial) for partial in partials]
         self.scope.wires_read += sum(side.size[1] for side in sides)  # unlike a `let`, these are expanded
@@ -197,6 +198,7 @@ class TermReader:
                     f"these do not compose: {before} gives `{supply.show_offered()}`, "
                     f"but {after} takes `{supply.show_wanted()}`",
                     term.joints[index - 1],
+                    _hint_for_factors(term),
                 )
             supply = WireSupply(supply.partial, given)
 
@@ -443,6 +445,16 @@ class TermReader:
 
 def _unify_all(first: Sequence[WireType], second: Sequence[WireType]) -> bool:
     return len(first) == len(second) and all(map(unify, first, second))
+
+
+def _hint_for_factors(term: s.Term) -> str | None:
+    """For a formula typed as on paper, where wires are implied by names."""
+    from causaldiagrams.syntax.hints import SUM_AS_WIRE
+
+    is_formula = isinstance(term, s.Tensor | s.Composition) and all(
+        isinstance(part, s.QueryTerm) for part in term.parts
+    )
+    return f"a query takes a wire for each condition, in order, and {SUM_AS_WIRE}" if is_formula else None
 
 
 def _describe(term: s.Term, otherwise: str) -> str:

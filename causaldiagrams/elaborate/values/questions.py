@@ -147,4 +147,5 @@ def _query(term: s.Term, scope: Scope) -> Query:
     box = only_box(TermReader(scope, with_values=True).diagram(term)) if isinstance(term, s.Name) else None
     if isinstance(box, ValueBox) and isinstance(box.meaning, QueryValue):
         return box.meaning.query
-    raise InputError("expected one query, such as `P(Y | do(X))`", term.place)
+    hint = "identify each query on its own; `eval` takes the whole" if isinstance(term, s.Operation) else None
+    raise InputError("expected one query, such as `P(Y | do(X))`", term.place, hint)

@@ -43,7 +43,10 @@ from causaldiagrams.prover.supports import boxes_of, sufficient_terms
 
 _REPAIRS = 30  # before starting again
 _SOLUTIONS = 20  # of the axioms that have no conditionals, kept to start from
-_CHOSEN = ", for some choice of the conditionals where their conditions have probability zero"
+_CHOSEN = (
+    ", for some choice of the conditionals where their conditions have probability zero"
+    " (which an axiom `positive` or `full` can rule out)"
+)
 
 
 class _Requirement(NamedTuple):
