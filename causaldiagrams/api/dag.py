@@ -155,6 +155,7 @@ class Dag(plain.Dag):
         return notebook_svg(self.draw)
 
 
-def effect_query(dag: plain.Dag) -> str:
+def effect_query(dag: plain.Dag, mean: bool = False) -> str:
     """The effect of the variables marked as exposures on those marked as outcomes."""
-    return f"P({', '.join(map(quote, dag.outcomes))} | do({', '.join(map(quote, dag.exposures))}))"
+    outcomes, exposures = (", ".join(map(quote, names)) for names in (dag.outcomes, dag.exposures))
+    return f"{'E' if mean else 'P'}({outcomes} | do({exposures}))"

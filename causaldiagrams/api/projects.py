@@ -11,6 +11,7 @@ from causaldiagrams.api.theory import Theory
 from causaldiagrams.base import progress
 from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.garbage import seldom_collected
+from causaldiagrams.elaborate.library import file_named
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.scope import Scope
 
@@ -29,6 +30,7 @@ def check_files(paths: Sequence[str]) -> tuple[Report, list[str]]:
                 raise InputError(f"the folder `{file}` has no .ctheory files")
             with progress.stage(f"reading {os.path.basename(file)}"):
                 loader = Loader(shared)
+                file = file_named(file)
                 theory = Theory(file, loader.read_file(file), loader, strict=False)
         except InputError as error:
             reports.append(Report([], [error.at(Place(file))], {}))

@@ -14,6 +14,7 @@ from causaldiagrams.base.errors import NOWHERE, InputError, placed, require_text
 from causaldiagrams.base.garbage import seldom_collected
 from causaldiagrams.base.names import unquote
 from causaldiagrams.elaborate.declarations import declare_made, equation_reader
+from causaldiagrams.elaborate.library import file_named
 from causaldiagrams.elaborate.loader import Loader
 from causaldiagrams.elaborate.scope import Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
@@ -56,7 +57,7 @@ def load(path: str | os.PathLike[str], strict: bool = True) -> Theory:
 
     The first error in the file is raised. With `strict=False`, errors wait in `errors` and in `check()`.
     """
-    loader, file = Loader(), os.fspath(path)
+    loader, file = Loader(), file_named(os.fspath(path))
     return Theory(file, loader.read_file(file), loader, strict)
 
 
@@ -201,12 +202,25 @@ class Theory:
         return chosen.test(chosen.dag or self.dag(), level)
 
     def marked_effect(self, dag: Within = None) -> str:
-        """The query for the effect of the exposures on the outcomes that a dagitty file marks."""
+        """The query for the effect of the exposures on the outcomes that a dagitty file marks.
+
+        On a sample's frequencies, an outcome that is a measurement is asked for its mean.
+        """
         graph = self.dag(dag)
         if not (graph.exposures and graph.outcomes):
             hint = "give a query, such as `P(Y | do(X))`"
             raise InputError(f"`{graph.name}` does not mark an exposure and an outcome", hint=hint)
-        return effect_query(graph)
+        return effect_query(graph, mean=self._is_measured(graph.outcomes, dag))
+
+    def _is_measured(self, outcomes: Sequence[str], model: Within) -> bool:
+        if model is None or isinstance(model, str | Dag) or len(outcomes) > 1:
+            return False
+        from causaldiagrams.data.estimation import EstimatedModel
+
+        core = model.core
+        return isinstance(core, EstimatedModel) and any(
+            name in core.outcomes and core.sample.is_measurement(name) for name in outcomes
+        )
 
     def identify(
         self, query: str | None = None, dag: Within = None, sources: str | Iterable[str] = ()
@@ -328,7 +342,9 @@ class Theory:
         """The name of a model or a DAG, and its scope. `T` and `T.M` lead inside the block `theory T`."""
         if name is not None and not isinstance(name, str):
             if not (hasattr(name, "core") and hasattr(name, "variables")):
-                raise InputError(f"expected a model, a DAG or the name of one, not {type(name).__name__}")
+                kind = type(name).__name__
+                hint = "`fit` makes a model from data" if kind == "DataFrame" else None
+                raise InputError(f"expected a model, a DAG or the name of one, not {kind}", hint=hint)
             scope = self.scope.copy()
             given = s.Name(scope.objects.unused_name(name.name), NOWHERE)
             declare_made(name.core, given, scope)

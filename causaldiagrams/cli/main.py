@@ -28,6 +28,8 @@ class _Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in self.commands and os.path.isfile(name) and "." in name:
             context.fail(f"A command comes before the file, as in 'ctheory check {name}'.")
+        if name in ("estimate", "fit"):
+            context.fail("An estimate comes from 'ctheory eval FILE QUERY --data CSV'.")
         return self.commands.get("normalise" if name == "normalize" else name)
 
     def invoke(self, context: click.Context) -> None:

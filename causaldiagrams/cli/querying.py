@@ -74,8 +74,11 @@ def evaluate(
       ctheory eval wages.dagitty 'E(wage | do(school))' --data wages.csv --gauss --interval 0.95
     """
     form, theory = _one_format(json=as_json, csv=csv, latex=latex), terminal.open_theory(file)
-    term = theory.marked_effect(within) if term is None else term
     model = chosen_model(theory, within, data, fitting)
+    if term is None:
+        term = theory.marked_effect(model)
+        if term.startswith("E"):
+            terminal.print_notes([f"The outcome is a measurement, so this is its mean: {term}"])
     with progress.stage("evaluating"):
         value = theory.eval(term, model, exact, interval)
     _finish(theory, model, value, term, form, output)

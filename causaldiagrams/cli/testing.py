@@ -12,7 +12,7 @@ from causaldiagrams.cli.exporting import save_figure
 from causaldiagrams.cli.terminal import DOES_NOT_HOLD, file_argument, json_option, within_option
 
 
-@click.command("test", short_help="Test a DAG on a sample.")
+@click.command("test", short_help="Test a DAG on a sample.", context_settings={"allow_extra_args": True})
 @file_argument
 @within_option("model or DAG")
 @click.option(
@@ -39,6 +39,8 @@ def test_dag(
       ctheory test admissions.dagitty --data admissions.csv --weight people
       ctheory test wages.ctheory --data wages.csv --gauss --level 0.01 -o failing.svg
     """
+    if extra := click.get_current_context().args:
+        raise click.UsageError(f"Got the extra argument '{extra[0]}'. A file of data follows --data.")
     theory = terminal.open_theory(file)
     model = chosen_model(theory, within, data, fitting)
     found = theory.test(model, level)

@@ -7,14 +7,15 @@ from itertools import chain, islice, product
 
 import numpy as np
 
-from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted, listed, listed_names
 from causaldiagrams.data.sample import Sample
 from causaldiagrams.numeric.weights import Array
 
 _MOST_REASONS = 3
 _WAY_OUT = "ask only where there are data, merge rare outcomes, or add `smoothing`"
-_FOR_MEASUREMENTS = "measurements seldom repeat: group {} with `cut`, or regress `in Gauss` (`--gauss`)"
+_FOR_MEASUREMENTS = (
+    "measurements seldom repeat: group {} with `cut` (`--variable`), or regress `in Gauss` (`--gauss`)"
+)
 
 
 def reasons(
@@ -26,7 +27,7 @@ def reasons(
     unseen = (gap for given in tables for gap in _unseen(sample, given, fixed))
     found = list(islice(in_strata, _MOST_REASONS)) or list(islice(unseen, _MOST_REASONS))
     yield from found or ["a condition has probability zero in the data"]
-    measured = [name for name in dict.fromkeys(chain(*tables)) if sample.is_measurement(name)]
+    measured = [name for name in dict.fromkeys(chain(*tables)) if sample.has_many_numbers(name)]
     yield _FOR_MEASUREMENTS.format(listed_names(measured)) if measured else _WAY_OUT
 
 
@@ -76,4 +77,4 @@ def _matching(sample: Sample, setting: Mapping[str, int]) -> Array:
 
 
 def _shown(sample: Sample, setting: Mapping[str, int]) -> str:
-    return f"`{listed([f'{quote(name)} = {sample.outcomes[name][code]}' for name, code in setting.items()])}`"
+    return f"`{listed([f'{name} = {sample.outcomes[name][code]}' for name, code in setting.items()])}`"

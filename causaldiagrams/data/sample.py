@@ -99,6 +99,13 @@ class Sample:
             return len(outcomes) > _MOST_GRADES or repeats < 2
         return len(outcomes) > _MOST_GRADES and repeats < _FEWEST_REPEATS
 
+    def has_many_numbers(self, name: str) -> bool:
+        """Whether it is a measurement or, like age in years, would be one in a smaller sample."""
+        outcomes = self.outcomes[name]
+        return (
+            self.is_measurement(name) or len(outcomes) > _MOST_GRADES and None not in map(as_number, outcomes)
+        )
+
     def groups(self, names: Sequence[str]) -> tuple[Array, int]:
         """Each row's number among the combinations of `names` that are seen, and how many there are."""
         return number_rows(map(self.column, names), len(self.weights))

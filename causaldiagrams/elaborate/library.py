@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from causaldiagrams.base.errors import InputError, did_you_mean
+from causaldiagrams.base.errors import NOWHERE, InputError, did_you_mean
 from causaldiagrams.syntax import tree as s
 
 FOLDER = Path(__file__).parents[1] / "std"
@@ -24,3 +24,8 @@ def library_file(path: s.Name) -> str | None:
         hint = did_you_mean(path.text, names) or f"it has {', '.join(names)}"
         raise InputError(f"the library has no `{path.text}`", path.place, hint)
     return str(FOLDER.parent / f"{path.text}.ctheory")
+
+
+def file_named(path: str) -> str:
+    """The file that a path given to a command means, which may be the library's."""
+    return library_file(s.Name(path, NOWHERE)) or path

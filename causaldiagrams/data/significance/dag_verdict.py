@@ -16,7 +16,7 @@ from causaldiagrams.models.claims.conditions import MarkovFit
 from causaldiagrams.models.grids import in_columns
 from causaldiagrams.models.model import Model
 
-_WIDEST = 70  # a longer claim does not push the other rows apart
+_WIDEST = 100  # a longer claim does not push the other rows apart
 
 
 class DagTest(NamedTuple):

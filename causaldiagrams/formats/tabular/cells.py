@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.names import quote
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.wording import listed
 from causaldiagrams.formats.tabular.missing_values import CellMeaning, may_be_missing, meaning_of
@@ -164,7 +165,9 @@ def listed_words(texts: Sequence[str], outcomes: Sequence[str]) -> dict[str, str
     return _matches(texts, {}, outcomes, {})
 
 
-def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> list[Decimal | None]:
+def quantities(
+    column: str, texts: Sequence[str], usual: str, words: Mapping[str, int]
+) -> list[Decimal | None]:
     """Each text as a number, or None if it is missing. `words` has those that count as numbers."""
     values = numbers(texts, usual) | {text: as_decimal(value) for text, value in _fractions(texts).items()}
     others = [text for text in texts if text not in values]
@@ -172,7 +175,8 @@ def quantities(texts: Sequence[str], usual: str, words: Mapping[str, int]) -> li
     meanings = _meanings(others, values)
     for text in sorted(others, key=may_be_missing):
         if text not in values and meanings.get(text) is not CellMeaning.MISSING:
-            hint = "correct the cell; or for categories, make a variable such as `male = sex == male`"
+            example = f"{quote(column)} = {quote(column)} == {quote(text)}"
+            hint = f"correct the cell; or for categories, make a variable (`--variable`) such as: {example}"
             raise CellError(text, f"`{text}` is not a number", hint)
     return list(map(values.get, texts))
 

@@ -104,7 +104,7 @@ class DataTable(ABC):
         """The number in each distinct cell of a column, or None if it is missing."""
         texts = self._texts(name)
         try:
-            return cells.quantities(texts, self.decimal_mark, words)
+            return cells.quantities(name, texts, self.decimal_mark, words)
         except InputError as error:
             raise self._located(error, name, texts) from None
 
@@ -157,7 +157,7 @@ class DataTable(ABC):
         raise InputError(
             f"the cell for `{name}` is " + (f"`{text}`, a missing value" if text else "blank"),
             self._place(row, name),
-            hint="add `missing drop` to leave out such rows; in a command, `--missing drop`",
+            hint='leave out such rows with `missing drop`, `--missing drop` or in Python `missing="drop"`',
         )
 
     def _positions(self, names: Sequence[str]) -> dict[int, str]:
