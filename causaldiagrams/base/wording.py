@@ -14,7 +14,7 @@ def counted(number: int, noun: str) -> str:
 
 def with_article(noun: str) -> str:
     """`a` or `an`, judged by the first letter."""
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+    return f"{'an' if noun.startswith(tuple('aeiou')) else 'a'} {noun}"
 
 
 def listed(texts: Sequence[str], most: int = 12) -> str:

@@ -192,6 +192,13 @@ class Scope:
     def theory(self, name: Name) -> TheoryBlock:
         return cast("Declared[TheoryBlock]", self.find(name, Sort.THEORY)).get()
 
+    def dag_with(self, variables: Names, chosen: Dag | None) -> Dag:
+        """The `chosen` DAG, which must have these variables, or else the only one that has them."""
+        if chosen is None:
+            return self.only_dag(variables)
+        require_variables(chosen, variables)
+        return chosen
+
     def only_dag(self, variables: Names) -> Dag:
         """The one DAG that has all these variables."""
         rarest = min((name.text for name in variables), key=self.objects.meanings.count, default=None)

@@ -31,7 +31,7 @@ def declare_style(statement: s.Style, scope: Scope) -> None:
             _require_setting(name, key, word, scope)
         look = _setting(key, value).over(look)
     for name in statement.names:
-        _sorts_of(name, scope)
+        _sorts_of(name, scope)  # an unknown name is refused, even with no settings
         term = scope.term(name.text)
         parameters = term.parameters if isinstance(term, Definition) else None
         scope.styles.add(name.text, look._replace(parameters=parameters))
@@ -44,7 +44,8 @@ def _setting(key: str, value: s.Name | None) -> Look:
         if len(value.text) > limits.LABEL_CHARACTERS:
             raise InputError(f"a label has at most {limits.LABEL_CHARACTERS} characters", value.place)
         return Look(label=value.text)
-    choices, chosen = SHAPES if key == "shape" else COLOURS, value.text.replace("gray", "grey")
+    choices = SHAPES if key == "shape" else COLOURS
+    chosen = value.text.replace("gray", "grey")
     if chosen not in choices:
         raise InputError(f"unknown {key} `{value.text}`", value.place, f"use one of {', '.join(choices)}")
     return Look(shape=chosen) if key == "shape" else Look(colour=chosen)

@@ -70,6 +70,6 @@ class StyleSheet:
     def at(self, place: Place) -> StyleSheet:
         """The sheet of the innermost theory that holds `place`."""
         for first, last, sheet in self._theories:
-            if first.file == place.file and first[1:3] <= place[1:3] <= last[1:3]:
+            if first[:3] <= place[:3] <= last[:3]:
                 return sheet.at(place)
         return self

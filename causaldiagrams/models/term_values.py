@@ -29,7 +29,7 @@ from causaldiagrams.models.value import Value
 from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.weights import Weights
 
-_UNDERFLOW = 1e-290  # below this, a float may have lost digits
+UNDERFLOW = 1e-290  # below this, a float may have lost digits
 
 
 def value_in(
@@ -86,7 +86,7 @@ def quotient_of(joint: Table, given: int, category: Category) -> Table:
     mask = np.repeat(undefined[:, None], columns, axis=1)
     if category is Category.REL:
         quotient = Weights.from_floats(support.astype(float), mask)
-    elif joint.exact or (weights.floats[weights.support] < _UNDERFLOW).any():
+    elif joint.exact or (weights.floats[weights.support] < UNDERFLOW).any():
         matrix = weights.exact.reshape(rows, columns).tolist()
         totals = [
             Fraction(1) if skip else scalars.total(row) for row, skip in zip(matrix, undefined, strict=True)
@@ -107,11 +107,8 @@ def _regression(joint: Gaussian, given: int) -> Gaussian:
     the others, and the conditional is defined only there.
     """
     assert joint.covariances is not None
-    means, covariances, support = (
-        list(joint.means),
-        [list(row) for row in joint.covariances],
-        [*joint.support],
-    )
+    means, support = list(joint.means), list(joint.support)
+    covariances = [list(row) for row in joint.covariances]
     for at, row in enumerate(covariances[:given]):
         seen = Affine({len(joint.inputs) + at: Fraction(1)}, 0)
         surprise = combination([(1, seen), (-1, Affine(means[at], 0))])

@@ -97,6 +97,11 @@ class TermBuilder:
     def prefix(self, children: Children) -> s.Operation:
         return s.Operation(sign_of(children[0]), children[1:], place_of(children[0]))
 
+    def signed(self, children: Children) -> s.Operation:
+        """`-x` is `0 - x`, so that no reader of arithmetic needs a case for it."""
+        sign, operand = children
+        return s.Operation(sign_of(sign), [s.Number("0", place_of(sign)), operand], place_of(sign))
+
     def in_model(self, children: Children) -> s.InModel:
         term, model = children
         return s.InModel(term, model, model.place)
@@ -109,8 +114,9 @@ class TermBuilder:
         return s.Weights(terms, place_of(opening))
 
     def conditional(self, children: Children) -> s.Bracket:
-        prior = self._variables(self.bracket(children[:2]))
-        return prior._replace(bar=sign_of(children[2]), given=children[3] or [])
+        opening, terms, bar, given = children
+        prior = self._variables(self.bracket([opening, terms]))
+        return prior._replace(bar=sign_of(bar), given=given or [])
 
     def bracket_in(self, children: Children) -> s.Bracket:
         return self._variables(children[1])._replace(dag=name_of(children[0]))

@@ -16,7 +16,7 @@ from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms.term_reader import TermReader
 from causaldiagrams.elaborate.terms.value_boxes import Numeral, Parameter, QueryValue, ValueBox, ValueDiagram
-from causaldiagrams.elaborate.values.questions import dag_for, identification
+from causaldiagrams.elaborate.values.questions import identification
 from causaldiagrams.kernel.conditioning import product_rule
 from causaldiagrams.render import diagrams
 from causaldiagrams.render.dags import draw_dag
@@ -193,7 +193,8 @@ class Illustrator:
         from causaldiagrams.elaborate.modelling.probes import choice_of
         from causaldiagrams.instruments.probing import probe_diagram
 
-        dag = dag_for(within, [locus.variable for locus in probe.loci], self.scope)
+        variables = [locus.variable for locus in probe.loci]
+        dag = self.scope.dag(within) if within else self.scope.only_dag(variables)
         loci = {}
         for variable, (choice, *_) in probe.loci:
             names = [choice.name] if choice.how == "instrument" else []

@@ -149,12 +149,12 @@ def test_what_pandas_writes_reads_back(read, seed):
     assert counts(read(text)) == expected
 
 
-def test_a_stray_full_stop_makes_no_outcome_of_its_own():
+def test_a_stray_full_stop_makes_no_outcome_of_its_own(read):
     text = "A\nhigh\nlow\nHigh.\n"
     with pytest.raises(InputError, match="full stop") as caught:
-        read_data("data.csv", ["A"], text=text)
+        read(text, ["A"])
     assert caught.value.place.line == 4
-    assert read_data("data.csv", ["A"], {"A": ["high", "low", "High."]}, text=text).rows == 3
+    assert read(text, ["A"], outcomes={"A": ["high", "low", "High."]}).rows == 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.elaborate.claims.arguments import Test, require_no_sources, texts
 from causaldiagrams.elaborate.declarations import equation_reader
-from causaldiagrams.elaborate.scope import Scope, require_variables
-from causaldiagrams.elaborate.values.questions import dag_for, identification
+from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.values.questions import identification
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.syntax import tree as s
 
@@ -19,9 +20,7 @@ def relation_in_dag(statement: s.Assertion, scope: Scope) -> Test:
     if any(item.outcomes is not None or item.variable.world for item in claim.given):
         raise InputError(f"`{word.text}` is about a DAG, so it takes variables without outcomes", word.place)
     given = [s.Name(item.variable.name, word.place) for item in claim.given]
-    variables = [*claim.left, *claim.right, *given]
-    dag = dag_for(statement.within, variables, scope)
-    require_variables(dag, variables)
+    dag = _dag_with([*claim.left, *claim.right, *given], statement, scope)
     left, right, held = map(texts, (claim.left, claim.right, given))
 
     def separated() -> Finding:
@@ -44,18 +43,15 @@ def relation_in_dag(statement: s.Assertion, scope: Scope) -> Test:
 def instruments(statement: s.Assertion, scope: Scope) -> Test:
     assert isinstance(statement.claim, s.Triple)
     word, candidates, treatments, outcomes, given = statement.claim
-    for extra in (*treatments[1:], *outcomes[1:]):
-        raise InputError(f"`{word.text}` takes one treatment and one outcome", extra.place)
-    variables = [*candidates, *treatments, *outcomes, *given]
-    dag = dag_for(statement.within, variables, scope)
-    require_variables(dag, variables)
+    if extras := [*treatments[1:], *outcomes[1:]]:
+        raise InputError(f"`{word.text}` takes one treatment and one outcome", extras[0].place)
+    dag = _dag_with([*candidates, *treatments, *outcomes, *given], statement, scope)
 
     def test() -> Finding:
         from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 
-        flaw = InstrumentSearch(dag, treatments[0].text, outcomes[0].text).flaw(
-            texts(candidates), texts(given)
-        )
+        search = InstrumentSearch(dag, treatments[0].text, outcomes[0].text)
+        flaw = search.flaw(texts(candidates), texts(given))
         return Finding(flaw is None, flaw or "it is linked to the outcome only through the treatment")
 
     return test
@@ -72,28 +68,40 @@ def inferential(statement: s.Assertion, scope: Scope) -> Test:
         ends = connection(diagram)
         if ends is None:
             return Finding(False, "the normal form connects no input to an output")
-        return Finding(
-            True, f"the input `{diagram.dom[ends[0]]}` is connected to the output `{diagram.cod[ends[1]]}`"
-        )
+        first, last = diagram.dom[ends[0]], diagram.cod[ends[1]]
+        return Finding(True, f"the input `{first}` is connected to the output `{last}`")
 
     return test
 
 
 def identifiable(statement: s.Assertion, scope: Scope) -> Test:
-    assert isinstance(statement.claim, s.PropertyOfTerm)
-    term = statement.claim.term
-    if isinstance(term, s.Comb):
-        from causaldiagrams.causal.identification.obstacles import comb_obstacle
-
-        require_no_sources(statement.claim, "a comb")
-        dag = scope.dag(term.dag)
-        if statement.within and scope.dag(statement.within) is not dag:
-            raise InputError(f"this is the comb of another DAG, `{dag.name}`", statement.within.place)
-        return lambda: Finding(not (obstacle := comb_obstacle(dag)), obstacle or "the comb is identifiable")
-    identify = identification(term, statement.within, statement.claim.sources, scope)
+    claim = statement.claim
+    assert isinstance(claim, s.PropertyOfTerm)
+    if isinstance(claim.term, s.Comb):
+        require_no_sources(claim, "a comb")
+        return _identifiable_comb(scope.dag(claim.term.dag), statement.within, scope)
+    identify = identification(claim.term, statement.within, claim.sources, scope)
 
     def test() -> Finding:
         found = identify()
-        return Finding(found.identifiable, str(found) if found.identifiable == statement.negated else "")
+        is_unexpected = found.identifiable == statement.negated  # only then is a long formula written out
+        return Finding(found.identifiable, str(found) if is_unexpected else "")
 
     return test
+
+
+def _identifiable_comb(dag: Dag, within: s.Name | None, scope: Scope) -> Test:
+    if within and scope.dag(within) is not dag:
+        raise InputError(f"this is the comb of another DAG, `{dag.name}`", within.place)
+
+    def test() -> Finding:
+        from causaldiagrams.causal.identification.obstacles import comb_obstacle
+
+        obstacle = comb_obstacle(dag)
+        return Finding(not obstacle, obstacle or "the comb is identifiable")
+
+    return test
+
+
+def _dag_with(variables: s.Names, statement: s.Assertion, scope: Scope) -> Dag:
+    return scope.dag_with(variables, scope.dag(statement.within) if statement.within else None)

@@ -24,9 +24,8 @@ def relation_in_model(statement: s.Assertion, scope: Scope) -> Test:
         model = models.with_variables([*left, *right, *(item.variable.name for item in claim.given)])
         if model.dag:
             require_variables(model.dag, [*claim.left, *claim.right])
-        if claim.predicate.text == "causes":
-            return causes(model, left, right, claim.given, _tolerance(statement), _level(statement))
-        return independent(model, left, right, claim.given, _tolerance(statement), _level(statement))
+        decide = causes if claim.predicate.text == "causes" else independent
+        return decide(model, left, right, claim.given, _tolerance(statement), _level(statement))
 
     return test
 
@@ -55,7 +54,7 @@ def _level(statement: s.Assertion) -> float | None:
     if statement.level is None:
         return None
     with placed(statement.level.place):
-        return checked_level(float(min(statement.level.value, Fraction(2**53))))
+        return checked_level(float(min(statement.level.value, Fraction(2**53))))  # or `float` may overflow
 
 
 def property_of_morphism(statement: s.Assertion, scope: Scope) -> Test:

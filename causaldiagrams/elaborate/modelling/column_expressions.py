@@ -84,15 +84,8 @@ class ColumnExpressions:
             return table.coded(renamed, listed, numeric)
         series = trampoline(evaluator.number(term) if numeric else evaluator.series(term))
         present = [datum for datum in series.data if datum is not None]
-        if isinstance(term, s.Operation) and term.operator == "cut":
-            labels, is_fixed = tuple(map(str, range(len(term.operands)))), True
-        elif is_fixed := all(isinstance(datum, bool) for datum in present):
-            labels = cells.TRUTH_VALUES
-        else:
-            ordered = sorted(
-                present, key=lambda each: (0, each) if isinstance(each, Decimal) else (1, str(each))
-            )
-            labels = tuple(dict.fromkeys(map(_as_outcome, ordered)))
+        fixed = _fixed_outcomes(term, present)
+        labels = fixed or tuple(dict.fromkeys(map(_as_outcome, sorted(present, key=_numbers_first))))
         seen = set(map(_as_outcome, present))
         with placed(term.place):
             limits.require(len(labels), limits.OUTCOMES, f"outcomes of `{name}`")
@@ -105,9 +98,19 @@ class ColumnExpressions:
             [MISSING if each is None else position[_as_outcome(each)] for each in series.data], np.int32
         )
         outcomes = labels if listed is None else tuple(listed)
-        return CodedColumn(
-            outcomes, codes[series.codes], is_fixed or listed is not None, series.causes_of_gaps()
-        )
+        is_fixed = bool(fixed) or listed is not None
+        return CodedColumn(outcomes, codes[series.codes], is_fixed, series.causes_of_gaps())
+
+
+def _fixed_outcomes(term: s.Term, present: Sequence[Datum]) -> tuple[str, ...]:
+    """Bands and truth values have all their outcomes, even one that no row has. Other terms give none."""
+    if isinstance(term, s.Operation) and term.operator == "cut":
+        return tuple(map(str, range(len(term.operands))))
+    return cells.TRUTH_VALUES if all(isinstance(datum, bool) for datum in present) else ()
+
+
+def _numbers_first(datum: Datum) -> tuple[int, Decimal | str]:
+    return (0, datum) if isinstance(datum, Decimal) else (1, str(datum))
 
 
 def _names_in(term: s.Term) -> Iterator[tuple[str, bool]]:
@@ -174,25 +177,25 @@ class _Evaluator:
             return self._cut(term, operands)
         if word == "log":
             return self._logarithm(term, operands)
-        return self._arithmetic(
-            term, *(operands if operands[1:] else [self._constant(Decimal(0)), *operands])
-        )
+        return self._arithmetic(term, *operands)
 
     def number(self, term: s.Term) -> Recursive[_Series]:
         """With 0 and 1 for truth values."""
         if isinstance(term, s.Name) and (column := self.column_for(term.text)):
             return self._of_column(column, self.table.quantities(column))
         series: _Series = yield self.series(term)
-        for word in (datum for datum in series.data if isinstance(datum, str)):
-            raise InputError(f"expected a number, but this can be `{word}`", term.place)
+        for datum in series.data:
+            if isinstance(datum, str):
+                raise InputError(f"expected a number, but this can be `{datum}`", term.place)
         return series._replace(data=[None if datum is None else Decimal(datum) for datum in series.data])
 
     def truth(self, term: s.Term) -> Recursive[_Series]:
         series: _Series = yield self.series(term)
         data = [ANSWERS.get(each.casefold(), each) if isinstance(each, str) else each for each in series.data]
-        for other in (datum for datum in data if datum not in (None, 0, 1)):
-            hint = "compare it with something, as in `age >= 25` or `sex == female`"
-            raise InputError(f"expected true or false, but this can be `{other}`", term.place, hint)
+        for datum in data:
+            if datum not in (None, 0, 1):
+                hint = "compare it with something, as in `age >= 25` or `sex == female`"
+                raise InputError(f"expected true or false, but this can be `{datum}`", term.place, hint)
         return series._replace(data=[None if datum is None else bool(datum) for datum in data])
 
     def _is_made(self, name: str) -> bool:
@@ -275,10 +278,14 @@ class _Evaluator:
             operands.append((yield self.truth(operand)))
         if term.operator == "not":
             return self._combined(lambda x: None if x is None else not x, operands)
-        settling = term.operator == "or"
-        return self._combined(
-            lambda *xs: settling if settling in xs else None if None in xs else not settling, operands
-        )
+        decisive = term.operator == "or"  # the value of one operand that settles the result
+
+        def connective(*values: Datum) -> Datum:
+            if decisive in values:
+                return decisive
+            return None if None in values else not decisive
+
+        return self._combined(connective, operands)
 
     def _cut(self, term: s.Operation, operands: Sequence[_Series]) -> _Series:
         series, *others = operands
@@ -290,7 +297,7 @@ class _Evaluator:
         return series._replace(data=bands)
 
     def _logarithm(self, term: s.Operation, operands: Sequence[_Series]) -> _Series:
-        if operands[1:]:
+        if len(operands) > 1:
             raise InputError("`log` takes one column, and gives its natural logarithm", term.place)
         data = operands[0].data
         if (least := min((x for x in data if isinstance(x, Decimal)), default=1)) <= 0:

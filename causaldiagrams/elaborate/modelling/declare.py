@@ -11,7 +11,7 @@ from causaldiagrams.diagram import Kind
 from causaldiagrams.diagram.printing import show_mechanism
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.entries import Entries, family, single_type
-from causaldiagrams.elaborate.modelling.lets import Lets, parts_of
+from causaldiagrams.elaborate.modelling.lets import DRAWS, Lets, parts_of
 from causaldiagrams.elaborate.scope import Scope, require_distinct, require_variables
 from causaldiagrams.syntax import tree as s
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _CATEGORIES = ("Stoch", "Set", "Rel", "Gauss")
 
 
-class _Typed(Declared["Model"]):
+class _TypedModel(Declared["Model"]):
     """A model that keeps its entries, for any model that changes it."""
 
     def __init__(
@@ -103,7 +103,7 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
     written, lets = _unfolded(statement.entries, None)
     entries = Entries(written, scope, dag, lets, None)
     if dag and (missing := entries.missing(dag)):
-        others = f", nor to {len(missing) - 1} more" if missing[1:] else ""
+        others = f", nor to {len(missing) - 1} more" if len(missing) > 1 else ""
         mechanism = show_mechanism(missing[0], dag.parents[missing[0]])
         raise InputError(f"`{name.text}` gives no value to the mechanism `{mechanism}`{others}", name.place)
     if not dag and len(entries.dags) == 1:
@@ -114,7 +114,7 @@ def _declare_typed(statement: s.ModelDeclaration, scope: Scope) -> Declared[Mode
 
         return typed_model(name.text, dag, category.text if category else "", entries)
 
-    return _Typed(make, name.place, dag, entries)
+    return _TypedModel(make, name.place, dag, entries)
 
 
 def _meant_a_dag(category: s.Name, scope: Scope) -> str | None:
@@ -125,7 +125,7 @@ def _meant_a_dag(category: s.Name, scope: Scope) -> str | None:
 
 def _declare_changed(statement: s.ChangedModel, scope: Scope) -> Declared[Model]:
     base = scope.model(statement.base)
-    earlier = base.entries if isinstance(base, _Typed) else None
+    earlier = base.entries if isinstance(base, _TypedModel) else None
     written, lets = _unfolded([_unqualified(entry, base.dag, scope) for entry in statement.entries], earlier)
     dag = base.dag and _changed_dag(statement.name.text, written, base.dag)
     entries = Entries(written, scope, dag, lets, earlier)
@@ -136,7 +136,7 @@ def _declare_changed(statement: s.ChangedModel, scope: Scope) -> Declared[Model]
 
         return changed_model(statement.name.text, dag, base.get(), entries)
 
-    return _Typed(make, statement.name.place, dag, entries, [base])
+    return _TypedModel(make, statement.name.place, dag, entries, [base])
 
 
 def _unfolded(entries: Sequence[s.Entry], earlier: Entries | None) -> tuple[list[s.Entry], Lets]:
@@ -148,13 +148,9 @@ def _unfolded(entries: Sequence[s.Entry], earlier: Entries | None) -> tuple[list
 
 def _unqualified(entry: s.Entry, dag: Dag | None, scope: Scope) -> s.Entry:
     """Where a model of `G` is changed, `G[Y | X]` is just `[Y | X]`."""
-    if not isinstance(entry, s.Definition) or not isinstance(entry.target, s.Bracket) or not entry.target.dag:
-        return entry
-    return (
-        entry._replace(target=entry.target._replace(dag=None))
-        if scope.dag(entry.target.dag) is dag
-        else entry
-    )
+    if isinstance(entry, s.Definition) and isinstance(target := entry.target, s.Bracket) and target.dag:
+        return entry._replace(target=target._replace(dag=None)) if scope.dag(target.dag) is dag else entry
+    return entry
 
 
 def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
@@ -184,17 +180,16 @@ def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
 
 def _is_noisy(value: s.Weights | s.Rows | s.Expression) -> bool:
     """Whether it is written with a random draw, or with a row that may have several outcomes."""
-    for part in parts_of(value):
-        if isinstance(part, s.Operation):
-            if part.operator in ("flip", "normal", "uniform", "choose"):
-                return True
-        elif isinstance(part, s.OutcomeSet) and len(part.members) > 1:
-            return True
-        elif isinstance(part, s.Weights):
-            cells = [item for item in part.items if not isinstance(item, s.Weights)]
-            if sum(not isinstance(cell, s.Number) or cell.value != 0 for cell in cells) > 1:
-                return True
-    return False
+    return any(map(_has_several_outcomes, parts_of(value)))
+
+
+def _has_several_outcomes(part: object) -> bool:
+    if isinstance(part, s.Weights):
+        cells = [item for item in part.items if not isinstance(item, s.Weights)]
+        return sum(not isinstance(cell, s.Number) or cell.value != 0 for cell in cells) > 1
+    if isinstance(part, s.OutcomeSet):
+        return len(part.members) > 1
+    return isinstance(part, s.Operation) and part.operator in DRAWS
 
 
 def _declare_from_data(statement: s.DataModel, scope: Scope) -> Declared[Model]:
@@ -214,7 +209,7 @@ def _declare_from_data(statement: s.DataModel, scope: Scope) -> Declared[Model]:
             "`probing` recovers the mechanisms of a DAG, so it needs one", loci[0].variable.place, hint
         )
     if loci:
-        _require_options_suit_probing(statement)
+        _refuse_options_with_probing(statement)
     instruments = _instruments(loci, scope)
 
     def make() -> Model:
@@ -249,7 +244,7 @@ def _outcomes_and_made_variables(
     return listed, made
 
 
-def _require_options_suit_probing(statement: s.DataModel) -> None:
+def _refuse_options_with_probing(statement: s.DataModel) -> None:
     if statement.smoothing:
         raise InputError("`smoothing` cannot be used with `probing`", statement.smoothing.place)
     if (category := statement.category) and category.text == "Gauss":

@@ -29,11 +29,8 @@ class Defined(NamedTuple):
 
     @property
     def title(self) -> str:
-        return (
-            show_mechanism(self.generator.name, self.inputs)
-            if isinstance(self.generator, Mechanism)
-            else quote(self.generator.name)
-        )
+        name = self.generator.name
+        return show_mechanism(name, self.inputs) if isinstance(self.generator, Mechanism) else quote(name)
 
 
 class Listed(NamedTuple):
@@ -51,7 +48,8 @@ class Entries:
         self, entries: Sequence[s.Entry], scope: Scope, dag: Dag | None, lets: Lets, earlier: Entries | None
     ) -> None:
         self.lets, self.earlier = lets, earlier
-        self.changes_data: bool = bool(earlier and earlier.changes_data)  # or a network from another file
+        # Whether the first model that these change was not typed, but came from data or another file.
+        self.changes_data: bool = bool(earlier and earlier.changes_data)
         self.listed: dict[str, Listed] = {}
         self.parameters: dict[str, s.Name] = {}
         self.defined: dict[Label, Defined] = {}
@@ -69,12 +67,16 @@ class Entries:
                 self._define(Defined(generator, range(len(generator.dom)), entry.value, entry.target.place))
             else:
                 self._define_mechanism(entry.target, entry.value, scope, dag)
-        for each in self.history() if lets.definitions else ():
-            lets.require_unused(each.parameters, "a parameter")
-            lets.require_unused({wire for box in each.defined for wire in box.dom}, "an input")
-            for wire, (_, outcomes) in each.listed.items():
-                names = [] if isinstance(outcomes, s.Number) else outcomes
-                lets.require_unused({name.text for name in names}, f"an outcome of `{wire}`")
+        if lets.definitions:
+            for each in self.history():
+                each._require_not_hidden_by(lets)
+
+    def _require_not_hidden_by(self, lets: Lets) -> None:
+        lets.require_unused(self.parameters, "a parameter")
+        lets.require_unused({wire for box in self.defined for wire in box.dom}, "an input")
+        for wire, (_, outcomes) in self.listed.items():
+            if not isinstance(outcomes, s.Number):
+                lets.require_unused({name.text for name in outcomes}, f"an outcome of `{wire}`")
 
     def history(self) -> Iterator[Entries]:
         """These entries, and then those of each model that they change."""
@@ -108,9 +110,7 @@ class Entries:
     def _define_mechanism(
         self, target: s.Bracket, value: s.Weights | s.Rows | s.Expression, scope: Scope, dag: Dag | None
     ) -> None:
-        if target.dag:
-            dag = scope.dag(target.dag)
-        dag = dag or scope.only_dag([*target.targets, *target.given])
+        dag = scope.dag_with([*target.targets, *target.given], scope.dag(target.dag) if target.dag else dag)
         variable, written = family(target, dag)
         parents = dag.parents[variable]
         if set(written) != set(parents):

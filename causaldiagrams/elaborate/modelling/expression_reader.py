@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import TypeGuard
 
-from causaldiagrams.base.errors import InputError, Place
+from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.numerals import as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.elaborate.modelling.entries import Defined
@@ -100,7 +101,7 @@ class _Reader:
 
     def _operation(self, operation: s.Operation, in_chance: bool) -> Recursive[e.Expression]:
         word, terms, place = operation
-        in_chance = word == "flip" or in_chance and (word == "if" or word in e.ARITHMETIC)
+        in_chance = word == "flip" or (in_chance and (word == "if" or word in e.ARITHMETIC))
         operands = yield from self._each(terms[:1], in_chance and word != "if")  # a condition is no chance
         operands += yield from self._each(terms[1:], in_chance)
         match word, operands:
@@ -130,8 +131,8 @@ class _Reader:
             case "normal", _:
                 hint = "for example `normal(0, 1)`"
                 raise InputError("`normal` takes a mean and a standard deviation", place, hint)
-        zero = [] if operands[1:] else [e.Constant(Fraction(0), place)]  # `-x` is `0 - x`
-        return _folded(word, [*zero, *operands], place)
+        left, right = operands
+        return e.arithmetic(word, left, right, place)
 
     def _leaf(self, term: s.Term, in_chance: bool = False) -> e.Expression:
         if isinstance(term, s.Number):
@@ -157,19 +158,12 @@ def _is_weighted(term: s.Term) -> TypeGuard[s.Operation]:
     return isinstance(term, s.Operation) and term.operator == ":"
 
 
-def _folded(sign: str, operands: Sequence[e.Expression], place: Place) -> e.Expression:
-    result = operands[0]
-    for operand in operands[1:]:
-        result = e.arithmetic(sign, result, operand, place)
-    return result
-
-
 def _function(name: s.Name, operands: Sequence[e.Expression]) -> e.Expression:
     word, place = name.text, name.place
     if word != "abs":
         if len(operands) < 2:
             raise InputError(f"`{word}` takes two numbers or more", place)
-        return _folded(word, operands, place)
+        return reduce(lambda left, right: e.arithmetic(word, left, right, place), operands)
     if len(operands) != 1:
         raise InputError("`abs` takes one number", place)
     value = e.shared(operands[0])

@@ -48,12 +48,12 @@ def fitted_model(
     outcomes = {name.text: labels_of(entry.outcomes) for entry in listed for name in entry.types}
     path = s.beside_its_file(statement.path)
     options = DataOptions(
-        statement.weight.text if statement.weight else None,
-        rational(statement.smoothing) if statement.smoothing else Fraction(0),
-        statement.drop_missing,
-        bool(statement.fitted),
-        bool(statement.category and statement.category.text == "Gauss"),
-        recipe_of(dag, definitions, statement.where),
+        weight=statement.weight.text if statement.weight else None,
+        smoothing=rational(statement.smoothing) if statement.smoothing else Fraction(0),
+        drop_missing=statement.drop_missing,
+        fitted=bool(statement.fitted),
+        in_gauss=bool(statement.category and statement.category.text == "Gauss"),
+        recipe=recipe_of(dag, definitions, statement.where),
     )
     if dag and statement.probing:
         from causaldiagrams.instruments.recovery import recover
@@ -90,13 +90,19 @@ def model_of_data(
     columns, selected = (dag.observed, dag.selected) if dag else (None, ())
     if dag:
         outcomes = {variable: labels for variable, labels in outcomes.items() if variable not in dag.latent}
-    for variable in filter(outcomes.__contains__, sorted(selected)):
+    for variable in sorted(outcomes.keys() & selected):
         if 1 not in map(as_answer, outcomes[variable]):
             raise InputError(f"`{variable}` is selected, so one of its outcomes must be `true`, `yes` or `1`")
-    weight, drop_missing, recipe = options.weight, options.drop_missing, options.recipe
     with placed(place) if place else nullcontext():
         data = read_data(
-            source, columns, outcomes, weight, drop_missing, None, selected, recipe, options.in_gauss
+            source,
+            columns,
+            outcomes,
+            options.weight,
+            options.drop_missing,
+            selected=selected,
+            recipe=options.recipe,
+            numeric=options.in_gauss,
         )
     if options.in_gauss:
         return fit_gauss(name, dag, data, options.fitted)

@@ -7,7 +7,7 @@ one and the same `SHARED` operation, which is worked out, and drawn, once.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TypeVar, cast
+from typing import TypeAlias, TypeVar, cast
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, did_you_mean
@@ -18,9 +18,11 @@ from causaldiagrams.syntax import tree as s
 
 Written = TypeVar("Written", bound=s.Weights | s.Expression)
 
+_Part: TypeAlias = s.Term | s.Rows | s.OutcomeSet | s.Names
 SHARED = "shared"
 FUNCTIONS = ("min", "max", "abs")
-_BUILT_IN = (*FUNCTIONS, "flip", "normal", "uniform", "choose", "cut", "log")
+DRAWS = ("flip", "normal", "uniform", "choose")
+_BUILT_IN = (*FUNCTIONS, *DRAWS, "cut", "log")
 
 
 def unknown_function(name: s.Name, defined: Collection[str] = ()) -> InputError:
@@ -30,9 +32,9 @@ def unknown_function(name: s.Name, defined: Collection[str] = ()) -> InputError:
     )
 
 
-def parts_of(value: s.Term | s.Rows) -> Iterator[object]:
+def parts_of(value: s.Term | s.Rows) -> Iterator[_Part]:
     """Every piece of an entry's value. One that is shared is given once."""
-    parts: list[object] = [value]
+    parts: list[_Part] = [value]
     seen = set()
     for part in parts:
         if id(part) in seen:
@@ -50,7 +52,7 @@ def parts_of(value: s.Term | s.Rows) -> Iterator[object]:
 
 
 class Lets:
-    """Those that are written, after those of a model that is being changed. Each may use earlier ones."""
+    """A model's `let`s, after those of the `earlier` model that it changes. Each may use those before it."""
 
     def __init__(self, written: Sequence[s.ModelLet], earlier: Lets | None) -> None:
         self.definitions: dict[str, s.ModelLet] = dict(earlier.definitions) if earlier else {}
@@ -61,7 +63,7 @@ class Lets:
             self.definitions[definition.name.text] = definition
 
     def require_unused(self, names: Collection[str], role: str) -> None:
-        """A `let` would hide these without a word."""
+        """Refuse a `let` that has one of these names, since it would silently hide it."""
         for name, parameters, _ in self.definitions.values():
             if name.text in names and not parameters:
                 raise InputError(f"`{name.text}` is both a `let` and {role}", name.place, "rename the `let`")
@@ -151,6 +153,6 @@ class Lets:
 
 def _shared(term: s.Term) -> s.Term:
     is_shared = isinstance(term, s.Operation) and term.operator == SHARED
-    return (
-        term if is_shared or isinstance(term, s.Name | s.Number) else s.Operation(SHARED, [term], term.place)
-    )
+    if is_shared or isinstance(term, s.Name | s.Number):
+        return term
+    return s.Operation(SHARED, [term], term.place)

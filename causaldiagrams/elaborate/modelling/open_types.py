@@ -54,8 +54,8 @@ def refuse_misspelt_outcome(
     """With no list to check it against, a misspelt name or a parent left out would pass for an outcome."""
     words = [label for label in labels if as_quantity(label) is None] if written else []
     wire = defined.generator.cod[0]
-    for word in filter(written.__contains__, words):
-        near = None if words[1:] else did_you_mean(word, [*defined.generator.dom, *known, *UNLISTED])
+    for word in (word for word in words if word in written):
+        near = None if len(words) > 1 else did_you_mean(word, [*defined.generator.dom, *known, *UNLISTED])
         if near or word in types:
             message = f"`{word}` is neither an input of `{defined.title}` nor a listed outcome of `{wire}`"
             hint = near or f"if it is an outcome, list them all, as in `{quote(wire)} : {{...}}`"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from fractions import Fraction
+from typing import cast
 
 from causaldiagrams.base.errors import placed
 from causaldiagrams.elaborate.declared import Declared
 from causaldiagrams.elaborate.modelling.numbers import is_nested, rectangle, weight
 from causaldiagrams.elaborate.scope import require_distinct, require_variables
-from causaldiagrams.instruments.instrument import OBSERVE, Choice, Do, Instrument, Then
+from causaldiagrams.instruments.instrument import OBSERVE, ArrayOfWeights, Choice, Do, Instrument, Then
 from causaldiagrams.models.model import Model
 from causaldiagrams.syntax import tree as s
 
@@ -46,10 +47,11 @@ def choices_in(
     return choices
 
 
-def _branch(branch: s.Branch) -> Any:
+def _branch(branch: s.Branch) -> ArrayOfWeights | Then:
     return Then(_weights(branch.weights), _weights(branch.then)) if branch.then else _weights(branch.weights)
 
 
-def _weights(weights: s.Weights) -> Any:
-    rows = [[weight(item) for item in row.items] for row in rectangle(weights)]
+def _weights(weights: s.Weights) -> ArrayOfWeights:
+    """With no parameters, every weight is a fraction."""
+    rows = [[cast(Fraction, weight(item)) for item in row.items] for row in rectangle(weights)]
     return rows if is_nested(weights) else rows[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from causaldiagrams.base.errors import NOWHERE, InputError, placed
+from causaldiagrams.base.errors import NOWHERE, InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Diagram, Label, Local, Mechanism
 from causaldiagrams.elaborate.modelling.entries import Defined, Entries
@@ -95,14 +95,12 @@ def _kept_definitions(base: FiniteModel, dag: Dag | None, entries: Entries) -> l
 def _require_users_replaced(base: FiniteModel, reader: _FiniteReader) -> None:
     """A value that is kept would be misread if the outcomes of one of its types changed."""
     altered = {wire: place for wire, place in reader.sources.items() if reader.has_changed(wire)}
-    replaced = {(generator.name, isinstance(generator, Mechanism)) for generator in reader.values}
-    for generator in base.values if altered else ():
+    if not altered:
+        return
+    replaced = set(map(_identity, reader.values))
+    for generator in base.values:
         wires = [wire for wire in generator.dom + generator.cod if wire in altered]
-        if (
-            wires
-            and not isinstance(generator, Local)
-            and (generator.name, isinstance(generator, Mechanism)) not in replaced
-        ):
+        if wires and not isinstance(generator, Local) and _identity(generator) not in replaced:
             wire, user = wires[0], show_generator(generator)
             message = f"`{wire}` has other outcomes in `{base.name}`, which {user} uses"
             known = TypeRange(wire, base.outcomes[wire])
@@ -112,8 +110,13 @@ def _require_users_replaced(base: FiniteModel, reader: _FiniteReader) -> None:
             raise InputError(message, altered[wire], "give it a new value too")
 
 
+def _identity(generator: Label) -> tuple[str, bool]:
+    """What stays the same when a change gives a mechanism other parents, or another DAG."""
+    return generator.name, isinstance(generator, Mechanism)
+
+
 def _changed_gauss(name: str, dag: Dag | None, base: GaussModel, entries: Entries) -> Model:
-    for listed in entries.listed.values():
+    if listed := next(iter(entries.listed.values()), None):
         raise InputError("in Gauss every type is the real line, and lists no outcomes", listed.name.place)
     parameters = _parameters(base, entries)
     deviations: dict[Label, list[Scalar]] = {generator: [] for generator in entries.defined}
@@ -155,15 +158,13 @@ class _FiniteReader:
     ) -> None:
         self.model, self.entries, self.parameters, self.in_rel = model, entries, parameters, in_rel
         self.inherited = inherited
-        self.labels = {
-            **inherited,
-            **{wire: labels_of(listed.outcomes) for wire, listed in entries.listed.items()},
-        }
-        self.sources = {wire: listed.name.place for wire, listed in entries.listed.items()}  # of outcomes
+        self.labels = dict(inherited)
+        self.sources: dict[str, Place] = {}  # where each type gets its outcomes, unless it inherits them
+        for wire, (name, outcomes) in entries.listed.items():
+            self.labels[wire], self.sources[wire] = labels_of(outcomes), name.place
         definitions = [*entries.defined.values(), *kept]
         self.types = dict.fromkeys(w for each in definitions for w in each.generator.dom + each.generator.cod)
-        history = list(entries.history())
-        self.open = self.types.keys() - {wire for each in history for wire in each.listed}
+        self.open = self.types.keys() - {wire for each in entries.history() for wire in each.listed}
         if entries.changes_data:  # a new word is likelier to be misspelt than meant
             self.open -= {wire for wire in inherited.keys() & self.open if _has_words(inherited[wire])}
         for wire in self.types:
@@ -175,9 +176,8 @@ class _FiniteReader:
         for defined in producers_first(definitions, self.open):
             wires = defined.generator.dom
             is_stale = any(wire not in entries.listed and self.has_changed(wire) for wire in wires)
-            if defined.generator in entries.defined or (
-                is_stale and not isinstance(defined.value, s.Weights)
-            ):
+            is_new = defined.generator in entries.defined
+            if is_new or (is_stale and not isinstance(defined.value, s.Weights)):
                 self.open.difference_update(wires)
                 with placed(defined.place):
                     self._read(defined)
@@ -188,14 +188,16 @@ class _FiniteReader:
 
     @contextmanager
     def placing(self) -> Iterator[None]:
-        """Places a fault of kind at the row that has it."""
+        """Give a `KindError` the place of the row at fault, or else that of the entry."""
         try:
             yield
         except KindError as error:
             table, defined = self.tables.get(error.generator), self.entries.defined.get(error.generator)
             if table and error.row is not None:
                 error.at(table.places[table.sources[error.row]])
-            raise error.at(defined.place) if defined else error from None
+            if defined:
+                error.at(defined.place)
+            raise
 
     def _read(self, defined: Defined) -> None:
         generator, value = defined.generator, defined.value
@@ -224,7 +226,7 @@ class _FiniteReader:
     def _infer(self, defined: Defined, labels: Sequence[str], words: Mapping[str, OutcomeName]) -> None:
         (wire,) = defined.generator.cod
         if wire in self.inherited and None not in map(TypeRange(wire, self.inherited[wire]).number, labels):
-            return
+            return  # it stays among its inherited outcomes
         known = [*self.parameters, *self.entries.lets.definitions, *self.inherited.get(wire, ())]
         refuse_misspelt_outcome(defined, labels, words, self.types, known)
         self.labels[wire], self.sources[wire] = in_order(labels), defined.place

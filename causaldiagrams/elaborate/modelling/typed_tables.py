@@ -58,20 +58,16 @@ class TableReader:
         return TypedTable(table, [row.place for row in rows], sources)
 
     def by_label(self, table: s.Rows) -> TypedTable:
-        rows = [self._result(row.result, _place(row, table)) for row in table.rows]
+        places = [_place(row, table) for row in table.rows]
+        rows = [self._result(row.result, place) for row, place in zip(table.rows, places, strict=True)]
         sources = self._in_port_order(first_matches(table, self.inputs, self.outcomes, self.defined.title))
-        return TypedTable(
-            _selected(rows, sources, self.width), [_place(row, table) for row in table.rows], sources
-        )
+        return TypedTable(_selected(rows, sources, self.width), places, sources)
 
     def _rows(self, weights: s.Weights) -> Sequence[s.Weights]:
         rows = rows_of(weights)
-        if (
-            not is_nested(weights)
-            and not (self.outputs and self.height)
-            and len(weights.items) == self.height
-        ):
-            rows = [s.Weights([item], item.place) for item in weights.items]  # an effect, or no rows at all
+        is_column = not self.outputs or not self.height  # an effect, or a table with no rows
+        if is_column and not is_nested(weights) and len(weights.items) == self.height:
+            rows = [s.Weights([item], item.place) for item in weights.items]
         if len(rows) != self.height:
             each = (
                 f"one for each outcome of `{show_type(self.inputs)}`" if self.inputs else "having no inputs"
@@ -96,9 +92,10 @@ class TableReader:
 
     def _in_port_order(self, sources: Array) -> Array:
         sizes = [len(self.outcomes.labels[wire]) for wire in self.inputs]
-        choices: list[Sequence[int]] = [range(size) for size in sizes]
         order = sorted(range(len(sizes)), key=self.defined.ports.__getitem__)
-        return sources if order == sorted(order) else sources[_positions(sizes, choices, order)]
+        if order == sorted(order):
+            return sources
+        return sources[_positions(sizes, [range(size) for size in sizes], order)]
 
     def _result(self, result: s.Weights | s.OutcomeSet | s.Names, place: Place) -> dict[int, Scalar]:
         """The weights of a row, by column."""

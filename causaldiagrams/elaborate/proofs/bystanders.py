@@ -68,7 +68,10 @@ class Bystanders:
                 part = joined_to(labels, axioms)
                 names = {axiom.name for axiom in part}
                 done |= names
-                (unsolved.difference_update if _is_solved(part, sizes) else unsolved.update)(names)
+                if _is_solved(part, sizes):
+                    unsolved -= names
+                else:
+                    unsolved |= names
         self._tried[frozenset(sizes.items())] = len(axioms), unsolved
         return unsolved
 

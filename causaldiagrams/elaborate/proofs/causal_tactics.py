@@ -51,8 +51,8 @@ def inside_conditional(goal: StepGoal, lemma: Theorem) -> Outcome:
 
 def in_its_dag(goal: StepGoal, step: Callable[[Calculus, Diagram, Diagram | None], Outcome]) -> Outcome:
     """The step in the first DAG that allows it, or else why it fails in the likeliest."""
-    if goal.source == goal.target:
-        return by_laws(goal.source, goal.source if goal.target is None else goal.target)
+    if goal.target is not None and goal.source == goal.target:
+        return by_laws(goal.source, goal.target)
     failures = []
     for dag in _dags(goal):
         outcome = step(_calculus(dag, tuple(goal.premises.supports.items())), goal.source, goal.target)
@@ -67,9 +67,8 @@ def _dags(goal: StepGoal) -> list[Dag]:
     """Those that the step mentions, with any in which its two sides differ first."""
     left, right = (side.normal.boxes if side else () for side in (goal.source, goal.target))
     differing = set(left).symmetric_difference(right)
-    labels = labels_within([label for label in left + right if label in differing]) + labels_within(
-        left + right
-    )
+    boxes = left + right
+    labels = labels_within([box for box in boxes if box in differing]) + labels_within(boxes)
     dags = map(goal.premises.dag_named, dict.fromkeys(filter(None, map(dag_of, labels))))
     return [dag for dag in dags if dag and dag.kind is not Kind.FREE]
 

@@ -85,9 +85,8 @@ class Premises:
         found = []
         for term in map(self._terms.__getitem__, self._terms.tagged(SMALL_LET)):
             with suppress(InputError):  # such a query cannot stand in this statement
-                if isinstance(term, Diagram) and (
-                    formal := without_values(term, NOWHERE, self._scope, self.dag)
-                ):
+                assert isinstance(term, Diagram)
+                if formal := without_values(term, NOWHERE, self._scope, self.dag):
                     found += conditionals_in(formal.boxes)
         return found
 
@@ -210,11 +209,8 @@ class Premises:
             joined = list(self.axioms.values())
         found = self._countermodel(goal, joined, mechanisms, work, proof)
         is_partial = len(joined) < len(self.axioms)
-        if (
-            found
-            and is_partial
-            and not bystanders_in(self._scope).have_model(self.axioms, joined, found.sizes)
-        ):
+        bystanders = bystanders_in(self._scope)
+        if found and is_partial and not bystanders.have_model(self.axioms, joined, found.sizes):
             found = self._countermodel(goal, list(self.axioms.values()), mechanisms, work, proof)
         if found:
             name = self._scope.objects.unused_name("Counter")
@@ -253,7 +249,10 @@ class Premises:
         empty = [wire for model in models for wire, outcomes in model.outcomes.items() if not outcomes]
         makers = self._makers_for([goal, *equations], [*(label.name for label in mechanisms), *empty])
         known = first_refuting(goal, equations, models, [*mechanisms, *makers], work, supports)
-        return known and Refutation(f"the model `{known[1]}` tells the sides apart: {known[0]}")
+        if known is None:
+            return None
+        difference, name = known
+        return Refutation(f"the model `{name}` tells the sides apart: {difference}")
 
     def _makers_for(self, equations: Iterable[Sides], types: Iterable[str]) -> list[Label]:
         return self.makers([*(wire for equation in equations for wire in equation.types), *types])

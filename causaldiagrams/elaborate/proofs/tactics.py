@@ -163,7 +163,7 @@ class Tactic:
             return Attempt(step._replace(reason="`auto` can find no proof, for the step is false"), None)
         if not proof and nearest is not None:  # any equation may matter, even one that shares no generator
             names, proof = self._short_search(source, target, self.equations())
-        whole = Step(step.place, source, target, self.text)  # for a proof that is no short chain of rewrites
+        whole = step  # the only link of a proof that is no short chain of rewrites
         if not proof and self.premises.supports:
             work = limits.SEARCH_WORK // 4
             if almost := search_almost_surely(source, target, list(names), self.premises, work):
@@ -231,7 +231,7 @@ class Tactic:
 
     def explain(self, step: Step, heading: str = "this step fails") -> Remark:
         """Why a step is not accepted, with both its normal forms."""
-        reason = step.reason.rstrip(":") + ":" * bool(step.gives)
+        reason = step.reason.rstrip(":") + (":" if step.gives else "")
         lines = [reason if step.target is None else f"{heading}: {reason}"]
         lines += [self.premises.show_briefly(diagram) for diagram in step.gives]
         if step.target is not None:

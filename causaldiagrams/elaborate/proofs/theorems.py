@@ -30,8 +30,8 @@ class TheoremClaim:
         in_turn = iter(diagrams)
         self.terms = [None if term is None else next(in_turn) for term in written]
         self.tactics = [Tactic(step.tactic, step.place, scope, self.premises) for step in statement.steps]
-        links = zip(self.tactics, self.terms, self.terms[1:], strict=False)
-        needs = (need for tactic, source, target in links for need in tactic.needs(source, target))
+        self.links = list(zip(self.tactics, self.terms, self.terms[1:], strict=False))
+        needs = (need for tactic, source, target in self.links for need in tactic.needs(source, target))
         self.equation = Equation(
             self.name, diagrams[0], diagrams[-1], Deferred(self._prove, place, needs), self.result
         )
@@ -39,10 +39,7 @@ class TheoremClaim:
     @cached_property
     def _attempts(self) -> list[tuple[Tactic, Attempt]]:
         """A step that follows a hole has nothing to start from, and is left out."""
-        links = zip(self.tactics, self.terms, self.terms[1:], strict=False)
-        return [
-            (tactic, tactic.attempt(source, target)) for tactic, source, target in links if source is not None
-        ]
+        return [(tactic, tactic.attempt(source, target)) for tactic, source, target in self.links if source]
 
     def _prove(self) -> kernel.Theorem | None:
         proved = [attempt.theorem for _, attempt in self._attempts if attempt.theorem]
@@ -109,11 +106,9 @@ class Goal:
         only_illustrates = not self.premises.axioms and not conditionals_in(
             [*self.lhs.boxes, *self.rhs.boxes]
         )
+        effort = 1 if only_illustrates else 20
         refutation = self.premises.refutation(
-            self.lhs,
-            self.rhs,
-            1 if only_illustrates else 20,
-            lambda: self._search.glance(self.lhs, self.rhs)[1],
+            self.lhs, self.rhs, effort, proof=lambda: self._search.glance(self.lhs, self.rhs)[1]
         )
         step = Step(self.place, self.lhs, self.rhs, "", reason="the sides differ")
         return _with(self._result(Verdict.REFUTED, [], [step]), refutation) if refutation else None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from causaldiagrams.base.errors import InputError, Place, placed
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, show_item
@@ -11,7 +9,7 @@ from causaldiagrams.causal.query_diagrams import independence, query_diagram, re
 from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.diagram.shorthand import Queried, written_as
-from causaldiagrams.elaborate.scope import Scope, require_variables
+from causaldiagrams.elaborate.scope import Scope
 from causaldiagrams.elaborate.terms.value_boxes import QueryValue, ValueBox
 from causaldiagrams.kernel import Substitution
 from causaldiagrams.syntax import tree as s
@@ -21,7 +19,7 @@ def formal_query(query: Query, place: Place, scope: Scope, dag: Dag | None) -> D
     names = [s.Name(item.variable.name, place) for item in (*query.targets, *query.conditions)]
     with placed(place):
         require_diagram(query)  # before any complaint about its DAG
-        dag = _dag_with(names, scope, dag)
+        dag = scope.dag_with(names, dag)
         diagram = query_diagram(dag, query)
     if not all(item.intervened for item in query.conditions):
         return diagram
@@ -61,14 +59,8 @@ def independence_side(term: s.IndependenceSide, scope: Scope, dag: Dag | None) -
             )
             raise InputError(message, term.place)
     given = [s.Name(item.variable.name, term.place) for item in term.given]
-    dag = _dag_with([*term.left, *term.right, *given], scope, dag)
+    dag = scope.dag_with([*term.left, *term.right, *given], dag)
     left, right, seen = ([name.text for name in names] for names in (term.left, term.right, given))
     with placed(term.place):
-        return independence(dag, left, right, seen)[term.is_factored]
-
-
-def _dag_with(variables: Iterable[s.Name], scope: Scope, dag: Dag | None) -> Dag:
-    names = list(variables)
-    dag = dag or scope.only_dag(names)
-    require_variables(dag, names)
-    return dag
+        joint, factored = independence(dag, left, right, seen)
+    return factored if term.is_factored else joint

@@ -14,7 +14,7 @@ from causaldiagrams.causal import named_diagrams
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Composite, Diagram, Label, Structure, Type
 from causaldiagrams.diagram.shorthand import Bracketed, Named, written_as
-from causaldiagrams.elaborate.scope import Definition, Scope, require_variables
+from causaldiagrams.elaborate.scope import Definition, Scope
 from causaldiagrams.elaborate.terms import conditional_terms
 from causaldiagrams.elaborate.terms import value_boxes as values
 from causaldiagrams.elaborate.terms.as_written import as_named, name_body, side_under
@@ -100,7 +100,10 @@ class TermReader:
         return self.diagram(side.source) if isinstance(side, s.Under) else None
 
     def _side(self, term: s.Term, source: Diagram | None) -> PartialDiagram:
-        """Under a source, it is made to take the source's inputs, any others, and what the source gives."""
+        """Under a source, a side takes the source's inputs, then any others, and last the source's outputs.
+
+        A term that takes only the outputs is given the source's inputs too, and ignores them.
+        """
         if source is None or not isinstance(term, s.Under):
             return self.partial(term)
         partial = self.partial(term.term)
@@ -167,15 +170,13 @@ class TermReader:
                 outputs += [wires[source] for source in term.sources]
             elif isinstance(term, s.Comb):
                 dag = self.scope.dag(term.dag)
-                outputs += partial.add(
-                    written_as(named_diagrams.comb(dag), Bracketed(dag.name, True)), supply
-                )
+                comb = written_as(named_diagrams.comb(dag), Bracketed(dag.name, True))
+                outputs += partial.add(comb, supply)
             elif isinstance(term, s.Bracket):
                 outputs += partial.add(self._bracket(term), supply)
             elif isinstance(term, s.IndependenceSide):
-                outputs += partial.add(
-                    conditional_terms.independence_side(term, self.scope, self.dag), supply
-                )
+                side = conditional_terms.independence_side(term, self.scope, self.dag)
+                outputs += partial.add(side, supply)
             elif isinstance(term, s.QueryTerm) and not self.with_values:
                 query = conditional_terms.formal_query(term.query, term.place, self.scope, self.dag)
                 outputs += partial.add(query, supply)
@@ -190,10 +191,8 @@ class TermReader:
             given = outputs if index == last else []
             yield self._parts(part.parts if isinstance(part, s.Tensor) else [part], supply, given)
             if index and not supply.fits():
-                before, after = (
-                    _describe(term.parts[index - 1], "the first part"),
-                    _describe(part, "the next"),
-                )
+                before = _describe(term.parts[index - 1], "the first part")
+                after = _describe(part, "the next")
                 raise InputError(
                     f"these do not compose: {before} gives `{supply.show_offered()}`, "
                     f"but {after} takes `{supply.show_wanted()}`",
@@ -274,9 +273,8 @@ class TermReader:
         return meaning
 
     def unknown(self, name: s.Name, words: Sequence[str] = s.STRUCTURAL) -> InputError:
-        space = (
-            self.scope.gained_lets if "." in name.text and self.scope.gained_lets.broken else self.scope.terms
-        )
+        may_be_gained = "." in name.text and self.scope.gained_lets.broken
+        space = self.scope.gained_lets if may_be_gained else self.scope.terms
         error = space.unknown(name, self.scope.terms.noun)
         if name.text in self.scope.types.meanings:
             is_variable = any(self.scope.dags(name.text))
@@ -291,10 +289,10 @@ class TermReader:
             return self.scope.wires(names)
         wires: list[WireType] = []
         for name in names:
-            is_parameter = name.text in self._arguments and name.text not in self.scope.types.meanings
-            wires += (
-                fresh_copies(self._arguments[name.text].dom()) if is_parameter else self.scope.wires([name])
-            )
+            if name.text in self._arguments and name.text not in self.scope.types.meanings:
+                wires += fresh_copies(self._arguments[name.text].dom())
+            else:
+                wires += self.scope.wires([name])
             limits.require(len(wires), limits.TYPE_WIDTH, "wires in one type")
         return wires
 
@@ -313,21 +311,15 @@ class TermReader:
             return groups[0]
         if word == "swap":
             left, right = groups
-            return (
-                partial.add_structure(Structure.SWAP, left + right)
-                if len(left) == len(right) == 1
-                else right + left
-            )
+            if len(left) == len(right) == 1:
+                return partial.add_structure(Structure.SWAP, left + right)
+            return right + left
         ends = [partial.add_structure(Structure[word.upper()], [wire]) for wire in groups[0]]
         return [wire for side in zip(*ends, strict=True) for wire in side]
 
     def _bracket(self, term: s.Bracket) -> Diagram:
-        dag = (
-            self.scope.dag(term.dag)
-            if term.dag
-            else self.dag or self.scope.only_dag([*term.targets, *term.given])
-        )
-        require_variables(dag, [*term.targets, *term.given])
+        chosen = self.scope.dag(term.dag) if term.dag else self.dag
+        dag = self.scope.dag_with([*term.targets, *term.given], chosen)
         targets, given = [name.text for name in term.targets], [name.text for name in term.given]
         with placed(term.place):
             if term.bar != "|":
@@ -398,12 +390,9 @@ class TermReader:
             elif source.text in wires:
                 given += wires[source.text]
             else:
-                is_box = source.text in self.scope.terms.meanings
-                hint = (
-                    f"to use the box, call it: `{source.text}(...)`"
-                    if is_box
-                    else did_you_mean(source.text, wires)
-                )
+                hint = did_you_mean(source.text, wires)
+                if source.text in self.scope.terms.meanings:
+                    hint = f"to use the box, call it: `{source.text}(...)`"
                 raise InputError(f"unknown wire `{source.text}`", source.place, hint)
         return given
 
@@ -423,12 +412,10 @@ class TermReader:
             return values.probe_box(term, self.scope)
         if isinstance(term, s.InModel):
             model = self.scope.model(term.model)
-            inner = self._finish(
-                (yield self._within(self.scope, model.dag, self._arguments)._read(term.term))
-            )
+            reader = self._within(self.scope, model.dag, self._arguments)
+            inner = self._finish((yield reader._read(term.term)))
             return values.ValueBox("in", inner.dom, inner.cod, values.TermInModel(term.place, inner, model))
-        box: Label = yield self._arithmetic(term, [])
-        return box
+        return (yield from self._arithmetic(term, []))
 
     def _arithmetic(self, term: s.Operation, read: Sequence[PartialDiagram]) -> Recursive[Label]:
         """`read` has the first operands, if they are read already."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.causal.query import Item, Query
@@ -17,12 +17,15 @@ if TYPE_CHECKING:
     from causaldiagrams.models.model import Model
 
 
-class _Typed:
-    """Where a value was typed: for errors, and to order those that are spelt alike but differ."""
+T = TypeVar("T", bound=Hashable)
+
+
+class _Meaning:
+    """What a value box stands for. Its `place` is for errors, and orders boxes that are otherwise alike."""
 
     place: Place
 
-    def __lt__(self, other: _Typed) -> bool:
+    def __lt__(self, other: _Meaning) -> bool:
         return (self.place.line, self.place.column) < (other.place.line, other.place.column)
 
     def __repr__(self) -> str:
@@ -30,53 +33,49 @@ class _Typed:
         return f"{type(self).__name__}({vars(self)})"
 
 
-class _Spelt(_Typed):
-    """A value that is the same wherever it is typed."""
+class _Literal(_Meaning, Generic[T]):
+    """A meaning that is the same wherever it is typed."""
 
-    def __init__(self, place: Place, spelling: Hashable) -> None:
-        self.place, self._spelling = place, spelling
+    def __init__(self, place: Place, written: T) -> None:
+        self.place, self.written = place, written
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self._spelling == other._spelling
+        return isinstance(other, type(self)) and self.written == other.written
 
     def __hash__(self) -> int:
-        return hash(self._spelling)
+        return hash(self.written)
 
 
-class Numeral(_Spelt):
-    def __init__(self, place: Place, text: str) -> None:
-        super().__init__(place, text)
-        self.text = text
+class Numeral(_Literal[str]):
+    pass
 
 
-class Parameter(_Spelt):
-    def __init__(self, place: Place, text: str) -> None:
-        super().__init__(place, text)
-        self.text = text
+class Parameter(_Literal[str]):
+    pass
 
 
-class QueryValue(_Spelt):
-    def __init__(self, place: Place, query: Query) -> None:
-        super().__init__(place, query)
-        self.query = query
+class QueryValue(_Literal[Query]):
+    @property
+    def query(self) -> Query:
+        return self.written
 
 
 # Each of the next three equals only itself, since to compare what they hold would recurse on their depth.
 
 
-class Arithmetic(_Typed):
+class Arithmetic(_Meaning):
     def __init__(self, place: Place, operator: str, operands: tuple[Diagram, ...]) -> None:
         self.place, self.operator, self.operands = place, operator, operands
 
 
-class TermInModel(_Typed):
+class TermInModel(_Meaning):
     """`(TERM in MODEL)`."""
 
     def __init__(self, place: Place, diagram: Diagram, model: Declared[Model]) -> None:
         self.place, self.diagram, self.model = place, diagram, model
 
 
-class Probing(_Typed):
+class Probing(_Meaning):
     def __init__(
         self, place: Place, loci: tuple[str, ...], choices: Callable[[Model], dict[str, Choice]]
     ) -> None:

@@ -23,8 +23,8 @@ def instance_lets(block: TheoryBlock, substitution: Substitution) -> Iterator[tu
     own = {**inner.gained_lets.meanings.own(), **inner.terms.meanings.own()}
     if all(isinstance(term, Generator) for term in own.values()):
         return
-    place = {**inner.gained_lets.declarations.own(), **inner.terms.declarations.own()}
-    for name in sorted(own, key=lambda name: place[name].place.line):
+    declared = {**inner.gained_lets.declarations.own(), **inner.terms.declarations.own()}
+    for name in sorted(own, key=lambda name: declared[name].place.line):
         with suppress(InputError, Rejected):
             term = own[name]
             if isinstance(term, Definition):

@@ -22,13 +22,13 @@ from causaldiagrams.models.grids import describe
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.table import Table
+from causaldiagrams.models.term_values import UNDERFLOW
 from causaldiagrams.models.value import Difference, Value
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
 
 _FEW_VARIABLES = 30  # so few that exact arithmetic is quick, and its fractions make the better message
 _ROUNDING = 1e-9  # far above the relative error of a sum of products of weights
-_UNDERFLOW = 1e-290
 
 
 def compare(
@@ -45,7 +45,7 @@ def compare(
     values = [side if isinstance(side, s.Weights) else evaluate(side, model, exact=True) for side in sides]
     left, right = _filled_in(values, parameters)
     finding = _compared(left, sign, right, tolerance, sides, model)
-    if not (left.exact and right.exact or tolerance) and _differ_by_rounding(left, right):
+    if not (left.exact and right.exact) and not tolerance and _differ_by_rounding(left, right):
         finding = Finding(None, "the sides agree but for rounding; to accept that, add `within 1e-9`")
     notes = dict.fromkeys(left.notes + right.notes)
     return Qualified(finding.holds, "; ".join([finding.reason, *notes])) if notes else finding
@@ -98,13 +98,14 @@ def _screened(
     if left.weights.parameters or right.weights.parameters:
         return None
     largest = max(float(abs(table.weights.floats).max(initial=0)) for table in (left, right))
-    margin = Fraction(largest + _UNDERFLOW) * Fraction(loss * _ROUNDING)
+    margin = Fraction(largest + UNDERFLOW) * Fraction(loss * _ROUNDING)
     if sign in ORDERS:
         return _order(left, sign, right) if left.difference(right, margin) else None
     loose = _equality(left.difference(right, tolerance + margin), tolerance + margin)
     if loose.holds is False:
         return loose
-    return loose if loose and tolerance > margin and not left.difference(right, tolerance - margin) else None
+    surely_holds = loose and tolerance > margin and not left.difference(right, tolerance - margin)
+    return loose if surely_holds else None
 
 
 def _filled_in(sides: Sequence[Value | s.Weights], parameters: Collection[str]) -> list[Value]:
@@ -139,7 +140,7 @@ def _matrix(written: s.Weights, like: Value, parameters: Collection[str]) -> Val
     assert isinstance(like, Table)
     shape = len(rows), len(rows[0]) if rows else 0
     height, width = like.weights.shape
-    is_column = not numbers.is_nested(arithmetic) and (*shape, width) == (1, height, 1)
+    is_column = not numbers.is_nested(arithmetic) and width == 1 and shape == (1, height)
     if shape != (height, width) and not is_column:
         raise InputError(
             f"the other side has {counted(height, 'row')} of {width}, "

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from causaldiagrams.base.errors import InputError, LimitError, did_you_mean, placed
 from causaldiagrams.base.numerals import are_short_decimals
@@ -39,7 +39,7 @@ from causaldiagrams.numeric import exact_cost, scalars
 from causaldiagrams.numeric.weights import Weights
 from causaldiagrams.syntax import tree as s
 
-_OPERATIONS: dict[str, Callable[[Any, Any], Table]] = {
+_OPERATIONS: dict[str, Callable[[Value, Value], Table]] = {
     "+": operator.add,
     "-": operator.sub,
     "/": operator.truediv,
@@ -59,9 +59,8 @@ def evaluate(diagram: Diagram, model: Model | None, exact: bool) -> Value:
     """`model` is None only for a term that `ModelChoice` found to need none."""
     evaluation = _Evaluation()
     with exact_cost.metered():
-        value, loss = trampoline(
-            evaluation.estimate(diagram, model, exact or _has_parameters(diagram, model))
-        )
+        exact = exact or _has_parameters(diagram, model)
+        value, loss = trampoline(evaluation.estimate(diagram, model, exact))
     if loss > _MOST_LOSS:
         with exact_cost.metered():
             value = evaluation.without_loss(diagram, model).value
@@ -138,11 +137,11 @@ class _Evaluation:
 
     def _value_of(self, meaning: Meaning, model: Model | None, exact: bool) -> Recursive[Estimate]:
         if isinstance(meaning, Numeral):
-            return Estimate(Table.of_scalar(s.Number(meaning.text, meaning.place).value, exact))
+            return Estimate(Table.of_scalar(s.Number(meaning.written, meaning.place).value, exact))
         if isinstance(meaning, TermInModel):
-            return (yield self.estimate(meaning.diagram, meaning.model.get(), exact))  # type: ignore[no-any-return]
+            return (yield from self.estimate(meaning.diagram, meaning.model.get(), exact))
         if isinstance(meaning, Arithmetic):
-            return (yield self._arithmetic(meaning, model, exact))  # type: ignore[no-any-return]
+            return (yield from self._arithmetic(meaning, model, exact))
         assert model
         with placed(meaning.place):
             value = _ask(meaning, model, exact)
@@ -158,9 +157,9 @@ class _Evaluation:
 
     def _arithmetic(self, meaning: Arithmetic, model: Model | None, exact: bool) -> Recursive[Estimate]:
         sign = meaning.operator
-        operands = [Estimate(Table.of_scalar(0))] if len(meaning.operands) == 1 else []
-        for operand in meaning.operands:
-            is_exponent = sign == "^" and bool(operands)  # whether it is whole is no matter for rounding
+        operands: list[Estimate] = []
+        for position, operand in enumerate(meaning.operands):
+            is_exponent = sign == "^" and position == 1  # exact, so that rounding cannot make it whole
             found = yield self.estimate(operand, model, exact or is_exponent)
             if found.loss > _MOST_LOSS and sign in "/^" and not exact:
                 found = self.without_loss(operand, model)
@@ -174,7 +173,7 @@ class _Evaluation:
             return Estimate(result, left_loss + right_loss)
         if sign == "^":
             return Estimate(result, left_loss * max(1, _ratio(_size(right), Fraction(1))))
-        if result.only_cell is None:  # unless what gives it weight is really 0
+        if result.only_cell is None:  # undefined, so nothing cancels
             return Estimate(result, max(left_loss, right_loss))
         shares = (_ratio(_size(value), _size(result)) * loss for value, loss in operands)
         return Estimate(result, inf if inf in (left_loss, right_loss) else max(1, sum(shares)))
@@ -207,6 +206,7 @@ def _cancellation(signed: Value, unsigned: Value) -> float:
 
 
 def _loss_of_mean(means: Table, target: Item, model: Model) -> float:
+    """Negative outcomes can cancel positive ones, by at most the largest outcome over the least mean."""
     outcomes = model.outcomes.get(target.variable.name, ()) if target.outcomes is None else ()
     if outcomes and are_short_decimals(outcomes):
         outcomes = min(outcomes, key=float), max(outcomes, key=float)
@@ -225,7 +225,9 @@ def _size(scalar: Value) -> Fraction:
 def _ratio(above: Fraction, below: Fraction) -> float:
     """In integers, for reducing a long fraction is slow."""
     top, bottom = above.numerator * below.denominator, above.denominator * below.numerator
-    return 0 if not top else top / bottom if top < bottom * 10**100 else inf
+    if not top:
+        return 0
+    return top / bottom if top < bottom * 10**100 else inf
 
 
 def _ask(meaning: QueryValue | Probing | Parameter, model: Model, exact: bool) -> Value:
@@ -235,7 +237,7 @@ def _ask(meaning: QueryValue | Probing | Parameter, model: Model, exact: bool) -
         from causaldiagrams.instruments.probing import probe
 
         return probe(model, meaning.choices(model), exact)
-    if meaning.text not in model.parameters:
-        hint = did_you_mean(meaning.text, model.parameters)
-        raise InputError(f"`{model.name}` has no parameter `{meaning.text}`", hint=hint)
-    return Table.of_scalar(scalars.parameter(meaning.text))
+    if meaning.written not in model.parameters:
+        hint = did_you_mean(meaning.written, model.parameters)
+        raise InputError(f"`{model.name}` has no parameter `{meaning.written}`", hint=hint)
+    return Table.of_scalar(scalars.parameter(meaning.written))

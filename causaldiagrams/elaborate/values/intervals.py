@@ -97,9 +97,8 @@ def _batches(
                 batched |= {each: resampled(each, variables[each], bootstrap.rows, drawn) for each in group}
             batch = trampoline(_BatchEvaluation(batched, count).value(diagram, model))
             if isinstance(batch, LinearKernel):
-                yield batch.cells(
-                    with_covariance=isinstance(value, Gaussian) and value.covariances is not None
-                )
+                has_covariance = isinstance(value, Gaussian) and value.covariances is not None
+                yield batch.cells(with_covariance=has_covariance)
             else:
                 yield numbers_of(batch)
 
@@ -108,7 +107,7 @@ def _by_rows(models: Sequence[Model]) -> list[list[Model]]:
     """Models of the same observations share their resamples. Those of other observations are independent."""
     groups: list[list[Model]] = []
     for model in models:
-        same = [group for group in groups if _share_rows(group[0], model)]
+        same = [group for group in groups if _share_rows(group[0], model)]  # each is checked for overlap
         if same:
             same[0].append(model)
         else:
@@ -174,11 +173,11 @@ class _BatchEvaluation:
 
     def _meaning(self, meaning: Meaning, model: Model | None) -> Recursive[Batch]:
         if isinstance(meaning, Numeral):
-            return scalars(np.full(self.count, float(meaning.text)))
+            return scalars(np.full(self.count, float(meaning.written)))
         if isinstance(meaning, TermInModel):
             return (yield from self.value(meaning.diagram, meaning.model.get()))
         if isinstance(meaning, Arithmetic):
-            operands = [] if meaning.operands[1:] else [np.zeros(self.count)]
+            operands = []
             for operand in meaning.operands:
                 operands.append(_column((yield self.value(operand, model))))
             with np.errstate(all="ignore"):

@@ -68,6 +68,6 @@ def _needs(box: Label) -> list[Hashable]:
             return [("variable", item.variable.name) for item in query.targets + query.conditions]
         case values.Probing(loci=loci):
             return [("variable", locus) for locus in loci]
-        case values.Parameter(text=name):
+        case values.Parameter(written=name):
             return [("parameter", name)]
     return []

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from causaldiagrams.base.errors import InputError, LimitError, placed
-from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Query, as_wires, is_counterfactual
 from causaldiagrams.diagram import only_box
 from causaldiagrams.elaborate.scope import Scope
@@ -52,8 +51,11 @@ def valuation(
     """A function from `exact` to the term's value. None means exact where that is cheap and short."""
     if level is not None:
         require_level(level)  # here, for the term is not at fault
-    is_object = isinstance(term, s.Name) and term.text not in scope.terms.meanings
-    if isinstance(term, s.Name) and is_object and term.text in scope.objects.meanings:
+    if (
+        isinstance(term, s.Name)
+        and term.text in scope.objects.meanings
+        and term.text not in scope.terms.meanings
+    ):
         morphism = scope.morphism(term)
         if level is not None:
             raise InputError("a morphism has no interval", term.place)
@@ -64,29 +66,36 @@ def valuation(
 
     def value(exact: bool | None) -> Value:
         from causaldiagrams.elaborate.values.evaluation import evaluate
-        from causaldiagrams.numeric import exact_cost
 
         with placed(term.place):
             model = models.for_terms([diagram])
-            size = len(diagram.boxes) + (len(model.variables) if model else 0)
             if model and model.parameters:
-                return evaluate(diagram, model, exact=True)
-            fractions = None
-            if exact is None and size <= _MOST_BOXES_FOR_FRACTIONS:
-                with suppress(LimitError), exact_cost.metered(_SHARE_FOR_FRACTIONS):
-                    fractions = evaluate(diagram, model, exact=True)
-            if fractions is None:
-                return evaluate(diagram, model, bool(exact))
-            with suppress(InputError):  # another model's parameters, or a number past the range of floats
-                if _LONG_NUMBER.search(str(fractions)) and str(rounded := fractions.in_floats()):
-                    return rounded
-            return fractions
+                exact = True
+            if exact is None and level is None and (short := _in_short_fractions(diagram, model)) is not None:
+                return short
+            return interval_of(evaluate(diagram, model, bool(exact)), diagram, model, level)
 
-    def estimate(exact: bool | None) -> Value:
-        with placed(term.place):
-            return interval_of(value(bool(exact)), diagram, models.for_terms([diagram]), level)
+    return value
 
-    return value if level is None else estimate
+
+def _in_short_fractions(diagram: Diagram, model: Model | None) -> Value | None:
+    """The exact value, rounded if its fractions are long. None where exact arithmetic would be slow."""
+    from causaldiagrams.elaborate.values.evaluation import evaluate
+    from causaldiagrams.numeric import exact_cost
+
+    if len(diagram.boxes) + (len(model.variables) if model else 0) > _MOST_BOXES_FOR_FRACTIONS:
+        return None
+    try:
+        with exact_cost.metered(_SHARE_FOR_FRACTIONS):
+            fractions = evaluate(diagram, model, exact=True)
+    except LimitError:
+        return None
+    with suppress(InputError):  # another model's parameters, or a number past the range of floats
+        if _LONG_NUMBER.search(str(fractions)):
+            rounded = fractions.in_floats()
+            str(rounded)  # rounding is lazy, and this is where it would fail
+            return rounded
+    return fractions
 
 
 def interval_of(value: Value, diagram: Diagram, model: Model | None, level: float | None) -> Value:
@@ -98,10 +107,6 @@ def interval_of(value: Value, diagram: Diagram, model: Model | None, level: floa
     return with_interval(value, diagram, model, require_level(level))
 
 
-def dag_for(within: s.Name | None, variables: s.Names, scope: Scope) -> Dag:
-    return scope.dag(within) if within else scope.only_dag(variables)
-
-
 def identification(
     term: s.Term, within: s.Name | None, sources: Sequence[s.Term], scope: Scope
 ) -> Callable[[], Identification]:
@@ -111,7 +116,8 @@ def identification(
         for each, its_query in zip((term, *sources), queries, strict=True)
         for item in its_query.targets + its_query.conditions
     ]
-    dag = dag_for(term.dag or within if isinstance(term, s.Bracket) else within, variables, scope)
+    named = term.dag if isinstance(term, s.Bracket) and term.dag else within
+    dag = scope.dag(named) if named else scope.only_dag(variables)
     for each, source in zip(sources, known, strict=True):
         from causaldiagrams.causal.formulas.problem import require_source
 
@@ -119,8 +125,9 @@ def identification(
             require_source(dag, source)
 
     # Only a counterfactual gains from a model, which knows all the outcomes that a variable has.
-    names_model = within and is_counterfactual(query) and scope.find(within, Sort.DAG, Sort.MODEL) is not dag
-    declared = scope.model(within) if within and names_model else None
+    declared = None
+    if within and is_counterfactual(query) and scope.find(within, Sort.DAG, Sort.MODEL) is not dag:
+        declared = scope.model(within)
 
     def identified() -> Identification:
         from causaldiagrams.causal.identification.potential_outcomes import as_typed

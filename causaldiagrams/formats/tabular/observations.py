@@ -53,14 +53,13 @@ def read_data(
     outcomes: Mapping[str, Sequence[str]] | None = None,
     weight: str | None = None,
     drop_missing: bool = False,
-    text: str | None = None,
     selected: Collection[str] = (),
     recipe: Recipe | None = None,
     numeric: bool = False,
 ) -> Observations:
     """The named columns of a CSV file or a data frame; with `None`, all but the weights and any row numbers.
 
-    A column that is not in `outcomes` has those seen in the rows used, sorted. `text` stands in for the file.
+    A column that is not in `outcomes` has those seen in the rows used, sorted.
     Those of `columns` that are `selected` need not be there, and are true in every row.
     """
     listed, made = outcomes or {}, recipe.made if recipe else ()
@@ -74,9 +73,8 @@ def read_data(
     wanted = named if weight is None else [*named, weight]
     sources = {fold(name): name for name in recipe.required} if recipe else {}
     wanted = wanted + [sources[key] for key in sorted(sources.keys() - set(map(fold, wanted)))]
-    table = _opened(
-        source, text, wanted, columns is None, [*marked, *(recipe.optional if recipe else ())], listed
-    )
+    optional = [*marked, *(recipe.optional if recipe else ())]
+    table = _opened(source, wanted, columns is None, optional, listed)
     for name in marked:
         table.drop_selection(name)
     if columns is None:
@@ -101,7 +99,8 @@ def read_data(
         raise InputError(f"there is no data: every row {cause}", table.header)
     labels, codes = {}, {}
     for name, column in coded.items():
-        labels[name], codes[name] = column[:2] if rows == len(used) else _in_rows(column, used)
+        is_whole = rows == len(used)
+        labels[name], codes[name] = (column.outcomes, column.codes) if is_whole else _in_rows(column, used)
     for name in marked:
         labels[name], codes[name] = TRUTH_VALUES, np.ones(rows, np.int32)
     origin = realpath(source) if isinstance(source, str | PathLike) else id(source)
@@ -112,7 +111,6 @@ def read_data(
 
 def _opened(
     source: str | PathLike[str] | DataFrame,
-    text: str | None,
     wanted: list[str],
     every_column: bool,
     optional: Sequence[str],
@@ -123,7 +121,7 @@ def _opened(
             raise InputError(f"data is a CSV file or a pandas data frame, not `{type(source).__name__}`")
         return FrameTable(source, wanted, every_column, optional)
     file = fspath(source)
-    text = read_spreadsheet_text(file) if text is None else text
+    text = read_spreadsheet_text(file)
     try:
         table = CsvTable(file, text, wanted, every_column, optional)
     except InputError:

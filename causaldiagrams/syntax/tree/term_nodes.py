@@ -54,7 +54,7 @@ class Number(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """`+ - * / ^`, with one operand for a sign. In a model, also logic, comparisons, `if` and draws."""
+    """`+ - * / ^`, each with two operands. In a model, also logic, comparisons, `if` and draws."""
 
     operator: str
     operands: Sequence[Term]
