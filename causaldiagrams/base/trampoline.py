@@ -1,6 +1,6 @@
 """Recursion that does not use Python's stack, for inputs of any depth."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -21,3 +21,16 @@ def trampoline(call: Recursive[T]) -> T:
             stack.pop()
             result = finished.value
     return result  # type: ignore[no-any-return]
+
+
+def post_order(roots: Sequence[T], children: Callable[[T], Sequence[T]]) -> list[T]:
+    """Each node of an acyclic graph once, after its children, from left to right."""
+    finished: dict[T, None] = {}
+    stack = [(node, False) for node in reversed(roots)]
+    while stack:
+        node, is_expanded = stack.pop()
+        if is_expanded:
+            finished[node] = None
+        elif node not in finished:
+            stack += [(node, True), *[(child, False) for child in reversed(children(node))]]
+    return list(finished)

@@ -79,6 +79,9 @@ class Dag:
         kind = Kind.DETERMINISTIC if variable in self.deterministic else self.kind
         return Mechanism(variable, self.parents[variable], kind, self.name)
 
+    def is_deterministic(self, variable: str) -> bool:
+        return variable in self.deterministic or self.kind is Kind.DETERMINISTIC
+
     def require(self, variables: Iterable[str]) -> None:
         """Raise an error for the first of these names that is no variable here."""
         for variable in variables:
@@ -118,6 +121,12 @@ class Dag:
                 parent for parent in self.parents[child] if (parent, child) not in gone
             )
         return dag
+
+    def mutilated(self, into: Iterable[str] = (), out_of: Iterable[str] = ()) -> Dag:
+        """This DAG less the edges into some variables, and those out of others."""
+        entering = [(parent, name) for name in into for parent in self.parents[name]]
+        leaving = [(name, child) for name in out_of for child in self.children[name]]
+        return self.without_edges(entering + leaving)
 
     def __repr__(self) -> str:
         return f"<Dag {self.name}: {counted(len(self.variables), 'variable')}>"
@@ -193,3 +202,16 @@ def _reach(start: list[str], edges: Mapping[str, Sequence[str]], avoiding: set[s
 
 def show_set(variables: Sequence[str]) -> str:
     return "{" + listed(list(map(quote, variables)), _LARGEST_SET_SHOWN) + "}"
+
+
+def show_variables(variables: Iterable[str]) -> str:
+    """As they are typed in a list."""
+    return ", ".join(map(quote, variables))
+
+
+def show_latent(variable: str) -> str:
+    return f"`{variable}` is latent, so no data tells its outcomes apart"
+
+
+def show_selected(variable: str) -> str:
+    return f"`{variable}` is selected, so it is true in every record"

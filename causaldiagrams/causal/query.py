@@ -41,6 +41,10 @@ class Query(NamedTuple):
     conditions: tuple[Item, ...] = ()
     mean: bool = False  # `E(...)`
 
+    @property
+    def entries(self) -> tuple[Item, ...]:
+        return self.targets + self.conditions
+
 
 def as_wires(names: Iterable[str], intervened: bool = False) -> tuple[Item, ...]:
     """An entry with no outcome for each of these variables."""
@@ -48,7 +52,7 @@ def as_wires(names: Iterable[str], intervened: bool = False) -> tuple[Item, ...]
 
 
 def is_counterfactual(query: Query) -> bool:
-    return any(item.variable.world for item in query.targets + query.conditions)
+    return any(item.variable.world for item in query.entries)
 
 
 def require_valid_interventions(
@@ -83,7 +87,7 @@ def require_one_mean(variables: int) -> None:
 
 def show_item(item: Item) -> str:
     """For a message: with names unquoted, and any world left out. `notation` has the form that parses."""
-    text, outcomes = item.variable.name + "[...]" * bool(item.variable.world), item.outcomes
+    text, outcomes = item.variable.name + ("[...]" if item.variable.world else ""), item.outcomes
     if item.bound:
         text += f" {item.bound.sign} {item.bound.limit}"
     elif outcomes is not None and len(outcomes) == 1:
@@ -95,6 +99,11 @@ def show_item(item: Item) -> str:
 
 def names(items: Iterable[Item]) -> frozenset[str]:
     return frozenset(item.variable.name for item in items)
+
+
+def wire_names(items: Iterable[Item]) -> list[str]:
+    """The variables of those that name no outcome, in order."""
+    return [item.variable.name for item in items if item.outcomes is None]
 
 
 def is_point(item: Item) -> bool:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.named_diagrams import conditional
-from causaldiagrams.causal.query import Query, require_valid_interventions, show_item
+from causaldiagrams.causal.query import Query, require_valid_interventions, show_item, wire_names
 from causaldiagrams.diagram import Builder, Diagram, OutcomeState
 from causaldiagrams.kernel import Positivity
 
@@ -32,7 +32,7 @@ def _probability(dag: Dag, targets: tuple[str, ...], seen: tuple[str, ...], done
 def query_diagram(dag: Dag, query: Query) -> Diagram:
     """The query with its inputs in the order written, and a state for each outcome that it names."""
     require_diagram(query)
-    builder = Builder([item.variable.name for item in query.conditions if item.outcomes is None])
+    builder = Builder(wire_names(query.conditions))
     inputs = iter(builder.inputs)
     seen: dict[str, int] = {}
     done: dict[str, int] = {}
@@ -50,7 +50,7 @@ def require_diagram(query: Query) -> None:
     only = "has a value only in a model, so it cannot stand in an equation that is assumed or proved"
     if query.mean:
         raise InputError(f"a mean {only}")
-    for item in (*query.targets, *query.conditions):
+    for item in query.entries:
         if item.variable.world:
             raise InputError(f"the counterfactual `{show_item(item)}` {only}")
         if item.outcomes is not None and item in query.targets:

@@ -14,7 +14,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, Variable
+from causaldiagrams.causal.query import Item, Variable, wire_names
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local
 
 World: TypeAlias = dict[str, int]  # the wire of each variable that has one so far
@@ -43,7 +43,7 @@ def parallel_worlds(
     has the outcomes that are given in the actual world: setting a variable to what it was changes nothing.
     """
     intervened = [item for item in items if item.intervened]
-    open_settings = [item.variable.name for item in intervened if item.outcomes is None]
+    open_settings = wire_names(intervened)
     worlds = _WorldsBuilder(dag, Builder(open_settings), canonical)
     worlds.settings.update(zip(open_settings, worlds.builder.inputs, strict=True))
     for item in intervened:

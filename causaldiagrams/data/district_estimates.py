@@ -20,7 +20,7 @@ from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.criteria.districts import districts, visible_parents
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_latent
 from causaldiagrams.causal.formulas.notation import TEXT, show_query
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query import Query, as_wires
@@ -188,4 +188,4 @@ def _require_hidden_latents(dag: Dag, diagram: Diagram) -> None:
     others = [label for label in diagram.boxes if dag_of(label) != dag.name]
     for wire in (*diagram.dom, *diagram.cod, *[wire for label in others for wire in label.dom + label.cod]):
         if wire in dag.latent:
-            raise NotIdentifiable(f"`{wire}` is latent, so no data tells its outcomes apart")
+            raise NotIdentifiable(show_latent(wire))

@@ -180,7 +180,7 @@ def _always_together(formula: Formula) -> Iterable[list[str]]:
             roles.setdefault(name, []).append((number, name in factor.head))
     query = formula.effect.query
     groups: dict[Hashable, list[str]] = {}
-    for name in sorted(roles.keys() - names(query.targets + query.conditions)):
+    for name in sorted(roles.keys() - names(query.entries)):
         groups.setdefault(tuple(roles[name]), []).append(name)
     return groups.values()
 

@@ -44,7 +44,7 @@ class FittedModel(FiniteModel):
 
     def answer(self, query: Query, exact: bool = False) -> Table:
         table = super().answer(query, exact)
-        return self._explained(table, self._upstream(query.targets + query.conditions))
+        return self._explained(table, self._upstream(query.entries))
 
     def answer_each(self, conditions: Sequence[Item], exact: bool = False) -> Mapping[str, Value]:
         return {

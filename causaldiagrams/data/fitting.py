@@ -103,7 +103,7 @@ def _require_functions(dag: Dag, sample: Sample) -> None:
     for variable in sample.outcomes:
         mechanism = dag.mechanism(variable)
         sources = [variable, *hidden_causes(dag, [variable], dag.latent)]
-        if any(dag.mechanism(name).kind is not Kind.DETERMINISTIC for name in sources):
+        if not all(map(dag.is_deterministic, sources)):
             continue
         parents = dag.in_order(visible_parents(dag, [variable], dag.latent) & sample.outcomes.keys())
         rows = np.flatnonzero(sample.weights)

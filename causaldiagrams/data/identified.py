@@ -44,7 +44,7 @@ class IdentifiedModel(EstimatedModel):
         return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
 
     def formula(self, query: Query) -> Formula:
-        items = query.targets + query.conditions
+        items = query.entries
         if not any(item.intervened or item.variable.world for item in items):
             if not self.dag.selected and self.outcomes.keys() >= names(items):
                 return self.observed.formula(query)  # it needs no walk through the graph
@@ -107,9 +107,7 @@ class IdentifiedModel(EstimatedModel):
     def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
         """Smoothed, a function would no longer be one."""
         is_function = all(
-            self.dag.mechanism(name).kind is Kind.DETERMINISTIC
-            and {*self.dag.parents[name]} <= {*given, *head}
-            for name in head
+            self.dag.is_deterministic(name) and {*self.dag.parents[name]} <= {*given, *head} for name in head
         )
         return Fraction(0) if is_function else self.smoothing
 

@@ -25,7 +25,7 @@ class DataJoint(EstimatedModel):
         return self.sample
 
     def formula(self, query: Query) -> Formula:
-        for item in query.targets + query.conditions:
+        for item in query.entries:
             name = item.variable.name
             if name not in self.outcomes:
                 raise self.unknown_variable(name)
@@ -34,7 +34,7 @@ class DataJoint(EstimatedModel):
                     f"`{self.name}` is only a joint distribution, which says nothing of interventions",
                     hint=f"name a DAG: `model {self.name} of G from ...`",
                 )
-        return observational(Effect.of(query), tuple(sorted(names(query.targets + query.conditions))))
+        return observational(Effect.of(query), tuple(sorted(names(query.entries))))
 
     def added_count(self, head: Sequence[str], given: Sequence[str]) -> Fraction:
         """The one table that is estimated is the whole joint, of which each cell here gathers many."""

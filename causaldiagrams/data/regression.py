@@ -12,7 +12,7 @@ import numpy as np
 from causaldiagrams.base.errors import InputError, NotIdentifiable, Unanswerable
 from causaldiagrams.base.numerals import ANSWERS, as_number
 from causaldiagrams.base.trampoline import Recursive, trampoline
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_selected
 from causaldiagrams.causal.formulas.factors import (
     Namesake,
     Probability,
@@ -25,7 +25,7 @@ from causaldiagrams.causal.formulas.factors import (
 )
 from causaldiagrams.causal.formulas.formula import Formula
 from causaldiagrams.causal.identification.verdict import identify
-from causaldiagrams.causal.query import Query, require_one_mean
+from causaldiagrams.causal.query import Query, require_one_mean, wire_names
 from causaldiagrams.data.district_estimates import effect_of, is_causal_conditional
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
@@ -114,7 +114,7 @@ class RegressionModel(Model):
 
     def answer(self, query: Query, exact: bool = False) -> Value:
         coefficients, covariance = (array[0].tolist() for array in self.kernel(query, self.moments))
-        inputs = [item.variable.name for item in query.conditions if item.outcomes is None]
+        inputs = wire_names(query.conditions)
         keys = CONSTANT, *range(len(inputs))
         means = [
             {key: x for key, x in zip(keys, each, strict=True) if x}
@@ -139,7 +139,7 @@ class RegressionModel(Model):
             if item.outcomes and item.variable.name not in self._selected
         ]
         if isinstance(method, TwoStage):
-            inputs = [item.variable.name for item in query.conditions if item.outcomes is None]
+            inputs = wire_names(query.conditions)
             outputs = [item.variable.name for item in query.targets]
             causes = list(map(Wire, [*method.strata, method.treatment]))
             boxes.append(WiredKernel(method.kernel(moments), causes, [*map(Wire, outputs)]))
@@ -174,13 +174,13 @@ class RegressionModel(Model):
     def _require_real(self, query: Query) -> None:
         if query.mean:
             require_one_mean(len(query.targets))
-        for item in query.targets + query.conditions:
+        for item in query.entries:
             name = item.variable.name
             if name not in (self.dag.parents if self.dag else self.measured):
                 raise self.unknown_variable(name)
             is_target = item in query.targets
             if name in self._selected and (is_target or item.outcomes is None):
-                raise Unanswerable(f"`{name}` is selected, so it is true in every record")
+                raise Unanswerable(show_selected(name))
             if item.outcomes is not None and (is_target or item.negated or len(item.outcomes) != 1):
                 raise InputError(
                     f"in Gauss `{name}` is real, so it has no events, and a condition fixes it at one number",

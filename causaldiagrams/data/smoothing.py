@@ -10,7 +10,6 @@ from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.criteria.districts import visible_parents
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.sample import Sample
-from causaldiagrams.diagram import Kind
 
 
 def smoothing_notes(dag: Dag | None, sample: Sample, count: Fraction) -> list[str]:
@@ -34,7 +33,7 @@ def largest_table(dag: Dag | None, sample: Sample) -> list[str]:
     """The variables of the largest mechanism that is smoothed, or with no DAG all of them."""
     if dag is None:
         return list(sample.outcomes)
-    noisy = [name for name in sample.outcomes if dag.mechanism(name).kind is not Kind.DETERMINISTIC]
+    noisy = [name for name in sample.outcomes if not dag.is_deterministic(name)]
     families = ([*dag.in_order(visible_parents(dag, [name], dag.latent)), name] for name in noisy)
     seen = ([name for name in family if name in sample.outcomes] for family in families)
     return max(seen, key=sample.cells, default=[])

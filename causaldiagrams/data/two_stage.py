@@ -10,7 +10,7 @@ from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.wording import listed_names
 from causaldiagrams.causal.criteria.instrumental import InstrumentSearch
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Query
+from causaldiagrams.causal.query import Query, is_counterfactual
 from causaldiagrams.data.linear_kernels import LinearKernel, WiredKernel, composed
 from causaldiagrams.data.moments import Moments
 from causaldiagrams.models.gauss.affine import COLLINEAR
@@ -31,12 +31,11 @@ class TwoStage(NamedTuple):
     @staticmethod
     def of(dag: Dag, query: Query) -> TwoStage | None:
         """The graph alone chooses the instruments, so each resample uses the same ones."""
-        items = query.targets + query.conditions
-        names = [item.variable.name for item in items]
+        names = [item.variable.name for item in query.entries]
         treatments = [item.variable.name for item in query.conditions if item.intervened]
         if len(treatments) != 1 or len(query.targets) != 1 or len(set(names)) < len(names):
             return None
-        if dag.selected or not dag.latent.isdisjoint(names) or any(item.variable.world for item in items):
+        if dag.selected or not dag.latent.isdisjoint(names) or is_counterfactual(query):
             return None
         strata = [name for name in names[1:] if name not in treatments]
         if not dag.descendants(treatments).isdisjoint(strata):

@@ -8,7 +8,6 @@ from itertools import chain
 from math import ceil
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Kind
 from causaldiagrams.elaborate.styles import StyleSheet
 from causaldiagrams.render import lettering
 from causaldiagrams.render.arrows import Oblong
@@ -47,7 +46,7 @@ class VariableNode:
         look = styles[name]
         if look.colour:
             self._style = self._style._replace(fill=Colour.named(look.colour, pale=True))
-        self._is_doubled = dag.mechanism(name).kind is Kind.DETERMINISTIC
+        self._is_doubled = dag.is_deterministic(name)
         self.is_box = look.shape == "box" or (
             not look.shape and (name in dag.selected or name in dag.adjusted)
         )

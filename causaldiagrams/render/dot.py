@@ -63,7 +63,7 @@ def dag_to_dot(dag: Dag, direction: str, styles: StyleSheet) -> str:
         if v not in dag.confounders
     }
     for variable, name in names.items():
-        double = dag.mechanism(variable).kind is Kind.DETERMINISTIC
+        double = dag.is_deterministic(variable)
         style = "dashed" if variable in dag.latent else None
         graph.node(
             name, _literal(str(name_line(variable, styles))), style=style, peripheries="2" if double else None

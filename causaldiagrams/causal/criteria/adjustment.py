@@ -18,7 +18,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.criteria.selection import selection_path, show_bias
 from causaldiagrams.causal.criteria.separation import OpenPath, open_path
 from causaldiagrams.causal.criteria.separators import Separators, minimal_separators
-from causaldiagrams.causal.dag import Dag, show_set
+from causaldiagrams.causal.dag import Dag, show_latent, show_selected, show_set
 
 
 def adjustment_flaw(
@@ -29,9 +29,10 @@ def adjustment_flaw(
     _require_disjoint(dag, treatments, outcomes, covariates)
     for variable in (*covariates, *treatments, *outcomes):
         if variable in dag.latent:
-            return f"`{variable}` is latent, so no data tells its outcomes apart"
-    for variable in filter(dag.selected.__contains__, (*treatments, *outcomes)):
-        return f"`{variable}` is selected, so it is true in every record"
+            return show_latent(variable)
+    for variable in (*treatments, *outcomes):
+        if variable in dag.selected:
+            return show_selected(variable)
     causal = on_causal_paths(dag, treatments, outcomes)
     forbidden = dag.descendants(causal, avoiding=treatments)
     for covariate in covariates:
@@ -64,12 +65,14 @@ class MarkedSet(NamedTuple):
 
 def marked_set(dag: Dag, treatments: Collection[str], outcomes: Collection[str]) -> MarkedSet | None:
     """The verdict on the set that the DAG's file marks, if it may be meant for this effect."""
-    marks = (dag.exposures, treatments), (dag.outcomes, outcomes)
-    if not dag.adjusted or not all(asked and set(marked or asked) == set(asked) for marked, asked in marks):
+    if not (dag.adjusted and treatments and outcomes):
         return None
+    for marked, asked in (dag.exposures, treatments), (dag.outcomes, outcomes):
+        if marked and set(marked) != set(asked):
+            return None
     covariates = tuple(dag.adjusted)
-    for name in dag.in_order({*treatments, *outcomes}.intersection(covariates)):
-        return MarkedSet(covariates, f"`{name}` is a treatment or an outcome")
+    if both := dag.in_order({*treatments, *outcomes}.intersection(covariates)):
+        return MarkedSet(covariates, f"`{both[0]}` is a treatment or an outcome")
     flaw = adjustment_flaw(dag, dag.in_order(treatments), dag.in_order(outcomes), covariates)
     return MarkedSet(covariates, flaw)
 

@@ -30,12 +30,14 @@ def instrumental_inequalities(dag: Dag, hidden: Collection[str], budget: Budget)
     seen = [name for name in dag.order if name not in hidden and name not in dag.selected]
     for outcome in seen:
         causes = visible_parents(dag, [outcome], hidden) - dag.selected
-        choices = [[name] for name in dag.in_order(causes)] + [dag.in_order(causes)] * (len(causes) > 1)
+        choices = [[name] for name in dag.in_order(causes)]
+        if len(causes) > 1:
+            choices.append(dag.in_order(causes))
         for treatments in choices:
             affected = dag.descendants(treatments)
             if not affected.isdisjoint(dag.selected):
                 continue
-            cut = dag.without_edges((name, child) for name in treatments for child in dag.children[name])
+            cut = dag.mutilated(out_of=treatments)
             barred, selected = affected.union(hidden), dag.in_order(dag.selected)
             for instrument in seen:
                 if instrument not in affected and instrument not in causes:
@@ -62,11 +64,14 @@ def is_instrument_graph(dag: Dag, hidden: Collection[str]) -> bool:
 
 def is_submodel(small: Dag, large: Dag, visible: Collection[str]) -> bool:
     """Whether `large` has every arrow and every hidden common cause that `small` has among `visible`."""
-    unseen, hidden = (set(dag.variables).difference(visible) for dag in (small, large))
-    groups = confounded_groups(large, hidden)
-    return all(
-        visible_parents(small, [name], unseen) <= visible_parents(large, [name], hidden) for name in visible
-    ) and all(any(group <= other for other in groups) for group in confounded_groups(small, unseen))
+    hidden_in_small, hidden_in_large = (set(dag.variables).difference(visible) for dag in (small, large))
+    for name in visible:
+        if not visible_parents(small, [name], hidden_in_small) <= visible_parents(
+            large, [name], hidden_in_large
+        ):
+            return False
+    groups = confounded_groups(large, hidden_in_large)
+    return all(any(group <= other for other in groups) for group in confounded_groups(small, hidden_in_small))
 
 
 def visible_submodel(dag: Dag, hidden: Collection[str], budget: Budget) -> Dag:

@@ -18,7 +18,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.causal.criteria.adjustment import back_door_graph, on_causal_paths
 from causaldiagrams.causal.criteria.separation import open_path
 from causaldiagrams.causal.criteria.separators import minimal_separators
-from causaldiagrams.causal.dag import Dag, show_set
+from causaldiagrams.causal.dag import Dag, show_latent, show_selected, show_set
 
 _SHOWN = 10
 
@@ -67,13 +67,18 @@ class InstrumentSearch:
         for name in (*instruments, *given):
             if name in ends:
                 return f"`{name}` is the {'treatment' if name == self.treatment else 'outcome'}"
-        for name in filter(dag.latent.__contains__, (*instruments, *given, *ends)):
-            return f"`{name}` is latent, so no data tells its outcomes apart"
-        for name in filter(dag.selected.__contains__, (*instruments, *ends)):
-            return f"`{name}` is selected, so it is true in every record"
+        for name in (*instruments, *given, *ends):
+            if name in dag.latent:
+                return show_latent(name)
+        for name in (*instruments, *ends):
+            if name in dag.selected:
+                return show_selected(name)
         held = [*given, *self._selected]
-        for name in filter(self._downstream.__contains__, (*instruments, *held)):
-            return f"`{name}` carries the treatment's effect, or descends from what does or from the outcome"
+        for name in (*instruments, *held):
+            if name in self._downstream:
+                return (
+                    f"`{name}` carries the treatment's effect, or descends from what does or from the outcome"
+                )
         if path := open_path(self._graph, instruments, [self.outcome], held):
             return f"the path {path} is open, and does not run through the treatment's effect"
         for name in instruments:
@@ -88,7 +93,9 @@ class InstrumentSearch:
         """
         dag, found = self.dag, []
         barred = self._downstream | dag.latent | {self.treatment}
-        candidates = [name for name in self._linked() if name not in barred and name not in dag.selected]
+        candidates = [
+            name for name in self._nearest_first() if name not in barred and name not in dag.selected
+        ]
         size = len(dag.variables) + sum(map(len, dag.parents.values()))
         most = max(1, limits.INSTRUMENT_WORK // size)
         for name in candidates[:most]:
@@ -109,7 +116,7 @@ class InstrumentSearch:
                 chosen, given = [*chosen, name], held
         return chosen, given
 
-    def _linked(self) -> list[str]:
+    def _nearest_first(self) -> list[str]:
         """The variables in order of their distance from the treatment, with causes before effects."""
         graph, order, seen = self._graph, [self.treatment], {self.treatment}
         for name in order:

@@ -2,6 +2,9 @@
 
 See Tian and Pearl, "On the identification of causal effects", and Shpitser and Pearl, "Identification of
 joint interventional distributions in recursive semi-Markovian causal models".
+
+The *kernel* of v in a set T is P(v | the members of T before v, do(all else)). It depends only on its
+*pillow*: the district of v among those members, and that district's parents.
 """
 
 from __future__ import annotations
@@ -68,8 +71,20 @@ class Projection:
 
     def members(self, mask: int) -> list[str]:
         if mask.bit_count() * _DENSE > mask.bit_length():
-            return list(compress(self.names, f"{mask:b}".encode()[::-1].replace(b"0", b"\0")))
+            is_member = f"{mask:b}".encode()[::-1].replace(b"0", b"\0")  # a byte for each bit, lowest first
+            return list(compress(self.names, is_member))
         return [self.names[index] for index in bits(mask)]
+
+    def variables(self, mask: int) -> frozenset[str]:
+        return frozenset(self.members(mask))
+
+    def pillow(self, kernels: int, within: int) -> int:
+        """The other variables on which the kernels of these members of `within` depend."""
+        inputs, left = 0, kernels
+        while left:
+            district, with_parents = self.district_and_parents(left.bit_length() - 1, within)
+            inputs, left = inputs | with_parents, left & ~district
+        return inputs & ~kernels
 
     def district_so_far(self, index: int, within: int) -> int:
         """The district of a variable among the members of `within` up to it."""

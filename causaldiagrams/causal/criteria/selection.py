@@ -42,7 +42,9 @@ def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:
 
 
 def _says_selected(item: Item) -> bool:
-    return not item.intervened and is_point(item) and [*map(as_answer, item.outcomes or ())] == [1]
+    if item.intervened or not (item.outcomes and is_point(item)):
+        return False
+    return as_answer(item.outcomes[0]) == 1
 
 
 def require_testable(

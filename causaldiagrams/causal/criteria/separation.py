@@ -57,7 +57,8 @@ def open_path(
         if variable in wanted:
             return OpenPath.through(dag, _retraced(visit, visited, came_from))
         passes = variable not in fixed
-        if passes if rose[visit] else variable in opening:
+        turns_up = passes if rose[visit] else variable in opening
+        if turns_up:
             for parent in dag.parents[variable]:
                 if parent not in rising:
                     rising.add(parent)
@@ -107,7 +108,7 @@ def requisite(
         if variable in intervened or (not rose and is_barren(variable)):
             continue
         seen = variable in given
-        if rose != seen:
+        if rose != seen:  # it rises through what is not given, and bounces up off what is
             stack += [(parent, True) for parent in dag.parents[variable] if parent not in rising]
             rising.update(dag.parents[variable])
         if not seen:

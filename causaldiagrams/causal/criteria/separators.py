@@ -13,7 +13,7 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from causaldiagrams.base.names import quote
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_variables
 from causaldiagrams.diagram import Kind
 
 _WORK_PER_PAIR = 500  # enough to find the smallest separator in a DAG drawn by hand
@@ -32,7 +32,7 @@ class Independence(NamedTuple):
     given: tuple[str, ...]
 
     def __str__(self) -> str:
-        given = " | " + ", ".join(map(quote, self.given)) if self.given else ""
+        given = f" | {show_variables(self.given)}" if self.given else ""
         return f"separated({quote(self.left)} ; {quote(self.right)}{given})"
 
 

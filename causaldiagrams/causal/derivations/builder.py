@@ -33,11 +33,8 @@ class OpenSum:
         self.outer = outer
         self.bound: Variables = frozenset()
         self.factors: dict[Variables, Factor] = {}  # by head
-        self.everywhere: list[OpenSum] = outer.everywhere if outer else []  # each after its outer one
-        self.everywhere.append(self)
-
-    def inner(self) -> OpenSum:
-        return OpenSum(self)
+        self.all_sums: list[OpenSum] = outer.all_sums if outer else []  # each after its outer one
+        self.all_sums.append(self)
 
 
 class _Step(NamedTuple):
@@ -71,7 +68,7 @@ class DerivationBuilder:
         self.outermost = OpenSum()
         self.outermost.factors[query.head] = query
         self._steps: list[_Step] = []
-        self._tracks: dict[Factor, _Track] = {}  # for each form that such a factor has had
+        self._tracks: dict[Factor, _Track] = {}  # by each form that a factor of a long chain has had
         self._size = [0]  # shared with the lemmas
 
     def for_lemma(self, query: Probability) -> DerivationBuilder:
@@ -84,13 +81,13 @@ class DerivationBuilder:
     def restate(self, new: Probability, within: OpenSum | None = None) -> None:
         """Turn the probability of `new.head` into `new`, which the three rules must make equal to it."""
         within = within or self.outermost
-        old = self._fetched(new.head, within)
+        old = self._moved_into(new.head, within)
         for step, law in rule_path(self.dag, old, new):
             within.factors[new.head] = step
             if (track := self._tracks.get(old)) and self._could_read(track.query, step.free - old.free):
                 track.lines.append(Line((step,), law))
                 self._tracks[step] = track
-                self._count(len(step.free))
+                self._count_mentions(len(step.free))
             else:
                 self._record(law)
             old = step
@@ -117,14 +114,14 @@ class DerivationBuilder:
             del within.factors[probability.head]
         within.factors.update((probability.head, probability) for probability in new)
         within.bound |= heads(new) - heads(old)
-        is_long = sum(len(each.factors) for each in self.outermost.everywhere) >= long_chains.LONG
-        chain = [_Track(probability, []) for probability in new if is_long]
+        is_long = self._factor_count() >= long_chains.LONG
+        chain = [_Track(probability, []) for probability in new] if is_long else []
         self._tracks.update((track.query, track) for track in chain)
         self._record(Law.PRODUCT, chain)
 
     def join(self, chain: Sequence[Probability], whole: Probability, within: OpenSum) -> None:
         """Multiply `chain` into `whole`, or into one that the rules make equal to it, if that is quicker."""
-        standing = [self._fetched(factor.head, within) for factor in chain]
+        standing = [self._moved_into(factor.head, within) for factor in chain]
         both, *others = joined([*standing])
         if not others and isinstance(both, Probability) and are_equal(self.dag, both, whole):
             chain, whole = standing, both
@@ -146,17 +143,20 @@ class DerivationBuilder:
 
     def derivation(self) -> Derivation:
         """The lines so far, and one more if the chain rule can shorten the last."""
-        count = sum(len(each.factors) for each in self.outermost.everywhere)
-        for each in self.outermost.everywhere[:0:-1]:  # a sum over nothing would keep its factors apart
+        count = self._factor_count()
+        for each in reversed(self.outermost.all_sums):  # a sum over nothing would keep its factors apart
             if each.outer and not each.bound:
                 each.outer.factors.update(each.factors)
                 each.factors.clear()
-        for each in self.outermost.everywhere:
+        for each in self.outermost.all_sums:
             each.factors = {factor.head: factor for factor in joined(list(each.factors.values()))}
-        if sum(len(each.factors) for each in self.outermost.everywhere) < count:
+        if self._factor_count() < count:
             self._record(Law.PRODUCT)
         lines = self._averaged([line for step in self._steps for line in self._lines(step)])
         return Derivation(self.query, lines, self.fixed, self.query.free & self.dag.latent)
+
+    def _factor_count(self) -> int:
+        return sum(len(each.factors) for each in self.outermost.all_sums)
 
     def _averaged(self, plain: Sequence[Line]) -> list[Line]:
         """The lines, each averaged over the variables that it has gained, whose outcomes are arbitrary."""
@@ -176,7 +176,7 @@ class DerivationBuilder:
             lines.append(Line(averaged(plain[-1].formula, arbitrary[-1]), Law.PRODUCT))
         return lines
 
-    def _fetched(self, head: Variables, within: OpenSum) -> Probability:
+    def _moved_into(self, head: Variables, within: OpenSum) -> Probability:
         """The probability of `head`, moved into the sum `within`."""
         source, hiding = within, set[str]()
         while head not in source.factors and source.outer:
@@ -191,14 +191,14 @@ class DerivationBuilder:
 
     def _could_read(self, earlier: Probability, names: Variables) -> bool:
         """Whether a factor's earlier form had these inputs, and no inner sum can have taken their names."""
-        return names <= earlier.free and all(names.isdisjoint(s.bound) for s in self.outermost.everywhere[1:])
+        return names <= earlier.free and all(names.isdisjoint(s.bound) for s in self.outermost.all_sums[1:])
 
     def _record(self, by: Reason, chain: Sequence[_Track] = ()) -> None:
-        standing = [(each, each.bound, list(each.factors.values())) for each in self.outermost.everywhere]
-        self._count(sum(len(factor.free) for _, _, factors in standing for factor in factors))
+        standing = [(each, each.bound, list(each.factors.values())) for each in self.outermost.all_sums]
+        self._count_mentions(sum(len(factor.free) for _, _, factors in standing for factor in factors))
         self._steps.append(_Step(standing, by, chain))
 
-    def _count(self, mentions: int) -> None:
+    def _count_mentions(self, mentions: int) -> None:
         progress.tick()
         self._size[0] += mentions
         limits.require(self._size[0], limits.DERIVATION_SIZE, "or more mentions of variables in one proof")

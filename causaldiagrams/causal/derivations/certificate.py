@@ -64,14 +64,10 @@ class Certificate:
             )
         fresh, asked = destination.namer(), self.formula.effect.query
         comment = f"{show_query(asked, TEXT)} = {self.formula}"
-        if (
-            asked.mean
-            or self.formula.effect.events
-            or any(item.outcomes is not None for item in asked.targets)
-        ):
-            comment += (
-                f"\nThat follows by arithmetic from {self.chains()[-1][0].formula}, which is derived here."
-            )
+        has_events = self.formula.effect.events or any(item.outcomes is not None for item in asked.targets)
+        if asked.mean or has_events:
+            derived = self.chains()[-1][0].formula
+            comment += f"\nThat follows by arithmetic from {derived}, which is derived here."
         if hidden:
             comment += f"\nThe file's own `{hidden[0]}` hides the tactic of that name, so this is one step."
         if destination.function:

@@ -11,6 +11,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from causaldiagrams.base.trampoline import post_order
 from causaldiagrams.causal.formulas.factors import (
     Probability,
     Product,
@@ -79,16 +80,7 @@ class Derivation:
 
     def with_lemmas(self) -> list[Derivation]:
         """Every derivation that this rests on, each after its own lemmas, and last this one."""
-        finished: dict[Derivation, None] = {}
-        stack = [(self, False)]
-        while stack:
-            derivation, is_opened = stack.pop()
-            if is_opened:
-                finished[derivation] = None
-            elif derivation not in finished:
-                lemmas = [line.lemma for line in reversed(derivation.lines) if line.lemma]
-                stack += [(derivation, True), *[(lemma, False) for lemma in lemmas]]
-        return list(finished)
+        return post_order([self], lambda each: [line.lemma for line in each.lines if line.lemma])
 
     def ratios(self, with_lemmas: bool = False) -> list[Ratio]:
         """Those in the lines, each after any within it."""

@@ -39,11 +39,9 @@ def as_observed(dag: Dag, query: Probability) -> Probability | None:
     """The query with no `do` that rule 2 makes of the essential one, if it does."""
     least = essential(dag, query)
     observed = Probability(query.head, least.given | least.intervened)
-    return (
-        observed
-        if not least.intervened or _conditions(essential(dag, observed)) == _conditions(least)
-        else None
-    )
+    if least.intervened and _conditions(essential(dag, observed)) != _conditions(least):
+        return None
+    return observed
 
 
 def _conditions(query: Probability) -> tuple[Variables, Variables]:
@@ -89,7 +87,7 @@ def _towards(old: Probability, new: Probability) -> Iterator[tuple[Probability, 
     unseen, undone = old.given - new.free, old.intervened - new.free
     to_set, to_see = old.given & new.intervened, old.intervened & new.given
     done, seen = new.intervened - old.free, new.given - old.free
-    for given, intervened, law in (
+    for given, intervened, law in (  # the variables that enter or leave each role
         (unseen, none, Law.RULE1),
         (to_set, to_set, Law.RULE2),
         (none, undone, Law.RULE3),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
+from math import ceil
 
 from causaldiagrams.causal.derivations.derivation import Derivation, Law, Line
 from causaldiagrams.causal.formulas.factors import Probability, Product, heads
@@ -21,8 +22,9 @@ def factorised(factors: Sequence[Derivation]) -> list[Line]:
     products: list[Product] = [(factor.query,) for factor in factors]
     lines = [Line(tuple(chain(*products)), Law.PRODUCT)]
     # A lemma cannot be cited on a factor that nothing reads. Later queries read all that is before them.
+    cites_lemmas = any(line.lemma for each in factors for line in each.lines)
     places = range(len(factors))
-    for place in places if any(line.lemma for each in factors for line in each.lines) else reversed(places):
+    for place in places if cites_lemmas else reversed(places):
         for formula, by in factors[place].lines:
             products[place] = formula
             lines.append(Line(tuple(chain(*products)), by))
@@ -31,7 +33,7 @@ def factorised(factors: Sequence[Derivation]) -> list[Line]:
 
 def in_stretches(factors: Sequence[Derivation]) -> list[Derivation]:
     """A few that have the same product, and the same results. The depth is logarithmic."""
-    size = -(-len(factors) // _STRETCHES)
+    size = ceil(len(factors) / _STRETCHES)
     return [as_lemma(factors[start : start + size]) for start in range(0, len(factors), size)]
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.names import quote, quote_outcome
+from causaldiagrams.causal.dag import show_variables
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.derivations.line_boxes import Box, LineBoxes, Ordering
 from causaldiagrams.causal.formulas.factors import Probability, Product, Ratio, Wire, bottom_up
@@ -56,9 +57,7 @@ class ProofWriter:
         main, ordered = self.derivation, self.line_boxes.ordered
         factors = bottom_up((main.query, *[factor for line in main.lines for factor in line.formula]))
         terms = [
-            " || ".join(
-                ", ".join(map(quote, ordered(names))) for names in (each.given, each.intervened) if names
-            )
+            " || ".join(show_variables(ordered(names)) for names in (each.given, each.intervened) if names)
             for each in factors
             if isinstance(each, Probability) and each.given and not main.latent.isdisjoint(each.free)
         ]
@@ -121,7 +120,7 @@ class ProofWriter:
         ]
         if not evidence and lines[-1].startswith(f"{returned} = "):
             returned = lines.pop().removeprefix(f"{returned} = ")
-        lines.append(f"return {returned}{given and ' given '}{given}")
+        lines.append(f"return {returned} given {given}" if given else f"return {returned}")
         if len(line := f"diagram ({header}) {{ {';  '.join(lines)} }}") <= _WIDTH:
             return line
         return "\n".join([f"diagram ({header}) {{", *lines]).replace("\n", "\n  ") + "\n}"
@@ -167,7 +166,8 @@ def _query(
         ("do({})" if is_set else "{}").format(", ".join(_item(name, outcomes) for name in names))
         for is_set, names in groupby(conditions, query.intervened.__contains__)
     ]
-    return f"P({', '.join(map(quote, targets))}{' | ' * bool(stretches)}{', '.join(stretches)})"
+    bar = " | " if stretches else ""
+    return f"P({show_variables(targets)}{bar}{', '.join(stretches)})"
 
 
 def _item(name: str, outcomes: Mapping[str, str]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from causaldiagrams.causal.formulas.factors import Product, Ratio, Variables, Weight, summed
-from causaldiagrams.causal.query import Item, Query, is_point, names, require_one_mean
+from causaldiagrams.causal.query import Item, Query, is_point, names, require_one_mean, wire_names
 
 
 class Effect(NamedTuple):
@@ -33,7 +33,7 @@ class Effect(NamedTuple):
         in_events = names(events)
         points = [item for item in conditions if item.variable.name not in in_events]
         if query.mean:
-            require_one_mean(sum(item.outcomes is None for item in query.targets))
+            require_one_mean(len(wire_names(query.targets)))
         mentions.update(item.variable.name for item in query.targets)
         alone = [item for item in query.targets if mentions[item.variable.name] == 1]
         fixed = {i.variable.name: i.outcomes[0] for i in (*alone, *points) if i.outcomes and is_point(i)}
@@ -45,11 +45,13 @@ class Effect(NamedTuple):
     def weighted(self, distribution: Product) -> Product:
         """From the targets' distribution, the chance of the events among them, or the mean."""
         targets = self.query.targets
-        weighed = [item for item in targets if self.query.mean or item.outcomes is not None]
         shown_fixed = self.targets.intersection(self.fixed)
+        weighed = [item for item in targets if self.query.mean or item.outcomes is not None]
         weighed = [item for item in weighed if item.variable.name not in shown_fixed]
-        wires = names(item for item in targets if item.outcomes is None and not self.query.mean)
-        return summed((names(weighed) & self.targets) - wires, (*map(Weight, weighed), *distribution))
+        wires = () if self.query.mean else wire_names(targets)
+        return summed(
+            (names(weighed) & self.targets).difference(wires), (*map(Weight, weighed), *distribution)
+        )
 
 
 def _without_repeats(conditions: Sequence[Item]) -> list[Item]:

@@ -11,7 +11,9 @@ from graphlib import TopologicalSorter
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
+from causaldiagrams.base.trampoline import post_order
 from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.causal.criteria.projection import Projection
 from causaldiagrams.causal.query import Item
 
 Variables: TypeAlias = frozenset[str]
@@ -45,6 +47,11 @@ class Probability:
     def __init__(self, head: Variables, given: Variables, intervened: Variables = frozenset()) -> None:
         self.head, self.given, self.intervened = head, given, intervened
         self.free = head.union(given, intervened)
+
+
+def probability_in(graph: Projection, head: int, given: int, intervened: int) -> Probability:
+    """From bit sets."""
+    return Probability(graph.variables(head), graph.variables(given), graph.variables(intervened))
 
 
 class Sum:
@@ -194,15 +201,7 @@ def as_written(factor: Factor) -> Factor:
 
 def bottom_up(product: Product) -> list[Factor]:
     """Every factor within `product` once, each after its parts."""
-    finished: dict[Factor, None] = {}
-    stack = [(factor, False) for factor in reversed(product)]
-    while stack:
-        factor, expanded = stack.pop()
-        if expanded:
-            finished[factor] = None
-        elif factor not in finished:
-            stack += [(factor, True), *[(part, False) for part in reversed(parts(factor))]]
-    return list(finished)
+    return post_order(product, parts)
 
 
 def rebuilt(

@@ -124,9 +124,11 @@ class Formula:
             return indicator(name, outcomes, negated)
 
         factors = [describe(factor) for factor in position]
-        whole = {"factors": factors, "product": product(self.factors), "fixed": dict(self.effect.fixed)}
-        namesakes = {name: show_variable(variable, TEXT) for variable, name in self._namesakes.items()}
-        return {**whole, "namesakes": namesakes} if namesakes else {**whole}
+        whole: dict[str, object] = {"factors": factors, "product": product(self.factors)}
+        whole["fixed"] = dict(self.effect.fixed)
+        if self._namesakes:
+            whole["namesakes"] = {name: show_variable(each, TEXT) for each, name in self._namesakes.items()}
+        return whole
 
     def diagram(self) -> Diagram:
         """From the conditions to the targets, with a box for each probability, ratio and difference."""
@@ -151,7 +153,7 @@ class Formula:
     def _sort_key(self, factor: Factor) -> tuple[bool, int, int]:
         """Weights, then probabilities with effects before causes, then ratios, and last the sums."""
         factor = as_written(factor)
-        kind = isinstance(factor, Ratio | SignedSum) + 2 * isinstance(factor, Sum)
+        kind = 2 if isinstance(factor, Sum) else 1 if isinstance(factor, Ratio | SignedSum) else 0
         return bool(factor.head or kind), kind, -max(map(self._rank.__getitem__, factor.head), default=0)
 
 

@@ -108,7 +108,11 @@ def show_query(query: Query, style: Notation) -> str:
     conditions = ", ".join(
         style.do.format(show(items)) if intervened else show(items) for intervened, items in stretches
     )
-    return f"{'E' if query.mean else 'P'}({show(query.targets)}{conditions and style.bar}{conditions})"
+    return f"{'E' if query.mean else 'P'}({_conditioned(show(query.targets), conditions, style)})"
+
+
+def _conditioned(targets: str, conditions: str, style: Notation) -> str:
+    return f"{targets}{style.bar}{conditions}" if conditions else targets
 
 
 def show_variable(variable: Variable, style: Notation) -> str:
@@ -186,9 +190,9 @@ class FormulaWriter:
     def _factor(self, factor: Factor, scope: _Scope) -> Recursive[str]:
         style = self.style
         if isinstance(factor, Probability):
-            done = factor.intervened and style.do.format(self._values(factor.intervened, scope))
-            conditions = ", ".join(filter(None, [self._values(factor.given, scope), done or ""]))
-            return f"P({self._values(factor.head, scope)}{conditions and style.bar}{conditions})"
+            done = style.do.format(self._values(factor.intervened, scope)) if factor.intervened else ""
+            conditions = ", ".join(filter(None, [self._values(factor.given, scope), done]))
+            return f"P({_conditioned(self._values(factor.head, scope), conditions, style)})"
         if isinstance(factor, Sum):
             return (yield from self._sum(factor, scope))
         if isinstance(factor, Ratio):

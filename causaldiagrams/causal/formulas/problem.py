@@ -35,7 +35,7 @@ def default_source(dag: Dag) -> Query:
 
 def require_source(dag: Dag, source: Query) -> None:
     """A source is a whole distribution of observed variables, in one world."""
-    items = source.targets + source.conditions
+    items = source.entries
     dag.require(item.variable.name for item in items)
     require_valid_interventions(source)
     if flaw := _flaw(dag, source):
@@ -46,7 +46,7 @@ def _flaw(dag: Dag, source: Query) -> str | None:
     if source.mean:
         return "it is a mean, not a distribution"
     seen = set()
-    for item in source.targets + source.conditions:
+    for item in source.entries:
         name = item.variable.name
         if item.variable.world:
             return "no study sees a counterfactual"
@@ -76,11 +76,13 @@ class Source(NamedTuple):
     @staticmethod
     def of(dag: Dag, query: Query, spellings: dict[str, str]) -> Source:
         """Each outcome is written as `spellings` has it, which gains those that are new."""
-        _, targets, intervened, given, _, typed = Effect.of(query)
+        effect = Effect.of(query)
+        targets, given, intervened, typed = effect.targets, effect.given, effect.intervened, effect.fixed
         fixed = {
             name: spellings.setdefault(usual_spelling(outcome), outcome) for name, outcome in typed.items()
         }
-        held = intervened | (given and given - requisite(dag, targets, given, intervened).evidence)
+        evidence = requisite(dag, targets, given, intervened).evidence if given else set()
+        held = intervened | (given - evidence)
         return Source(query, targets, given, intervened, fixed, targets | given | intervened, held)
 
 

@@ -44,7 +44,7 @@ class Decision:
         self.effect = solver.effect
         self._events: tuple[Item, ...] = ()  # those of the effect, if they matter
         if world.obstacle:
-            require_noise(dag, names(world.query.targets + world.query.conditions))
+            require_noise(dag, names(world.query.entries))
             solver.reason = world.obstacle
         elif world.blocks:
             self._decide_by_blocks(world.blocks, make_solver)

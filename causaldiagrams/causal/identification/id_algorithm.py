@@ -1,9 +1,8 @@
 """The ID algorithm, run from the effect towards the data, so that its steps are those of the do-calculus.
 
-For a set T, call P(v | the members of T before v, do(all else)) the *kernel* of v in T. It depends only on
-the district of v among those members, and in a district of the whole graph it is an observed probability.
-So the work is to pass from an ancestral subset A of T to T itself. The kernels in A that the rest of T links
-together are a sum of kernels in T, by the chain rule. If only some of them are wanted, they are a ratio.
+In a district of the whole graph, each kernel (see `projection`) is an observed probability. So the work is to
+pass from an ancestral subset A of a set T to T itself. The kernels in A that the rest of T links together are
+a sum of kernels in T, by the chain rule. If only some of them are wanted, they are a ratio.
 
 See Tian and Pearl, "On the identification of causal effects", lemmas 3 and 4.
 """
@@ -26,6 +25,7 @@ from causaldiagrams.causal.formulas.factors import (
     Variables,
     chain_rule,
     mentioned,
+    probability_in,
     singly,
 )
 
@@ -93,29 +93,29 @@ class DistrictFormula:
             return self._plans[kernels, depth]
         plan = self._plans[kernels, depth] = _Plan(kernels)
         for level in range(depth, 0, -1):
-            kernels = yield self._pass(kernels, level, plan)
+            kernels = yield self._leave_level(kernels, level, plan)
         plan.observed += [self._kernel(index, self._outermost) for index in bits(kernels)]
         factors: list[Factor] = [*plan.observed]
         free = set(mentioned(factors))
         for _, heads, posterior, rest in plan.mixtures:
-            bound = posterior.head | self._names(rest.kernels ^ heads)
+            bound = posterior.head | self.graph.variables(rest.kernels ^ heads)
             factors += self.algebra.marginal((posterior, *rest.formula), bound)
             free |= (posterior.free | rest.free) - bound
         for query, joint in plan.divisions:
             factors.append(self.algebra.ratio(query.head, joint.formula))
             free |= query.free
-        hidden = self._names(sum(linked.hidden for linked in plan.sums))
+        hidden = self.graph.variables(sum(linked.hidden for linked in plan.sums))
         plan.formula, plan.free = self.algebra.marginal(tuple(factors), hidden), frozenset(free - hidden)
         return plan
 
-    def _pass(self, kernels: int, level: int, plan: _Plan) -> Recursive[int]:
+    def _leave_level(self, kernels: int, level: int, plan: _Plan) -> Recursive[int]:
         """Plan the way out of one ancestral set. Gives the kernels that are then wanted in the larger set."""
         whole, ancestral = self._levels[level - 1]
         wanted = 0
         while kernels:
             last = kernels.bit_length() - 1
             settled = 1 << last
-            if not self._pillow(last, whole) & ~ancestral & whole:
+            if not self.graph.pillow(1 << last, whole) & ~ancestral & whole:
                 wanted |= settled
             elif self._is_observed(last, ancestral):
                 plan.observed.append(self._kernel(last, ancestral))
@@ -134,7 +134,8 @@ class DistrictFormula:
 
     def _kernel(self, index: int, whole: int) -> Probability:
         """The observed probability that has the conditions of a kernel in `whole`."""
-        return self.algebra.probability(self._names(1 << index), self._names(self._pillow(index, whole)))
+        graph, head = self.graph, 1 << index
+        return self.algebra.probability(graph.variables(head), graph.variables(graph.pillow(head, whole)))
 
     def _is_observed(self, index: int, whole: int) -> bool:
         """Whether rule 2 lets a kernel see the parents of its district, and not set them."""
@@ -142,10 +143,6 @@ class DistrictFormula:
         given, above = with_parents ^ 1 << index, self.graph.ancestors(with_parents, self.graph.everything)
         _, fallen = self.graph.reached(1 << index, given, within=above)
         return not fallen & given & ~district
-
-    def _pillow(self, index: int, whole: int) -> int:
-        """The variables on which a kernel in `whole` depends."""
-        return self.graph.district_and_parents(index, whole)[1] ^ 1 << index
 
     def _linked(self, last: int, whole: int, ancestral: int) -> _Linked:
         """The kernels in `whole`, up to `last`, that are linked to its kernel outside `ancestral`."""
@@ -165,8 +162,8 @@ class DistrictFormula:
 
     def _mixture(self, linked: _Linked, wanted: int, level: int) -> Recursive[_Mixture | None]:
         """Bayes' rule spares a ratio if, given the unwanted heads, the hidden variables are observed."""
-        before = (1 << (linked.heads & ~wanted).bit_length()) - 1
-        query = self._query(linked.hidden & before, linked.seen & before, linked.done & before)
+        before = _up_to_last(linked.heads & ~wanted)
+        query = probability_in(self.graph, linked.hidden & before, linked.seen & before, linked.done & before)
         if not (observed := as_observed(self.dag, query)):
             return None
         rest = yield self._plan((linked.heads | linked.hidden) & ~before, level - 1)
@@ -177,21 +174,23 @@ class DistrictFormula:
         """The last of the linked kernels that are wanted, as a conditional of all of them."""
         kernels, whole = linked.heads, self._levels[level - 1][0]
         for index in bits(linked.seen):
-            if self._pillow(index, whole) & kernels:
+            if self.graph.pillow(1 << index, whole) & kernels:
                 kernels |= 1 << index
         joint = yield self._plan(kernels, level)
         free = self.graph.mask(joint.free)
         head = _last_run(linked.heads & wanted, free)
-        return _Division(self._query(head, free & linked.seen ^ head, free & ~linked.seen), joint)
+        return _Division(
+            probability_in(self.graph, head, free & linked.seen ^ head, free & ~linked.seen), joint
+        )
 
     def _rewrite(self, plan: _Plan, builder: DerivationBuilder, outer: OpenSum) -> Recursive[None]:
-        within = outer.inner()
+        within = OpenSum(outer)
         for linked in plan.sums:
-            self._bring_in(linked, linked.heads, builder, within)
+            self._sum_over_hidden(linked, linked.heads, builder, within)
         # Only now has each name its last meaning, which matters where a factor has an input that it ignores.
         for linked, heads, posterior, rest in plan.mixtures:
-            mixed = within.inner()
-            self._bring_in(linked, heads, builder, mixed)
+            mixed = OpenSum(within)
+            self._sum_over_hidden(linked, heads, builder, mixed)
             builder.observe(posterior, mixed)
             yield self._rewrite(rest, builder, mixed)
         for query, joint in plan.divisions:
@@ -205,7 +204,7 @@ class DistrictFormula:
     ) -> Recursive[Derivation]:
         key = joint, conditional.head
         if key not in self._lemmas:
-            heads = self._names(joint.kernels)
+            heads = self.graph.variables(joint.kernels)
             builder = outer.for_lemma(Probability(heads, conditional.given - heads, conditional.intervened))
             query = without_idle(self.dag, builder.query)  # which spares each factor a step
             parts, observed = self._with_bystanders_joined(joint, query, conditional.head)
@@ -224,10 +223,10 @@ class DistrictFormula:
         """
         observed = {factor.head: factor for factor in joint.observed}
         summed = [*joint.sums, *[mixture.linked for mixture in joint.mixtures]]
-        busy = wanted.union(*[self._names(linked.heads | linked.hidden) for linked in summed])
+        busy = wanted.union(*[self.graph.variables(linked.heads | linked.hidden) for linked in summed])
         parts: list[Variables] = []
         run, known = None, query.given
-        for head in self._each(joint.kernels):
+        for head in self._singly(joint.kernels):
             known |= head
             factor = observed.get(head) if busy.isdisjoint(head) else None
             if run and factor:
@@ -242,7 +241,9 @@ class DistrictFormula:
             run = factor
         return parts, list(observed.values())
 
-    def _bring_in(self, linked: _Linked, heads: int, builder: DerivationBuilder, within: OpenSum) -> None:
+    def _sum_over_hidden(
+        self, linked: _Linked, heads: int, builder: DerivationBuilder, within: OpenSum
+    ) -> None:
         """Sum the last `heads` of some linked kernels over the hidden variables, by the chain rule.
 
         Another variable may stand between two heads, and depend on the first. So the heads are taken a run
@@ -251,33 +252,40 @@ class DistrictFormula:
         handed, earlier_heads = 0, linked.heads
         while heads:
             run = _last_run(heads, linked.seen | linked.done)
-            heads, earlier_heads, before = heads ^ run, earlier_heads ^ run, (run & -run) - 1
-            given, done = self._names(linked.seen & before), self._names(linked.done & before)
-            old = chain_rule([*self._each(run), self._names(handed)], given, done)
+            heads, earlier_heads = heads ^ run, earlier_heads ^ run
+            before = (run & -run) - 1  # all that comes before the run
+            given, done = (
+                self.graph.variables(linked.seen & before),
+                self.graph.variables(linked.done & before),
+            )
+            old = chain_rule([*self._singly(run), self.graph.variables(handed)], given, done)
             hidden = handed if earlier_heads | run != linked.heads else linked.hidden
-            handed = hidden & (1 << earlier_heads.bit_length()) - 1
-            new = chain_rule([self._names(handed), *self._each(run | hidden ^ handed)], given, done)
+            handed = hidden & _up_to_last(earlier_heads)
+            new = chain_rule(
+                [self.graph.variables(handed), *self._singly(run | hidden ^ handed)], given, done
+            )
             builder.refactor(old, new, within)
             for index in bits((hidden ^ handed) & before):
                 earlier = (1 << index) - 1
                 if (linked.seen | linked.done) & before & ~earlier:  # later inputs may come to depend on it
                     seen = (linked.seen | linked.hidden) & earlier
-                    builder.restate(self._query(1 << index, seen, linked.done & earlier), within)
-
-    def _query(self, head: int, given: int, done: int) -> Probability:
-        return Probability(self._names(head), self._names(given), self._names(done))
+                    builder.restate(
+                        probability_in(self.graph, 1 << index, seen, linked.done & earlier), within
+                    )
 
     def _by_chain_rule(self, query: Probability) -> list[Probability]:
-        return chain_rule(self._each(self.graph.mask(query.head)), query.given, query.intervened)
+        return chain_rule(self._singly(self.graph.mask(query.head)), query.given, query.intervened)
 
-    def _each(self, variables: int) -> list[Variables]:
+    def _singly(self, variables: int) -> list[Variables]:
         return singly(self.graph.members(variables))
 
-    def _names(self, variables: int) -> Variables:
-        return frozenset(self.graph.members(variables))
+
+def _up_to_last(variables: int) -> int:
+    """The last of these variables, and all that come before it."""
+    return (1 << variables.bit_length()) - 1
 
 
 def _last_run(heads: int, among: int) -> int:
     """The last of `heads` that have no other variable of `among` between them."""
-    others = among & ~heads & (1 << heads.bit_length()) - 1
+    others = among & ~heads & _up_to_last(heads)
     return heads >> others.bit_length() << others.bit_length()

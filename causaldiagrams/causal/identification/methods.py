@@ -47,24 +47,24 @@ class Adjustment(NamedTuple):
         Given those before it, each covariate either does not respond to the treatment, and comes in by the
         chain rule, or tells nothing of the outcome, and comes in by rule 1.
         """
-        dag, (outcomes, done) = builder.dag, (self.effect.head, self.effect.intervened)
+        dag, outcomes, done = builder.dag, self.effect.head, self.effect.intervened
         known, left = self.effect.given | builder.selection, self.covariates
         builder.restate(Probability(outcomes, known, done))
 
-        def is_unmoved(covariates: Variables) -> bool:
+        def is_unaffected(covariates: Variables) -> bool:
             return are_equal(dag, Probability(covariates, known, done), Probability(covariates, known))
 
-        def is_idle(covariates: Variables) -> bool:
+        def is_uninformative(covariates: Variables) -> bool:
             return are_equal(dag, Probability(outcomes, known | covariates, done), response)
 
         while left:
             response = Probability(outcomes, known, done)
             choices = [left, *singly(name for name in dag.order if name in left)]
-            if added := next(filter(is_unmoved, choices), None):
+            if added := next(filter(is_unaffected, choices), None):
                 builder.refactor([response], chain_rule([added, outcomes], known, done))
                 builder.restate(Probability(added, known))
             else:
-                added = next(filter(is_idle, choices), left)
+                added = next(filter(is_uninformative, choices), left)
                 builder.mix(Probability(outcomes, known | added, done), Probability(added, known))
             known, left = known | added, left - added
         builder.restate(Probability(outcomes, known | done))
@@ -98,7 +98,7 @@ class ByDistricts:
         self._before, self._earlier = self._leading_to(evidence)
         self._after = self._relevant & ~self._before & ~evidence
         self._later = self._district_formulas(self._after)
-        unknown = self._names(self._before & ~evidence)
+        unknown = self.graph.variables(self._before & ~evidence)
         self._updated = unknown & effect.head.union(*[district.free for district in self._later])
         self._observed = self._as_observed(self._updated)
         if self._observed is None and (whole := self._as_observed(unknown)):
@@ -107,7 +107,7 @@ class ByDistricts:
         if self._observed is None:
             joint = algebra.marginal(self._product(self._earlier), unknown - self._updated)
             posterior = [algebra.ratio(self._updated, joint)]
-        hidden = (self._updated | self._names(self._after)) - effect.head
+        hidden = (self._updated | self.graph.variables(self._after)) - effect.head
         self.formula = algebra.marginal((*posterior, *self._product(self._later)), hidden)
 
     def rewrite(self, builder: DerivationBuilder) -> None:
@@ -118,10 +118,10 @@ class ByDistricts:
             for probability in self._observed:
                 builder.observe(probability)
             return
-        before, linked = self._names(self._before), 0
+        before, linked = self.graph.variables(self._before), 0
         for index in bits(self._before):
             linked |= self.graph.district_so_far(index, self._relevant)
-        given, evidence = self._names(linked) - before, before & effect.given
+        given, evidence = self.graph.variables(linked) - before, before & effect.given
         done = frozenset().union(*[district.free for district in self._earlier]) - before - given
         lemma = builder.for_lemma(Probability(updated | evidence, given, done))
         _factorise(lemma, lemma.query, singly(self.graph.members(self._before)), self._earlier)
@@ -136,13 +136,15 @@ class ByDistricts:
 
         uncertain = self._relevant & ~evidence
         for index in bits(evidence):
-            uncertain |= bool(inputs(index) & uncertain) << index
+            if inputs(index) & uncertain:
+                uncertain |= 1 << index
         found = sum(1 << index for index in bits(evidence) if inputs(index) & uncertain & ~evidence)
         closed, districts = 0, list[DistrictFormula]()
         while found != closed:
             while fresh := found & ~closed:
-                closed |= 1 << fresh.bit_length() - 1
-                found |= inputs(fresh.bit_length() - 1) & uncertain
+                last = fresh.bit_length() - 1
+                closed |= 1 << last
+                found |= inputs(last) & uncertain
             districts = self._district_formulas(closed)
             for district in districts:  # a formula may have more inputs than its kernels
                 found |= graph.mask(district.free) & uncertain
@@ -174,9 +176,6 @@ class ByDistricts:
                 return None
             observed.append(self.algebra.probability(found.head, found.given))
         return observed
-
-    def _names(self, variables: int) -> Variables:
-        return frozenset(self.graph.members(variables))
 
 
 def _factorise(

@@ -25,7 +25,7 @@ from causaldiagrams.causal.criteria.selection import (
     show_bias,
 )
 from causaldiagrams.causal.criteria.separation import OpenPath, requisite
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_latent
 from causaldiagrams.causal.derivations.builder import DerivationBuilder
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.derivations.equal_queries import are_equal, essential
@@ -61,7 +61,7 @@ class ObservedSolver(Solver):
         causes, evidence = requisite(graph, outcomes, given, self.effect.intervened)
         self.outcomes, self.treatments, self.evidence = outcomes, frozenset(causes), frozenset(evidence)
         if hidden := self.dag.latent & (outcomes | causes | evidence):
-            self.reason = f"`{self.dag.in_order(hidden)[0]}` is latent, so no data tells its outcomes apart"
+            self.reason = show_latent(self.dag.in_order(hidden)[0])
             require_noise(self.dag, outcomes | causes | evidence)
         elif self.edges or self.effect.intervened:
             self.hedge = find_hedge(self.dag, outcomes | evidence, self.treatments, self.edges)
@@ -117,7 +117,7 @@ class ObservedSolver(Solver):
         if not self.evidence:
             return effect_selection_path(dag, dag.in_order(treatments), dag.in_order(self.outcomes))
         # In the models where nothing acts on the treatments, this is a conditional.
-        randomised = dag.without_edges((parent, name) for name in treatments for parent in dag.parents[name])
+        randomised = dag.mutilated(into=treatments)
         return selection_path(randomised, self.outcomes, treatments | self.evidence)
 
     @cached_property

@@ -79,7 +79,7 @@ def noiseless_ancestor(dag: Dag, variables: Collection[str]) -> str | None:
     ancestors = dag.ancestors(variables)
     noise: set[str] = set()
     for variable in filter(ancestors.__contains__, dag.order):
-        if dag.mechanism(variable).kind is Kind.DETERMINISTIC and noise.isdisjoint(dag.parents[variable]):
+        if dag.is_deterministic(variable) and noise.isdisjoint(dag.parents[variable]):
             return variable
         if variable in dag.latent:
             noise.add(variable)

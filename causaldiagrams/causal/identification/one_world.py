@@ -33,6 +33,7 @@ from causaldiagrams.causal.query import (
     is_counterfactual,
     require_one_mean,
     require_valid_interventions,
+    wire_names,
 )
 
 SetEdges: TypeAlias = Mapping[tuple[str, str], str]  # the outcome or namesake that a parent hands a child
@@ -71,11 +72,11 @@ def in_one_world(
     """
     dag.require_stochastic("identification")
     require_valid_interventions(query)
-    dag.require(item.variable.name for item in query.targets + query.conditions)
+    dag.require(item.variable.name for item in query.entries)
     if not is_counterfactual(query):
         return OneWorld(query)
     if query.mean:
-        require_one_mean(sum(item.outcomes is None for item in query.targets))
+        require_one_mean(len(wire_names(query.targets)))
     unmeasured = () if measured is None else {*dag.observed}.difference(measured)
     worlds = Counterfactual(dag, query, spelling, outcomes, unmeasured)
     bare = Query(tuple(map(_plain, query.targets)), tuple(map(_plain, query.conditions)), query.mean)

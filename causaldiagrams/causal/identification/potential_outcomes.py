@@ -84,7 +84,7 @@ class Counterfactual:
             number = as_number(outcome := spelling(name, outcome))
             return self.named.setdefault((name, outcome if number is None else number), outcome)
 
-        items = query.targets + query.conditions
+        items = query.entries
         self.dag, (self.diagram, self.constants) = dag, parallel_worlds(dag, items, canonical)
         self.entries = []
         for at, (item, wire) in enumerate(zip(items, self.diagram.outputs, strict=True)):

@@ -107,7 +107,7 @@ class Identification:
         if world.drops_conditions:
             notes.append("some conditions cancel, and this is undefined wherever they cannot hold")
         twice = {variable.name for variable in world.namesakes}
-        wires = [item for item in self.query.targets + self.query.conditions if item.outcomes is None]
+        wires = [item for item in self.query.entries if item.outcomes is None]
         if meanings := {
             f"`{name}` is `{show_variable(item.variable, TEXT)}`": None
             for item, name in zip(wires, formula.wires(wires), strict=True)

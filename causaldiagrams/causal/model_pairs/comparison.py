@@ -135,7 +135,7 @@ class PairComparison:
             changed = self._set(model, setting, setting)
             if not (chance := self._expectation(changed, query.conditions)):
                 return None
-            values.append(self._expectation(changed, query.targets + query.conditions) / chance)
+            values.append(self._expectation(changed, query.entries) / chance)
         return values
 
     def _set(self, model: BitModel, intervened: Iterable[str], fixed: Mapping[str, str]) -> BitModel:

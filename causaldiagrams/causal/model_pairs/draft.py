@@ -10,7 +10,6 @@ from typing import NamedTuple
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitModel, BitRule, Parity, reading
-from causaldiagrams.diagram import Kind
 
 
 class Visit(NamedTuple):
@@ -76,7 +75,7 @@ class PairDraft:
     def move_noise_to_latents(self) -> None:
         """A deterministic variable cannot toss a coin, so it reads one from a latent that can."""
         dag = self.dag
-        for bit in [bit for bit in self.first if is_deterministic(dag, bit.variable)]:
+        for bit in [bit for bit in self.first if dag.is_deterministic(bit.variable)]:
             coins: list[Bit] = []
             for model in (self.first, self.second):
                 self._move_noise(model, bit, coins)
@@ -91,7 +90,7 @@ class PairDraft:
             if (place := next(places)) == len(coins):
                 above = towards(self.dag, [bit.variable], self.dag.latent.__contains__)
                 able = [name for name in above if name in self.dag.latent]
-                able = [name for name in able if not is_deterministic(self.dag, name)]
+                able = [name for name in able if not self.dag.is_deterministic(name)]
                 if not able:
                     raise NoNoise
                 coin = self.new(min(able, key=lambda name: len(self.dag.children[name])))
@@ -100,10 +99,6 @@ class PairDraft:
             return Parity(parity.reads | {coins[place + 1]})
 
         model[bit] = model[bit].mapped(moved)
-
-
-def is_deterministic(dag: Dag, variable: str) -> bool:
-    return dag.mechanism(variable).kind is Kind.DETERMINISTIC
 
 
 def towards(dag: Dag, ends: Iterable[str], is_open: Callable[[str], bool]) -> dict[str, str]:

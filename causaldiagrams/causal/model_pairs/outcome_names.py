@@ -35,7 +35,7 @@ def _named_in(query: Query, variable: str) -> list[str]:
 
 
 def _entries(query: Query, variable: str) -> list[Item]:
-    return [item for item in query.targets + query.conditions if item.variable.name == variable]
+    return [item for item in query.entries if item.variable.name == variable]
 
 
 def is_high(problem: SourcesProblem, variable: str, outcome: str) -> bool:

@@ -13,10 +13,10 @@ from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, Parity
 from causaldiagrams.causal.model_pairs.comparison import Coding, PairComparison
 from causaldiagrams.causal.model_pairs.constructions import guesses, vouched_for
-from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft, is_deterministic
+from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft
 from causaldiagrams.causal.model_pairs.outcome_names import outcome_names, spare_bits
 from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
-from causaldiagrams.causal.query import Item, Query
+from causaldiagrams.causal.query import Item, Query, is_counterfactual
 
 _FEW_BITS = 10  # with no more than these in the observed variables, those that play no part are coins
 _GLANCE = 20_000  # units of work
@@ -42,7 +42,7 @@ def two_models(
 
     A pair that is not to be printed need not be the `smallest`.
     """
-    if any(item.variable.world for item in query.targets + query.conditions):
+    if is_counterfactual(query):
         return None
     problem, best = SourcesProblem(dag, query, sources), None
     with Budget(limits.MODEL_PAIR_WORK).portion(limits.MODEL_PAIR_WORK) as budget:
@@ -117,7 +117,7 @@ def _completed(problem: SourcesProblem, models: Sequence[BitModel], budget: Budg
     spares = {}
     for name in dag.variables:
         bits = used.get(name, [])
-        if not bits and not is_deterministic(dag, name) and (is_small or name in dag.selected):
+        if not bits and not dag.is_deterministic(name) and (is_small or name in dag.selected):
             bits = [draft.coin(name)]
         spares[name] = [draft.coin(name) for _ in range(spare_bits(problem, name, len(bits)))]
     try:
@@ -136,7 +136,7 @@ def _completed(problem: SourcesProblem, models: Sequence[BitModel], budget: Budg
 
 def _at_cell(query: Query, comparison: PairComparison, cell: int) -> Query:
     """The query with an outcome for each wire: the one that another entry gives it, or its first or last."""
-    items = query.targets + query.conditions
+    items = query.entries
     given = {item.variable: item.outcomes[:1] for item in items if item.outcomes and not item.negated}
 
     def fixed(item: Item) -> Item:

@@ -11,6 +11,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed_names
+from causaldiagrams.causal.dag import show_variables
 from causaldiagrams.causal.formulas.notation import TEXT, show_outcome, show_query
 from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
@@ -50,7 +51,7 @@ class PairWriter:
             lines += [f"model {name} of {self.dag_name} {{", *[f"  {entry}" for entry in entries], "}"]
         lines += ["# They agree on all that is known,", *dict.fromkeys(agreements), "# but not on the query."]
         query = self.problem.query
-        if self._is_small(item.variable.name for item in query.targets + query.conditions):
+        if self._is_small(item.variable.name for item in query.entries):
             lines.append(self._compared(show_query(query, TEXT), "!="))
         for name, value in zip(self.names, disagreement[1:], strict=True):
             lines.append(f"assert {show_query(disagreement.cell, TEXT)} = {value} in {name}")
@@ -64,7 +65,7 @@ class PairWriter:
             if coding.outcomes != _TRUTH_VALUES or self._is_ambiguous(name):
                 variables.setdefault(tuple(coding.outcomes), []).append(name)
         return [
-            f"{_listed(names)} : {{{', '.join(map(_outcome, outcomes))}}}"
+            f"{show_variables(names)} : {{{', '.join(map(_outcome, outcomes))}}}"
             for outcomes, names in variables.items()
         ]
 
@@ -72,7 +73,7 @@ class PairWriter:
         entries = []
         for name in self.dag.order:
             parents = self.dag.parents[name]
-            head = f"[{quote(name)} | {_listed(parents)}]" if parents else f"[{quote(name)}]"
+            head = f"[{quote(name)} | {show_variables(parents)}]" if parents else f"[{quote(name)}]"
             entries.append(f"{head} = {self._mechanism(name, model)}")
         return entries
 
@@ -187,7 +188,7 @@ class PairWriter:
         )
         self.declarations += [f"type {bit}", f"gen {zero} : () -> {bit}"]
         self.entries.append(f"{zero} = {{ () -> false }}")
-        joint = f"{self.dag_name}[{_listed(variables)}]()"
+        joint = f"{self.dag_name}[{show_variables(variables)}]()"
         draws = [[f"{letter}{place}" for place in range(len(variables))] for letter in "ab"]
         sums = []
         for parity in law.biased:
@@ -239,10 +240,6 @@ def _require_table(bits: int) -> None:
 
 def _among(items: Iterable[Item], variables: Container[str]) -> tuple[Item, ...]:
     return tuple(item for item in items if item.variable.name in variables)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(map(quote, names))
 
 
 def _outcome(outcome: str) -> str:

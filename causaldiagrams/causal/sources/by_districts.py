@@ -6,9 +6,8 @@ identifiability problem" and "On identifiability of conditional causal effects")
 gives the districts that hold none of their ancestors (Correa, Tian and Bareinboim, "Identification of causal
 effects in the presence of selection bias"). One that lacks variables is read through its own projection.
 
-The *kernel* of v in a set T is P(v | the members of T before v, do(all else)), and its *pillow* is the
-variables on which it depends. A *run* is some kernels in a row whose pillows hold nothing between them, so
-that their product is one probability.
+`projection` explains kernels and pillows. A *run* is some kernels in a row whose pillows hold nothing between
+them, so that their product is one probability.
 """
 
 from __future__ import annotations
@@ -20,7 +19,7 @@ from typing import NamedTuple
 from causaldiagrams.base import progress
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.criteria.projection import Projection, bits, union_at
-from causaldiagrams.causal.formulas.factors import Probability, Variables, chain_rule
+from causaldiagrams.causal.formulas.factors import Probability, Variables, chain_rule, probability_in
 from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
 
@@ -31,6 +30,14 @@ class _Route(NamedTuple):
     source: Source
     graph: Projection
     levels: list[int]
+
+
+class _View(NamedTuple):
+    """What one source shows of the graph."""
+
+    graph: Projection
+    unset: int
+    biased: int  # the ancestors of its evidence
 
 
 class DistrictMethod:
@@ -44,7 +51,7 @@ class DistrictMethod:
         self.pins = {
             name: value for name, value in problem.effect.fixed.items() if name in problem.treatments
         }
-        self._views: dict[int, tuple[Projection, int, int]] = {}
+        self._views: dict[int, _View] = {}
         self._plans: dict[tuple[int, int, int, int], SourcePlan] = {}
 
     def missing(self) -> list[str]:
@@ -61,7 +68,7 @@ class DistrictMethod:
         for district in graph.districts(self.relevant):
             plans |= self._readings(district) or self._by_route(district)
         runs = sorted(plans, key=lambda run: run & -run)
-        chain = chain_rule([_names(graph, run) for run in runs], frozenset(), problem.treatments)
+        chain = chain_rule([graph.variables(run) for run in runs], frozenset(), problem.treatments)
         joint = Probability(problem.outcomes | problem.evidence, frozenset(), problem.treatments)
         plan = Splitting(joint, {}, [(part, plans[run]) for part, run in zip(chain, runs, strict=True)])
         return Dividing(problem.least, {}, joint, plan) if problem.evidence else plan
@@ -73,7 +80,7 @@ class DistrictMethod:
             readings: dict[int, SourcePlan] = {}
             for run in reversed(runs):
                 progress.tick()
-                query = _as_query(self.graph, run, _pillow(self.graph, run, district), district)
+                query = _as_query(self.graph, run, self.graph.pillow(run, district), district)
                 if not (reading := read_off(self.problem, query, self.pins)):
                     break
                 readings[run] = reading
@@ -82,9 +89,8 @@ class DistrictMethod:
         return {}
 
     def _routes(self, district: int) -> Iterator[_Route]:
-        members, parents = (
-            _names(self.graph, mask) for mask in (district, self.graph.with_parents(district))
-        )
+        members = self.graph.variables(district)
+        parents = self.graph.variables(self.graph.with_parents(district))
         for source in self.problem.sources:
             if not members <= source.targets or any(
                 self.pins.get(name) != outcome for name, outcome in source.fixed.items() if name in parents
@@ -92,7 +98,7 @@ class DistrictMethod:
                 continue
             graph, within, biased = self._view(source)
             wanted = graph.mask(members)
-            if _names(graph, graph.with_parents(wanted)) != parents:
+            if graph.variables(graph.with_parents(wanted)) != parents:
                 continue
             is_whole = not union_at(graph.siblings, wanted) & within & ~wanted  # then no ancestor can join it
             reduction = graph.reduction(
@@ -101,26 +107,21 @@ class DistrictMethod:
             if not (reduction.is_stuck or reduction.steps[0] & biased):
                 yield _Route(source, graph, [*reduction.steps[:-1:2], wanted])
 
-    def _view(self, source: Source) -> tuple[Projection, int, int]:
-        """Its projection, what it leaves unset there, and the ancestors of its evidence."""
+    def _view(self, source: Source) -> _View:
         if id(source) not in self._views:
             graph = self._projection(source.variables & self.kept | source.given | source.intervened)
-            within = graph.everything & ~graph.mask(source.held)
-            self._views[id(source)] = (
-                graph,
-                within,
-                graph.ancestors(graph.mask(source.given - source.held), within),
-            )
+            unset = graph.everything & ~graph.mask(source.held)
+            biased = graph.ancestors(graph.mask(source.given - source.held), unset)
+            self._views[id(source)] = _View(graph, unset, biased)
         return self._views[id(source)]
 
     def _by_route(self, district: int) -> dict[int, SourcePlan]:
         route = min(self._routes(district), key=lambda each: [level.bit_count() for level in each.levels])
-        return {
-            run: trampoline(
-                self._run(route, route.graph.mask(_names(self.graph, run)), len(route.levels) - 1)
-            )
-            for run in _runs(self.graph, district, district)
-        }
+        plans = {}
+        for run in _runs(self.graph, district, district):
+            in_source = route.graph.mask(self.graph.members(run))
+            plans[run] = trampoline(self._run(route, in_source, len(route.levels) - 1))
+        return plans
 
     def _run(self, route: _Route, run: int, depth: int) -> Recursive[SourcePlan]:
         """A run of kernels in one level, from the kernels of the level around it (Tian's lemmas 3 and 4)."""
@@ -129,24 +130,24 @@ class DistrictMethod:
         if key in self._plans:
             return self._plans[key]
         progress.tick()
-        pillow = _pillow(graph, run, levels[depth])
+        pillow = graph.pillow(run, levels[depth])
         query = _as_query(graph, run, pillow, levels[depth])
         plan: SourcePlan | None = read_off(self.problem, query, source.fixed)
         if not plan:
             outer = levels[depth - 1]
             given = 0  # the conditions that come before all that is summed over, and so cancel
             for index in bits(pillow & outer):
-                if not _pillow(graph, 1 << index, outer) & outer & ~given:
+                if not graph.pillow(1 << index, outer) & outer & ~given:
                     given |= 1 << index
             heads = needed = run | pillow & outer & ~given
             for index in reversed(list(bits(outer))):
                 if needed >> index & 1:
-                    needed |= _pillow(graph, 1 << index, outer) & outer & ~given
-            joint = _as_query(graph, heads, given | (pillow | _pillow(graph, needed, outer)) & ~outer, outer)
+                    needed |= graph.pillow(1 << index, outer) & outer & ~given
+            joint = _as_query(graph, heads, given | (pillow | graph.pillow(needed, outer)) & ~outer, outer)
             runs, parts = _runs(graph, needed, outer), []
             for part in runs:
                 parts.append((yield self._run(route, part, depth - 1)))
-            chain = chain_rule([_names(graph, part) for part in runs], joint.given, joint.intervened)
+            chain = chain_rule([graph.variables(part) for part in runs], joint.given, joint.intervened)
             pins = _among(source.fixed, joint.free)
             plan = read_off(self.problem, joint, pins) or Splitting(
                 joint, pins, list(zip(chain, parts, strict=True))
@@ -162,20 +163,8 @@ def _among(pins: Pins, variables: Variables) -> Pins:
     return {name: outcome for name, outcome in pins.items() if name in variables}
 
 
-def _names(graph: Projection, variables: int) -> Variables:
-    return frozenset(graph.members(variables))
-
-
 def _as_query(graph: Projection, heads: int, conditions: int, within: int) -> Probability:
-    return Probability(*[_names(graph, mask) for mask in (heads, conditions & within, conditions & ~within)])
-
-
-def _pillow(graph: Projection, kernels: int, within: int) -> int:
-    linked = 0
-    for index in reversed(list(bits(kernels))):
-        if not linked >> index & 1:
-            linked |= graph.district_so_far(index, within)
-    return graph.with_parents(linked) & ~kernels
+    return probability_in(graph, heads, conditions & within, conditions & ~within)
 
 
 def _runs(graph: Projection, kernels: int, within: int) -> Sequence[int]:
@@ -187,5 +176,5 @@ def _runs(graph: Projection, kernels: int, within: int) -> Sequence[int]:
             runs.append(0)
             pillow = 0
         runs[-1] |= 1 << index
-        pillow = (pillow | _pillow(graph, 1 << index, within)) & ~runs[-1]
+        pillow = (pillow | graph.pillow(1 << index, within)) & ~runs[-1]
     return runs[::-1]

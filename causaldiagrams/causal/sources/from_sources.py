@@ -36,7 +36,7 @@ def identify_from(
         return item._replace(outcomes=item.outcomes and (spelling(item.variable.name, item.outcomes[0]),))
 
     sources = [source._replace(conditions=tuple(map(respelt, source.conditions))) for source in sources]
-    measured = names(item for source in sources for item in source.targets + source.conditions)
+    measured = names(item for source in sources for item in source.entries)
     world = in_one_world(dag, query, spelling, outcomes, measured)
     at_best = partial(_with_whole_experiments, sources, measured)
     return Identification(

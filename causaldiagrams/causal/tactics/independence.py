@@ -7,13 +7,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from causaldiagrams.causal.criteria.separation import open_path
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_variables
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import independence, probability
 from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Part
-from causaldiagrams.causal.tactics.queries import DoQuery, show_variables
+from causaldiagrams.causal.tactics.queries import DoQuery
 from causaldiagrams.diagram import Conditional, Diagram
 
 
@@ -27,11 +27,10 @@ class SeparationClaim(NamedTuple):
 
     def obstacle(self, dag: Dag) -> str:
         """Why the two sets are not separated, in words. It is empty if they are."""
-        cut = dag.without_edges([(parent, child) for child in self.do for parent in dag.parents[child]])
-        path = open_path(cut, self.left, self.right, self.given + self.do)
+        path = open_path(dag.mutilated(into=self.do), self.left, self.right, self.given + self.do)
         if path is None:
             return ""
-        given = f" given {show_variables(self.given)}" * bool(self.given)
+        given = f" given {show_variables(self.given)}" if self.given else ""
         cause = f"the path {path} is open{given}" if path.arrows else f"`{path}` is in both"
         return f"`{show_variables(self.left)}` and `{show_variables(self.right)}` are not separated: {cause}"
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from causaldiagrams.base.names import quote
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_variables
 from causaldiagrams.causal.derivations.equal_queries import without_idle
 from causaldiagrams.causal.formulas.factors import Probability
 from causaldiagrams.causal.query_diagrams import probability
@@ -58,10 +57,6 @@ class DoQuery(NamedTuple):
         conditions = [show_variables(self.given)] * bool(self.given)
         conditions += [f"do({show_variables(self.do)})"] * bool(self.do)
         return f"P({show_variables(self.targets)}{' | ' * bool(conditions)}{', '.join(conditions)})"
-
-
-def show_variables(names: Sequence[str]) -> str:
-    return ", ".join(map(quote, names))
 
 
 def as_query(dag: Dag, joint: Diagram, given: int = 0) -> DoQuery | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from causaldiagrams.causal.criteria.separation import open_path
-from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.queries import DoQuery, show_variables
+from causaldiagrams.causal.dag import Dag, show_variables
+from causaldiagrams.causal.tactics.queries import DoQuery
 
 
 class RuleUse(NamedTuple):
@@ -20,28 +20,28 @@ class RuleUse(NamedTuple):
     @property
     def result(self) -> DoQuery:
         targets, given, do = self.query
-        return DoQuery(targets, self._others(given), self._others(do) + self.variables * (self.rule == 2))
+        return DoQuery(targets, self._others(given), self._others(do) + self._newly_set)
 
     def obstacle(self, dag: Dag) -> str:
         """The open path that forbids this use, in words. It is empty if the rule applies."""
         given, do = self._others(self.query.given), self._others(self.query.do)
-        into, out_of = do, self.variables * (self.rule == 2)
+        into, out_of = do, self._newly_set
         if self.rule == 3:
             above = dag.ancestors(given, avoiding=do)
             into += tuple(variable for variable in self.variables if variable not in above)
-        cut = [(parent, child) for child in into for parent in dag.parents[child]]
-        cut += [(parent, child) for parent in out_of for child in dag.children[parent]]
-        path = open_path(dag.without_edges(cut), self.variables, self.query.targets, given + do)
+        path = open_path(dag.mutilated(into, out_of), self.variables, self.query.targets, given + do)
         if path is None:
             return ""
         removed = [
             f"{how} {show_variables(ends)}" for how, ends in (("into", into), ("out of", out_of)) if ends
         ]
-        return (
-            f"the path {path} is open"
-            + f" given {show_variables(given + do)}" * bool(given + do)
-            + f", without the arrows {' and '.join(removed)}" * bool(removed)
-        )
+        held = f" given {show_variables(given + do)}" if given or do else ""
+        without = f", without the arrows {' and '.join(removed)}" if removed else ""
+        return f"the path {path} is open{held}{without}"
+
+    @property
+    def _newly_set(self) -> tuple[str, ...]:
+        return self.variables if self.rule == 2 else ()
 
     def _others(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in names if name not in self.variables)
@@ -80,5 +80,7 @@ def nearby_uses(dag: Dag, rule: int, query: DoQuery, spare: Iterable[str]) -> It
 
     for make, names in (forwards, do if rule == 3 else given), (backwards, do if rule == 2 else tuple(spare)):
         allowed = tuple(name for name in names if not make((name,)).obstacle(dag))
-        for variables in [allowed] * (len(allowed) > 1) + [(name,) for name in names]:
-            yield make(variables), make is forwards
+        if len(allowed) > 1:
+            yield make(allowed), make is forwards
+        for name in names:
+            yield make((name,)), make is forwards

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.dag import Dag, show_variables
 from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
 from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire, marginal_of
-from causaldiagrams.causal.tactics.queries import as_query, show_variables
+from causaldiagrams.causal.tactics.queries import as_query
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
 from causaldiagrams.kernel import ExactDiagram, Support, cancel, under
 from causaldiagrams.prover.conditionals import support_of

@@ -11,7 +11,7 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.causal.criteria.adjustment import adjustment_sets
-from causaldiagrams.causal.query import Item, Query, as_wires
+from causaldiagrams.causal.query import Item, Query, as_wires, wire_names
 from causaldiagrams.data.linear_kernels import LinearKernel
 from causaldiagrams.data.resampled_models import numbers_of, resampled, variables_behind
 from causaldiagrams.data.resampling import Bootstrap, all_batches, batch_size
@@ -57,7 +57,7 @@ def no_effect(
 
 def _slopes(tests: SampleTests, model: Model, query: Query, causes: int, _: Effort) -> Evidence:
     value = cast(Gaussian, model.answer(query))
-    slopes = value.array[:, 1 : 1 + sum(item.outcomes is None for item in query.conditions)][:, -causes:]
+    slopes = value.array[:, 1 : 1 + len(wire_names(query.conditions))][:, -causes:]
     draws = _resampled(tests, model, query, value.array.size)[:, :, -causes:]
     evidence = _wald(slopes.ravel(), _variances(draws).ravel())
     return evidence._replace(remark="; ".join(filter(None, [evidence.remark, *value.notes])))
@@ -65,7 +65,7 @@ def _slopes(tests: SampleTests, model: Model, query: Query, causes: int, _: Effo
 
 def _gaps(tests: SampleTests, model: Model, query: Query, block: int, _: Effort) -> Evidence:
     """Compares each two rows in a run of `block`. A rare outcome is passed over, as it is far from normal."""
-    inputs = [item.variable.name for item in query.conditions if item.outcomes is None]
+    inputs = wire_names(query.conditions)
     cells = tests.sample.cells([*inputs, *(item.variable.name for item in query.targets if not query.mean)])
     limits.require(cells * block * _RESAMPLES, 50 * limits.CLAIM_CELLS, "resampled cells in one test")
     runs = tests.sample.cells(inputs) // block
@@ -110,7 +110,7 @@ def _wald(estimates: Array, variances: Array) -> Evidence:
 
 def _resampled(tests: SampleTests, model: Model, query: Query, cells: int) -> Array:
     """The query's cells, or in Gauss the coefficients of its means, in each resample."""
-    variables = variables_behind(model, [item.variable.name for item in query.targets + query.conditions])
+    variables = variables_behind(model, [item.variable.name for item in query.entries])
 
     def batches(largest: int) -> Iterator[Array]:
         bootstrap = Bootstrap([(tests.joint.sample, variables)], 0)
