@@ -109,6 +109,11 @@ class SourcesProblem:
         """The variables that some source names."""
         return frozenset().union(*[source.variables for source in self.sources])
 
+    @cached_property
+    def pins(self) -> list[tuple[str, str]]:
+        """Each variable and outcome at which some source is fixed."""
+        return list(dict.fromkeys(pin for source in self.sources for pin in source.fixed.items()))
+
     def requisite(self, query: Probability) -> Requisite:
         """The conditions that matter, without a walk through all that lies below them."""
         above, bit = 0, self._ancestry

@@ -40,7 +40,7 @@ class _Block(NamedTuple):
         return self.met.keys() - {each.name for each in self.members}
 
 
-class _Effect(NamedTuple):
+class _BlockEffect(NamedTuple):
     """A block's query, and the outcome or the wire that stands for some of its variables."""
 
     query: Query
@@ -54,7 +54,7 @@ class BlockFormula:
     """
 
     def __init__(self, quotient: TermRatio, query: Query, wires: Mapping[int, str]) -> None:
-        self._above, self._below, _ = quotient
+        self._above, self._below = quotient.above, quotient.below
         self._query, self._wires = query, wires
         given = self._conditions_of_one_block()
         if given is not None:
@@ -77,12 +77,13 @@ class BlockFormula:
             products = []
             for term in terms:
                 factors = self._product(term, solved, algebra, fixed if is_above else {})
-                products.append((term.sign, self._weights(term.case) * are_weighed + factors))
+                weights = self._weights(term.case) if are_weighed else ()
+                products.append((term.sign, weights + factors))
             return products[0][1] if len(terms) == 1 else (SignedSum(head, products),)
 
-        product = total(self._above, head, True)
+        product = total(self._above, head, is_above=True)
         if self._below:
-            product = (RatioAtOutcomes(head, product, total(self._below, frozenset(), False)),)
+            product = (RatioAtOutcomes(head, product, total(self._below, frozenset(), is_above=False)),)
         elif not _is_diagram(product, head):
             product = (SignedSum(head, [(1, product)]),)
         if query.mean:
@@ -106,7 +107,7 @@ class BlockFormula:
         )
         return seen if is_within and are_points and not others else None
 
-    def _effects_of(self, responses: Responses, given: Sequence[Response]) -> Iterator[_Effect]:
+    def _effects_of(self, responses: Responses, given: Sequence[Response]) -> Iterator[_BlockEffect]:
         blocks = _blocks(responses, given)
         handed = {block.met[name] for block in blocks for name in block.parents if is_summed(block.met[name])}
         for block in blocks:
@@ -119,7 +120,7 @@ class BlockFormula:
             done = [_item(name, values, True) for name in responses.worlds.dag.in_order(block.parents)]
             seen = [_item(each.name, values) for each in shown if each in given]
             targets = tuple(_item(each.name, values) for each in shown if each not in given)
-            yield _Effect(Query(targets, (*done, *seen)), values)
+            yield _BlockEffect(Query(targets, (*done, *seen)), values)
 
     def _wire(self, responses: Responses, response: Response) -> Namesake | None:
         """The query's first wire on a response."""
@@ -134,8 +135,10 @@ class BlockFormula:
     def _fixed(self) -> dict[str, str]:
         """The outcomes that the targets name, if there is one term to have them."""
         first, *others = self._above
+        if others:
+            return {}
         taken = {*self._wires.values(), *[each.name for term in self._below for each in term.responses.about]}
-        targets = [item for effect in self._effects[first] for item in effect.query.targets if not others]
+        targets = [item for effect in self._effects[first] for item in effect.query.targets]
         return {
             i.variable.name: i.outcomes[0] for i in targets if i.outcomes and i.variable.name not in taken
         }
@@ -169,7 +172,8 @@ class BlockFormula:
                 continue
             events = [entry.item for entry in entries if not entry.is_wire]
             if isinstance(outcome := case.outcome[response], str):
-                events = [Item(Variable(first), (outcome,))] * all(e not in case.assumed for e in entries)
+                is_assumed = any(entry in case.assumed for entry in entries)
+                events = [] if is_assumed else [Item(Variable(first), (outcome,))]
             items += [event._replace(variable=Variable(first)) for event in events]
             others = {self._wires[entry.wire] for entry in entries if entry.is_wire} - {first}
             items += [Item(Variable(other), (first,)) for other in sorted(others)]

@@ -40,7 +40,9 @@ class Clash(NamedTuple):
     def cases(self) -> list[WiredItem]:
         """The few outcomes that an unknown one may have, as entries, if telling them apart may help."""
         among = self.among
-        for outcome in () if len(self.own) > 1 or self.complement() else self.met:
+        if len(self.own) > 1 or self.complement():
+            return []
+        for outcome in self.met:
             if isinstance(outcome, Unknown) and (response := among.source[outcome]) in among.allowed:
                 wire = next(wire for wire, each in among.on_wire.items() if each == response)
                 variable = Variable(self.name)
@@ -113,10 +115,10 @@ class TermRatio(NamedTuple):
 def as_terms(joint: Responses, prior: Responses) -> TermRatio | Clash:
     """Stops at the first clash that is sure not to cancel, since the cases may be very many."""
     cancelled = joint.names_in(prior.factors())
-    sides: tuple[list[Responses], list[Responses]] = [], []
-    above = ((sides[0], case) for case in _cases(joint, cancelled))
-    below = ((sides[1], case) for case in _cases(prior, cancelled))
-    shared: set[Hashable] | None = None
+    cases_above, cases_below = list[Responses](), list[Responses]()
+    above = ((cases_above, case) for case in _cases(joint, cancelled))
+    below = ((cases_below, case) for case in _cases(prior, cancelled))
+    shared: set[Hashable] | None = None  # the factors that all the cases so far have, which may yet cancel
     clashing: dict[Hashable, Clash] = {}
     count = 0
     for side, case in chain(islice(below, 1), above, below):
@@ -125,9 +127,8 @@ def as_terms(joint: Responses, prior: Responses) -> TermRatio | Clash:
         key_of = {response: key for key, group in factors.items() for response in group}
         shared = {*factors} if shared is None else shared & factors.keys()
         for term in _terms(case):
-            limits.require(
-                count := count + 1, limits.COUNTERFACTUAL_TERMS, "or more terms in a counterfactual"
-            )
+            count += 1
+            limits.require(count, limits.COUNTERFACTUAL_TERMS, "or more terms in a counterfactual")
             for clash in clashes(term.responses):
                 clashing.setdefault(key_of[clash.district[0]], clash)
             for key, clash in clashing.items():
@@ -135,7 +136,7 @@ def as_terms(joint: Responses, prior: Responses) -> TermRatio | Clash:
                     return clash
     upper, lower = (
         [term for case in side for term in _terms(case.without(case.names_in(shared or ())))]
-        for side in sides
+        for side in (cases_above, cases_below)
     )
     return TermRatio(upper, lower, bool(cancelled or shared))
 

@@ -71,7 +71,7 @@ class Decision:
         if world.is_impossible:
             zero = Zero(frozenset() if self.query.mean else extra.targets)
             return Formula(extra, (zero,), order, namesakes=world.namesakes)
-        formula = self._in_one_world()
+        formula = self._formula_in_one_world()
         if not world.namesakes:
             return formula
         effect, (targets, conditions, mean) = formula.effect, formula.effect.query
@@ -106,17 +106,18 @@ class Decision:
         if self._events and not self.reason:
             outcomes = effect.targets | within_events
             self.solver.decide(outcomes, effect.given)
-            if self.reason and not (
-                is_counterfactual(self.query) and self._best(self.world, outcomes).reason
+            if not self.reason or (
+                is_counterfactual(self.query) and self._decided_at_best(self.world, outcomes).reason
             ):
-                raise Unanswerable(
-                    "this is identifiable for each outcome of the conditions, but their chances are not",
-                    hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
-                )
+                return
+            raise Unanswerable(
+                "this is identifiable for each outcome of the conditions, but their chances are not",
+                hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
+            )
 
     def _decide_by_blocks(self, blocks: BlockFormula, make_solver: MakeSolver) -> None:
         for query in blocks.queries:
-            if (best := self._best(OneWorld(query), names(query.targets))).reason:
+            if (best := self._decided_at_best(OneWorld(query), names(query.targets))).reason:
                 self.solver.reason, self.solver.hedge = best.reason, best.hedge
                 return
         self._parts = {
@@ -129,12 +130,12 @@ class Decision:
                     "identifiable, though there may be another"
                 )
 
-    def _best(self, world: OneWorld, outcomes: Variables) -> Solver:
+    def _decided_at_best(self, world: OneWorld, outcomes: Variables) -> Solver:
         solver = self._at_best(self.dag, world.query, world)
         solver.decide(outcomes, solver.effect.given)
         return solver
 
-    def _in_one_world(self) -> Formula:
+    def _formula_in_one_world(self) -> Formula:
         effect = self.effect
         if self.solver.is_read_off():
             plain = observational(effect, self.dag.order)

@@ -134,5 +134,7 @@ def reading_length(product: Product) -> int:
     length: dict[Factor, int] = {}
     for factor in bottom_up(product):
         inner = sum(length[part] for part in parts(factor))
-        length[factor] = inner + 8 * isinstance(factor, Ratio) + 2 if inner else len(factor.free) + 2
+        length[factor] = 2 + (inner or len(factor.free))
+        if inner and isinstance(factor, Ratio):
+            length[factor] += 8
     return sum(length[factor] for factor in product)

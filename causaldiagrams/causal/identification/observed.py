@@ -68,18 +68,18 @@ class ObservedSolver(Solver):
             self.reason = str(self.hedge or "")
 
     def undo_selection(self, has_events: bool) -> None:
-        if self._by_adjustment or not (bias := self._certain_bias(has_events)):
-            try:
-                _ = self._method
-            except Unanswerable:
-                from causaldiagrams.causal.model_pairs import two_models
-
-                if not two_models(self.dag, self.query, smallest=False):
-                    raise
-                self.reason = "two models agree on the selected records and differ on the query"
-        else:
+        if not self._by_adjustment and (bias := self._certain_bias(has_events)):
             require_noise(self.dag, self.outcomes | self.evidence | self.treatments | self.dag.selected)
             self.reason = show_bias(bias)
+        elif not self._method:
+            from causaldiagrams.causal.model_pairs import two_models
+
+            if not two_models(self.dag, self.query, smallest=False):
+                raise Unanswerable(
+                    f"no formula was found that undoes the selection on "
+                    f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
+                )
+            self.reason = "two models agree on the selected records and differ on the query"
 
     def is_read_off(self) -> bool:
         effect, dag = self.effect, self.dag
@@ -88,6 +88,7 @@ class ObservedSolver(Solver):
         return not dag.selected or _is_unbiased(dag, observational(effect, dag.order).factors, effect.given)
 
     def distribution(self) -> Product:
+        assert self._method
         return self._method.formula
 
     def marginal(self, product: Product, summed: Variables) -> Product:
@@ -106,6 +107,7 @@ class ObservedSolver(Solver):
             latent = self.dag.latent
             plain = Probability(query.head, query.given - latent, query.intervened - latent)
             builder.restate(plain if are_equal(self.dag, query, plain) else essential(self.dag, query))
+            assert self._method
             self._method.rewrite(builder)
         return builder.derivation()
 
@@ -121,7 +123,7 @@ class ObservedSolver(Solver):
         return selection_path(randomised, self.outcomes, treatments | self.evidence)
 
     @cached_property
-    def _method(self) -> Method:
+    def _method(self) -> Method | None:
         """For the outcomes' distribution under the conditions that matter: by adjustment if that works."""
         if self._by_adjustment:
             return self._by_adjustment
@@ -129,10 +131,7 @@ class ObservedSolver(Solver):
         for method in search.solutions(self.outcomes):
             if not self.dag.selected or _is_unbiased(self.dag, method.formula, self.effect.given):
                 return method
-        raise Unanswerable(
-            f"no formula was found that undoes the selection on "
-            f"{listed_names(self.dag.in_order(self.dag.selected))}, though there may be one"
-        )
+        return None  # none of them undoes the selection
 
     @cached_property
     def _by_adjustment(self) -> Adjustment | None:
@@ -144,10 +143,8 @@ class ObservedSolver(Solver):
         intervened = self.treatments & self.effect.intervened
         given = (self.treatments | self.evidence) - intervened
         # An intervention that was dropped may still reach a condition, which then has to count as set.
-        as_asked = self.dag.descendants(self.effect.intervened - intervened, avoiding=intervened).isdisjoint(
-            given
-        )
-        if as_asked and (adjusted := self._adjusted(intervened, given)):
+        reached = self.dag.descendants(self.effect.intervened - intervened, avoiding=intervened)
+        if reached.isdisjoint(given) and (adjusted := self._adjusted(intervened, given)):
             return adjusted
         return self._adjusted(self.treatments, self.evidence) if intervened != self.treatments else None
 

@@ -79,10 +79,16 @@ def in_one_world(
         require_one_mean(len(wire_names(query.targets)))
     unmeasured = () if measured is None else {*dag.observed}.difference(measured)
     worlds = Counterfactual(dag, query, spelling, outcomes, unmeasured)
-    bare = Query(tuple(map(_plain, query.targets)), tuple(map(_plain, query.conditions)), query.mean)
+    bare = Query(
+        tuple(map(_in_actual_world, query.targets)),
+        tuple(map(_in_actual_world, query.conditions)),
+        query.mean,
+    )
     if not worlds.is_possible(conditions_among(worlds.entries)):
         raise _contradiction()
-    wires = _names(dag, {entry.wire: entry.item.variable.name for entry in worlds.entries if entry.is_wire})
+    wires = _distinct_names(
+        dag, {entry.wire: entry.item.variable.name for entry in worlds.entries if entry.is_wire}
+    )
     namesakes = _namesakes({each.item.variable: wires[each.wire] for each in worlds.entries if each.is_wire})
     on_wires = Query(_wires(query.targets, namesakes), _wires(query.conditions, namesakes), query.mean)
     impossible = OneWorld(bare, is_impossible=True, namesakes=namesakes, of_namesakes=on_wires)
@@ -113,7 +119,7 @@ def _contradiction() -> InputError:
     return InputError("the conditions contradict each other, so they have probability zero in every model")
 
 
-def _names(dag: Dag, variables: Mapping[_Key, str]) -> dict[_Key, str]:
+def _distinct_names(dag: Dag, variables: Mapping[_Key, str]) -> dict[_Key, str]:
     """The first to have a variable takes its name, and each of the others one prime more."""
     names: dict[_Key, str] = {}
     taken = set[str]()
@@ -163,16 +169,17 @@ class _Rewriting:
         kept, on_wire = responses.needed, responses.on_wire
         read = {outcome for each in kept for outcome in each.inputs}
 
-        def idleness(entry: WiredItem) -> tuple[bool, bool]:
+        def claim_to_name(entry: WiredItem) -> tuple[bool, bool]:
+            """What is set has the first claim to its variable's name, and then what is asked or read."""
             response = on_wire[entry.wire]
             is_asked = any(each.is_target for each in responses.about[response])
             return not entry.item.intervened, not is_asked and responses.outcome[response] not in read
 
         wired = sorted(
-            [each for each in responses.entries if each.is_wire or each.item.intervened], key=idleness
+            [each for each in responses.entries if each.is_wire or each.item.intervened], key=claim_to_name
         )
         shown = [*kept, *[on_wire[entry.wire] for entry in wired]]
-        name_of = _names(responses.worlds.dag, {response: response.name for response in shown})
+        name_of = _distinct_names(responses.worlds.dag, {response: response.name for response in shown})
         entries = [
             (each, name_of[on_wire[each.wire]]) for each in responses.entries if on_wire[each.wire] in name_of
         ]
@@ -182,14 +189,12 @@ class _Rewriting:
         ]
         self._kept = {each.name for each in kept}
         self._outcome = {name: responses.outcome[response] for response, name in name_of.items()}
-        self.edges = {
-            (parent, response.name): outcome
-            if isinstance(outcome, str)
-            else name_of[responses.source[outcome]]
-            for response in kept
-            for parent, outcome in responses.mentions(response)
-            if outcome != self._outcome.get(parent)
-        }
+        self.edges: dict[tuple[str, str], str] = {}
+        for response in kept:
+            for parent, outcome in responses.mentions(response):
+                if outcome != self._outcome.get(parent):
+                    handed = outcome if isinstance(outcome, str) else name_of[responses.source[outcome]]
+                    self.edges[parent, response.name] = handed
 
     def named_edges(self, responses: Iterable[Response]) -> SetEdges:
         """Those into some responses that are set to an outcome."""
@@ -206,13 +211,15 @@ class _Rewriting:
         sides = [entry.item for entry in self._entries if entry.is_target], conditions + self._conditions()
 
         def on(namesakes: bool) -> Query:
-            chosen = [
+            targets, given = (
                 tuple(i for i in side if isinstance(i.variable.name, Namesake) == namesakes) for side in sides
-            ]
-            return Query(chosen[0], chosen[1], mean)
+            )
+            return Query(targets, given, mean)
 
         edges = {edge: outcome for edge, outcome in self.edges.items() if edge[0] not in done}
-        return OneWorld(on(False), edges, namesakes=self._namesakes, of_namesakes=on(True))
+        return OneWorld(
+            on(namesakes=False), edges, namesakes=self._namesakes, of_namesakes=on(namesakes=True)
+        )
 
     def _conditions(self) -> list[Item]:
         items = [entry.item for entry in conditions_among(self._entries)]
@@ -225,7 +232,7 @@ class _Rewriting:
         return items
 
 
-def _plain(item: Item) -> Item:
+def _in_actual_world(item: Item) -> Item:
     return item._replace(variable=Variable(item.variable.name))
 
 

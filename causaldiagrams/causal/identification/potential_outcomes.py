@@ -81,14 +81,16 @@ class Counterfactual:
         self.named: dict[tuple[str, str | Fraction], str] = {}
 
         def canonical(name: str, outcome: str) -> str:
-            number = as_number(outcome := spelling(name, outcome))
+            outcome = spelling(name, outcome)
+            number = as_number(outcome)
             return self.named.setdefault((name, outcome if number is None else number), outcome)
 
         items = query.entries
         self.dag, (self.diagram, self.constants) = dag, parallel_worlds(dag, items, canonical)
         self.entries = []
         for at, (item, wire) in enumerate(zip(items, self.diagram.outputs, strict=True)):
-            spelt = item.outcomes and tuple({canonical(item.variable.name, o): 0 for o in item.outcomes})
+            name = item.variable.name
+            spelt = item.outcomes and tuple(dict.fromkeys(canonical(name, each) for each in item.outcomes))
             self.entries.append(WiredItem(item._replace(outcomes=spelt), wire, at < len(query.targets)))
         self.wires_of: dict[str, list[int]] = {}
         for wire, name in enumerate(self.diagram.wire_types):
@@ -100,8 +102,9 @@ class Counterfactual:
         """Whether some model gives these a chance. A variable may have outcomes that are not named."""
         if not Responses(self, entries).is_consistent:
             return False
-        cases = product(*[[*map(entry.at, _listed(entry.item))] or [entry] for entry in entries])
-        for count, case in enumerate(cases, 1):
+        # A set of outcomes is tried one outcome at a time.
+        choices = [list(map(entry.at, _listed(entry.item))) or [entry] for entry in entries]
+        for count, case in enumerate(product(*choices), 1):
             limits.require(
                 count, limits.COUNTERFACTUAL_CASES, "or more cases of the sets in a counterfactual"
             )
@@ -161,7 +164,7 @@ class Responses:
     def excluded(self, response: Response) -> set[str] | None:
         """The outcomes that its events rule out, if those can be listed."""
         events = [entry.item for entry in self.about.get(response, ()) if not entry.is_wire]
-        if every := self._every(response.name, events):
+        if every := self._all_outcomes(response.name, events):
             return {each for each in every if not all(_allows(event, each) for event in events)}
         if any(event.bound or not event.negated for event in events):
             return None
@@ -227,7 +230,7 @@ class Responses:
             return Unknown(min(given), is_given=True)
         return Unknown(self.worlds.numbers.setdefault(response, len(self.worlds.numbers)), is_given=False)
 
-    def _every(self, name: str, events: Sequence[Item]) -> Sequence[str]:
+    def _all_outcomes(self, name: str, events: Sequence[Item]) -> Sequence[str]:
         """All of a variable's outcomes, if they are known, and are numbers where the events need that."""
         every = self.worlds.outcomes.get(name, ())
         return () if any(event.bound for event in events) and None in map(as_number, every) else every
@@ -238,9 +241,8 @@ class Responses:
             return [str(response.inputs[0])]
         if listed := next(filter(None, map(_listed, events)), ()):
             return listed
-        if len(self.worlds.outcomes.get(response.name, ())) == 2 and (
-            both := self._every(response.name, events)
-        ):
+        is_binary = len(self.worlds.outcomes.get(response.name, ())) == 2
+        if is_binary and (both := self._all_outcomes(response.name, events)):
             return both
         if not (bounds := [event for event in events if event.bound]):
             return ()

@@ -108,12 +108,13 @@ class Identification:
             notes.append("some conditions cancel, and this is undefined wherever they cannot hold")
         twice = {variable.name for variable in world.namesakes}
         wires = [item for item in self.query.entries if item.outcomes is None]
-        if meanings := {
-            f"`{name}` is `{show_variable(item.variable, TEXT)}`": None
+        meanings = [
+            f"`{name}` is `{show_variable(item.variable, TEXT)}`"
             for item, name in zip(wires, formula.wires(wires), strict=True)
             if item.variable.name in twice and item.variable != Variable(name)
-        }:
-            notes.append(f"in the formula, {listed([*meanings])}")
+        ]
+        if meanings:
+            notes.append(f"in the formula, {listed(list(dict.fromkeys(meanings)))}")
         if copied := {*formula.wires(self.query.targets)} - effect.targets:
             notes.append(
                 f"the conditions fix {listed_names(formula.ordered(copied))}, which the formula leaves out"
@@ -122,9 +123,8 @@ class Identification:
         repeated = [name for name in formula.ordered(effect.intervened | effect.given) if mentions[name] > 1]
         if repeated:
             notes.append(f"this is undefined wherever the conditions on {listed_names(repeated)} disagree")
-        if (effect.intervened or solver.edges) and (
-            function := noiseless_ancestor(self.dag, solver.outcomes | solver.evidence | solver.treatments)
-        ):
+        needed = solver.outcomes | solver.evidence | solver.treatments
+        if (effect.intervened or solver.edges) and (function := noiseless_ancestor(self.dag, needed)):
             notes.append(
                 f"`{function}` has no noise of its own, so the formula may condition on something that never "
                 "happens, and is undefined there"

@@ -49,7 +49,7 @@ class BitRule(NamedTuple):
 BitModel: TypeAlias = dict[Bit, BitRule]
 
 
-def reading(bits: Iterable[Bit] = (), noise: Fraction | int = 0) -> BitRule:
+def noisy_parity(bits: Iterable[Bit] = (), noise: Fraction | int = 0) -> BitRule:
     return BitRule(Parity(frozenset(bits), Fraction(noise)))
 
 

@@ -13,7 +13,7 @@ from causaldiagrams.base.numerals import usual_spelling
 from causaldiagrams.causal.criteria.separation import requisite
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import Source
-from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, reading
+from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, is_linear, noisy_parity
 from causaldiagrams.causal.model_pairs.exact import Cells, ParityLaw, cells, is_never_certain
 from causaldiagrams.causal.model_pairs.outcome_names import allows, number_of
 from causaldiagrams.causal.query import Item, Query, as_wires
@@ -67,7 +67,7 @@ class PairComparison:
 
         Each target keeps only the earlier ones that matter, going by what either model reads.
         """
-        whole = self.bits_of(source.variables.difference(self.last_alike(source)))
+        whole = self.bits_of(source.variables.difference(self.alike_sinks(source)))
         if len(whole) <= TABLE_BITS or (self.is_linear and not source.query.conditions):
             return []
         graph = Dag("", {name: sorted(self.parents(name)) for name in self.codings})
@@ -87,7 +87,7 @@ class PairComparison:
     def _agree_on(self, source: Source) -> bool:
         models = [self._set(model, source.intervened, source.fixed) for model in self.models]
         inputs = self.bits_of(source.intervened.difference(source.fixed))
-        shown = self.bits_of(source.variables.difference(self.last_alike(source)))
+        shown = self.bits_of(source.variables.difference(self.alike_sinks(source)))
         if self.is_linear:
             first, second = (ParityLaw(model, shown, self.budget, inputs).signature() for model in models)
             if first == second or not source.given:
@@ -99,7 +99,7 @@ class PairComparison:
             left[cell] * right_totals[cell] == right[cell] * left_totals[cell] for cell in left
         )
 
-    def last_alike(self, source: Source) -> list[str]:
+    def alike_sinks(self, source: Source) -> list[str]:
         """Targets whose mechanisms are the same in both models and read only what the source names.
 
         No other variable that matters reads them, so the source agrees if it does without them.
@@ -140,7 +140,7 @@ class PairComparison:
 
     def _set(self, model: BitModel, intervened: Iterable[str], fixed: Mapping[str, str]) -> BitModel:
         values = [self.codings[name].values(fixed[name]) for name in intervened if name in fixed]
-        return model | {bit: reading(noise=value) for each in values for bit, value in each.items()}
+        return model | {bit: noisy_parity(noise=value) for each in values for bit, value in each.items()}
 
     def _conditional(self, joint: Cells, shown: Sequence[Bit], source: Source) -> tuple[Cells, Cells]:
         """The cells that have the source's outcomes, and for each the weight of its conditions."""
@@ -182,16 +182,15 @@ def _weight(item: Item, outcome: str) -> Fraction:
 
 
 def _walsh(weights: Sequence[Fraction]) -> list[Fraction]:
-    """The weights as a sum of parities."""
-    size = len(weights)
-    return [
-        sum(
-            (-weight if (code & parity).bit_count() % 2 else weight for code, weight in enumerate(weights)),
-            Fraction(0),
+    """The weights as a sum of parities: their Walsh-Hadamard transform."""
+
+    def coefficient(parity: int) -> Fraction:
+        signed = (
+            -weight if (code & parity).bit_count() % 2 else weight for code, weight in enumerate(weights)
         )
-        / size
-        for parity in range(size)
-    ]
+        return sum(signed, Fraction(0)) / len(weights)
+
+    return list(map(coefficient, range(len(weights))))
 
 
 def _looked_up(tables: Sequence[Sequence[Fraction]], key: int) -> Fraction:

@@ -8,13 +8,13 @@ from fractions import Fraction
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.formulas.factors import Variables
 from causaldiagrams.causal.formulas.problem import SourcesProblem
-from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
-from causaldiagrams.causal.model_pairs.draft import PairDraft, open_walk, towards
+from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, noisy_parity
+from causaldiagrams.causal.model_pairs.draft import PairDraft, next_steps, open_walk
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 from causaldiagrams.causal.model_pairs.thickets import ThicketModels, ThicketSearch
 
 
-def vouched_for(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
+def from_theorems(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
     """The pairs that the theorems on latents, hedges and selection use."""
     if not problem.least.free <= problem.measured:
         yield from _relabelled(problem)
@@ -22,7 +22,7 @@ def vouched_for(problem: SourcesProblem, budget: Budget) -> Iterator[PairDraft]:
     whole = ThicketSearch(problem, frozenset(problem.dag.observed), budget)
     if thicket := whole.smallest():
         yield ThicketModels(problem, whole.graph, thicket).draft
-    for name, outcome in dict.fromkeys(pin for source in problem.sources for pin in source.fixed.items()):
+    for name, outcome in problem.pins:
         for avoided in dict.fromkeys([problem.treatments | problem.evidence, frozenset[str]()]):
             yield from _selected(problem, name, outcome, avoided)
 
@@ -52,10 +52,12 @@ def _relabelled(problem: SourcesProblem) -> Iterator[PairDraft]:
     )
     if walk:
         draft = PairDraft(problem.dag)
-        swapped = draft.along(walk)[-1] if walk[1:] else draft.new(walk[0].variable, reading(noise=NOISE))
+        swapped = (
+            draft.along(walk)[-1] if len(walk) > 1 else draft.new(walk[0].variable, noisy_parity(noise=NOISE))
+        )
         for bit, rule in draft.first.items():
             if bit == swapped or swapped in rule.reads:
-                draft.second[bit] = rule.plus(reading(noise=1))
+                draft.second[bit] = rule.plus(noisy_parity(noise=1))
         yield draft
 
 
@@ -67,7 +69,7 @@ def _selected(
     The second model's population is the first model's sample (Bareinboim, Tian and Pearl, "Recovering from
     selection bias in causal and statistical inference").
     """
-    below = towards(problem.dag, [selector], lambda name: name not in avoided)
+    below = next_steps(problem.dag, [selector], lambda name: name not in avoided)
     causes = {selector, *below} - problem.treatments - problem.evidence
     walk = open_walk(problem, lambda visit: visit.rose and visit.variable in causes)
     if not walk:
@@ -76,8 +78,8 @@ def _selected(
     chain = [draft.along(walk)[-1]]
     while chain[-1].variable != selector:
         chain.append(draft.relay(below[chain[-1].variable]))
-        draft.add(chain[-1], reading([chain[-2]]))
-    draft.second[chain[-1]] = reading(noise=FAIR if chain[1:] else NOISE)
+        draft.add(chain[-1], noisy_parity([chain[-2]]))
+    draft.second[chain[-1]] = noisy_parity(noise=FAIR if len(chain) > 1 else NOISE)
     # The chance of selection, if the bit at hand is 0 and if it is 1.
     kept = [Fraction(value == is_high(problem, selector, outcome)) for value in (0, 1)]
     for place in reversed(range(len(chain) - 1)):
@@ -85,7 +87,9 @@ def _selected(
         kept = [(1 - noise) * kept[value] + noise * kept[1 - value] for value in (0, 1)]
         own = draft.first[chain[place]].parity.noise
         high = [prior * kept[1] / (prior * kept[1] + (1 - prior) * kept[0]) for prior in (own, 1 - own)]
-        draft.second[chain[place]] = _channel(chain[place - 1], *high) if place else reading(noise=high[0])
+        draft.second[chain[place]] = (
+            _channel(chain[place - 1], *high) if place else noisy_parity(noise=high[0])
+        )
     yield draft
 
 
@@ -93,5 +97,5 @@ def _channel(read: Bit, if_low: Fraction, if_high: Fraction) -> BitRule:
     """A bit that is 1 with one chance or the other, as `read` is 0 or 1."""
     low, high = (Parity(frozenset([read]), Fraction(turned)) for turned in (1, 0))
     if if_low + if_high == 1:
-        return reading([read], if_low)
+        return noisy_parity([read], if_low)
     return BitRule(gates=((low, Parity(noise=if_low)), (high, Parity(noise=if_high))))

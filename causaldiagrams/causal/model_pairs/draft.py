@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import SourcesProblem
-from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitModel, BitRule, Parity, reading
+from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitModel, BitRule, Parity, noisy_parity
 
 
 class Visit(NamedTuple):
@@ -35,11 +35,11 @@ class PairDraft:
         return bit
 
     def coin(self, variable: str) -> Bit:
-        return self.new(variable, reading(noise=FAIR))
+        return self.new(variable, noisy_parity(noise=FAIR))
 
     def relay(self, variable: str) -> Bit:
         """A bit to pass others on. Noise keeps an observed one positive."""
-        return self.new(variable, reading(noise=0 if variable in self.dag.latent else NOISE))
+        return self.new(variable, noisy_parity(noise=0 if variable in self.dag.latent else NOISE))
 
     def add(self, bit: Bit, rule: BitRule) -> None:
         for model in (self.first, self.second):
@@ -47,21 +47,23 @@ class PairDraft:
 
     def passed(self, bit: Bit, reader: str, hidden: Collection[str]) -> Bit:
         """A copy of `bit` that `reader` can read, passed down through hidden variables."""
-        below = towards(self.dag, [reader], hidden.__contains__)
+        below = next_steps(self.dag, [reader], hidden.__contains__)
         while (variable := below[bit.variable]) != reader:
             source, bit = bit, self.relay(variable)
-            self.add(bit, reading([source]))
+            self.add(bit, noisy_parity([source]))
         return bit
 
     def shared_coin(self, left: str, right: str, hidden: Collection[str]) -> tuple[Bit, Bit]:
         """A copy for each of two confounded variables of one fair coin, tossed at a hidden cause of both."""
-        above_left, above_right = (towards(self.dag, [name], hidden.__contains__) for name in (left, right))
+        above_left, above_right = (
+            next_steps(self.dag, [name], hidden.__contains__) for name in (left, right)
+        )
         coin = self.coin(next(name for name in above_left if name in hidden and name in above_right))
         return self.passed(coin, left, hidden), self.passed(coin, right, hidden)
 
     def along(self, walk: list[Visit], last: Bit | None = None) -> list[Bit]:
         """A bit for each visit: a fair coin where the walk turns down, and elsewhere the sum from above."""
-        has_input = {i + (not after.rose) for i, after in enumerate(walk[1:])}
+        has_input = {i - 1 if visit.rose else i for i, visit in enumerate(walk) if i}
         bits = [
             self.relay(visit.variable) if i in has_input else self.coin(visit.variable)
             for i, visit in enumerate(walk[:-1] if last else walk)
@@ -69,7 +71,7 @@ class PairDraft:
         bits += [last] if last else []
         for (before, after), visit in zip(pairwise(bits), walk[1:], strict=True):
             child, parent = (before, after) if visit.rose else (after, before)
-            self.add(child, reading([parent]))
+            self.add(child, noisy_parity([parent]))
         return bits
 
     def move_noise_to_latents(self) -> None:
@@ -88,20 +90,20 @@ class PairDraft:
             if parity.noise in (Fraction(0), Fraction(1)):
                 return parity
             if (place := next(places)) == len(coins):
-                above = towards(self.dag, [bit.variable], self.dag.latent.__contains__)
+                above = next_steps(self.dag, [bit.variable], self.dag.latent.__contains__)
                 able = [name for name in above if name in self.dag.latent]
                 able = [name for name in able if not self.dag.is_deterministic(name)]
                 if not able:
                     raise NoNoise
                 coin = self.new(min(able, key=lambda name: len(self.dag.children[name])))
                 coins.extend([coin, self.passed(coin, bit.variable, self.dag.latent)])
-            model[coins[place]] = reading(noise=parity.noise)
+            model[coins[place]] = noisy_parity(noise=parity.noise)
             return Parity(parity.reads | {coins[place + 1]})
 
         model[bit] = model[bit].mapped(moved)
 
 
-def towards(dag: Dag, ends: Iterable[str], is_open: Callable[[str], bool]) -> dict[str, str]:
+def next_steps(dag: Dag, ends: Iterable[str], is_open: Callable[[str], bool]) -> dict[str, str]:
     """For each variable with a directed path to `ends` through open ones, its next step. Nearest first."""
     queue = list(ends)
     reached, below = set(queue), {}

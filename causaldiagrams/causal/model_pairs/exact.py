@@ -17,6 +17,9 @@ from causaldiagrams.causal.model_pairs.bits import FAIR, Bit, BitModel, BitRule,
 Cells: TypeAlias = dict[int, int]  # weights, in proportion to the chances
 
 
+_FEW_READS = 4  # bits, all of whose patterns are worth trying
+
+
 class ParityLaw:
     """The law of some bits of a model with no gates, with the `inputs` set at random.
 
@@ -56,16 +59,11 @@ class ParityLaw:
         parities = [0]
         for parity in self.biased:
             parities += [parity ^ other for other in parities]
-        return {
-            parity: prod(
-                (1 - 2 * noise for turned, noise in self._coins if _odd(turned & parity)), start=_ONE
-            )
-            for parity in parities
-        }
+        return {parity: self._bias(parity) for parity in parities}
 
-
-_ONE = Fraction(1)
-_FEW_READS = 4  # bits, all of whose patterns are worth trying
+    def _bias(self, parity: int) -> Fraction:
+        biases = (1 - 2 * noise for turned, noise in self._coins if _odd(turned & parity))
+        return prod(biases, start=Fraction(1))
 
 
 def _odd(bits: int) -> int:

@@ -9,7 +9,7 @@ from causaldiagrams.base.numerals import as_number, usual_spelling
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.query import Item, Query, is_within_bound, limit_of
 
-_TRUTH_VALUES = (["false", "true"], ["0", "1"])
+TRUTH_VALUES = ["false", "true"]
 
 
 def allows(item: Item, outcome: str) -> bool:
@@ -41,7 +41,7 @@ def _entries(query: Query, variable: str) -> list[Item]:
 def is_high(problem: SourcesProblem, variable: str, outcome: str) -> bool:
     """Whether an outcome has its bits set, which tells the query's outcomes from the sources'."""
     named = _all_named(problem, variable)
-    for pair in _TRUTH_VALUES:
+    for pair in TRUTH_VALUES, ["0", "1"]:
         if set(named) <= set(pair) and len(_named_in(problem.query, variable)) < 2:
             return usual_spelling(outcome) == pair[1]
     return usual_spelling(outcome) in _named_in(problem.query, variable)
@@ -52,15 +52,16 @@ def spare_bits(problem: SourcesProblem, variable: str, bits: int) -> int:
     if not (named := _all_named(problem, variable)):
         return 0
     high = sum(is_high(problem, variable, outcome) for outcome in named)
-    return max(max(high, len(named) - high) - 1 if bits else len(named) - 1, 0).bit_length()
+    patterns = max(high, len(named) - high) if bits else len(named)
+    return (patterns - 1).bit_length()
 
 
 def outcome_names(problem: SourcesProblem, variable: str, bits: int, spare: int) -> list[str]:
     """A name for each pattern, in counting order. The spare coins are the lowest places."""
     named, size = _all_named(problem, variable), 1 << bits + spare
     is_averaged = problem.query.mean and variable in problem.outcomes
-    if size == 2 and set(named) <= set(_TRUTH_VALUES[0]) and bits and not is_averaged:
-        return _TRUTH_VALUES[0]
+    if size == 2 and set(named) <= set(TRUTH_VALUES) and bits and not is_averaged:
+        return TRUTH_VALUES
     low, high = count(), count(size - (1 << spare))
     placed = {next(high if bits and is_high(problem, variable, name) else low): name for name in named}
     numbers = count()

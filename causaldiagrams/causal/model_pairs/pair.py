@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, groupby, takewhile
+from contextlib import suppress
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.base.budget import Budget
+from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, Parity
 from causaldiagrams.causal.model_pairs.comparison import Coding, PairComparison
-from causaldiagrams.causal.model_pairs.constructions import guesses, vouched_for
+from causaldiagrams.causal.model_pairs.constructions import from_theorems, guesses
 from causaldiagrams.causal.model_pairs.draft import NoNoise, PairDraft
 from causaldiagrams.causal.model_pairs.outcome_names import outcome_names, spare_bits
 from causaldiagrams.causal.model_pairs.writer import Disagreement, PairWriter
@@ -45,26 +46,29 @@ def two_models(
     if is_counterfactual(query):
         return None
     problem, best = SourcesProblem(dag, query, sources), None
-    with Budget(limits.MODEL_PAIR_WORK).portion(limits.MODEL_PAIR_WORK) as budget:
-        if found := next(_passing(problem, budget), None):
+    budget = Budget(limits.MODEL_PAIR_WORK)
+    with suppress(Exhausted):  # the best pair so far stands
+        if found := _first_passing(problem, budget):
             draft, best = found
-            for best in _ever_smaller(problem, draft, budget) if smallest else ():  # noqa: B007
-                pass
+            if smallest:
+                for smaller in _ever_smaller(problem, draft, budget):
+                    best = smaller
     return best
 
 
-def _passing(problem: SourcesProblem, budget: Budget) -> Iterator[tuple[PairDraft, ModelPair]]:
+def _first_passing(problem: SourcesProblem, budget: Budget) -> tuple[PairDraft, ModelPair] | None:
     """Each draft gets a glance, so that a costly one holds up no other. Only the likeliest get more."""
     glance = _GLANCE + 200 * len(problem.dag.variables)
-    for drafts, is_glance in (vouched_for, True), (guesses, True), (vouched_for, False):
+    for drafts, is_glance in (from_theorems, True), (guesses, True), (from_theorems, False):
         # Guesses must leave the last round most of the budget.
         spare = budget.left * 3 // 4 if drafts is guesses else 0
-        for draft in takewhile(lambda _: budget.left >= spare, drafts(problem, budget)):  # noqa: B023
-            pair = None
+        for draft in drafts(problem, budget):
+            if budget.left < spare:
+                break
             with budget.portion(glance if is_glance else budget.left // 2) as share:
-                pair = next(_ever_smaller(problem, draft, share), None)
-            if pair:
-                yield draft, pair
+                if pair := next(_ever_smaller(problem, draft, share), None):
+                    return draft, pair
+    return None
 
 
 def _ever_smaller(problem: SourcesProblem, draft: PairDraft, budget: Budget) -> Iterator[ModelPair]:
@@ -113,7 +117,7 @@ def _completed(problem: SourcesProblem, models: Sequence[BitModel], budget: Budg
     """With outcomes for every variable, and with coins only where the DAG allows them."""
     dag, used = problem.dag, _by_variable(models[0])
     draft = PairDraft(dag, *models)
-    is_small = sum(len(used.get(name, "_")) for name in dag.observed) <= _FEW_BITS
+    is_small = sum(len(used[name]) if name in used else 1 for name in dag.observed) <= _FEW_BITS
     spares = {}
     for name in dag.variables:
         bits = used.get(name, [])

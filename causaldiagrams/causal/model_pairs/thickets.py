@@ -13,14 +13,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.criteria.projection import Projection
 from causaldiagrams.causal.formulas.factors import Variables
 from causaldiagrams.causal.formulas.problem import SourcesProblem
-from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, reading
-from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, open_walk, towards
+from causaldiagrams.causal.model_pairs.bits import FAIR, NOISE, Bit, BitRule, Parity, noisy_parity
+from causaldiagrams.causal.model_pairs.draft import PairDraft, Visit, next_steps, open_walk
 from causaldiagrams.causal.model_pairs.outcome_names import is_high
 
 
@@ -69,7 +71,8 @@ class ThicketSearch:
         singles = [self.graph.bit[name] for name in self.graph.members(self.relevant)]
         for district in dict.fromkeys(singles + districts):
             yield Thicket(district, [], {})
-            if (found := self._thicket(district, self.graph.everything, is_guess=True)) and any(found[1:]):
+            found = self._thicket(district, self.graph.everything, is_guess=True)
+            if found and (found.hedges or found.other_settings):
                 yield found
 
     def _first(self, within: int) -> Thicket | None:
@@ -93,10 +96,7 @@ class ThicketSearch:
 
 
 def _extent(thicket: Thicket) -> int:
-    extent = thicket.district
-    for hedge in thicket.hedges:
-        extent |= hedge
-    return extent
+    return reduce(or_, thicket.hedges, thicket.district)
 
 
 class ThicketModels:
@@ -110,13 +110,13 @@ class ThicketModels:
         self.draft = draft = PairDraft(problem.dag)
         self.roots = {name: draft.new(name) for name in graph.members(thicket.district)}
         for name, shared in self._confounded().items():
-            draft.add(self.roots[name], reading(shared))
+            draft.add(self.roots[name], noisy_parity(shared))
         last = [*self.roots.values()][-1]
-        draft.add(last, reading(noise=NOISE))
+        draft.add(last, noisy_parity(noise=NOISE))
         if thicket.hedges:
             self._add_hedge(thicket.hedges[0], last)
         else:
-            draft.first[last] = draft.first[last].plus(reading(noise=FAIR))
+            draft.first[last] = draft.first[last].plus(noisy_parity(noise=FAIR))
         for hedge in thicket.hedges[1:]:
             coins, inputs = self._confounded(), self._sum_over(hedge, draft.new)
             for name, root in self.roots.items():
@@ -127,7 +127,7 @@ class ThicketModels:
         if masked:
             for name in graph.members(graph.parents_of(self.district) & graph.mask(problem.treatments)):
                 root, treatment = self._read_by_district(name)
-                draft.add(root, reading([treatment]))
+                draft.add(root, noisy_parity([treatment]))
         self.relays: list[Bit] = []
         self._reach_an_outcome(self._carried())
 
@@ -135,7 +135,7 @@ class ThicketModels:
         """Pairs that share the biased sum, which one of them loses on its way down."""
         biased = self.draft.second
         for relay in self.relays:
-            yield PairDraft(self.problem.dag, biased | {relay: reading(noise=FAIR)}, biased)
+            yield PairDraft(self.problem.dag, biased | {relay: noisy_parity(noise=FAIR)}, biased)
 
     def _add_hedge(self, hedge: int, last: Bit) -> None:
         """The first model takes in the sum over a hedge, and the second as much noise as that has."""
@@ -143,10 +143,10 @@ class ThicketModels:
         # A bit that copies a hidden one needs noise if another source shows that one.
         new = draft.new if self.hidden <= self.problem.dag.latent else draft.relay
         for name, inputs in self._sum_over(hedge, new).items():
-            draft.first[self.roots[name]] = draft.first[self.roots[name]].plus(reading(inputs))
+            draft.first[self.roots[name]] = draft.first[self.roots[name]].plus(noisy_parity(inputs))
         for rule in [*draft.first.values()][before:]:
             if rule.parity.noise != FAIR:
-                draft.second[last] = draft.second[last].plus(reading(noise=rule.parity.noise))
+                draft.second[last] = draft.second[last].plus(noisy_parity(noise=rule.parity.noise))
 
     def _gate(self, root: Bit, parity: Parity) -> None:
         self.draft.add(root, BitRule(gates=((Parity(noise=FAIR), parity),)))
@@ -175,7 +175,7 @@ class ThicketModels:
         for child, parent in self._tree(self.district, hedge, self.graph.parents):
             inputs[child].append(self.draft.passed(bits[parent], child, self.hidden))
         for name, bit in bits.items():
-            self.draft.add(bit, reading(inputs.pop(name)))
+            self.draft.add(bit, noisy_parity(inputs.pop(name)))
         return inputs
 
     def _tree(self, start: int, within: int, edges: Sequence[int]) -> Iterator[tuple[str, str]]:
@@ -191,14 +191,14 @@ class ThicketModels:
         """Add the roots up on their way down to the outcomes and the evidence, whose bits it gives."""
         problem, draft = self.problem, self.draft
         ends = problem.dag.in_order(problem.outcomes) + problem.dag.in_order(problem.evidence)
-        below = towards(problem.dag, ends, problem.relevant.__contains__)
+        below = next_steps(problem.dag, ends, problem.relevant.__contains__)
         carriers = dict(self.roots)
         for name in filter(carriers.__contains__, problem.dag.order):
             if child := below.get(name):
                 if child not in carriers:
                     carriers[child] = draft.relay(child)
                     self.relays.append(carriers[child])
-                draft.add(carriers[child], reading([carriers[name]]))
+                draft.add(carriers[child], noisy_parity([carriers[name]]))
         return {name: carriers[name] for name in ends if name in carriers}
 
     def _reach_an_outcome(self, ends: dict[str, Bit]) -> None:

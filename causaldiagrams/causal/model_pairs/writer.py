@@ -17,10 +17,10 @@ from causaldiagrams.causal.formulas.problem import Source, SourcesProblem
 from causaldiagrams.causal.model_pairs.bits import Bit, BitModel, BitRule, Parity
 from causaldiagrams.causal.model_pairs.comparison import TABLE_BITS, PairComparison
 from causaldiagrams.causal.model_pairs.exact import ParityLaw, chance_of
+from causaldiagrams.causal.model_pairs.outcome_names import TRUTH_VALUES
 from causaldiagrams.causal.query import Item, Query, as_wires
 
 _TABLE_WIRES = 30  # a table with more wires has too many axes
-_TRUTH_VALUES = ["false", "true"]
 
 
 class Disagreement(NamedTuple):
@@ -53,7 +53,7 @@ class PairWriter:
         query = self.problem.query
         if self._is_small(item.variable.name for item in query.entries):
             lines.append(self._compared(show_query(query, TEXT), "!="))
-        for name, value in zip(self.names, disagreement[1:], strict=True):
+        for name, value in zip(self.names, (disagreement.first, disagreement.second), strict=True):
             lines.append(f"assert {show_query(disagreement.cell, TEXT)} = {value} in {name}")
         return "\n".join(lines) + "\n"
 
@@ -62,7 +62,7 @@ class PairWriter:
     def _outcome_entries(self) -> list[str]:
         variables: dict[tuple[str, ...], list[str]] = {}
         for name, coding in self.codings.items():
-            if coding.outcomes != _TRUTH_VALUES or self._is_ambiguous(name):
+            if coding.outcomes != TRUTH_VALUES or self._is_ambiguous(name):
                 variables.setdefault(tuple(coding.outcomes), []).append(name)
         return [
             f"{show_variables(names)} : {{{', '.join(map(_outcome, outcomes))}}}"
@@ -82,7 +82,7 @@ class PairWriter:
         rules = [model[bit] for bit in bits]
         if self._is_ambiguous(name):
             return self._table(name, rules)
-        if outcomes == _TRUTH_VALUES:
+        if outcomes == TRUTH_VALUES:
             return self._rule(rules[0])
         if not any(rule.reads for rule in rules):
             return self._table(name, rules)
@@ -118,7 +118,7 @@ class PairWriter:
     def _parity(self, parity: Parity) -> str:
         terms = [self._odd(list(bits)) for _, bits in groupby(sorted(parity.reads), lambda bit: bit.variable)]
         if not terms:
-            return f"flip({parity.noise})" if 0 < parity.noise < 1 else _TRUTH_VALUES[int(parity.noise)]
+            return f"flip({parity.noise})" if 0 < parity.noise < 1 else TRUTH_VALUES[int(parity.noise)]
         if parity.noise == 1:
             return f"not {_grouped(_sum(terms))}"
         return _sum([*terms, f"flip({parity.noise})"] if parity.noise else terms)
@@ -126,7 +126,7 @@ class PairWriter:
     def _odd(self, bits: Sequence[Bit]) -> str:
         """The condition that an odd number of these bits of one variable are set."""
         name = bits[0].variable
-        if self.codings[name].outcomes == _TRUTH_VALUES:
+        if self.codings[name].outcomes == TRUTH_VALUES:
             return quote(name)
         return " or ".join(
             f"{quote(name)} == {_outcome(outcome)}" for outcome in self._odd_outcomes(name, bits)
@@ -154,7 +154,7 @@ class PairWriter:
         if factors := self.comparison.small_factors(source):
             reason = "# In both, the table is a product of these, since no other earlier variable matters."
             return [reason, *[self._compared(show_query(factor.query, TEXT)) for factor in factors]]
-        alike = self.comparison.last_alike(source)
+        alike = self.comparison.alike_sinks(source)
         rest = {name for name in source.variables.difference(alike) if self.codings[name].bits}
         targets, conditions, _ = source.query
         core = Query(_among(targets, rest), _among(conditions, rest))

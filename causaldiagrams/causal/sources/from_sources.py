@@ -65,8 +65,10 @@ class SourcesSolver(Solver):
 
     def notes(self, formula: Formula) -> list[str]:
         factors = bottom_up(formula.factors)
-        is_free = any(isinstance(factor, Setting) and factor.outcome == ANY_OUTCOME for factor in factors)
-        return [f"`{ANY_OUTCOME}` is any one outcome: each gives the same value"] * is_free
+        is_arbitrary = any(
+            isinstance(factor, Setting) and factor.outcome == ANY_OUTCOME for factor in factors
+        )
+        return [f"`{ANY_OUTCOME}` is any one outcome: each gives the same value"] if is_arbitrary else []
 
     def decide(self, outcomes: Variables, given: Variables) -> None:
         asked = self.effect.query
@@ -79,14 +81,14 @@ class SourcesSolver(Solver):
 
     def distribution(self) -> Product:
         assert self._plan
-        return PlanExpansion(self._problem, explains=False).of(self._problem.least, self._plan).result
+        return PlanExpansion(self._problem, with_lines=False).of(self._problem.least, self._plan).result
 
     def marginal(self, product: Product, summed: Variables) -> Product:
         return summed_out(product, summed)
 
     def derivation(self, query: Probability, fixed: Mapping[str, str]) -> Derivation:
         assert self._plan
-        lines = PlanExpansion(self._problem, explains=True).of(query, self._plan).lines
+        lines = PlanExpansion(self._problem, with_lines=True).of(query, self._plan).lines
         return Derivation(query, lines, fixed, query.free & self.dag.latent)
 
     def formula(self, product: Product) -> Formula:

@@ -31,37 +31,39 @@ from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Spli
 ANY_OUTCOME = "any"  # stands for an outcome that makes no difference, where no source suggests one
 
 
-class Working(NamedTuple):
+class Expanded(NamedTuple):
+    """A plan's formula, and the lines that lead to it."""
+
     result: Product
     lines: Sequence[Line] = ()
 
 
-class _Surroundings(NamedTuple):
+class _Context(NamedTuple):
     """The outcomes that are in force at some place in a formula, and the query's inputs that reach it."""
 
     pins: frozenset[tuple[str, str]]
     inputs: Variables
 
-    def inside(self, bound: Variables, pins: Iterable[tuple[str, str]] = ()) -> _Surroundings:
+    def inside(self, bound: Variables, pins: Iterable[tuple[str, str]] = ()) -> _Context:
         outer = [pin for pin in self.pins if pin[0] not in bound]
-        return _Surroundings(frozenset([*outer, *pins]), self.inputs - bound)
+        return _Context(frozenset([*outer, *pins]), self.inputs - bound)
 
 
 class PlanExpansion:
-    """Lines are kept only if it `explains`, since they take far more room than the formula."""
+    """Lines are kept only if asked for, since they take far more room than the formula."""
 
-    def __init__(self, problem: SourcesProblem, explains: bool) -> None:
-        self.problem, self.dag, self.explains = problem, problem.dag, explains
-        self._done: dict[Hashable, Working] = {}
+    def __init__(self, problem: SourcesProblem, with_lines: bool) -> None:
+        self.problem, self.dag, self.with_lines = problem, problem.dag, with_lines
+        self._known: dict[Hashable, Expanded] = {}
         self._size = 0
 
-    def of(self, query: Probability, plan: SourcePlan) -> Working:
+    def of(self, query: Probability, plan: SourcePlan) -> Expanded:
         """The result is the same whether `query` is as asked, or has only the conditions that matter."""
         inputs = query.free - query.head | self.problem.effect.given | self.problem.effect.intervened
         pins = frozenset(pin for pin in self.problem.effect.fixed.items() if pin[0] in inputs)
-        return trampoline(self._restated(query, plan, _Surroundings(pins, inputs)))
+        return trampoline(self._restated(query, plan, _Context(pins, inputs)))
 
-    def _restated(self, old: Probability, plan: SourcePlan, around: _Surroundings) -> Recursive[Working]:
+    def _restated(self, old: Probability, plan: SourcePlan, around: _Context) -> Recursive[Expanded]:
         """From `old` to the plan's query by the three rules, and on from there.
 
         A variable that is gained on the way makes no difference, so it takes whatever value a source has.
@@ -72,81 +74,76 @@ class PlanExpansion:
         )
         gained = (new.free - old.free - around.inputs | clashing) & new.free
         pins = {name: plan.pins[name] for name in gained & clashing}
-        values = self._values(gained, pins)
+        values = [self._value(name, pins) for name in self.dag.in_order(gained)]
         inside = around.inside(gained, pins.items())
         key = plan, frozenset(pin for pin in inside.pins if pin[0] in new.free), inside.inputs
-        if key not in self._done:
-            self._done[key] = yield self._worked(plan, inside)
-        inner = self._done[key]
+        if key not in self._known:
+            self._known[key] = yield self._expanded(plan, inside)
+        inner = self._known[key]
 
         def wrapped(formula: Product) -> Product:
             used = [value for value in values if not value.head.isdisjoint(mentioned(formula))]
             return (Sum(heads(used), (*used, *formula)),) if used else formula
 
-        if not self.explains:
-            return Working(wrapped(inner.result))
+        if not self.with_lines:
+            return Expanded(wrapped(inner.result))
         start = essential(self.dag, old) if gained & old.free else old
         lines = [Line((step,), law) for step, law in rule_path(self.dag, old, start)]
         onward = [Line((step,), law) for step, law in rule_path(self.dag, start, new)]
         lines += [Line(wrapped(formula), by) for formula, by in chain(onward, inner.lines)]
-        return Working(wrapped(inner.result), lines)
+        return Expanded(wrapped(inner.result), lines)
 
-    def _values(self, variables: Variables, pins: Pins) -> list[Factor]:
-        """An outcome or a distribution for each. Averaging makes better use of a finite sample."""
-        values: list[Factor] = []
-        for name in self.dag.in_order(variables):
-            weights = [
-                Probability(frozenset([name]), source.given, source.intervened)
-                for source in self.problem.sources
-            ]
-            known = [
-                _at(weight, source.fixed)
-                for weight, source in zip(weights, self.problem.sources, strict=True)
-                if name in source.targets and len(weight.free) == len(source.fixed) + 1
-            ]
-            is_averaged = known and name not in pins
-            values.append(known[0] if is_averaged else Setting(name, pins.get(name, self._any_outcome(name))))
-        return values
+    def _value(self, name: str, pins: Pins) -> Factor:
+        """An outcome or a distribution for a variable. Averaging makes better use of a finite sample."""
+        if name in pins:
+            return Setting(name, pins[name])
+        for source in self.problem.sources:
+            weight = Probability(frozenset([name]), source.given, source.intervened)
+            if name in source.targets and len(weight.free) == len(source.fixed) + 1:  # it reads no wire
+                return _at(weight, source.fixed)
+        return Setting(name, self._any_outcome(name))
 
     def _any_outcome(self, name: str) -> str:
         named = [self.problem.effect.fixed, *[source.fixed for source in self.problem.sources]]
         return next((fixed[name] for fixed in named if name in fixed), ANY_OUTCOME)
 
-    def _worked(self, plan: SourcePlan, around: _Surroundings) -> Recursive[Working]:
+    def _expanded(self, plan: SourcePlan, around: _Context) -> Recursive[Expanded]:
         progress.tick()
         if isinstance(plan, Splitting):
             return (yield from self._split(plan, around))
         if isinstance(plan, Dividing):
             return (yield from self._divided(plan, around))
-        return Working((plan.query,))
+        return Expanded((plan.query,))
 
-    def _split(self, plan: Splitting, around: _Surroundings) -> Recursive[Working]:
+    def _split(self, plan: Splitting, around: _Context) -> Recursive[Expanded]:
         parts = [part for part, _ in plan.chain]
         bound = heads(parts) - plan.query.head
-        inside, workings = around.inside(bound | plan.query.head), list[Working]()
+        inside, expansions = around.inside(bound | plan.query.head), list[Expanded]()
         for part, its_plan in plan.chain:
-            workings.append((yield self._restated(part, its_plan, inside)))
-        result = sums(chain(*[working.result for working in workings]), bound)
-        if not self.explains:
-            return Working(result)
-        factors = [Derivation(part, working.lines) for part, working in zip(parts, workings, strict=True)]
+            expansions.append((yield self._restated(part, its_plan, inside)))
+        result = sums(chain(*[expansion.result for expansion in expansions]), bound)
+        if not self.with_lines:
+            return Expanded(result)
+        factors = [
+            Derivation(part, expansion.lines) for part, expansion in zip(parts, expansions, strict=True)
+        ]
         is_long = sum(isinstance(factor, Probability) for factor in bottom_up(result)) >= long_chains.LONG
         lines = long_chains.factorised(long_chains.in_stretches(factors) if is_long else factors)
         if not bound and len(parts) == 1:
             del lines[0]
         self._size += sum(len(wires) for line in lines for _, wires in flattened(line.formula))
         limits.require(self._size, limits.DERIVATION_SIZE, "or more mentions of variables in one proof")
-        return Working(result, [Line(sums(formula, bound), by) for formula, by in lines])
+        return Expanded(result, [Line(sums(formula, bound), by) for formula, by in lines])
 
-    def _divided(self, plan: Dividing, around: _Surroundings) -> Recursive[Working]:
+    def _divided(self, plan: Dividing, around: _Context) -> Recursive[Expanded]:
         head, joint = plan.query.head, plan.joint
         inside = around.inside(joint.head)._replace(inputs=frozenset())
         numerator, lines = yield self._restated(joint, plan.plan, inside)
-        if not self.explains:
-            return Working(_conditional(head, numerator))
+        if not self.with_lines:
+            return Expanded(_conditional(head, numerator))
         ratio = Ratio(head, numerator, (Sum(head, numerator),))
         ratio.free |= joint.free  # as a box, it has even the inputs that it ignores
-        return Working((ratio,), [Line((ratio,), Quotient(plan.query, ratio, Derivation(joint, lines)))])
+        return Expanded((ratio,), [Line((ratio,), Quotient(plan.query, ratio, Derivation(joint, lines)))])
 
 
 def _at(probability: Probability, pins: Pins) -> Factor:

@@ -67,9 +67,7 @@ def solve(problem: SourcesProblem) -> Solution:
 
 def _hint(problem: SourcesProblem) -> str | None:
     """Nothing says that the outcomes that the sources name are all that there are."""
-    outcomes = Counter(
-        name for name, _ in {pin for source in problem.sources for pin in source.fixed.items()}
-    )
+    outcomes = Counter(name for name, _ in problem.pins)
     for name in problem.dag.in_order(outcomes.keys() - problem.effect.fixed):
         if outcomes[name] > 1:
             return f"if the sources cover every outcome of `{name}`, write one that gives it no outcome"
@@ -97,7 +95,7 @@ def _shortest(problem: SourcesProblem, kept: Variables) -> SourcePlan:
 
     choices = dict.fromkeys(pruned(kept, order, suffices, tries) for order in orders)
     plans = [DistrictMethod(problem, fewer).plan() for fewer in choices]
-    writer = PlanExpansion(problem, explains=False)
-    return min(
-        plans, key=lambda plan: len(plans) > 1 and reading_length(writer.of(problem.least, plan).result)
-    )
+    if len(plans) == 1:
+        return plans[0]
+    expansion = PlanExpansion(problem, with_lines=False)
+    return min(plans, key=lambda plan: reading_length(expansion.of(problem.least, plan).result))

@@ -14,21 +14,28 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.causal.criteria.projection import bits, union_at
-from causaldiagrams.causal.formulas.factors import Probability
+from causaldiagrams.causal.formulas.factors import Probability, probability_in
 from causaldiagrams.causal.formulas.problem import SourcesProblem
 from causaldiagrams.causal.sources.plans import Dividing, Pins, SourcePlan, Splitting, read_off
 
-# Bit sets: the head, what is seen, what is set, and which outcomes that the sources name must hold.
-_Term: TypeAlias = tuple[int, int, int, int]
-_RATIO = 3  # the cost of a ratio, beside that of its product
-_DEAREST = 6  # a term that costs more is put off no further
+_RATIO_COST = 3  # the cost of a ratio, beside that of its product
+_HIGHEST_COST = 6  # a term that costs more is put off no further
 _BALL_WORK, _PAIR_WORK = 12, 3
-_GLANCES = 8  # at pairs that cannot fit, for one unit of work
+_MISFITS_PER_UNIT = 8  # pairs that are seen not to fit, for one unit of work
+
+
+class _Term(NamedTuple):
+    """`P(head | seen, do(done))` as bit sets. `pins` are those of the sources' outcomes that must hold."""
+
+    head: int
+    seen: int
+    done: int
+    pins: int
 
 
 class _Origin(NamedTuple):
@@ -55,7 +62,7 @@ class RuleSearch:
         kept = problem.measured & dag.ancestors([*problem.least.free, *conditions])
         self.graph = graph = problem.projection(kept)
         self._singles = cache(lambda variables: [1 << index for index in bits(variables)])
-        self._pins = [*{pin: None for s in problem.sources for pin in s.fixed.items() if pin[0] in kept}]
+        self._pins = [(name, outcome) for name, outcome in problem.pins if name in kept]
         self._pinned = cache(partial(union_at, [graph.bit[name] for name, _ in self._pins]))
         self._pins_on = cache(lambda among: self._pin_set(lambda name, _: bool(graph.bit[name] & among)))
         self._goal = [graph.mask(names) for names in (problem.outcomes, problem.evidence, problem.treatments)]
@@ -75,7 +82,7 @@ class RuleSearch:
             targets, seen, done = (graph.mask(kept & names) for names in roles)
             pins = self._pin_set(lambda name, outcome: source.fixed.get(name) == outcome)  # noqa: B023
             for head in self._singles(targets):
-                self._read(_Reading((head, seen | targets & self._asked & ~head, done, pins), targets))
+                self._read(_Reading(_Term(head, seen | targets & self._asked & ~head, done, pins), targets))
 
     @property
     def is_exhausted(self) -> bool:
@@ -90,7 +97,7 @@ class RuleSearch:
             if isinstance(term, _Reading):
                 self._read_near(term)
                 continue
-            if term[0] & self._goal[0] and not term[3] & ~self._allowed and not sum(term[:3]) & ~self._asked:
+            if term.head & self._goal[0] and not term.pins & ~self._allowed and not self._strangers(term):
                 self._usable.setdefault(term[:3], term)
                 if chain := self._chain_of_query():
                     return trampoline(self._summed(chain, *self._goal))
@@ -107,33 +114,37 @@ class RuleSearch:
         risen, fallen = self.graph.reached(head, seen, done)
         return head, seen & fallen, (seen & ~fallen | done) & risen
 
-    def _put_off(self, item: _Term | _Reading, term: _Term, cost: int) -> None:
+    def _enqueue(self, item: _Term | _Reading, term: _Term, cost: int) -> None:
         """Terms with fewer variables beyond the query's come first, and then those made of fewer factors."""
-        strangers = (sum(term[:3]) & ~self._asked).bit_count()
-        heappush(self._queue, (2 * strangers + min(cost, _DEAREST), next(self._order), item))
+        priority = 2 * self._strangers(term).bit_count() + min(cost, _HIGHEST_COST)
+        heappush(self._queue, (priority, next(self._order), item))
+
+    def _strangers(self, term: _Term) -> int:
+        """Its variables that the query does not name."""
+        return (term.head | term.seen | term.done) & ~self._asked
 
     def _read(self, reading: _Reading) -> None:
         if reading not in self._readings:
             self._work += _PAIR_WORK
             self._readings.add(reading)
-            self._put_off(reading, reading.term, 0)
+            self._enqueue(reading, reading.term, 0)
 
     def _read_near(self, reading: _Reading) -> None:
         """Add a reading's term, and go on to those that differ more from the query in one condition."""
         (head, seen, done, pins), targets = reading
         self._add(head, seen, done, pins, _Origin(0))
         for bit in self._singles(targets & ~head & (~seen ^ self._asked)):
-            self._read(_Reading((head, seen ^ bit, done, pins), targets))
+            self._read(_Reading(_Term(head, seen ^ bit, done, pins), targets))
 
     def _add(self, head: int, seen: int, done: int, pins: int, origin: _Origin) -> None:
         _, seen, done = self._essential(head, seen, done)
-        term = head, seen, done, pins and pins & self._pins_on(seen | done)
+        term = _Term(head, seen, done, pins and pins & self._pins_on(seen | done))
         if known := self._found.get(term):
             if origin.cost < known.cost:  # its parts cost less still, so it cannot be among theirs
                 self._found[term] = origin
         elif (head, seen, done, 0) not in self._found:
             self._found[term] = origin
-            self._put_off(term, term, origin.cost)
+            self._enqueue(term, term, origin.cost)
 
     def _pairs(self, term: _Term) -> Iterator[tuple[_Term, _Term]]:
         """With each expanded term that gives a condition of this one, or has its head as a condition.
@@ -143,31 +154,32 @@ class RuleSearch:
         (head, seen, done, _), size = term, len(self.graph.names)
         conditions = seen | done
         summed = self.graph.reached(head, seen, done)[0] & ~conditions
+        # Two sets in one number, so that one `&` tests a pair both ways.
         as_first, as_second = conditions | (summed ^ head) << size, summed | conditions << size
-        self._work += _BALL_WORK + len(self._needing[head]) // _GLANCES
+        self._work += _BALL_WORK + len(self._needing[head]) // _MISFITS_PER_UNIT
         self._giving[head].append((as_first, term))
         yield from [(term, other) for code, other in self._needing[head] if not code & as_first]
         for bit in self._singles(conditions):
-            self._work += len(self._giving[bit]) // _GLANCES
+            self._work += len(self._giving[bit]) // _MISFITS_PER_UNIT
             self._needing[bit].append((as_second, term))
             yield from [(other, term) for code, other in self._giving[bit] if not code & as_second]
 
     def _by_bayes_rule(self, first: _Term, second: _Term) -> None:
         self._work += _PAIR_WORK
-        a, b, pins = first[0], second[0], first[3] | second[3]
+        a, b, pins = first.head, second.head, first.pins | second.pins
         if pins and (self._pinned(pins) & a or self._pinned(pins).bit_count() < pins.bit_count()):
-            return
+            return  # a variable would be summed over at one outcome, or have two
         seen, done = _conditions_of_joint(first, second)
         if self._are_chained(first, second, seen, done):
             cost = self._found[first].cost + self._found[second].cost + 1
             self._add(b, seen, done, pins, _Origin(cost, (first, second)))
-            self._add(a, seen | b, done, pins, _Origin(cost + _RATIO, (first, second)))
+            self._add(a, seen | b, done, pins, _Origin(cost + _RATIO_COST, (first, second)))
 
     def _are_chained(self, first: _Term, second: _Term, seen: int, done: int) -> bool:
         """Whether they are the chain rule's two factors under these conditions."""
         return (
-            self._essential(second[0], seen | first[0], done) == second[:3]
-            and self._essential(first[0], seen, done) == first[:3]
+            self._essential(second.head, seen | first.head, done) == second[:3]
+            and self._essential(first.head, seen, done) == first[:3]
         )
 
     def _chain_of_query(self) -> list[_Term]:
@@ -178,53 +190,49 @@ class RuleSearch:
             if not (factor := next(filter(None, factors), None)):
                 return []
             chain.append(factor)
-            left, seen = left ^ factor[0], seen | factor[0]
+            left, seen = left ^ factor.head, seen | factor.head
         return chain
 
     def _plan(self, term: _Term) -> Recursive[SourcePlan]:
-        query = self._query(*term[:3])
+        query = probability_in(self.graph, term.head, term.seen, term.done)
         if reading := read_off(self.problem, query, self._outcomes([term])):
             return reading
         first, second = self._found[term].parts
         seen, done = _conditions_of_joint(first, second)
-        plan: SourcePlan = yield self._summed([first, second], term[0] | second[0], seen, done)
-        if term[0] == second[0]:
+        plan: SourcePlan = yield self._summed([first, second], term.head | second.head, seen, done)
+        if term.head == second.head:
             return plan
-        return Dividing(self._query(first[0], seen | second[0], done), plan.pins, plan.query, plan)
+        return Dividing(
+            probability_in(self.graph, first.head, seen | second.head, done), plan.pins, plan.query, plan
+        )
 
     def _summed(self, terms: list[_Term], head: int, seen: int, done: int) -> Recursive[SourcePlan]:
         """For the product of some terms, each given those before it, summed over all but `head`."""
         while inner := self._within_one_sum(terms, seen, done):
             terms[-1:] = inner
-        query, pins = self._query(head, seen, done), self._outcomes(terms)
+        query, pins = probability_in(self.graph, head, seen, done), self._outcomes(terms)
         chain: list[tuple[Probability, SourcePlan]] = []
         for term in terms:
-            part = self._query(term[0], seen, done)
+            part = probability_in(self.graph, term.head, seen, done)
             both = chain and Probability(chain[-1][0].head | part.head, chain[-1][0].given, part.intervened)
             if both and (reading := read_off(self.problem, both, pins)):
                 chain[-1] = both, reading
             else:
                 chain.append((part, (yield self._plan(term))))
-            seen |= term[0]
+            seen |= term.head
         return Splitting(query, pins, chain)
 
     def _within_one_sum(self, terms: Sequence[_Term], seen: int, done: int) -> tuple[_Term, ...]:
         """If the last term is itself a sum, and its two factors can go on with the chain: those."""
-        parts, seen = self._found[terms[-1]].parts, seen | sum(term[0] for term in terms[:-1])
-        is_sum = parts and parts[1][0] == terms[-1][0] and not parts[0][0] & (seen | done | self._asked)
+        parts, seen = self._found[terms[-1]].parts, seen | sum(term.head for term in terms[:-1])
+        is_sum = parts and parts[1].head == terms[-1].head and not parts[0].head & (seen | done | self._asked)
         return parts if is_sum and self._are_chained(parts[0], parts[1], seen, done) else ()
 
-    def _names(self, variables: int) -> frozenset[str]:
-        return frozenset(self.graph.members(variables))
-
-    def _query(self, head: int, seen: int, done: int) -> Probability:
-        return Probability(self._names(head), self._names(seen), self._names(done))
-
     def _outcomes(self, terms: Sequence[_Term]) -> Pins:
-        return dict(self._pins[place] for term in terms for place in bits(term[3]))
+        return dict(self._pins[place] for term in terms for place in bits(term.pins))
 
 
 def _conditions_of_joint(first: _Term, second: _Term) -> tuple[int, int]:
     """What it sees and sets. If any conditions make these terms the factors of one joint, then these do."""
-    seen = (first[1] | second[1]) & ~first[0]
-    return seen, (first[2] | second[2]) & ~first[0] & ~seen
+    seen = (first.seen | second.seen) & ~first.head
+    return seen, (first.done | second.done) & ~first.head & ~seen

@@ -25,7 +25,7 @@ from causaldiagrams.causal.tactics.derivation_prover import DerivationProver
 from causaldiagrams.causal.tactics.occurrences import (
     Change,
     PlacedQuery,
-    query_at,
+    conditional_queries,
     replaced,
     unconditional_queries,
 )
@@ -48,7 +48,7 @@ def by_identify(calculus: Calculus, source: Diagram, target: Diagram | None) -> 
             return Outcome(steps.theorem(source, target))
     except Unprovable as unprovable:
         return Outcome(reason=f"this is the query's formula, but {unprovable}")
-    reasons = forwards.faults[:1] + ["`identify` gives this"] * bool(forwards.results)
+    reasons = forwards.faults[:1] + (["`identify` gives this"] if forwards.results else [])
     reason = "; ".join(reasons) or "`identify` changes no query here"
     return Outcome(reason=reason, gives=forwards.results[:1])
 
@@ -63,8 +63,8 @@ class _FormulaFinder:
 
     def theorem(self) -> Equality | None:
         host = self.source.normal
-        boxes = [query_at(self.calculus, host, box) for box in range(len(host.boxes))]
-        for placed in [*reversed(list(unconditional_queries(self.calculus, host))), *filter(None, boxes)]:
+        unconditional = list(unconditional_queries(self.calculus, host))
+        for placed in [*reversed(unconditional), *conditional_queries(self.calculus, host)]:
             for place, derivation in self._derivations(placed):
                 change = self._change(place, derivation)
                 if not change or change.result == host:
@@ -101,9 +101,8 @@ class _FormulaFinder:
         if self.target is None:
             return
         target = self.target.normal
-        for box in range(len(target.boxes)):
-            response = query_at(self.calculus, target, box)
-            if not response or response.query.do or set(response.query.targets) != set(query.targets):
+        for response in conditional_queries(self.calculus, target):
+            if response.query.do or set(response.query.targets) != set(query.targets):
                 continue
             # The laws have dropped the `do` of any treatment that is no ancestor. The response still has it.
             others = {v: response.wires[v] for v in response.query.given if v not in query.inputs}
@@ -132,7 +131,7 @@ class _FormulaFinder:
 
     def _adjusted(self, query: DoQuery, seen: Variables, fixed: dict[str, str]) -> Derivation | None:
         """By adjustment, where the response is given the variables `seen`, of which some are `fixed`."""
-        dag, asked = self.dag, Probability(*map(frozenset, query))
+        dag, asked = self.dag, query.unordered
         selection = dag.selected.intersection(fixed)
         treatments = asked.intervened & seen | frozenset(fixed) - selection
         covariates = seen.difference(asked.free, fixed)

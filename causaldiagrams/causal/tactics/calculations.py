@@ -27,7 +27,8 @@ class _Move(NamedTuple):
 
     @property
     def sides(self) -> Sequence[Diagram]:
-        return (self.theorem.lhs, self.theorem.rhs)[:: 1 if self.forwards else -1]
+        lhs, rhs = self.theorem.lhs, self.theorem.rhs
+        return (lhs, rhs) if self.forwards else (rhs, lhs)
 
     def filled(self, side: int) -> Diagram:
         """The line before the move, or after it."""
@@ -50,8 +51,10 @@ class Equality:
 
     @staticmethod
     def of(line: Diagram | Theorem | Equality) -> Equality:
-        if not isinstance(line, Theorem):
-            return line if isinstance(line, Equality) else Equality((), line)
+        if isinstance(line, Equality):
+            return line
+        if isinstance(line, Diagram):
+            return Equality((), line)
         return Equality([_Move(_bare_hole(line.lhs.dom, line.lhs.cod), line, True)], line.lhs)
 
     @cached_property
@@ -89,7 +92,7 @@ def calculation(*lines: Diagram | Theorem | Equality) -> Equality:
     return Equality([move for part in parts for move in part._moves], parts[0]._line)
 
 
-def product(joint: Diagram, given: int) -> Equality:
+def disintegration(joint: Diagram, given: int) -> Equality:
     """`joint` is its first `given` outputs, and then `joint.given(given)` of them."""
     is_trivial = given in (0, len(joint.cod))
     return Equality.of(joint) if is_trivial else _definition(Conditional(joint.normal, given))
@@ -149,12 +152,14 @@ class _Certificate:
         return len(self._first_wires) - 2
 
     def _wires(self, wires: Sequence[int]) -> list[int]:
-        line = self._line
-        return [
-            wire if box < 0 else wire - line.first_output[box] + self._first_wires[self._numbers[box]]
-            for wire in wires
-            for box in [line.producer[wire]]
-        ]
+        """The kernel's numbers for some wires of the line."""
+        line, numbered = self._line, []
+        for wire in wires:
+            box = line.producer[wire]
+            numbered.append(
+                wire if box < 0 else wire - line.first_output[box] + self._first_wires[self._numbers[box]]
+            )
+        return numbered
 
 
 def _has_no_twins(line: Diagram) -> bool:

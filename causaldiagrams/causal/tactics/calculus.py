@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, disintegration
 from causaldiagrams.causal.tactics.contexts import Frame, Part, alone, marginal_of
 from causaldiagrams.causal.tactics.queries import DoQuery, query_of
 from causaldiagrams.causal.tactics.support import Agreement, Canceller, Unprovable
@@ -43,7 +43,7 @@ class Calculus:
 
     def definition(self, query: DoQuery) -> Equality:
         """`[given, targets || do]` is `[given || do]`, and then the query."""
-        return product(query.joint(self.dag), len(query.given))
+        return disintegration(query.joint(self.dag), len(query.given))
 
     def exchange(self, query: DoQuery, other: DoQuery) -> Equality:
         """Two queries that the three rules relate, on the wires of the first, which must have all of them."""
@@ -56,7 +56,7 @@ class Calculus:
 
     def chain_rule(self, first: DoQuery, second: DoQuery, both: DoQuery) -> Equality:
         """`P(Z | X)` and then `P(Y | Z, X)` is `both`, which is `P(Z, Y | X)` in any order."""
-        whole = Frame.of_variables(both.do, both.given + both.targets)
+        whole = both.joint_frame
         factors = self.diagram(first), self.diagram(second)
         factored = calculation(
             whole.rewrite(self.definition(second)), whole.rewrite(self.definition(first), factors[1])
@@ -65,16 +65,16 @@ class Calculus:
 
     def marginal(self, query: DoQuery, kept: DoQuery) -> Equality:
         """Discarding targets of a query leaves the query on those `kept`, which may be in any order."""
-        factored = Frame.of_variables(kept.do, kept.given + kept.targets).rewrite(self.definition(query))
+        factored = kept.joint_frame.rewrite(self.definition(query))
         return self.is_version(kept, kept.frame.draw(self.diagram(query)), factored).backwards()
 
     def conditioned(self, theorem: Equality, given: int) -> Equality:
         """Equal diagrams have equal conditionals, if either draws its conditions by queries."""
-        factored = calculation(theorem, product(theorem.rhs, given))
+        factored = calculation(theorem, disintegration(theorem.rhs, given))
         try:
             return self.unique(theorem.lhs, given, theorem.rhs.given(given), factored)
         except Unprovable:
-            factored = calculation(theorem.backwards(), product(theorem.lhs, given))
+            factored = calculation(theorem.backwards(), disintegration(theorem.lhs, given))
             return self.unique(theorem.rhs, given, theorem.lhs.given(given), factored).backwards()
 
     def unique(self, joint: Diagram, given: int, kernel: Diagram, factored: Equality) -> Equality:
@@ -84,7 +84,7 @@ class Calculus:
         source = drawn.holding(marginal_of(joint, given))
         own = Part(joint.given(given), [*whole.inputs, *drawn.outputs], whole.outputs[given:])
         other = own.holding(kernel)
-        almost = calculation(product(joint, given).backwards(), factored)
+        almost = calculation(disintegration(joint, given).backwards(), factored)
         if marginal_of(factored.rhs, given) != source.diagram:  # then `factored` shows that they are equal
             redrawn = whole.rewrite(drawn.holding(drawn.rewrite(part)), other, backwards=True)
             almost = calculation(almost, redrawn)
@@ -93,9 +93,10 @@ class Calculus:
 
     def is_version(self, query: DoQuery, kernel: Diagram, factored: Equality) -> Equality:
         """As `unique`, in the query's own frame, with wires joined by name."""
-        whole = Frame.of_variables(query.do, query.given + query.targets)
         kernel = Frame.of_variables(query.do + query.given, query.targets).draw(kernel)
-        theorem = self.unique(query.joint(self.dag), len(query.given), kernel, whole.rewrite(factored))
+        theorem = self.unique(
+            query.joint(self.dag), len(query.given), kernel, query.joint_frame.rewrite(factored)
+        )
         return query.frame.rewrite(theorem)
 
     def _local(self, query: DoQuery) -> Equality:

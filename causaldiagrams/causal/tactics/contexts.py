@@ -12,26 +12,26 @@ from typing import NamedTuple, TypeAlias
 from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.diagram import Builder, Diagram
 
-Wire: TypeAlias = Hashable
+WireName: TypeAlias = Hashable
 
 
 class Part(NamedTuple):
     """A diagram, or a calculation that is used from left to right, on named wires."""
 
     content: Diagram | Equality
-    inputs: Sequence[Wire]
-    outputs: Sequence[Wire]
+    inputs: Sequence[WireName]
+    outputs: Sequence[WireName]
 
     @property
     def diagram(self) -> Diagram:
         return self.content.lhs if isinstance(self.content, Equality) else self.content
 
     @property
-    def input_types(self) -> dict[Wire, str]:
+    def input_types(self) -> dict[WireName, str]:
         return dict(zip(self.inputs, self.content.dom, strict=True))
 
     @property
-    def output_types(self) -> dict[Wire, str]:
+    def output_types(self) -> dict[WireName, str]:
         return dict(zip(self.outputs, self.content.cod, strict=True))
 
     def holding(self, content: Diagram | Equality) -> Part:
@@ -51,8 +51,8 @@ def as_part(piece: Piece) -> Part:
 class Frame(NamedTuple):
     """The boundary that the lines of a proof share: inputs with their types, and outputs."""
 
-    inputs: Mapping[Wire, str]
-    outputs: Sequence[Wire]
+    inputs: Mapping[WireName, str]
+    outputs: Sequence[WireName]
 
     @staticmethod
     def of_variables(inputs: Iterable[str], outputs: Iterable[str]) -> Frame:

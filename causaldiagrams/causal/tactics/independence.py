@@ -10,7 +10,7 @@ from causaldiagrams.causal.criteria.separation import open_path
 from causaldiagrams.causal.dag import Dag, show_variables
 from causaldiagrams.causal.named_diagrams import conditional
 from causaldiagrams.causal.query_diagrams import independence, probability
-from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, disintegration
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Part
 from causaldiagrams.causal.tactics.queries import DoQuery
@@ -48,7 +48,7 @@ def separated(calculus: Calculus, claim: SeparationClaim) -> Equality:
     names = [[(side, port) for port in range(len(variables))] for side, variables in enumerate((left, right))]
     whole = Frame({name: name for name in do}, [*given, *names[0], *names[1]])
     on_left, on_right = (
-        Part(product(conditional(dag, given + variables, do), len(given)), do, [*given, *wires])
+        Part(disintegration(conditional(dag, given + variables, do), len(given)), do, [*given, *wires])
         for variables, wires in zip((left, right), names, strict=True)
     )
     on_right_alone = Frame.of_variables(do, given + right).rewrite(factored)
@@ -108,7 +108,7 @@ def almost_surely(calculus: Calculus, query: DoQuery, other: DoQuery) -> Equalit
     """
     if other.given and set(other.do) != set(query.do):
         return None
-    whole = Frame.of_variables(query.do, query.given + query.targets)
+    whole = query.joint_frame
     kernel, factored = calculus.version(query).kernel, calculus.version(query).factored(query)
     lines = [whole.rewrite(calculus.definition(query), backwards=True), whole.rewrite(factored)]
     if other.given:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire
+from causaldiagrams.causal.tactics.contexts import Frame, Part, WireName
 from causaldiagrams.causal.tactics.queries import DoQuery, as_query
 from causaldiagrams.causal.tactics.support import box_part
 from causaldiagrams.diagram import Diagram, dag_of
@@ -53,18 +53,25 @@ def unconditional_queries(calculus: Calculus, host: Diagram) -> Iterator[PlacedQ
             elif host.producer[wire] in mechanisms:
                 linked.union(box, host.producer[wire])
     groups = linked.groups(mechanisms)
-    for group in groups + [list(mechanisms)] * (len(groups) > 1):
+    if len(groups) > 1:
+        groups.append(list(mechanisms))
+    for group in groups:
         made = dict.fromkeys(host.first_output[box] for box in group)
         read = {w: host.wire_types[w] for box in group for w in host.box_inputs[box] if w not in made}
         outputs = [wire for wire in made if wire in shown]
-        joint = Frame(dict[Wire, str](read.items()), outputs).draw(*[box_part(host, box) for box in group])
+        joint = Frame(dict[WireName, str](read.items()), outputs).draw(
+            *[box_part(host, box) for box in group]
+        )
         if query := as_query(calculus.dag, joint):
             yield PlacedQuery(query, dict(zip(joint.dom + joint.cod, [*read, *outputs], strict=True)))
 
 
+def conditional_queries(calculus: Calculus, host: Diagram) -> list[PlacedQuery]:
+    return [found for box in range(len(host.boxes)) if (found := query_at(calculus, host, box))]
+
+
 def queries_in(calculus: Calculus, host: Diagram) -> list[PlacedQuery]:
-    boxes = filter(None, [query_at(calculus, host, box) for box in range(len(host.boxes))])
-    return [*boxes, *unconditional_queries(calculus, host)]
+    return [*conditional_queries(calculus, host), *unconditional_queries(calculus, host)]
 
 
 class Surroundings(NamedTuple):

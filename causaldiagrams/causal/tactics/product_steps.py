@@ -17,7 +17,7 @@ from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.causal.tactics.calculations import Equality, calculation
 from causaldiagrams.causal.tactics.calculus import Calculus
-from causaldiagrams.causal.tactics.contexts import Frame, Wire
+from causaldiagrams.causal.tactics.contexts import Frame, WireName
 from causaldiagrams.causal.tactics.occurrences import (
     Change,
     PlacedQuery,
@@ -136,7 +136,8 @@ def expansions(calculus: Calculus, host: Diagram) -> Iterator[Diagram]:
         targets, given, do = found.query
         above = dag.ancestors(targets, avoiding=do)
         new = [name for name in reversed(dag.order) if name not in dag.latent and name not in found.wires]
-        for name in [*targets * (len(targets) > 1), *sorted(new, key=lambda name: name not in above)]:
+        own = targets if len(targets) > 1 else ()
+        for name in [*own, *sorted(new, key=lambda name: name not in above)]:
             first = DoQuery((name,), given, do)
             second = DoQuery(tuple(other for other in targets if other != name), (*given, name), do)
             factors = found.query.frame.draw(calculus.diagram(first), calculus.diagram(second))
@@ -187,7 +188,7 @@ def _flattened(calculus: Calculus, host: Diagram, box: int, label: Conditional) 
     first = whole._replace(targets=joint.cod[: label.given])
     second = DoQuery(label.cod, whole.given + first.targets, whole.do)
     one, two = found.part(calculus.diagram(first)), found.part(calculus.diagram(second))
-    inputs: dict[Wire, str] = dict(enumerate(joint.dom))
+    inputs: dict[WireName, str] = dict(enumerate(joint.dom))
     kernel = Frame({**inputs, **one.output_types}, two.outputs).draw(two)
 
     def lemma() -> Equality:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from causaldiagrams.causal.dag import Dag, show_variables
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.equal_queries import without_idle
 from causaldiagrams.causal.formulas.factors import Probability
+from causaldiagrams.causal.formulas.notation import TEXT, show_query
+from causaldiagrams.causal.query import Query, as_wires
 from causaldiagrams.causal.query_diagrams import probability
 from causaldiagrams.causal.tactics.contexts import Frame
 from causaldiagrams.diagram import Conditional, Diagram, Label, joint_of
@@ -27,6 +29,14 @@ class DoQuery(NamedTuple):
     @property
     def frame(self) -> Frame:
         return Frame.of_variables(self.inputs, self.targets)
+
+    @property
+    def joint_frame(self) -> Frame:
+        return Frame.of_variables(self.do, self.given + self.targets)
+
+    @property
+    def unordered(self) -> Probability:
+        return Probability(frozenset(self.targets), frozenset(self.given), frozenset(self.do))
 
     def diagram(self, dag: Dag) -> Diagram:
         return self.frame.draw(probability(dag, *self))
@@ -50,13 +60,12 @@ class DoQuery(NamedTuple):
 
     def without_idle(self, dag: Dag) -> DoQuery:
         """In order, and with no `do` that the laws alone show to change nothing."""
-        kept = without_idle(dag, Probability(*map(frozenset, self))).intervened
+        kept = without_idle(dag, self.unordered).intervened
         return self._replace(do=tuple(kept)).in_order(dag)
 
     def __str__(self) -> str:
-        conditions = [show_variables(self.given)] * bool(self.given)
-        conditions += [f"do({show_variables(self.do)})"] * bool(self.do)
-        return f"P({show_variables(self.targets)}{' | ' * bool(conditions)}{', '.join(conditions)})"
+        conditions = as_wires(self.given) + as_wires(self.do, intervened=True)
+        return show_query(Query(as_wires(self.targets), conditions), TEXT)
 
 
 def as_query(dag: Dag, joint: Diagram, given: int = 0) -> DoQuery | None:

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, disintegration
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Part, alone
 from causaldiagrams.causal.tactics.occurrences import (
@@ -128,7 +128,7 @@ def _between_conditionals(
 
     def prove(found: Exchange) -> Equality:
         inside, given = found.prove(), label.given
-        factored = inner.rewrite(joint.holding(product(joint.diagram, given)))
+        factored = inner.rewrite(joint.holding(disintegration(joint.diagram, given)))
         try:
             return calculus.unique(inside.lhs, given, kernel, calculation(inside, factored))
         except Unprovable:  # positivity may still reach the other diagram

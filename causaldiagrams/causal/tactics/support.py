@@ -13,12 +13,16 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.trampoline import Recursive, trampoline
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag, show_variables
-from causaldiagrams.causal.tactics.calculations import Equality, calculation, product
-from causaldiagrams.causal.tactics.contexts import Frame, Part, Wire, marginal_of
+from causaldiagrams.causal.tactics.calculations import Equality, calculation, disintegration
+from causaldiagrams.causal.tactics.contexts import Frame, Part, WireName, marginal_of
 from causaldiagrams.causal.tactics.queries import as_query
 from causaldiagrams.diagram import Conditional, Diagram, Mechanism, OutcomeState, joint_of
 from causaldiagrams.kernel import ExactDiagram, Support, cancel, under
 from causaldiagrams.prover.conditionals import support_of
+
+_NOT_QUERIES = (
+    "positivity reaches a conditional only if its condition is drawn by queries on observed variables"
+)
 
 
 class Unprovable(Exception):
@@ -56,7 +60,7 @@ class Canceller:
             if axiom := support_of(spelling.diagram, self.supports):
                 return _by_axiom(axiom, spelling, agreement)
         if as_query(self.dag, source.diagram):
-            raise Unprovable(self._lack(source.diagram))
+            raise Unprovable(self._missing_axiom(source.diagram))
         parts, inner = self._parts(source)
         hidden = [wire for wire in inner if wire not in source.outputs]
         free = agreement.proof.input_types
@@ -95,10 +99,10 @@ class Canceller:
                     reordered = Frame.of_variables(term.dom, cod).draw(diagram)
                     yield Part(reordered, [wires[name] for name in term.dom], [wires[name] for name in cod])
 
-    def _parts(self, source: Part) -> tuple[list[Part], list[Wire]]:
+    def _parts(self, source: Part) -> tuple[list[Part], list[WireName]]:
         """The source as conditionals and groups of mechanisms, in order, and all the wires that they give."""
         diagram = source.diagram.normal
-        names: list[Wire] = [*source.inputs, *[object() for _ in diagram.wire_types[len(diagram.dom) :]]]
+        names: list[WireName] = [*source.inputs, *[object() for _ in diagram.wire_types[len(diagram.dom) :]]]
         if len({*diagram.outputs, *range(len(diagram.dom))}) < len(diagram.cod) + len(diagram.dom):
             raise Unprovable("a conditional here is given a copy of a wire, so positivity does not reach it")
         for wire, name in zip(diagram.outputs, source.outputs, strict=True):
@@ -152,20 +156,15 @@ class Canceller:
             placed.update(ordered[-1])
         return ordered
 
-    def _lack(self, source: Diagram) -> str:
+    def _missing_axiom(self, source: Diagram) -> str:
         name = quote(self.dag.name)
-        term = show_variables(source.cod) + f" || {show_variables(source.dom)}" * bool(source.dom)
+        term = show_variables(source.cod) + (f" || {show_variables(source.dom)}" if source.dom else "")
         if latent := [variable for variable in source.cod + source.dom if variable in self.dag.latent]:
             return (
                 f"it needs `[{term}]` to have full support, "
                 f"and `positive({name})` says nothing of the latent `{latent[0]}`"
             )
         return f"it needs `positive({name})`, which is not in scope; add `axiom overlap : positive({name})`"
-
-
-_NOT_QUERIES = (
-    "positivity reaches a conditional only if its condition is drawn by queries on observed variables"
-)
 
 
 def box_part(diagram: Diagram, box: int) -> Part:
@@ -186,7 +185,7 @@ def _by_axiom(axiom: str, source: Part, agreement: Agreement) -> Part:
 
 def _under_joint(joint: Part, shown: int, agreement: Agreement, frame: Frame) -> Part:
     """What agrees under a joint's first outputs agrees under all, for the rest are drawn from those."""
-    factored = joint.holding(product(joint.diagram, shown))
+    factored = joint.holding(disintegration(joint.diagram, shown))
     rest = Part(joint.diagram.given(shown), [*joint.inputs, *joint.outputs[:shown]], joint.outputs[shown:])
     theorem = calculation(
         frame.rewrite(factored, *agreement.left),
@@ -203,7 +202,7 @@ def _with_its_marginal(part: Part, label: Conditional, agreement: Agreement) -> 
     joint = Part(inner, part.inputs[:start], [*given, *part.outputs])
     free = {wire: kind for wire, kind in agreement.proof.input_types.items() if wire not in given}
     frame = Frame(free, [*given, *agreement.proof.outputs])
-    factored = joint.holding(product(inner, label.given))
+    factored = joint.holding(disintegration(inner, label.given))
     theorem = calculation(
         frame.rewrite(factored, *agreement.left),
         frame.rewrite(Part(marginal_of(inner, label.given), joint.inputs, given), agreement.proof),

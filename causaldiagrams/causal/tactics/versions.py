@@ -27,7 +27,7 @@ class Version(NamedTuple):
 
     def factored(self, query: DoQuery) -> Equality:
         """The same, with the conditions drawn by their mechanisms."""
-        whole = Frame.of_variables(query.do, query.given + query.targets)
+        whole = query.joint_frame
         drawn = Frame.of_variables(query.do, query.given).rewrite(self.through_conditionals)
         return calculation(
             whole.rewrite(self.through_conditionals), whole.rewrite(drawn, self.kernel, backwards=True)
@@ -59,8 +59,7 @@ def local_version(dag: Dag, query: DoQuery) -> Version:
             line.keep(waiting.pop(variable))
     local += waiting.values()
     kernel = on_conditions(local, sorted(query.targets))
-    whole = Frame.of_variables(query.do, query.given + query.targets)
-    return Version(kernel, Equality.of(line.finish(whole, local)))
+    return Version(kernel, Equality.of(line.finish(query.joint_frame, local)))
 
 
 class _Line:
