@@ -76,8 +76,8 @@ class Ledger(Mapping[str, T]):
     def adopt(self, other: Ledger[T]) -> list[str]:
         """Add all that a ledger with the same tags has, and list the names that were here already.
 
-        What came by another route is not looked at again. A layer is shared, not copied, if it makes this
-        ledger much longer; so the layers stay few.
+        Entries that an earlier call brought are skipped, as when two imports share a third. A layer is
+        shared, not copied, only if it makes this ledger much longer, so that the layers stay few.
         """
         adopted = self._adopted = dict(self._below) if self._adopted is None else self._adopted
         known = []

@@ -22,7 +22,8 @@ def plain_name() -> re.Pattern[str]:
 
 def quote(name: str) -> str:
     """`name` as text that reads back as that name. Inside backticks, a backtick is doubled."""
-    if (name.isascii() and name.isidentifier() or plain_name().fullmatch(name)) and name not in KEYWORDS:
+    is_plain = (name.isascii() and name.isidentifier()) or plain_name().fullmatch(name)
+    if is_plain and name not in KEYWORDS:
         return name
     return "`" + name.replace("`", "``") + "`"
 
@@ -39,4 +40,5 @@ def without_backticks(text: str) -> str:
 
 def unquote(text: str) -> str:
     """The name that `text` spells, with or without backticks."""
-    return text[1:-1].replace("``", "`") if text[:1] == "`" == text[1:][-1:] else text
+    is_quoted = len(text) > 1 and text[0] == text[-1] == "`"
+    return text[1:-1].replace("``", "`") if is_quoted else text

@@ -58,6 +58,4 @@ def with_values(model: Model) -> Set[Label]:
 def _equal(model: Model, lhs: Diagram, rhs: Diagram) -> Finding:
     left, right = value_in(model, lhs, exact=True), value_in(model, rhs, exact=True)
     difference = model.range.located(left.difference(right))
-    return (
-        Finding(None if difference.undefined else False, difference.message) if difference else Finding(True)
-    )
+    return difference.as_finding() if difference else Finding(True)

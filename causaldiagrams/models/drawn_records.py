@@ -80,12 +80,17 @@ def draw(model: Model, count: int, seed: int | None, settings: Sequence[Item]) -
     limits.require(count * len(names), limits.SAMPLED_CELLS, "cells in one sample")
     fixed = _fixed(network, settings)
     random = np.random.default_rng(None if seed is None else int(seed))
-    runner = _Tables(network, random) if isinstance(network, FiniteModel) else _Normals(network, random)
+    runner = (
+        _FiniteSampler(network, random)
+        if isinstance(network, FiniteModel)
+        else _GaussSampler(network, random)
+    )
     wanted = {name: network.outcome(name, SELECTED) for name in dag.in_order(dag.selected)}
     needed = dag.ancestors([*names, *wanted], avoiding=fixed.keys())
     mechanisms = [dag.mechanism(name) for name in dag.order if name in needed and name not in fixed]
     columns = {name: np.empty(count, runner.dtype(name)) for name in names}
-    most_rows, kept, tried = max(1, min(_BATCH_ROWS, _BATCH_CELLS // len(dag.variables))), 0, 0
+    most_rows = max(1, min(_BATCH_ROWS, _BATCH_CELLS // len(dag.variables)))
+    kept = tried = 0
     with progress.stage("drawing records", count) as stage:
         while kept < count:
             rows = most_rows if wanted else min(most_rows, count - kept)
@@ -120,10 +125,9 @@ def _network(model: Model) -> FiniteModel | GaussModel:
         raise InputError(message)
     if isinstance(network, FiniteModel):
         circuit = network.joint[0]
-        for generator in (circuit.diagram.boxes[box] for box in circuit.unnormalised):
-            raise Unanswerable(
-                f"{show_generator(generator)} is not stochastic in `{model.name}`, so it cannot be drawn from"
-            )
+        if (box := next(iter(circuit.unnormalised), None)) is not None:
+            shown = show_generator(circuit.diagram.boxes[box])
+            raise Unanswerable(f"{shown} is not stochastic in `{model.name}`, so it cannot be drawn from")
     elif dag.selected:
         raise InputError(f"`{min(dag.selected)}` is real in Gauss, so it cannot select records")
     return network
@@ -152,9 +156,8 @@ def _require_selectable(network: Model, wanted: Mapping[str, int], settings: Seq
     except LimitError:
         return
     if isinstance(chance, Table) and chance.only_cell == 0:
-        raise Unanswerable(
-            f"no record of `{network.name}` can be selected{' after this `do`' * bool(settings)}"
-        )
+        when = " after this `do`" if settings else ""
+        raise Unanswerable(f"no record of `{network.name}` can be selected{when}")
 
 
 def _require_within_reach(count: int, kept: int, tried: int, variables: int) -> None:
@@ -180,7 +183,7 @@ def _is_code(numeral: str) -> bool:
     return numeral.isdigit() and numeral != usual_spelling(numeral)
 
 
-class _Tables:
+class _FiniteSampler:
     def __init__(self, model: FiniteModel, random: np.random.Generator) -> None:
         self.model, self.random = model, random
         self._thresholds: dict[Label, Array] = {}
@@ -229,7 +232,7 @@ def _running_totals(table: Weights) -> Array:
     return np.asarray(totals / np.where(totals[-1] > 0, totals[-1], 1))
 
 
-class _Normals:
+class _GaussSampler:
     def __init__(self, model: GaussModel, random: np.random.Generator) -> None:
         self.model, self.random = model, random
 

@@ -72,7 +72,8 @@ def _read_columns(model: Model, query: Query, columns: Iterable[tuple[object, ob
             raise InputError(f"`do` gives no outcome to `{item.variable.name}`")
     codes: dict[str, Array] = {}
     for title, column in columns:
-        _require_variable(model, name := normalize("NFC", str(title)))
+        name = normalize("NFC", str(title))
+        _require_variable(model, name)
         if name in codes or any(item.variable.name == name for item in query.conditions):
             raise InputError(f"`{name}` is given twice")
         if not isinstance(column, Collection) or isinstance(column, str | Set | Mapping):
@@ -93,13 +94,17 @@ def _require_variable(model: Model, name: str) -> None:
         raise model.unknown_variable(name)
 
 
+def _is_missing(cell: object) -> bool:
+    return cell == "" if isinstance(cell, str) else str(cell) in _NOT_AVAILABLE
+
+
 def _positions(model: Model, name: str, cells: list[object]) -> Array:
     try:
         positions = dict.fromkeys(cells, MISSING)
     except TypeError:
         raise InputError(f"each cell of the column `{name}` must be one outcome") from None
     for cell in positions:
-        if not (cell == "" if isinstance(cell, str) else str(cell) in _NOT_AVAILABLE):
+        if not _is_missing(cell):
             try:
                 positions[cell] = model.outcome(name, spell(cell, model.outcomes[name]))
             except InputError as error:

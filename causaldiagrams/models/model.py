@@ -150,7 +150,7 @@ class Model(ABC):
 
     def event(self, item: Item) -> list[int]:
         """The positions of the outcomes that an entry of a query allows, in order."""
-        (wire, _), outcomes, negated, _, bound = item
+        (wire, _world), outcomes, negated, _intervened, bound = item
         if outcomes is None:
             return list(range(len(self.outcomes_of(wire))))
         if bound:

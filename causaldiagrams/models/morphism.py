@@ -23,6 +23,7 @@ from causaldiagrams.models.model import Category
 from causaldiagrams.models.parameters.ranges import Range
 from causaldiagrams.models.programs.small_tables import is_inner
 from causaldiagrams.models.table import Table
+from causaldiagrams.models.table_difference import flat_positions
 from causaldiagrams.models.value import Difference
 from causaldiagrams.numeric.weights import Array, Weights
 
@@ -40,7 +41,7 @@ class Morphism:
             raise InputError(f"just one of `{source.name}` and `{target.name}` is in Rel")
         self.name, self.source, self.target = name, source, target
         self._counterparts = _counterparts(source, target)
-        _counterparts(target, source)
+        _counterparts(target, source)  # refuses a generator that only the target has
         types = [wire for wire in source.outcomes if wire in target.outcomes and not is_inner(wire)]
         self.maps = {wire: list(maps[wire]) if wire in maps else self._by_name(wire) for wire in types}
 
@@ -52,9 +53,8 @@ class Morphism:
         """Whether it is onto, on every type."""
         for wire, images in self.maps.items():
             if missed := set(range(len(self.target.outcomes[wire]))).difference(images):
-                return self._found(
-                    False, f"nothing is sent to {wire} = {self.target.outcomes[wire][min(missed)]}"
-                )
+                outcome = self.target.outcomes[wire][min(missed)]
+                return self._found(False, f"nothing is sent to {wire} = {outcome}")
         return self._found(True, "it is onto, on every type")
 
     def embedding(self) -> Finding:
@@ -64,9 +64,8 @@ class Morphism:
             for outcome, image in zip(self.source.outcomes[wire], images, strict=True):
                 if (first := first_to.setdefault(image, outcome)) != outcome:
                     shared = self.target.outcomes[wire][image]
-                    return self._found(
-                        False, f"{wire} = {first} and {wire} = {outcome} are both sent to {shared}"
-                    )
+                    reason = f"{wire} = {first} and {wire} = {outcome} are both sent to {shared}"
+                    return self._found(False, reason)
         return self._found(True, "it is one-to-one, on every type")
 
     def factorisation(self) -> Factorisation:
@@ -99,9 +98,8 @@ class Morphism:
         lines = [f"{self.source.name} -> {self.target.name}"]
         for wire, images in self.maps.items():
             pairs = zip(self.source.outcomes[wire], images, strict=True)
-            lines.append(
-                f"  {wire} = {{ {';  '.join(f'{a} -> {self.target.outcomes[wire][b]}' for a, b in pairs)} }}"
-            )
+            rows = [f"{outcome} -> {self.target.outcomes[wire][image]}" for outcome, image in pairs]
+            lines.append(f"  {wire} = {{ {';  '.join(rows)} }}")
         return "\n".join(lines)
 
     def _by_name(self, wire: str) -> list[int]:
@@ -133,10 +131,8 @@ class Morphism:
     def _square(self, generator: Label) -> Difference | None:
         try:
             own, other = self.source.weights(generator), self._counterpart(generator)
-            rows, columns = (
-                self._positions(generator.dom, self.maps),
-                self._positions(generator.cod, self.maps),
-            )
+            rows = self._positions(generator.dom, self.maps)
+            columns = self._positions(generator.cod, self.maps)
             pulled = _selected(other, rows, np.arange(other.shape[1]))
             pushed = _summed(own, columns, other.shape[1], self.source.category is Category.REL)
         except LimitError as error:
@@ -150,12 +146,7 @@ class Morphism:
 
     def _positions(self, wires: Type, images: Mapping[str, Sequence[int]]) -> Array:
         """The row or column in the target of each choice among the `images` of these wires."""
-        positions = np.zeros(1, int)
-        for wire in wires:
-            positions = np.add.outer(
-                positions * len(self.target.outcomes[wire]), np.array(images[wire], int)
-            ).ravel()
-        return positions
+        return flat_positions(self.target.axes(wires), [images[wire] for wire in wires])
 
 
 class Factorisation(NamedTuple):
@@ -176,21 +167,19 @@ def _counterparts(source: FiniteModel, target: FiniteModel) -> dict[Label, Diagr
     """What each generator of `source` is in `target`. Two DAGs that differ only in name are one theory."""
     found = {}
     for generator in source.values:
+        if isinstance(generator, Local):
+            continue
+        is_own_mechanism = source.dag and dag_of(generator) == source.dag.name
         if generator in target.values:
             found[generator] = Diagram.of(generator)
-        elif (
-            source.dag
-            and target.dag
-            and dag_of(generator) == source.dag.name
-            and _is_family(generator, target.dag)
-        ):
+        elif is_own_mechanism and target.dag and _is_family(generator, target.dag):
             found[generator] = mechanism(target.dag, generator.name, generator.dom)
-        elif not isinstance(generator, Local):
+        else:
             raise InputError(
                 f"`{source.name}` has {show_generator(generator)}, and `{target.name}` has not",
                 hint="a morphism joins two models of one theory",
             )
-    return {generator: diagram for generator, diagram in found.items() if not isinstance(generator, Local)}
+    return found
 
 
 def _is_family(generator: Label, dag: Dag) -> bool:

@@ -30,7 +30,7 @@ from causaldiagrams.models.value import (
     show_position,
 )
 from causaldiagrams.numeric import exact_cost, scalars
-from causaldiagrams.numeric.scalars import Exact, RationalFunction
+from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar
 from causaldiagrams.numeric.weights import Array, Weights
 
 if TYPE_CHECKING:
@@ -262,9 +262,8 @@ class Table(Value):
             return f"{Context(prec=6).divide(value.numerator, value.denominator):e}"
         shown = grids.show_cell(self.only_cell)
         if self.interval and self.only_cell is not None:
-            shown += (
-                f" ({self.interval.title}: {' to '.join(map(grids.show_cell, self.interval.limits()[0]))})"
-            )
+            low, high = map(grids.show_cell, self.interval.limits()[0])
+            shown += f" ({self.interval.title}: {low} to {high})"
         return "\n".join([*([] if self.reasons else [shown]), *self._notes()])
 
     def _grid(self, most_lines: int | None = None, by_cell: bool = False) -> Grid:
@@ -320,7 +319,7 @@ def _as_table(operand: Operand) -> Table:
     return operand if isinstance(operand, Table) else Table.of_scalar(operand)
 
 
-def _arithmetic(operation: Callable[[Any, Any], Any], left: Operand, right: Operand) -> Table:
+def _arithmetic(operation: Callable[[Scalar, Scalar], Scalar], left: Operand, right: Operand) -> Table:
     """0 times an undefined value is 0, as in a contraction. A quotient by 0 is undefined."""
     tables = _as_table(left), _as_table(right)
     exact = all(table.exact for table in tables) or any(table.weights.parameters for table in tables)

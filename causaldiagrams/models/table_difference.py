@@ -17,6 +17,8 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 
 class Tabulated(Protocol):
+    """What is read here of a `Table`, whose module imports this one."""
+
     inputs: tuple[Axis, ...]
     outputs: tuple[Axis, ...]
     weights: Weights
@@ -67,7 +69,7 @@ def first_difference(left: Tabulated, right: Tabulated, tolerance: Fraction | fl
 def _apart(left: Tabulated, right: Tabulated, tolerance: Fraction | float) -> tuple[Array, Array | bool]:
     """Which cells differ by more than `tolerance`, and for which that depends on the parameters."""
     first, second = left.weights, right.weights
-    if not (left.exact and right.exact or first.parameters or second.parameters):
+    if not ((left.exact and right.exact) or first.parameters or second.parameters):
         return abs(first.floats - second.floats) > scalars.to_float(Fraction(tolerance)), False
     if not tolerance:
         return first.exact != second.exact, False
@@ -109,8 +111,12 @@ def _places(wanted: Axis, axis: Axis) -> list[int] | None:
 
 def _order_of(wanted: Sequence[Axis], axes: Sequence[Axis]) -> Array:
     """Where each row or column over the `wanted` axes is over `axes`, which are in another order."""
-    order = np.zeros(1, np.intp)
-    for wanted_axis, axis in zip(wanted, axes, strict=True):
-        places = np.array(_places(wanted_axis, axis), np.intp)
-        order = np.add.outer(order * len(places), places).ravel()
-    return order
+    return flat_positions(axes, [_places(*pair) or [] for pair in zip(wanted, axes, strict=True)])
+
+
+def flat_positions(axes: Sequence[Axis], choices: Sequence[Sequence[int]]) -> Array:
+    """The row or column over `axes` of each way to take one of the `choices` of every axis."""
+    positions = np.zeros(1, np.intp)
+    for axis, chosen in zip(axes, choices, strict=True):
+        positions = np.add.outer(positions * len(axis.outcomes), np.array(chosen, np.intp)).ravel()
+    return positions

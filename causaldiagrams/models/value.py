@@ -10,6 +10,7 @@ from math import isnan
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.models.finding import Finding
 
 if TYPE_CHECKING:
     from causaldiagrams.numeric.weights import Array
@@ -30,6 +31,10 @@ class Difference(NamedTuple):
     message: str
     undefined: bool = False
     cells: tuple[object, object] = (None, None)  # the entries that differ
+
+    def as_finding(self) -> Finding:
+        """On the claim that the two are equal."""
+        return Finding(None if self.undefined else False, self.message)
 
 
 class Interval(NamedTuple):

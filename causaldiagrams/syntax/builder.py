@@ -33,14 +33,17 @@ from causaldiagrams.syntax.reading import (
 )
 
 
-def _path(token: Token) -> s.Name:
+def _quoted_text(token: Token) -> s.Name:
     return s.Name(token[1:-1], place_of(token))
 
 
-def _statement(build: Callable[..., s.Statement]) -> Callable[[Any, Children], None]:
-    def record(_: Any, children: Children) -> None:
+def _statement(build: Callable[..., s.Statement]) -> Callable[[object, Children], None]:
+    """The method of a statement's rule. It records each at once, so a later syntax error loses none."""
+
+    def record(_: object, children: Children) -> None:
         statement, reading = build(*children), READING.get()
-        reading.statements.append((children[0] or children[1], reading.fault or statement))
+        first_token = children[0] or children[1]  # a kind may be left out
+        reading.statements.append((first_token, reading.fault or statement))
         reading.fault = None
 
     return record
@@ -66,7 +69,7 @@ def _data_model(
         if field in chosen:
             fault(f"`{token}` is given twice", place_of(token))
         chosen[field] = value
-    return s.DataModel(name_of(name), optional_name(dag), _path(path), entries or [], **chosen)
+    return s.DataModel(name_of(name), optional_name(dag), _quoted_text(path), entries or [], **chosen)
 
 
 class SyntaxBuilder(DagBuilder, ModelBuilder):
@@ -80,7 +83,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     definition_with_parameters = _statement(
         lambda _, name, names, term: s.Let(_term_name(name_of(name)), term, [*map(_term_name, names)])
     )
-    import_ = _statement(lambda _, path, alias: s.Import(_path(path), optional_name(alias)))
+    import_ = _statement(lambda _, path, alias: s.Import(_quoted_text(path), optional_name(alias)))
     axiom = _statement(lambda _, name, dag, *rest: s.Axiom(name_of(name), dag, *sides_under(*rest)))
     full_axiom = _statement(full_axiom)
     positive_axiom = _statement(positive_axiom)
@@ -112,8 +115,10 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     style = _statement(lambda _, names, *settings: s.Style(names, settings))
 
     def style_setting(self, children: list[Token]) -> tuple[s.Name, s.Name | None]:
-        word, *rest = children
-        return name_of(word), (_path if word == "label" else name_of)(rest[0]) if rest else None
+        word, *value = children
+        if not value:
+            return name_of(word), None
+        return name_of(word), _quoted_text(value[0]) if word == "label" else name_of(value[0])
 
     equation = sides = citations = as_list
 

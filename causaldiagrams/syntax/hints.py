@@ -12,12 +12,14 @@ from causaldiagrams.syntax.keywords import CALLED_WORDS, KIND_WORDS, STATEMENT_W
 
 NO_SEMICOLON = "a statement does not end in `;`"
 
-_COMPOSE, _JOIN = "`;` composes, and `*` sets side by side", "types side by side are joined by `*`"
+_COMPOSE = "`;` composes, and `*` sets side by side"
+_JOIN = "types side by side are joined by `*`"
 _SPACED = "a name with a space goes in backticks"
 SUM_AS_WIRE = "a sum over Z is a wire between two factors: `id * P(Z) ; P(Y | X, Z)`"
 _WORLDS = "a counterfactual is written `Y[X = 1]`, or nested, `Y[X = 1, M = M[X = 0]]`"
 # Habits from other notations: the terminals that could stand here (with `!`, that could not), the line with
-# `^` at the fault, and the hint.
+# `^` at the fault, and the hint. THEOREM can stand where a statement may end, CARET after a term or an
+# expression, and _TIMES after a term or a type.
 _HABITS = (
     ("ARROW", r"\w\w\^-\w\w", "a name with signs in it goes in backticks"),
     ("ARROW", r"\^(--|=>|<=|~|⇒|-(?!>))", "the arrows are `->`, `<-` and `<->`"),
@@ -118,7 +120,11 @@ class Mistake(NamedTuple):
         return words[-1] if words and self.before.rstrip().endswith(words[-1]) else ""
 
     def takes(self, terminals: str) -> bool:
-        return all((name.lstrip("!") in self.accepted) != (name[0] == "!") for name in terminals.split())
+        """Whether each terminal could stand here, and none that is marked `!`."""
+        return all(
+            name[1:] not in self.accepted if name[0] == "!" else name in self.accepted
+            for name in terminals.split()
+        )
 
     def has_seen(self, word: str) -> bool:
         """Whether the word stands earlier outside a comment, as a declared name would."""
@@ -142,11 +148,8 @@ def hint_for(mistake: Mistake) -> str | None:
         return claim
     if mistake.found == "(" and mistake.previous:
         return _for_call(mistake)
-    return (
-        _for_word(mistake)
-        if plain_name().fullmatch(mistake.found) and mistake.found not in KEYWORDS
-        else None
-    )
+    is_name = plain_name().fullmatch(mistake.found) and mistake.found not in KEYWORDS
+    return _for_word(mistake) if is_name else None
 
 
 def misspelt_claim(before: str) -> str | None:
@@ -177,13 +180,14 @@ def _for_word(mistake: Mistake) -> str | None:
     ]
     if near := _misspelt(found, words):
         return near
-    if not first or first in KEYWORDS and not mistake.takes("CARET"):
+    if not first or (first in KEYWORDS and not mistake.takes("CARET")):
         return None
     if mistake.takes("_TIMES"):
         return (_COMPOSE if mistake.takes("CARET") else _JOIN) if mistake.has_seen(found) else None
     if mistake.takes("CARET") or any(map(mistake.has_seen, rest[1:])) or re.search(r"\bby\b", mistake.before):
         return None
-    could_go_on = following[:1] in mistake.literals or following[:1] in ("", "#") and mistake.takes("THEOREM")
+    could_end = following[:1] in ("", "#") and mistake.takes("THEOREM")
+    could_go_on = following[:1] in mistake.literals or could_end
     if not could_go_on or found == "forall":
         return None
     if mistake.takes("COMMA"):
@@ -197,7 +201,6 @@ def _misspelt(word: str, known: Collection[str]) -> str | None:
     from difflib import get_close_matches
 
     typed, spelt = word.casefold(), {each.casefold(): each for each in known}
-    near = [each for each in spelt if sorted(each) == sorted(typed)] or get_close_matches(
-        typed, spelt, 1, 0.75
-    )
+    anagrams = [each for each in spelt if sorted(each) == sorted(typed)]
+    near = anagrams or get_close_matches(typed, spelt, n=1, cutoff=0.75)
     return f"did you mean `{spelt[near[0]]}`?" if near else None

@@ -19,6 +19,9 @@ from causaldiagrams.syntax.tree import Located
 VERBATIM = "|".join(map(pattern_of, ("_COMMENT", "_QUOTED_NAME", "STRING")))
 
 
+_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+
+
 class TokenSort(StrEnum):
     COMMENT = "comment"
     PATH = "path"
@@ -44,7 +47,7 @@ class Token(NamedTuple):
     @property
     def nesting(self) -> int:
         """1 for a bracket that opens, -1 for one that closes, and otherwise 0."""
-        return (self.text in "([{") - (self.text in ")]}")
+        return _NESTING.get(self.text, 0)
 
     @property
     def end(self) -> int:
@@ -99,4 +102,6 @@ def last_place(located: Located) -> Place:
 
 def _name(word: str) -> str:
     """The name that a word spells, even if its closing backtick is not typed yet."""
-    return unquote(word + "`" * (word.count("`") % 2)) if word[0] == "`" else word
+    if word[0] != "`":
+        return word
+    return unquote(f"{word}`" if word.count("`") % 2 else word)

@@ -72,6 +72,7 @@ class ModelBuilder(TermBuilder):
         return s.Rows([s.Row([], self.outcome_set(children))], place_of(children[0]))
 
     def plain_labelled_row(self, children: Children) -> s.Row:
+        """`a, b -> [0.1, 0.9]`, which is one token, so that a large table is read quickly."""
         file, line, start, _ = place_of(children[0])
         labels, _, numbers = children[0].value.rpartition("-> ")
         patterns, column = [], start

@@ -25,7 +25,6 @@ from causaldiagrams.syntax.lexer import VERBATIM, tokens
 from causaldiagrams.syntax.reading import READING, Reading
 from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of, read_tokens
 
-STARTS = "file", "term", "equation", "sides", "conditions", "expression", "row_test"
 _LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
 
 
@@ -41,6 +40,7 @@ class WholeWords(PostLex):
     always_accept = ("NAME",)
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        """Refuse the first token past the limit, without running Python for each one before it."""
         return chain(islice(stream, limits.SOURCE_TOKENS), map(_refuse, stream))
 
 
@@ -57,7 +57,7 @@ def _claim_word(token: Token) -> Token:
 
 @cache
 def parser_for(start: str) -> Lark:
-    """Each of `STARTS` has its own, so that a query does not wait for the tables of the whole language."""
+    """Each start rule has its own, so that a query does not wait for the tables of the whole language."""
     return load_parser(
         "ctheory",
         start,
@@ -77,8 +77,7 @@ def tidy(text: str) -> str:
 
 
 def parse_term(text: str, file: str) -> s.Term:
-    term: s.Term = _parse_fragment(text, file, "term")
-    return term
+    return cast(s.Term, _parse_fragment(text, file, "term"))
 
 
 def parse_equation(text: str, file: str) -> tuple[s.Term, s.Term]:
@@ -105,7 +104,7 @@ def parse_row_test(text: str, file: str) -> s.Expression:
 
 
 def _parse_fragment(text: str, file: str, start: str) -> Any:
-    text, reading = tidy(text), Reading(file)
+    text, reading = tidy(text), Reading(file, [])
     READING.set(reading)
     try:
         fragment = parser_for(start).parse(text)
@@ -123,8 +122,7 @@ def parse_file(text: str, file: str) -> Parsed:
     faults = 0
     while stretches and faults <= limits.ERRORS:  # the elaborator stops there too, and says so
         start, end = stretches.pop()
-        reading = Reading(file)
-        reading.statements = found
+        reading = Reading(file, found)
         READING.set(reading)
         try:
             parser_for("file").parse(TextSlice(text, start, end))

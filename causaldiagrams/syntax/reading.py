@@ -22,9 +22,9 @@ _ASCII = {"→": "->", "←": "<-", "↔": "<->", "‖": "||", "≠": "!=", "≤
 class Reading:
     """What one parse has found so far. A statement with a `fault` is read, but marked as unusable."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, statements: list[tuple[Token, s.Statement | InputError]]) -> None:
         self.file = file
-        self.statements: list[tuple[Token, s.Statement | InputError]] = []
+        self.statements = statements  # each with its first token
         self.fault: InputError | None = None
 
 

@@ -93,8 +93,8 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: InteractivePar
     return InputError(f"expected {expected}, but found {shown}", place, hint)
 
 
-def _accepted(parser: Any) -> set[str]:
-    return set(parser.accepts())
+def _accepted(parser: InteractiveParser) -> set[str]:
+    return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
 def _piece_at(text: str, offset: int) -> str:

@@ -116,7 +116,7 @@ def _filled_in(sides: Sequence[Value | s.Weights], parameters: Collection[str]) 
 
 def _equality(difference: Difference | None, tolerance: Fraction) -> Finding:
     if difference:
-        return Finding(None if difference.undefined else False, difference.message)
+        return difference.as_finding()
     return Finding(True, "the sides agree within the tolerance" if tolerance else "the sides are equal")
 
 

@@ -140,4 +140,4 @@ class AttributedGraph(Locator):
 
 
 def _text(attributes: Attributes, key: str) -> str:
-    return attributes[key].value or "" if key in attributes else ""
+    return (attributes[key].value or "") if key in attributes else ""

@@ -187,7 +187,7 @@ class _Builder(Transformer[Token, Any]):
 
     def _connect(self, left: _End, sign: Token, right: _End, given: Attributes) -> None:
         attributes, edges = self._scopes[-1].defaults["edge"] | given, self._graph.edges
-        two_headed = sign == "<->" or "dir" in attributes and attributes["dir"].value == "both"
+        two_headed = sign == "<->" or ("dir" in attributes and attributes["dir"].value == "both")
         pairs = _size(left) * _size(right)
         self._edge_count += pairs * (2 if two_headed else 1)  # a hidden cause has two edges
         limits.require(self._edge_count, limits.EDGES, "edges in one graph")

@@ -31,7 +31,9 @@ def write_dot(dag: Dag) -> str:
     NameRule("DOT", _QUOTABLE, _RULE).require([dag.name, *dag.variables])
     lines = []
     for name, marks in _declared(dag):
-        attributes = [f"{mark}=true" for mark in marks] + ["style=dashed"] * (LATENT in marks)
+        attributes = [f"{mark}=true" for mark in marks]
+        if LATENT in marks:
+            attributes.append("style=dashed")
         if name in dag.positions:
             x, y = dag.positions[name]
             attributes.append(f'pos="{x},{0 - y}!"')  # Graphviz's y runs up
@@ -45,7 +47,8 @@ def write_dot(dag: Dag) -> str:
 def _declared(dag: Dag) -> Iterator[tuple[str, list[str]]]:
     for name, marks in marks_of(dag).items():
         if name not in dag.confounders:
-            yield name, marks + [OBSERVED] * (name == DOWHY_LATENT and LATENT not in marks)
+            would_pass_for_latent = name == DOWHY_LATENT and LATENT not in marks
+            yield name, [*marks, OBSERVED] if would_pass_for_latent else list(marks)
 
 
 def _arrows(dag: Dag) -> Iterator[tuple[str, str]]:

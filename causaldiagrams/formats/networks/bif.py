@@ -72,7 +72,7 @@ def write_bif(network: FileNetwork) -> str:
         lines += [f"  property {mark} = true;" for mark in node.marks]
         lines.append("}")
     for name, node in network.nodes.items():
-        given = " | " * bool(node.parents) + ", ".join(map(_spelt, node.parents))
+        given = f" | {', '.join(map(_spelt, node.parents))}" if node.parents else ""
         lines.append(f"probability ( {_spelt(name)}{given} ) {{")
         choices = product(*(spelt[parent] for parent in node.parents))
         for labels, row in zip(choices, rows_of(node), strict=True):

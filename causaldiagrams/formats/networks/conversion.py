@@ -97,7 +97,7 @@ def _unsigned(draft: NetworkDraft, variable: str, cell: int) -> str:
     text, row = node.numbers[cell], cell // len(node.outcomes)
     digits = text[1:] if text[0] in "+-" else text
     draft.require(len(digits), limits.DIGITS, "digits in one number", draft.position(variable, row))
-    if not _NUMBER.fullmatch(digits) or text[0] == "-" and Decimal(digits):
+    if not _NUMBER.fullmatch(digits) or (text[0] == "-" and Decimal(digits)):
         message = f"`{text[:40]}`, in {draft.row_name(variable, node.parents, row)}, is not a probability"
         raise draft.error(message, draft.position(variable, row))
     return digits
@@ -130,7 +130,7 @@ def _typed_numbers(weights: Weights) -> Sequence[str] | None:
 
 def _exact_row(row: Sequence[Scalar]) -> list[str]:
     return [
-        _decimal(cell) if isinstance(cell, Fraction) and _ends(cell.denominator) else show(cell)
+        _decimal(cell) if isinstance(cell, Fraction) and _terminates(cell.denominator) else show(cell)
         for cell in row
     ]
 
@@ -146,13 +146,13 @@ def _decimal_row(row: Sequence[Scalar]) -> list[str]:
             "a network file cannot hold a parameter", hint="convert to `.ctheory`, or give it a value"
         )
     common = math.lcm(*(cell.denominator for cell in cells))
-    if _ends(common):
+    if _terminates(common):
         return list(map(_decimal, cells))
     unit = Fraction(_DOUBLE.divide(1, common))
     return [_decimal(cell * common * unit) for cell in cells]
 
 
-def _ends(denominator: int) -> bool:
+def _terminates(denominator: int) -> bool:
     """Whether fractions with this denominator have a last decimal place."""
     return pow(10, denominator.bit_length(), denominator) == 0
 

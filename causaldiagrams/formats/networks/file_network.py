@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean
-from causaldiagrams.base.wording import counted
+from causaldiagrams.base.wording import counted, with_article
 from causaldiagrams.causal.marks import read_mark
 from causaldiagrams.formats.locator import Locator
 from causaldiagrams.formats.naming import read_name
+from causaldiagrams.models.value import Axis, show_position
 
 
 class FileNode(NamedTuple):
@@ -45,8 +46,8 @@ class NetworkDraft(Locator):
         self._numberings: dict[str, dict[str, int]] = {}
 
     def unsupported(self, name: str, kind: str, position: int) -> InputError:
-        article = "an" if kind.startswith(("a", "e", "i", "o")) else "a"
-        return self.error(f"`{name}` is {article} {kind} node; only discrete chance nodes are read", position)
+        message = f"`{name}` is {with_article(kind)} node; only discrete chance nodes are read"
+        return self.error(message, position)
 
     def names(self, texts: Iterable[str], position: int) -> tuple[str, ...]:
         names = tuple(texts)
@@ -143,12 +144,8 @@ class NetworkDraft(Locator):
 
     def row_name(self, child: str, parents: Sequence[str], row: int) -> str:
         """Such as "the row of `C` for A = a0, B = b1"."""
-        settings = []
-        for parent in reversed(parents):
-            outcomes = self.nodes[parent].outcomes
-            row, outcome = divmod(row, len(outcomes))
-            settings.append(f"{parent} = {outcomes[outcome]}")
-        return f"the row of `{child}`" + (" for " if parents else "") + ", ".join(reversed(settings))
+        settings = show_position([Axis(parent, self.nodes[parent].outcomes) for parent in parents], row)
+        return f"the row of `{child}` for {settings}" if parents else f"the row of `{child}`"
 
 
 def rows_of(node: FileNode) -> list[Sequence[str]]:

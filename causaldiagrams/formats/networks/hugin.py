@@ -74,7 +74,7 @@ def write_hugin(network: FileNetwork) -> str:
         for parent in reversed(node.parents):
             size = len(network.nodes[parent].outcomes)
             groups = ["(" + "\n    ".join(groups[at : at + size]) + ")" for at in range(0, len(groups), size)]
-        given = " | " * bool(node.parents) + " ".join(node.parents)
+        given = f" | {' '.join(node.parents)}" if node.parents else ""
         lines += [f"potential ( {name}{given} )", "{", f"  data = {groups[0]};", "}"]
     return "\n".join(lines) + "\n"
 

@@ -40,7 +40,8 @@ def read_xdsl(document: Document) -> NetworkDraft:
         if node.get("dynamic"):
             raise draft.unsupported(name, "temporal", position)
         properties = [(entry.get("id", ""), entry.text or "") for entry in node.findall("property")]
-        properties += [(DETERMINISTIC, "true")] * (node.tag == DETERMINISTIC)
+        if node.tag == "deterministic":
+            properties.append((DETERMINISTIC, "true"))
         draft.declare(name, (state.get("id", "") for state in node.findall("state")), properties, position)
     reversed_order = _has_first_parent_fastest(document)
     for node in nodes:
@@ -63,7 +64,8 @@ def write_xdsl(network: FileNetwork) -> str:
     identifier = network.name if re.fullmatch(_IDENTIFIERS.pattern, network.name) else "Network"
     root = Element("smile", version="1.0", id=identifier, numsamples="10000")
     nodes = SubElement(root, "nodes")
-    for name in _parents_first(network):
+    order = _parents_first(network)
+    for name in order:
         node = network.nodes[name]
         _IDENTIFIERS.require(node.outcomes, "outcome")
         table = SubElement(nodes, "cpt", id=name)
@@ -77,7 +79,7 @@ def write_xdsl(network: FileNetwork) -> str:
     genie = SubElement(
         SubElement(root, "extensions"), "genie", version="1.0", app="causaldiagrams", name=identifier
     )
-    _lay_out(genie, network)
+    _lay_out(genie, network, order)
     return serialise(root)
 
 
@@ -106,11 +108,11 @@ def _parents_first(network: FileNetwork) -> list[str]:
     return list(TopologicalSorter(parents).static_order())
 
 
-def _lay_out(genie: Element, network: FileNetwork) -> None:
+def _lay_out(genie: Element, network: FileNetwork, order: list[str]) -> None:
     """A row for each generation, so that GeNIe does not pile the nodes on one spot."""
     depth: dict[str, int] = {}
     filled: dict[int, int] = {}
-    for name in _parents_first(network):
+    for name in order:
         row = depth[name] = max((depth[parent] + 1 for parent in network.nodes[name].parents), default=0)
         column = filled[row] = filled.get(row, -1) + 1
         left, top = 20 + column * _NODE_SPACING[0], 20 + row * _NODE_SPACING[1]

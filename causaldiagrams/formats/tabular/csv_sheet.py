@@ -87,7 +87,8 @@ class Sheet:
     def place(self, line: int, position: int) -> Place:
         """Where the record that starts on `line` has this cell."""
         text, rest = self._text, rf"[^{re.escape(self.separator)}\n]*"
-        cell = re.compile(" *" * self._skips_padding + rf'((?:"(?:[^"]|"")*+")?{rest}).?')
+        padding = " *" if self._skips_padding else ""
+        cell = re.compile(rf'{padding}((?:"(?:[^"]|"")*+")?{rest}).?')
         first = next(islice(_LINE.finditer(text), line - 1, None)).start()
         start, end = next(islice(cell.finditer(text, first), position, None)).span(1)
         column, length = start - text.rfind("\n", 0, start), len(text[start:end].partition("\n")[0])
@@ -154,7 +155,8 @@ class Sheet:
             return " "
         fitness = {separator: _fitness(self._sample(separator), wanted) for separator in _SEPARATORS}
         best = max(fitness, key=fitness.__getitem__)
-        return " " if fitness[best][0] < len(wanted) == _fitness(self._sample(" "), wanted)[0] else best
+        lacks_names = fitness[best][0] < len(wanted)
+        return " " if lacks_names and _fitness(self._sample(" "), wanted)[0] == len(wanted) else best
 
     def _header_position(self, sample: list[Record], wanted: set[str]) -> int:
         """The first row with most of the wanted names that, unlike a title, has a cell over each column."""
@@ -164,9 +166,8 @@ class Sheet:
         def merit(position: int) -> tuple[int, bool]:
             cells, below = sample[position][1], sample[position + 1 :]
             filled = len(cells) >= width and all(cell.strip() for cell in cells[1:width])
-            return _matches(cells, wanted), filled or (
-                self._has_row_names(sample[position:]) and _starts_with_data(below)
-            )
+            is_header = filled or (self._has_row_names(sample[position:]) and _starts_with_data(below))
+            return _matches(cells, wanted), is_header
 
         return max(range(len(sample)), key=merit)
 

@@ -22,7 +22,7 @@ from causaldiagrams.causal.query import as_wires
 from causaldiagrams.models.claims.causation import causes
 from causaldiagrams.models.claims.examination import almost_everywhere, undecided_if_unanswerable
 from causaldiagrams.models.claims.independence import Tester, show_independence
-from causaldiagrams.models.claims.inequalities import excess
+from causaldiagrams.models.claims.inequalities import meets_inequality
 from causaldiagrams.models.claims.verma import verma_violation
 from causaldiagrams.models.finding import Finding
 from causaldiagrams.models.finite import FiniteModel
@@ -104,10 +104,9 @@ class MarkovFit:
             if is_local and causes(self.tester.model, [parent], [child], as_wires(others)):
                 continue
             if self.hidden and not self._violation(self.dag.without_edges([(parent, child)])):
-                return Finding(
-                    None, f"no independence among the observed variables needs {parent} -> {child}"
-                )
-            if not self.hidden and self._holds([parent], [child], others):
+                doubt = f"no independence among the observed variables needs {parent} -> {child}"
+                return Finding(None, doubt)
+            if not self.hidden and self._independence([parent], [child], others):
                 claim = show_independence([parent], [child], others)
                 return Finding(False, f"the edge {parent} -> {child} can go, as {claim} holds")
         return self._passed(f"no edge of `{self.dag.name}` can go")
@@ -117,7 +116,7 @@ class MarkovFit:
         for first, second, given in self.pairs():
             self.tester.budget.spend(20 + len(self.dag.variables))
             path = open_path(self.dag, [first], [second], given)
-            if path and self._holds([first], [second], given):
+            if path and self._independence([first], [second], given):
                 claim = show_independence([first], [second], given)
                 return Finding(False, f"{claim} holds, though the path {path} is open")
         return self._passed(f"the independencies are just those that `{self.dag.name}` implies")
@@ -131,22 +130,21 @@ class MarkovFit:
 
     @cached_property
     def _plain(self) -> MarkovFit:
+        """The same distribution beside a DAG with no hidden variables, which can do no more than this one."""
         tester = self.tester
-        plain = MarkovFit(
-            tester.model, constraints.visible_submodel(self.dag, self.hidden, tester.budget), tester.tolerance
-        )
+        submodel = constraints.visible_submodel(self.dag, self.hidden, tester.budget)
+        plain = MarkovFit(tester.model, submodel, tester.tolerance)
         plain.tester = tester
         return plain
 
     def only_independencies(self) -> bool:
         """Whether it is sure that the DAG implies nothing but its independencies."""
         dag = self.dag
-        return not dag.selected and (
-            not self.hidden
-            or all(
-                open_path(dag, [variable], dag.in_order(past - blanket), dag.in_order(blanket)) is None
-                for variable, past, blanket in self._plain.local_conditions(self._plain.dag)
-            )
+        if dag.selected:
+            return False
+        return not self.hidden or all(
+            open_path(dag, [variable], dag.in_order(past - blanket), dag.in_order(blanket)) is None
+            for variable, past, blanket in self._plain.local_conditions(self._plain.dag)
         )
 
     def only_the_inequality(self) -> bool:
@@ -160,45 +158,41 @@ class MarkovFit:
         return f"its {cause} may impose other constraints, and not all of them can be tested"
 
     def _beyond_independencies(self) -> Finding:
-        dag, tested = self.dag, []
-        for left, right, held in independencies(dag) if dag.selected else ():
-            given = [name for name in held if name not in dag.selected]
-            if witness := self._dependence([left], [right], given):
-                return Finding(
-                    False, f"`{dag.name}` implies {show_independence([left], [right], held)}; {witness}"
-                )
+        dag = self.dag
+        if dag.selected:
+            for left, right, held in independencies(dag):
+                found = self._independence([left], [right], [n for n in held if n not in dag.selected])
+                if found.holds is False:
+                    claim = show_independence([left], [right], held)
+                    return Finding(False, f"`{dag.name}` implies {claim}; {found.reason}")
+        inequalities = []
         for inequality in constraints.instrumental_inequalities(dag, self.hidden, self.tester.budget):
-            if broken := excess(self.tester, inequality):
-                return Finding(False, f"`{dag.name}` implies the instrumental inequality that {broken}")
-            tested.append(broken is None)
+            found = meets_inequality(self.tester, inequality)
+            if found.holds is False:
+                return Finding(False, f"`{dag.name}` implies the instrumental inequality that {found.reason}")
+            inequalities.append(found)
         if not dag.selected and (broken := verma_violation(self.tester, dag, self.hidden)):
             return Finding(False, f"`{dag.name}` implies the Verma constraint that {broken}")
-        if tested and all(tested) and self.only_the_inequality():
+        if inequalities and all(inequalities) and self.only_the_inequality():
             return Finding(True, f"the instrumental inequality holds, and `{dag.name}` implies no more")
-        return Finding(
-            None, self.doubt or f"every independence that `{dag.name}` implies holds, but {self.untested()}"
-        )
+        so_far = f"every independence that `{dag.name}` implies holds, but {self.untested()}"
+        return Finding(None, self.doubt or so_far)
 
     def _passed(self, reason: str) -> Finding:
-        return (
-            Finding(None, self.doubt)
-            if self.doubt
-            else Finding(True, reason + _ONLY_OBSERVED * bool(self.hidden))
-        )
+        if self.doubt:
+            return Finding(None, self.doubt)
+        return Finding(True, reason + _ONLY_OBSERVED if self.hidden else reason)
 
-    def _holds(self, left: Sequence[str], right: Sequence[str], given: Sequence[str]) -> bool:
-        """Whether the independence is known to hold."""
-        return self._dependence(left, right, given) is None
-
-    def _dependence(self, left: Sequence[str], right: Sequence[str], given: Sequence[str]) -> str | None:
-        """As the tester's, and "" if it cannot tell."""
+    def _independence(self, left: Sequence[str], right: Sequence[str], given: Sequence[str]) -> Finding:
+        """If it cannot be tested, `doubt` says why."""
         if self.tester.dag is not self.dag and self.tester.separated(left, right, given):
-            return None
+            return Finding(True)
         try:
-            return self.tester.dependence(left, right, given)
+            witness = self.tester.dependence(left, right, given)
         except (Unanswerable, LimitError) as error:
             self.doubt = self.doubt or f"for {show_independence(left, right, given)}, {error.message}"
-            return ""
+            return Finding(None)
+        return Finding(witness is None, witness or "")
 
     def _violation(self, dag: Dag) -> str | None:
         """An independence that `dag` implies and that fails, with the entry that shows it."""
@@ -210,10 +204,11 @@ class MarkovFit:
             rest = dag.in_order(relevant - blanket)
             given = dag.in_order(blanket)
             # One variable at a time gives the plainest witness, and a tolerance its sharpest test.
-            for right in [[other] for other in rest] + [rest] * (len(rest) > 1):
-                if witness := self._dependence([variable], right, given):
+            singly = [[other] for other in rest]
+            for right in [*singly, rest] if len(rest) > 1 else singly:
+                if (found := self._independence([variable], right, given)).holds is False:
                     claim = show_independence([variable], right, [*given, *dag.in_order(dag.selected)])
-                    return f"`{dag.name}` implies {claim}; {witness}"
+                    return f"`{dag.name}` implies {claim}; {found.reason}"
         return None
 
     def local_conditions(self, dag: Dag) -> Iterator[tuple[str, set[str], set[str]]]:
@@ -239,9 +234,8 @@ class MarkovFit:
         for child in self.order:
             parents = [parent for parent in self.dag.parents[child] if parent not in self.hidden]
             yield from ((parent, child, []) for parent in parents)
-            yield from (
-                (parent, child, [p for p in parents if p != parent]) for parent in parents if parents[1:]
-            )
+            if len(parents) > 1:
+                yield from ((parent, child, [p for p in parents if p != parent]) for parent in parents)
         connected = UnionFind[str]()
         for parent, child in self.edges:
             connected.union(parent, child)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from itertools import product
 from math import sqrt
@@ -78,11 +78,11 @@ class Tester(Examination):
         if tolerance < 0:
             raise InputError("a tolerance cannot be negative")
         self.tolerance = tolerance
-        self._tables: dict[bool, tuple[tuple[frozenset[str], tuple[Item, ...]], Table]] = {}
+        self._tables: dict[bool, tuple[Hashable, Table]] = {}  # by `exact`, the last question and its answer
 
     def separated(self, left: Names, right: Names, given: Names, events: tuple[Item, ...] = ()) -> bool:
         """Whether the model's own DAG implies the independence."""
-        if not self.dag or not self._fix_outcomes(events):
+        if not self.dag or not self._are_single_outcomes(events):
             return False
         return open_path(self.dag, left, right, [*given, *(item.variable.name for item in events)]) is None
 
@@ -99,14 +99,14 @@ class Tester(Examination):
             return None
         if self.model.observations or self.cells([*left, *right, *given]) <= limits.CLAIM_CELLS:
             return self._entry(left, right, given, events)
-        if self.dag and self._fix_outcomes(events):
+        if self.dag and self._are_single_outcomes(events):
             needed = requisite(self.dag, [*left, *right], {*given, *(item.variable.name for item in events)})
             given = [name for name in given if name in needed.causes or name in needed.evidence]
         if self.cells([*left, *right, *given]) <= limits.CLAIM_CELLS:
             return self._entry(left, right, given, events)
         return self._search(left, right, given, events)
 
-    def _fix_outcomes(self, events: tuple[Item, ...]) -> bool:
+    def _are_single_outcomes(self, events: tuple[Item, ...]) -> bool:
         """Whether each event leaves one outcome. One that leaves more blocks no path."""
         return self.is_gauss or all(len(self.model.event(item)) == 1 for item in events)
 
@@ -116,23 +116,24 @@ class Tester(Examination):
             try:
                 for first, second in product(left, right):
                     self.budget.spend(self.size)
-                    if not self.separated([first], [second], given, events) and (
-                        witness := self._entry([first], [second], [], setting + events)
-                    ):
+                    if self.separated([first], [second], given, events):
+                        continue
+                    if witness := self._entry([first], [second], [], setting + events):
                         return witness
             except ImpossibleEvidence:
                 continue
         raise too_large()
 
     def _entry(self, left: Names, right: Names, given: Names, events: tuple[Item, ...]) -> str | None:
-        entry: joints.Discrepancy | bool | None = False
+        entry, is_sure = None, False
         if not self.model.parameters:
-            entry = joints.screen(self._joint(left, right, given, events, exact=False), self.tolerance)
-        if entry is False:
+            joint = self._joint(left, right, given, events, exact=False)
+            entry, is_sure = joints.screen(joint, self.tolerance)
+        if not is_sure:
             joint = self._joint(left, right, given, events, exact=True)
             self.budget.spend(joint.weights.size * 4)
             entry = joints.exact_entry(joint, self.tolerance)
-        if not isinstance(entry, joints.Discrepancy):
+        if entry is None:
             return None
         x, y, z = ([f"{name} = {entry.outcomes[name]}" for name in side] for side in (left, right, given))
         condition = _bar([*z, *map(show_item, events)])
@@ -169,11 +170,9 @@ class Tester(Examination):
             spread = value.covariances or ()
             for (i, first), (j, second) in product(enumerate(left), enumerate(right, len(left))):
                 covariance = spread[i][j]
-                margin = (
-                    0
-                    if value.exact
-                    else _SURE_CORRELATION * sqrt(abs(spread[i][i])) * sqrt(abs(spread[j][j]))
-                )
+                margin: float = 0
+                if not value.exact:
+                    margin = _SURE_CORRELATION * sqrt(abs(spread[i][i])) * sqrt(abs(spread[j][j]))
                 if isinstance(covariance, RationalFunction) and self.tolerance:
                     doubt = True
                 elif isinstance(covariance, RationalFunction) or abs(covariance) - margin > self.tolerance:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -75,18 +76,15 @@ def from_sample(
     np.add.at(weights, (rows[used], columns[used]), sample.weights[used])
 
     def outcomes(row: int, column: int) -> dict[str, str]:
-        seen = dict.fromkeys([*given, *right], examples[row]) | dict.fromkeys(
-            left, np.argmax(columns == column)
-        )
-        return {
-            name: sample.outcomes[name][int(sample.codes[name][example])] for name, example in seen.items()
-        }
+        records = dict.fromkeys([*given, *right], examples[row])  # one that has each variable's outcome
+        records |= dict.fromkeys(left, np.argmax(columns == column))
+        return {name: sample.outcomes[name][int(sample.codes[name][at])] for name, at in records.items()}
 
     return Joint(weights, np.unique(blocks[examples], return_index=True)[1], outcomes)
 
 
-def screen(joint: Joint, tolerance: Fraction) -> Discrepancy | bool:
-    """In floating point: an entry that surely differs, or else whether it is sure that none does."""
+def screen(joint: Joint, tolerance: Fraction) -> tuple[Discrepancy | None, bool]:
+    """In floating point: an entry that differs, if there is one, and whether that answer is sure."""
     weights = joint.weights
     if weights.dtype != float:
         weights = np.asarray(weights / max(1, weights.sum()), float)
@@ -103,16 +101,15 @@ def screen(joint: Joint, tolerance: Fraction) -> Discrepancy | bool:
     row, column = divmod(int(gaps.argmax()), gaps.shape[1])
     widest, allowed = gaps[row, column], float(min(tolerance, Fraction(1)))
     if widest > allowed + ROUNDING:
-        return Discrepancy(joint.outcomes(row, column), together.item(row, column), product.item(row, column))
-    return bool(widest < allowed - ROUNDING and trusted.all())
+        sides = together.item(row, column), product.item(row, column)
+        return Discrepancy(joint.outcomes(row, column), *sides), True
+    return None, bool(widest < allowed - ROUNDING and trusted.all())
 
 
 def exact_entry(joint: Joint, tolerance: Fraction) -> Discrepancy | None:
     """The first entry that differs by more than `tolerance`."""
     doubt = ""
-    for start, end in zip(
-        joint.starts.tolist(), [*joint.starts[1:].tolist(), len(joint.weights)], strict=True
-    ):
+    for start, end in pairwise([*joint.starts.tolist(), len(joint.weights)]):
         if joint.undefined is not None and joint.undefined[start:end].any():
             doubt = "part of the distribution is undefined"
             continue

@@ -81,9 +81,8 @@ def _fixed(polynomial: Polynomial, point: Point) -> dict[Monomial, Fraction]:
     terms: dict[Monomial, Fraction] = defaultdict(Fraction)
     for monomial, coefficient in polynomial:
         known = tuple(pair for pair in monomial if pair[0] in point)
-        terms[tuple(pair for pair in monomial if pair[0] not in point)] += _value(
-            ((known, coefficient),), point
-        )
+        unknown = tuple(pair for pair in monomial if pair[0] not in point)
+        terms[unknown] += _value(((known, coefficient),), point)
     return terms
 
 

@@ -80,7 +80,9 @@ class Range:
         point: dict[str, Fraction] = {}
         for part in self._parts if parts is None else parts:
             if isinstance(found := self._search(part), Conflict):
-                raise Unanswerable("in these models together, " * found.is_certain + self._describe(found))
+                # A single model with a certain conflict was refused when it was built.
+                where = "in these models together, " if found.is_certain else ""
+                raise Unanswerable(where + self._describe(found))
             point.update(found)
         return point
 
@@ -93,7 +95,7 @@ class Range:
         shown = [f"`{show(self._sources[bound][1])}`" for bound in conflict.bounds[-_MOST_SHOWN:]]
         others = len(conflict.bounds) - len(shown)
         what = " and ".join(shown) + (f" and {others:,} more" if others else "")
-        what += " positive together" if shown[1:] else " positive"
+        what += " positive together" if len(shown) > 1 else " positive"
         if conflict.is_certain:
             return f"the parameters have no open range of valid values: no value makes {what}"
         return (

@@ -42,7 +42,7 @@ def inner_point(bounds: Sequence[SparseRatio]) -> Point | Conflict:
     start = {name: Fraction(random.randint(200, 800), 1000) for name in names}
     widest, *narrower = (partial(_by_newton, margin=margin) for margin in _MARGINS)
     searches: list[_Search] = [widest, _one_at_a_time, *narrower]
-    for search in searches if names[1:] else ():
+    for search in searches if len(names) > 1 else ():  # one parameter is decided exactly at once
         with budget.portion(budget.left // 5) as portion, suppress(OverflowError, np.linalg.LinAlgError):
             if found := search(bounds, start, portion):
                 return found
@@ -85,7 +85,8 @@ def _by_newton(bounds: Sequence[SparseRatio], point: Point, budget: Budget, marg
         step = np.linalg.lstsq(slopes, lifts)[0]
         if not np.isfinite(step).all():
             return None
-        point = {name: point[name] + Fraction(step[at]) or margin for name, at in columns.items()}
+        # No parameter may be 0, where `gradient` is not defined.
+        point = {name: (point[name] + Fraction(step[at])) or margin for name, at in columns.items()}
     return None
 
 
@@ -102,8 +103,10 @@ def _one_at_a_time(bounds: Sequence[SparseRatio], start: Point, budget: Budget) 
         due = [bound for bound, names in left.items() if names == {name}]
         budget.spend(sum(bound.size for bound in due))
         if _broken(due, {**point, name: start[name]}, budget):
-            lines = [line for bound in due if (line := bound.fixed(point)).names and all(line)]
-            point |= (lines and positive_point(lines, budget)) or {}
+            in_one_name = [bound.fixed(point) for bound in due]
+            varying = [bound for bound in in_one_name if bound.names and bound.above and bound.below]
+            if varying:
+                point |= positive_point(varying, budget) or {}
         point.setdefault(name, start[name])
         if _broken(due, point, budget):
             return None

@@ -7,11 +7,10 @@ from fractions import Fraction
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.models.kinds import TOLERANCE
 from causaldiagrams.models.programs.values import Datum, known_quantity, quantity, spelt
 from causaldiagrams.numeric import scalars
 from causaldiagrams.numeric.scalars import Scalar
-
-_ROUNDING = Fraction(1, 1000)  # as for a row of a table
 
 
 def flip(datum: Datum) -> list[Scalar]:
@@ -29,7 +28,7 @@ def choice(data: Sequence[Datum]) -> list[Scalar]:
         if isinstance(weight, Fraction) and weight < 0:
             raise InputError(f"a probability cannot be negative, and one here can be {spelt(weight)}")
     total = scalars.total(weights)
-    if not isinstance(total, Fraction) or abs(total - 1) > _ROUNDING:
+    if not isinstance(total, Fraction) or abs(total - 1) > TOLERANCE:
         raise InputError(f"the probabilities of `choose` add up to {spelt(total)}, and not to 1")
     return [weight / total for weight in weights]
 

@@ -89,14 +89,14 @@ class TableBuilder:
         self._cells = self._work = 0
 
     def choose(self, condition: Subtable, then: Subtable, otherwise: Subtable) -> Subtable:
-        """A condition that is neither 0 nor 1 is passed on."""
-        wires, rows = self._aligned(condition, then, otherwise)
-        return Subtable(wires, list(map(_selected, rows[0], zip(rows[2], rows[1], strict=True))))
+        """`if`. A condition that is a fault, and so negative, becomes the result."""
+        wires, (conditions, thens, otherwises) = self._aligned(condition, then, otherwise)
+        return Subtable(wires, list(map(_selected, conditions, zip(otherwises, thens, strict=True))))
 
     def select(self, position: Subtable, options: Sequence[Subtable]) -> Subtable:
         """The option at `position`, or that itself if it is negative."""
-        if self._count(_wires([position, *options])) <= max(_RANDOM_ROWS, len(position.rows)):
-            wires = _wires([position, *options])
+        wires = _wires([position, *options])
+        if self._count(wires) <= max(_RANDOM_ROWS, len(position.rows)):
             rows = zip(*(self._spread(option, wires) for option in options), strict=True)
             return Subtable(wires, list(map(_selected, self._spread(position, wires), rows)))
         position, result = self.drawn_once(position), options[0]
@@ -178,11 +178,10 @@ class TableBuilder:
         rows = np.zeros(1, np.intp)
         for wire in wires:
             size = self._sizes[wire]
-            rows = (
-                np.add.outer(rows * size, np.arange(size)).ravel()
-                if wire in part.wires
-                else rows.repeat(size)
-            )
+            if wire in part.wires:
+                rows = np.add.outer(rows * size, np.arange(size)).ravel()
+            else:
+                rows = rows.repeat(size)
         return list(map(part.rows.__getitem__, rows.tolist()))
 
     def boxed(self, part: Subtable) -> Subtable:
@@ -233,6 +232,7 @@ def _is_function(rows: Sequence[Chances]) -> bool:
 
 
 def _pushed(kernel: Callable[..., Chances], *operands: Chances) -> Chances:
+    """The pushforward of independent operands along `kernel`."""
     weights = (reduce(mul, chances) for chances in product(*(each.values() for each in operands)))
     return _mixture(zip(weights, starmap(kernel, product(*operands)), strict=True))
 

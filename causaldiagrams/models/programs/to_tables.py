@@ -64,7 +64,7 @@ class Tabulation:
         wires = [wire for wire in generator.dom + generator.cod if wire in outcomes]
         self._ranges = {wire: TypeRange(wire, outcomes[wire]) for wire in wires}
         self._owners = {label: wire for wire in self._ranges for label in outcomes[wire]}
-        self._whole = cache(lambda port, size: reading(port, range(size)))
+        self._input_as_it_is = cache(lambda port, size: reading(port, range(size)))
         self._open, self._faults = OpenRange(), Faults()
         self._shared: dict[int, Subtable] = {}
         self._wanted: _Wanted = self._ranges.get(generator.cod[0], self._open)
@@ -225,7 +225,8 @@ class Tabulation:
         truth: Subtable = yield self._part(first, TRUTH)
         for operand in others:
             other = yield self._part(operand, TRUTH)
-            truth = self.tables.choose(truth, *((other, _FALSE) if word == "and" else (_TRUE, other)))
+            then, otherwise = (other, _FALSE) if word == "and" else (_TRUE, other)
+            truth = self.tables.choose(truth, then, otherwise)
         return renumbered(truth, {0: 1, 1: 0}) if word == "not" else truth
 
     def _flip(self, chance: e.Expression) -> Recursive[Subtable]:
@@ -264,7 +265,7 @@ class Tabulation:
             hint = f"compare it, as in `{name} == {own.labels[-1]}`" if own.labels else None
             raise InputError(f"`{name}` is not true or false: {_ONLY_TRUTH}", place, hint)
         if own is wanted:
-            return self._whole(port, len(own.labels))
+            return self._input_as_it_is(port, len(own.labels))
         return reading(port, [self._among(wanted, label, f"`{name}`", place) for label in own.labels])
 
     def _converted(self, part: Subtable, wanted: _Wanted, place: Place) -> Subtable:
@@ -291,7 +292,8 @@ class Tabulation:
             return wanted.number(expression.text)
         text = e.spelling(expression)
         # The name of a type is likelier a parent left out than an outcome in another case.
-        if (number := wanted.number(text) if text in self._types else wanted.written(text)) is not None:
+        number = wanted.number(text) if text in self._types else wanted.written(text)
+        if number is not None:
             return number
         expected = f"an outcome of `{wanted.name}`" if wanted.name else "a truth value"
         choices = f"the outcomes are {listed(wanted.labels)}"

@@ -68,7 +68,7 @@ class _Reader:
         for statement in statements:
             word, *parts = statement.children
             try:
-                getattr(self, f"_{word}")(module, module.place(word), *parts)
+                getattr(self, f"_{word}")(module, module.place(word), *parts)  # `_gen`, `_let` and so on
             except InputError as error:
                 self.fail(error, module.place(word))
         self.reading.pop()
@@ -81,11 +81,8 @@ class _Reader:
         known = self.terms.named[name.text]  # it stands for the generator, if it has these types
         types = known.types().settled()
         if types != (dom, cod):
-            shown = (
-                known.arity
-                if known.arity != (len(dom), len(cod))
-                else [" * ".join(side) or "None" for side in types]
-            )
+            is_same_arity = known.arity == (len(dom), len(cod))
+            shown = [" * ".join(side) or "None" for side in types] if is_same_arity else known.arity
             raise InputError(f"`{name.text}` is already a term {shown[0]} -> {shown[1]}", name.place)
 
     def _let(self, module: Module, place: Place, token: Token, tree: Any) -> None:
@@ -153,7 +150,7 @@ class _Reader:
                 flags.append(token)
             elif token != "refl":
                 cited.append(s.Cited(module.name(token), backwards=sign == "-"))
-        if word != "simp" and len(arguments) != (word == "rule"):
+        if word != "simp" and len(arguments) != (1 if word == "rule" else 0):
             raise InputError(f"`{word}` takes {'one rule' if word == 'rule' else 'no rules'}", place)
         if word == "simp" and not flags:
             cited = self._with_definitions(cited, sides, place)
@@ -171,14 +168,16 @@ class _Reader:
         """The rule or, if its side has a `def` in it, a lemma that starts from that side unfolded."""
         if rule.name.text not in self.rules:
             return rule
-        lhs, rhs = self.rules[rule.name.text][:: -1 if rule.backwards else 1]
+        lhs, rhs = self.rules[rule.name.text]
+        if rule.backwards:
+            lhs, rhs = rhs, lhs
         unfolded = self.definitions.unfold(lhs)
         if not unfolded.rules:
             return rule
         limits.require(
             unfolded.size, limits.CHYP_UNFOLDED, "boxes and wires in a rule with each `def` unfolded"
         )
-        suffix = f"{'.back' * rule.backwards}.unfolded{self.definitions.revision or ''}"
+        suffix = f"{'.back' if rule.backwards else ''}.unfolded{self.definitions.revision or ''}"
         name = rule.name._replace(text=rule.name.text + suffix)
         if name.text not in self.rules:
             fold = s.Step(lhs, s.Tactic("simp", _citing(unfolded.rules, place), place, place), place)

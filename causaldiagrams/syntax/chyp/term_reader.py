@@ -77,9 +77,10 @@ class ChypTerms:
         if not any(map(ChypTerm.fits_any_type, sides)) or len({side.arity for side in sides}) > 1:
             return sides
         inputs = wires.shared_inputs([side.types() for side in sides])
-        return [self._fed(inputs, side) if side.fits_any_type() else side for side in sides]
+        return [self._with_inputs(inputs, side) if side.fits_any_type() else side for side in sides]
 
-    def _fed(self, inputs: list[str], term: ChypTerm) -> ChypTerm:
+    def _with_inputs(self, inputs: list[str], term: ChypTerm) -> ChypTerm:
+        """The term after an identity that gives its inputs these types."""
         place = term.syntax.place
         identity = s.Structural("id", [self._type_names(inputs, place)], place)
         signature = WireTypes(*WireTypes(inputs, term.types().outputs).settled())
@@ -106,18 +107,16 @@ class ChypTerms:
         parts: list[ChypTerm] = []
         if tree.data == "tensor":
             for child in tree.children:
-                parts += (
-                    self._factors(child, module)
-                    if isinstance(child, Token)
-                    else [(yield self._term(child, module))]
-                )
+                if isinstance(child, Token):
+                    parts += self._factors(child, module)
+                else:
+                    parts.append((yield self._term(child, module)))
             return self._joined(parts)
         for child in tree.children[::2]:
-            parts.append(
-                self._product(child, module)
-                if isinstance(child, Token)
-                else (yield self._term(child, module))
-            )
+            if isinstance(child, Token):
+                parts.append(self._product(child, module))
+            else:
+                parts.append((yield self._term(child, module)))
         return self._joined(parts, [module.place(joint) for joint in tree.children[1::2]])
 
     def _joined(self, parts: list[ChypTerm], joints: Sequence[Place] = ()) -> ChypTerm:
@@ -180,7 +179,7 @@ class ChypTerms:
         if len(sources) != len(types):
             raise InputError(f"this `sw` needs {len(sources)} types, and has {len(types)}", place)
         self._type_names(types, place)
-        return self._fed(types, self._wiring(s.Permutation(sources, place), sources))
+        return self._with_inputs(types, self._wiring(s.Permutation(sources, place), sources))
 
     def _redistribution(self, module: Module, word: Token, tree: Any, *sides: Any) -> ChypTerm:
         """`rd[A][3 to 1, 2]` regroups wires. As in Chyp, it is a generator with no laws."""

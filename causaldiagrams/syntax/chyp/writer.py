@@ -15,7 +15,7 @@ def as_ctheory(statements: Sequence[s.Located]) -> str:
     blocks, previous = [], None
     for statement, _, _ in statements:
         is_apart = previous is not None and (previous is not type(statement) or previous is s.Theorem)
-        blocks.append("\n" * is_apart + _statement(statement, typed) + "\n")
+        blocks.append(("\n" if is_apart else "") + _statement(statement, typed) + "\n")
         previous = type(statement)
     return "".join(blocks)
 
@@ -79,6 +79,6 @@ def _swaps(sources: Sequence[int]) -> Iterator[str]:
             if crosses:
                 targets[wire], targets[wire + 1] = targets[wire + 1], targets[wire]
             layer.append("swap" if crosses else "id")
-            wire += 1 + crosses
+            wire += 2 if crosses else 1
         if "swap" in layer:
             yield " * ".join(layer)

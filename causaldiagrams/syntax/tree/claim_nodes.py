@@ -4,12 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.causal.query import Item
-from causaldiagrams.syntax.tree.term_nodes import (
-    Name,
-    Names,
-    Number,
-    Term,
-)
+from causaldiagrams.syntax.tree.term_nodes import Name, Names, Number, Term
 
 
 class Comparison(NamedTuple):

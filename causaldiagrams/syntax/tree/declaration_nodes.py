@@ -5,11 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Kind
-from causaldiagrams.syntax.tree.term_nodes import (
-    Name,
-    Names,
-    Term,
-)
+from causaldiagrams.syntax.tree.term_nodes import Name, Names, Term
 
 
 class Types(NamedTuple):

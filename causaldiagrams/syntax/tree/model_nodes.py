@@ -4,15 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
-from causaldiagrams.syntax.tree.term_nodes import (
-    Bracket,
-    Expression,
-    Locus,
-    Name,
-    Names,
-    Number,
-    Weights,
-)
+from causaldiagrams.syntax.tree.term_nodes import Bracket, Expression, Locus, Name, Names, Number, Weights
 
 
 class Outcomes(NamedTuple):

@@ -5,13 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.names import quote
-from causaldiagrams.syntax.tree.declaration_nodes import (
-    TypeAbbreviation,
-)
-from causaldiagrams.syntax.tree.term_nodes import (
-    Name,
-    Term,
-)
+from causaldiagrams.syntax.tree.declaration_nodes import TypeAbbreviation
+from causaldiagrams.syntax.tree.term_nodes import Name, Term
 
 
 class BoundGenerator(NamedTuple):
@@ -33,12 +28,10 @@ class Cited(NamedTuple):
     end: Place | None = None  # of its closing bracket
 
     def __str__(self) -> str:
-        inside = quote(self.argument.text) if isinstance(self.argument, Name) else "..."
-        return (
-            "-" * self.backwards
-            + quote(self.name.text)
-            + f"({inside})" * bool(self.instance or self.argument)
-        )
+        name = f"-{quote(self.name.text)}" if self.backwards else quote(self.name.text)
+        if isinstance(self.argument, Name):
+            return f"{name}({quote(self.argument.text)})"
+        return f"{name}(...)" if self.instance or self.argument else name
 
 
 class Tactic(NamedTuple):
