@@ -58,6 +58,8 @@ def test_data_in_the_wrong_place_is_shown_the_right_one(run, study):
     assert "ctheory eval" in run("estimate", "trial.txt", status=2).stderr
     with pytest.raises(cd.InputError, match="`fit` makes a model"):
         cd.load("trial.txt").test(study)
+    with pytest.raises(cd.InputError, match="the model that `fit` returns"):
+        cd.load("trial.txt").eval()
     with pytest.raises(cd.InputError, match='missing="drop"'):
         cd.load("trial.txt").fit(study.replace(1.5, None))
 

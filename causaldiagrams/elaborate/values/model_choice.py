@@ -46,7 +46,8 @@ class ModelChoice:
         """Only the models that meet the rarest need are tried, so the number of others does not matter."""
         models = self._models
         if not models:
-            raise InputError("this has a value only in a model, and none is declared before it")
+            hint = "declare a `model`; or for data, give `--data`, or in Python the model that `fit` returns"
+            raise InputError("this has a value only in a model, and none is declared before it", hint=hint)
         if len(models) == 1:
             return next(iter(models.values())).get()
         likely = models.tagged(min(needs, key=models.count)) if needs else models
