@@ -155,3 +155,25 @@ def test_nothing_adjusts_for_the_effect_of_a_latent():
 def test_a_free_dag_identifies_nothing(claim):
     with pytest.raises(InputError, match="`free` DAG"):
         raise cd.loads(f"free dag G {{ U -> X -> Y;  U -> Y }}\n{claim}").check().errors[0]
+
+
+@pytest.mark.parametrize(
+    ("edges", "query", "path"),
+    [
+        ("X -> Y -> S", "P(Y[X = 1] | X = 0)", "Y -> S"),
+        ("X -> Y -> S", "P(Y[X = 1] | X != 0)", "Y -> S"),
+        ("X -> {Y, S}", "P(X, Y[X = 1])", "X -> S"),
+        ("X -> M -> Y;  X -> Y;  Y -> S", "P(Y[X = 1, M = M[X = 0]])", "Y -> S"),
+        ("X -> Y;  Y <-> S", "P(Y[X = 1] > 0 | X in {0, 1})", "S"),
+    ],
+)
+def test_an_open_path_to_the_selection_decides_a_counterfactual(edges, query, path):
+    found = cd.loads(f"dag G {{ {edges};  selected S }}").identify(query)
+    assert not found and found.reason.endswith(f"{path} is open")
+
+
+def test_a_path_that_an_event_may_block_does_not_decide():
+    theory = cd.loads("dag G { X -> {Y, S};  selected S }")
+    assert theory.identify("P(Y[X = 1] | X != 0)")
+    with pytest.raises(Unanswerable, match="selection"):
+        theory.identify("P(Y | X != 0)")

@@ -112,15 +112,22 @@ class ObservedSolver(Solver):
         return builder.derivation()
 
     def _certain_bias(self, has_events: bool) -> OpenPath | None:
-        """An open path to the selection that shows that no formula exists."""
-        dag, treatments = self.dag, self.treatments
-        if self.edges or has_events or not dag.selected.isdisjoint(treatments | self.evidence):
+        """An open path to the selection that shows that no formula exists, even for some special models.
+
+        In those, each edge that is set does nothing, and children see only whether an event holds.
+        """
+        dag, effect = self.dag.without_edges(self.edges), self.effect
+        outcomes, treatments, evidence = self.outcomes, self.treatments, self.evidence
+        if has_events:
+            outcomes = effect.targets - names(effect.events)
+            needed = requisite(dag, outcomes, effect.given | names(effect.events), effect.intervened)
+            treatments, evidence = map(frozenset, needed)
+        if not outcomes or not dag.selected.isdisjoint(treatments | evidence):
             return None
-        if not self.evidence:
-            return effect_selection_path(dag, dag.in_order(treatments), dag.in_order(self.outcomes))
+        if not evidence:
+            return effect_selection_path(dag, dag.in_order(treatments), dag.in_order(outcomes))
         # In the models where nothing acts on the treatments, this is a conditional.
-        randomised = dag.mutilated(into=treatments)
-        return selection_path(randomised, self.outcomes, treatments | self.evidence)
+        return selection_path(dag.mutilated(into=treatments), outcomes, treatments | evidence)
 
     @cached_property
     def _method(self) -> Method | None:
