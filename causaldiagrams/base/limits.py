@@ -40,6 +40,7 @@ EXACT_CELLS = 2_000_000  # cells of one table of exact numbers
 POLYNOMIAL_TERMS = 20_000  # terms of one polynomial in the parameters
 POLYNOMIAL_WORK = 2_000_000  # pairs of terms in one product of polynomials
 CONTRACTION_WORK = 10**12  # products in one evaluation; 1,000 times fewer if exact, 100,000 with parameters
+MOST_PROBABLE_WORK = 30_000_000  # units of search for a most probable outcome, before elimination is tried
 GAUSS_WORK = 100_000_000  # products to solve one query in Gauss, and again for its covariances
 RANGE_WORK = 20_000_000  # units of work to find a valid value of parameters that share tables
 RESAMPLES = 100_000  # resamples for one interval, which allows levels up to 0.9995

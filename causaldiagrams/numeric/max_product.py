@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
+from importlib.util import find_spec
 from itertools import product
 from math import prod
 from operator import itemgetter
@@ -16,10 +18,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from causaldiagrams.base import limits, progress
-from causaldiagrams.numeric.beam_search import searched
+from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.numeric.circuit import Circuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
-from causaldiagrams.numeric.diffusion import diffused
 from causaldiagrams.numeric.elimination_order import Order, best_order, quick_order
 from causaldiagrams.numeric.plan import Costs, Events, Scope
 from causaldiagrams.numeric.products import ALL, aligned, parts_of
@@ -29,8 +30,9 @@ from causaldiagrams.numeric.weights import Array, Weights
 
 _ROUNDING = 1e-13  # in a logarithm
 _COSTS = Costs(cell_bytes=32, slowness=4, few_products=0)
-_FEW_CELLS = 10**8  # in all the buckets, past which a search is tried first
-_LEAST_SEARCH, _MOST_SEARCH = 10**7, 5 * 10**9  # cells
+_FEW_CELLS = 10**7  # in all the buckets, past which a search is tried first
+_CELLS_PER_UNIT = 400  # of a search's budget, which is then about a quarter of what eliminating would take
+_FIRST_SEARCH = 800_000  # units, before a better order is looked for
 
 
 class _Logarithms(Semiring):
@@ -140,10 +142,17 @@ def _is_function(weights: Weights) -> bool:
 def _solved(whole: SumProduct) -> _Trail:
     """A wide sum is first searched, for a part of the time that eliminating it would take."""
     scopes, _, sizes = whole
-    order = best_order(scopes, sizes, (), _COSTS.slowness, quick_order(scopes, sizes))
-    work = min(_LEAST_SEARCH + order.cells // 4, _MOST_SEARCH)
-    if order.cells > _FEW_CELLS and (best := searched(diffused(whole), work)):
-        return [Relabelling(wire, None, [outcome]) for wire, outcome in best.items()]
+    order, search = quick_order(scopes, sizes), None
+    if order.cells > _FEW_CELLS and find_spec("highspy"):  # which a browser lacks
+        from causaldiagrams.numeric.branch_and_bound import BranchAndBound
+
+        search = BranchAndBound(whole)
+        with suppress(Exhausted):
+            return search.best(Budget(min(order.cells // _CELLS_PER_UNIT, _FIRST_SEARCH)))
+    order = best_order(scopes, sizes, (), _COSTS.slowness, order)
+    if search and order.cells // _CELLS_PER_UNIT > _FIRST_SEARCH:
+        with suppress(Exhausted):
+            return search.best(Budget(min(order.cells // _CELLS_PER_UNIT, limits.MOST_PROBABLE_WORK)))
     sliced, cells = _slicing(whole, order)
     with progress.stage("finding the most probable outcome", cells) as stage:
         slices = product(*[[(wire, at) for at in range(sizes[wire])] for wire in sliced])

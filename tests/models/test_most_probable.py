@@ -1,6 +1,7 @@
 import json
 import math
 import random
+import sys
 from fractions import Fraction
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import causaldiagrams as cd
+from causaldiagrams.base.budget import Budget
 from causaldiagrams.cli.querying import marginals
 from causaldiagrams.diagram import Kind
 from causaldiagrams.numeric import max_product
@@ -28,9 +30,15 @@ model M of G {
 """
 
 
+def always_search(monkeypatch):
+    monkeypatch.setattr(max_product, "_FEW_CELLS", 0)
+    monkeypatch.setattr(max_product, "Budget", lambda _: Budget(10**7))
+
+
 @pytest.mark.parametrize("seed", seeds(40))
 def test_it_agrees_with_enumeration(seed, monkeypatch):
-    monkeypatch.setattr(max_product, "_FEW_CELLS", 10**8 * (seed % 3 == 0))
+    if seed % 3:
+        always_search(monkeypatch)
     rng, is_free = random.Random(seed), seed % 4 == 0
 
     def row(rng, size):
@@ -71,8 +79,26 @@ def test_bounds_change_no_optimum(seed, monkeypatch):
     model = model_of(sparse_tables(rng, 60)) if seed % 2 else diagnosis(14 + seed, 6, 6)[0]
     given = {} if seed % 2 else {f"F{at}": at > 0 for at in range(6)}
     plain = model.most_probable(given)[1]
-    monkeypatch.setattr(max_product, "_FEW_CELLS", 0)
+    always_search(monkeypatch)
     assert model.most_probable(given)[1] == pytest.approx(plain, rel=1e-12, abs=0)
+
+
+def test_a_diagnosis_too_wide_to_eliminate_is_searched(monkeypatch):
+    """Each finding is a chain of its own through all the diseases, and any disease explains all."""
+    rng, tables = random.Random(0), {f"D{at}": ([], [[1 - at / 1000, at / 1000]]) for at in range(1, 41)}
+    diseases, given = [*tables], {}
+    for finding in range(8):
+        tables[last := f"F{finding}"] = [], [[1, 0]]
+        for disease in rng.sample(diseases, 40):
+            tables[f"F{finding}{disease}"] = [disease, last], [[1, 0], [0, 1], [0.25, 0.75], [0, 1]]
+            last = f"F{finding}{disease}"
+        given[last] = 1
+    expected = 0.04 * 0.75**8 * math.prod(1 - at / 1000 for at in range(1, 40))
+    assert model_of(tables).most_probable(given)[1] == pytest.approx(expected, rel=1e-12)
+    monkeypatch.setitem(sys.modules, "highspy", None)
+    monkeypatch.setattr(max_product, "best_order", lambda *arguments: arguments[-1])
+    with pytest.raises(cd.InputError, match="multiplications"):
+        model_of(tables).most_probable(given)
 
 
 @pytest.mark.parametrize("seed", seeds(6))

@@ -25,8 +25,8 @@ const STAGE = join(WEB, "build/site");
 const PACKED = join(WEB, "build/parts"); // the dependencies, kept from one build to the next
 const OWN = ["causaldiagrams", "bridge.py", "cache", "work"];
 const LARGEST_REPACKED = 20e6; // bytes; a larger wheel is machine code, and gains nothing
-// Viz.js stands in for pygraphviz, and only the command needs the others.
-const LEFT_OUT = /^(pygraphviz|watchfiles|click|rich|jinja2)\b/;
+// Viz.js stands in for pygraphviz, elimination for HiGHS, and only the command needs the others.
+const LEFT_OUT = /^(highspy|pygraphviz|watchfiles|click|rich|jinja2)\b/;
 // This has no wheel for WebAssembly, but does without its compiled part.
 const RUNS_ANYWHERE = /^markupsafe\b/;
 
