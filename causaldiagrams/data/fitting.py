@@ -16,7 +16,7 @@ from causaldiagrams.data.fitted_network import FittedModel
 from causaldiagrams.data.identified import IdentifiedModel
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import FittedRegressions, RegressionModel
-from causaldiagrams.data.sample import Observations, Provenance, Sample
+from causaldiagrams.data.sample import Observations, Sample
 from causaldiagrams.data.smoothing import smoothing_notes
 from causaldiagrams.diagram import Kind
 from causaldiagrams.models.kinds import KindError, show_generator
@@ -38,11 +38,10 @@ def fit(
     if smoothing < 0:
         raise InputError("`smoothing` is a count to add, so it cannot be negative")
     sample = _sample_of(dag, data, fitted)
-    outcomes = sample.outcomes
-    for variable in outcomes if smoothing else ():
-        if variable not in categories and sample.is_measurement(variable):
+    for variable, outcomes in sample.outcomes.items():
+        if smoothing and variable not in categories and sample.is_measurement(variable):
             raise InputError(
-                f"`{variable}` is a measurement, with {len(outcomes[variable]):,} values in "
+                f"`{variable}` is a measurement, with {len(outcomes):,} values in "
                 f"{sample.amount()}, and `smoothing` would add a count to every one, which erases effects",
                 hint="leave out `smoothing`, or group the values into a few bands; "
                 "if they are categories, list them as its outcomes",
@@ -78,13 +77,11 @@ def _sample_of(dag: Dag | None, data: Observations, fitted: bool) -> Sample:
             "so the data do not fix its mechanisms",
             hint="leave out `fitted`, and each query is answered by its formula",
         )
-    outcomes = {variable: data.outcomes[variable] for variable in (dag.observed if dag else data.outcomes)}
-    return Sample(outcomes, data.codes, data.weights, data.denominator, Provenance(data.origin, data.lines))
+    return Sample.of(data, dag.observed if dag else None)
 
 
 def rows_used(data: Observations) -> str:
-    sample = Sample(data.outcomes, data.codes, data.weights, data.denominator)
-    used = f"{sample.amount()} used"
+    used = f"{Sample.of(data).amount()} used"
     if not data.dropped:
         return used
     columns = listed([f"{count:,} in `{name}`" for name, count in data.lost.items()])
@@ -95,13 +92,14 @@ def _marked_set_notes(dag: Dag | None, fitted: bool) -> list[str]:
     if not dag or fitted or dag.kind is Kind.FREE:
         return []
     marked = marked_set(dag, dag.exposures, dag.outcomes)
-    return [f"{marked}{'; no estimate uses it' * bool(marked.flaw)}"] if marked else []
+    if not marked:
+        return []
+    return [f"{marked}; no estimate uses it" if marked.flaw else str(marked)]
 
 
 def _require_functions(dag: Dag, sample: Sample) -> None:
     """A deterministic variable is a function of its observed parents, unless it has hidden noise."""
     for variable in sample.outcomes:
-        mechanism = dag.mechanism(variable)
         sources = [variable, *hidden_causes(dag, [variable], dag.latent)]
         if not all(map(dag.is_deterministic, sources)):
             continue
@@ -109,10 +107,12 @@ def _require_functions(dag: Dag, sample: Sample) -> None:
         rows = np.flatnonzero(sample.weights)
         _, firsts, groups = np.unique(sample.groups(parents)[0][rows], return_index=True, return_inverse=True)
         codes, labels = sample.codes[variable][rows], sample.outcomes[variable]
-        for at in np.flatnonzero(codes != codes[firsts][groups])[:1]:
+        if (differs := codes != codes[firsts][groups]).any():
+            at = differs.argmax()
             where = listed(
                 [f"{name} = {sample.outcomes[name][sample.codes[name][rows[at]]]}" for name in parents]
             )
+            mechanism = dag.mechanism(variable)
             raise KindError(
                 f"{show_generator(mechanism)} must be a function, but the data have both "
                 f"`{labels[codes[firsts[groups[at]]]]}` and `{labels[codes[at]]}`{where and f' for {where}'}",

@@ -44,9 +44,8 @@ class IdentifiedModel(EstimatedModel):
         return FittedModel(self.name, self.dag, self.sample, self.smoothing) if self._has_network else self
 
     def formula(self, query: Query) -> Formula:
-        items = query.entries
-        if not any(item.intervened or item.variable.world for item in items):
-            if not self.dag.selected and self.outcomes.keys() >= names(items):
+        if not any(item.intervened or item.variable.world for item in query.entries):
+            if not self.dag.selected and self.outcomes.keys() >= names(query.entries):
                 return self.observed.formula(query)  # it needs no walk through the graph
         elif self.dag.kind is Kind.FREE and self._has_network:
             message = f"`{self.dag.name}` is a `free` DAG, so no formula gives its interventions"

@@ -70,9 +70,10 @@ class Moments:
         scales = self.scales(given)
         _, directions = np.linalg.eigh(covariance / np.outer(scales, scales))
         guilty = [name for name, share in zip(given, directions[:, 0], strict=True) if share**2 > COLLINEAR]
-        cause = "are collinear: one is a linear function of the rest" if guilty[1:] else "never varies"
+        are_several = len(guilty) > 1
+        cause = "are collinear: one is a linear function of the rest" if are_several else "never varies"
         return InputError(
             f"{listed_names(head)} cannot be regressed on {listed_names(given)}, "
             f"for in the rows used {listed_names(guilty)} {cause}",
-            hint=f"leave {'one of them' if guilty[1:] else 'it'} out of the DAG, or use more rows",
+            hint=f"leave {'one of them' if are_several else 'it'} out of the DAG, or use more rows",
         )

@@ -120,14 +120,11 @@ class RegressionModel(Model):
             {key: x for key, x in zip(keys, each, strict=True) if x}
             for each in zip(*coefficients, strict=True)
         ]
-        outputs = [item.variable.name for item in query.targets]
-        value = as_value(
-            Gaussian(inputs, outputs, means, None if query.mean else covariance, (), exact=False)
-        )
+        noise = None if query.mean else covariance
+        value = as_value(Gaussian(inputs, wire_names(query.targets), means, noise, (), exact=False))
         method = self._method(query)
-        return value.noted(
-            method.notes(self.moments, self.sample.size()) if isinstance(method, TwoStage) else ()
-        )
+        notes = method.notes(self.moments, self.sample.size()) if isinstance(method, TwoStage) else []
+        return value.noted(notes)
 
     def kernel(self, query: Query, moments: Moments) -> LinearKernel:
         """The value of a query, from the moments of the sample or of its resamples."""
@@ -139,8 +136,7 @@ class RegressionModel(Model):
             if item.outcomes and item.variable.name not in self._selected
         ]
         if isinstance(method, TwoStage):
-            inputs = wire_names(query.conditions)
-            outputs = [item.variable.name for item in query.targets]
+            inputs, outputs = wire_names(query.conditions), wire_names(query.targets)
             causes = list(map(Wire, [*method.strata, method.treatment]))
             boxes.append(WiredKernel(method.kernel(moments), causes, [*map(Wire, outputs)]))
         else:

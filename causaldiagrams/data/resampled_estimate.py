@@ -7,13 +7,13 @@ from fractions import Fraction
 
 from causaldiagrams.causal.formulas.factors import Probability, rebuilt
 from causaldiagrams.causal.formulas.formula import Formula
-from causaldiagrams.data.estimation import EstimatedModel, Expectation, FormulaEstimate
+from causaldiagrams.data.formula_estimate import Expectation, FormulaEstimate, SampleModel
 from causaldiagrams.data.resampling import RESAMPLE, Resamples
 from causaldiagrams.numeric.weights import Weights
 
 
 class ResampledEstimate(FormulaEstimate):
-    def __init__(self, model: EstimatedModel, formula: Formula, resamples: Resamples) -> None:
+    def __init__(self, model: SampleModel, formula: Formula, resamples: Resamples) -> None:
         super().__init__(model, formula, False, resamples)
         self.factors = rebuilt(
             self.factors, replace=lambda each: Probability(each.head, each.given | {RESAMPLE})

@@ -96,7 +96,8 @@ class _ResampledFrequencies(ResampledModel):
         self.model, self.resamples = model, resamples
 
     def answer(self, query: Query) -> Table:
-        query, (inputs, outputs) = self.model.with_points(query), self.model.sides(query)
+        inputs, outputs = self.model.sides(query)
+        query = self.model.with_points(query)
         weights = ResampledEstimate(self.model, self.model.formula(query), self.resamples).value(query)
         return Table([self.resamples.axis, *inputs], outputs, weights, False)
 
@@ -106,11 +107,12 @@ class _ResampledFrequencies(ResampledModel):
             return _contracted(diagram, values, self.resamples)
         visible, tables, district_of = model.districts.without_latents(diagram, False)
         for label, table in tables.items():
-            weights = Weights.from_floats(
-                np.tile(table.weights.floats, (len(self.resamples.axis.outcomes), 1))
-            )
             if label in district_of:
                 weights = self._district(model, *district_of[label], table.weights.shape[1])
+            else:  # the same in every resample
+                weights = Weights.from_floats(
+                    np.tile(table.weights.floats, (self.resamples.sizes[RESAMPLE], 1))
+                )
             values[label] = Table([self.resamples.axis, *table.inputs], table.outputs, weights, False)
         return _contracted(visible, values, self.resamples)
 
@@ -146,7 +148,9 @@ class _ResampledNetwork(ResampledModel):
         self.network = FiniteModel(model.name, dag, resamples.outcomes, values)
 
     def answer(self, query: Query) -> Table:
-        return self.network.answer(query._replace(conditions=as_wires([RESAMPLE], True) + query.conditions))
+        return self.network.answer(
+            query._replace(conditions=as_wires([RESAMPLE], intervened=True) + query.conditions)
+        )
 
     def evaluate(self, diagram: Diagram, given: Mapping[Label, Batch]) -> Table:
         return _contracted(diagram, {**self.mechanisms, **given}, self.resamples)
@@ -200,9 +204,11 @@ class _ResampledRegressions(ResampledModel):
             value = given[label] if label in given else self.moments.regression(label.cod, label.dom)
             if isinstance(value, Table):
                 factor *= numbers_of(value).ravel()
+            elif label.cod:
+                boxes.append(WiredKernel(value, inputs, diagram.box_outputs(box)))
             else:
-                means += [] if label.cod else [-1 - box]
-                boxes.append(WiredKernel(value, inputs, diagram.box_outputs(box) or means[-1:]))
+                means.append(-1 - box)  # a number that no wire has
+                boxes.append(WiredKernel(value, inputs, means[-1:]))
         coefficients, covariance = composed(
             boxes, range(len(diagram.dom)), means or diagram.outputs, len(factor)
         )

@@ -64,6 +64,14 @@ class Sample:
         self.sizes = {name: len(labels) for name, labels in outcomes.items()}  # of each variable's axis
         self._unseen: dict[str, int] = {}  # how many combinations the end of a lumped axis stands for
 
+    @staticmethod
+    def of(data: Observations, names: Iterable[str] | None = None) -> Sample:
+        """With these variables, or else all."""
+        outcomes = data.outcomes if names is None else {name: data.outcomes[name] for name in names}
+        return Sample(
+            outcomes, data.codes, data.weights, data.denominator, Provenance(data.origin, data.lines)
+        )
+
     def cells(self, names: Sequence[str]) -> int:
         return prod(len(self.outcomes[name]) for name in names)
 
@@ -154,7 +162,7 @@ class Sample:
         largest = max(int(np.abs(np.array(numbers, object)).max()), denominator)
         dtype = np.int64 if largest * max(int(totals.max()), 1) < _LARGEST else object
         scored = self.weights[rows].astype(dtype) * np.array(numbers, dtype).ravel()[self.codes[name][rows]]
-        sums = _totals(*self._positions([*given, *head], fixed, rows), scored)
+        sums = cell_totals(*self._positions([*given, *head], fixed, rows), scored)
         return Weights.from_ratios(sums.reshape(len(totals), -1), totals.astype(dtype) * denominator)
 
     def reciprocals(
@@ -172,7 +180,7 @@ class Sample:
         """The weight of each outcome of `names`, with each row scaled by the entry for its `given`."""
         rows = self._rows([*names, *given], fixed)
         scaled = self.weights[rows].astype(scales.dtype) * scales[self._positions(given, fixed, rows)[0]]
-        return _totals(*self._positions(names, fixed, rows), scaled)
+        return cell_totals(*self._positions(names, fixed, rows), scaled)
 
     def multiplicities(self, names: Sequence[str], dtype: DTypeLike) -> Array:
         """How many combinations of outcomes each place on these axes stands for."""
@@ -182,7 +190,7 @@ class Sample:
     def _counts(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array:
         """The weight of each outcome of the names that are not fixed, the last fastest."""
         rows = self._rows(names, fixed)
-        return _totals(*self._positions(names, fixed, rows), self.weights[rows])
+        return cell_totals(*self._positions(names, fixed, rows), self.weights[rows])
 
     def _rows(self, names: Sequence[str], fixed: Mapping[str, int]) -> Array | slice:
         """The rows that agree with those of `names` that are fixed."""
@@ -211,7 +219,8 @@ def as_floats(outcomes: Sequence[str]) -> Array:
         return np.array(list(map(as_quantity, outcomes)), float)
 
 
-def _totals(positions: Array, cells: int, weights: Array) -> Array:
+def cell_totals(positions: Array, cells: int, weights: Array) -> Array:
+    """As `np.bincount`, but exact: the sums have the type of the weights."""
     totals = np.zeros(cells, weights.dtype)
     np.add.at(totals, positions, weights)
     return totals

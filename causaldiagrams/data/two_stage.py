@@ -64,7 +64,7 @@ class TwoStage(NamedTuple):
         return composed(boxes, seen[:-1], [outcome], moments.count)
 
     def notes(self, moments: Moments, observations: int) -> list[str]:
-        named = f"the instrument{'s' * (len(self.instruments) > 1)} {listed_names(self.instruments)}"
+        named = f"the instrument{'s' if len(self.instruments) > 1 else ''} {listed_names(self.instruments)}"
         controls = f", given {listed_names(self.controls)}" if self.controls else ""
         _, (explained,), (unexplained,) = self._stages(moments)
         freedom = max(0, observations - len(self.instruments) - len(self.controls) - 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base.union_find import UnionFind
-from causaldiagrams.data.sample import number_rows
+from causaldiagrams.data.sample import cell_totals, number_rows
 from causaldiagrams.instruments.instrument import Instrument
 from causaldiagrams.numeric.row_reduction import rank
 from causaldiagrams.numeric.weights import Array
@@ -62,9 +62,7 @@ class Runs(NamedTuple):
 
     def totals(self, numbers: Array, size: int = 0) -> Array:
         """The weight of each group."""
-        totals = np.zeros(size or numbers.max() + 1, self.weights.dtype)
-        np.add.at(totals, numbers, self.weights)
-        return totals
+        return cell_totals(numbers, size or numbers.max() + 1, self.weights)
 
 
 def group(columns: Iterable[Array], rows: int) -> tuple[Array, Array]:

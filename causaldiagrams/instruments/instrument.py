@@ -127,6 +127,10 @@ OBSERVE = Observe()
 Choice: TypeAlias = Instrument | Observe | Do
 
 
+def show_choice(choice: Choice) -> str:
+    return f"do({choice.outcome})" if isinstance(choice, Do) else choice.name
+
+
 def _matrix(branch: str, given: object) -> Array:
     if not isinstance(given, Then):
         weights = _weights(branch, given)

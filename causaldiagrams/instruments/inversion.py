@@ -11,7 +11,7 @@ import numpy as np
 from causaldiagrams.base import limits, progress
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms
 from causaldiagrams.instruments.likelihood import Likelihood
-from causaldiagrams.instruments.process_tomography import Cells, Recovered, Trials, contexts
+from causaldiagrams.instruments.process_tomography import CellEquations, Recovered, Trials, contexts
 from causaldiagrams.numeric.row_reduction import fractions, integers, left_inverse, span
 from causaldiagrams.numeric.weights import Array
 
@@ -57,8 +57,10 @@ def _is_plausible(cells: Array) -> bool:
     return all(0 <= cell <= 1 and cell.denominator.bit_length() < 3 * limits.DIGITS for cell in cells)
 
 
-def _solve(district: District, locus: Locus, known: Mechanisms, generic: Mechanisms | None) -> Cells | None:
-    cells = Cells(locus)
+def _solve(
+    district: District, locus: Locus, known: Mechanisms, generic: Mechanisms | None
+) -> CellEquations | None:
+    cells = CellEquations(locus)
     for context in contexts(district, locus):
         if len(context.runs.weights) * locus.shape[0] > 5 * limits.EXACT_CELLS:
             return None
@@ -103,6 +105,7 @@ def _block(trials: Trials, states: Array, rows: Array, branches: Array) -> tuple
 
 
 def _work(states: Array) -> int:
+    """About what it costs to row-reduce these states exactly."""
     width = int(np.count_nonzero(states, axis=1).max(initial=0))
     words = int(states.max(initial=0)).bit_length() * width // 64 + 1
     return int(states.shape[1]) * width**2 * max(words, 20) ** 2

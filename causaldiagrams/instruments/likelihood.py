@@ -25,7 +25,7 @@ class _Wire(NamedTuple):
 
 
 class _Factor(NamedTuple):
-    slot: int
+    slot: int  # among the values: the mechanisms, then the constants, then the result of each step
     wires: tuple[_Wire, ...]
     cases: Array  # for each run, its place on the last axis
     length: int  # of the last axis
@@ -86,12 +86,11 @@ class Likelihood:
         values = self._forward(self._mechanisms(mechanisms) + self._floats)
         totals = np.bincount(self._result.cases, weights)
         slopes: dict[int, Array] = {self._result.slot: totals / values[-1]}
-        for slot, (left, right, axes) in reversed(
-            list(enumerate(self._steps, len(values) - len(self._steps)))
-        ):
+        constants = range(len(self.loci), len(self.loci) + len(self._constants))  # their slots
+        for slot, (left, right, axes) in reversed(list(enumerate(self._steps, constants.stop))):
             slope = slopes.pop(slot)
             for side, other in (left, right), (right, left):
-                if not 0 <= side.slot - len(self.loci) < len(self._constants):
+                if side.slot not in constants:
                     spread = np.einsum(slope, axes, other.spread(values), other.axes, side.axes)
                     slopes[side.slot] = side.gather(spread)
         by_locus = {locus: slopes[slot].reshape(locus.shape) for slot, locus in enumerate(self.loci)}

@@ -10,7 +10,7 @@ from causaldiagrams.base import limits, progress
 from causaldiagrams.instruments.experiment import District, Locus, Mechanisms
 from causaldiagrams.instruments.lbfgs import Optimum, maximise
 from causaldiagrams.instruments.likelihood import Likelihood
-from causaldiagrams.instruments.process_tomography import Cells, Recovered, Trials, contexts
+from causaldiagrams.instruments.process_tomography import CellEquations, Recovered, Trials, contexts
 from causaldiagrams.numeric.row_reduction import Echelon, sparse
 from causaldiagrams.numeric.weights import Array
 
@@ -107,7 +107,7 @@ def _undefined(district: District, mechanisms: Mechanisms, pinned: dict[Locus, A
     generic: Mechanisms = {}
     random = np.random.default_rng(0)
     for locus in district.loci:
-        cells = Cells(locus, _ROUNDING)
+        cells = CellEquations(locus, _ROUNDING)
         partly_known = any(mask.any() for mask in undefined.values())
         for context in contexts(district, locus):
             trials = Trials(context)

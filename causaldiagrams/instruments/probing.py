@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Builder, Diagram, Kind, Label, Local
-from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe
+from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe, show_choice
 from causaldiagrams.models.model import Category, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
@@ -65,7 +65,7 @@ def require_loci(dag: Dag, choices: Iterable[tuple[str, object]]) -> None:
 def _box(locus: str, choice: Instrument | Do) -> Label:
     """An instrument is one stochastic box, whose outputs are the branch and any value that leaves."""
     if isinstance(choice, Do):
-        return Local(f"do({choice.outcome})", (), (locus,), Kind.DETERMINISTIC, ("intervention",))
+        return Local(show_choice(choice), (), (locus,), Kind.DETERMINISTIC, ("intervention",))
     onward = (locus,) if choice.leaving > 1 else ()
     return Local(
         choice.name, (locus,), (f"{locus} : {choice.name}", *onward), Kind.STOCHASTIC, ("instrument",)

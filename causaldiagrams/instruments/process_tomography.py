@@ -58,7 +58,7 @@ def contexts(district: District, locus: Locus) -> Iterator[District]:
         yield wider
 
 
-class Cells(Echelon):
+class CellEquations(Echelon):
     """Equations in the cells of a mechanism, of which the first say that each row sums to 1."""
 
     def __init__(self, locus: Locus, tolerance: float = 0) -> None:

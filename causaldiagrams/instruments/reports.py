@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -12,14 +13,14 @@ import numpy as np
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.data.sample import Observations, Sample
-from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe, exact_weight
+from causaldiagrams.instruments.instrument import Choice, Do, Instrument, Observe, exact_weight, show_choice
 from causaldiagrams.instruments.probing import require_loci
 from causaldiagrams.models.table import Table
 from causaldiagrams.numeric.row_reduction import integers
 
 Loci: TypeAlias = Mapping[str, Choice | list[Choice] | tuple[Choice, ...]]
 Outcomes: TypeAlias = Mapping[str, Sequence[str]]
-Reports: TypeAlias = Observations | Table | Mapping[Any, Any]
+Reports: TypeAlias = Observations | Table | Mapping[Any, float | Fraction]  # by a branch, or a tuple of them
 
 
 def alternatives(dag: Dag, loci: Loci) -> dict[str, list[Choice]]:
@@ -41,7 +42,7 @@ def alternatives(dag: Dag, loci: Loci) -> dict[str, list[Choice]]:
     }
     require_loci(dag, ((locus, choice) for locus, choices in found.items() for choice in choices))
     for locus, choices in found.items():
-        for name, count in Counter(map(_show, choices)).items():
+        for name, count in Counter(map(show_choice, choices)).items():
             if count > 1:
                 raise InputError(f"`{name}` is listed twice at `{locus}`")
     return {locus: choices for locus, choices in found.items() if choices}
@@ -91,9 +92,9 @@ def sample_of(data: Reports, names: Sequence[str]) -> Sample:
         rows = product(*(axis.outcomes for axis in data.outputs))
         data = dict(zip(rows, data.cells()[0], strict=True))
     if not isinstance(data, Mapping):
-        if not hasattr(data, "codes"):
+        if not isinstance(data, Observations):
             raise InputError("the data must be the value of a probe, or a weight for each tuple of branches")
-        return Sample(data.outcomes, data.codes, data.weights, data.denominator)
+        return Sample.of(data)
     keys = [key if isinstance(key, tuple) else (key,) for key in data]
     if not keys or any(len(key) != len(names) for key in keys):
         raise InputError(f"the data need a branch for each of {', '.join(names)}, in that order")
@@ -106,7 +107,3 @@ def sample_of(data: Reports, names: Sequence[str]) -> Sample:
         {name: codes for name, (_, codes) in cells.items()},
         *integers(weights),
     )
-
-
-def _show(choice: Choice) -> str:
-    return f"do({choice.outcome})" if isinstance(choice, Do) else choice.name

@@ -12,7 +12,7 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError, NotIdentifiable
 from causaldiagrams.causal.named_diagrams import conditional
-from causaldiagrams.data import estimation
+from causaldiagrams.data import formula_estimate
 from causaldiagrams.diagram import Diagram
 from tests.causal.graphs import dag_of, random_dag
 from tests.data.test_fitting import data_of, fit
@@ -74,7 +74,7 @@ def by_counting(expression, records, setting, smoothing):
 
 @pytest.mark.parametrize("dense_cells", [100_000, 1], ids=["from tables", "from rows"])
 def test_a_query_is_its_printed_formula(monkeypatch, dense_cells):
-    monkeypatch.setattr(estimation, "_DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(formula_estimate, "_DENSE_CELLS", dense_cells)
     compared = undefined = 0
     for seed in seeds(110):
         rng = random.Random(seed)
@@ -267,7 +267,7 @@ def test_a_measurement_is_summed_from_the_rows_as_from_its_table(theory, monkeyp
     ]
     summed = [loaded.eval(term, exact=True).rows for term in terms]
     rounded = [loaded.eval(term).array.ravel() for term in terms]
-    monkeypatch.setattr(estimation, "_MANY_OUTCOMES", 1000)
+    monkeypatch.setattr(formula_estimate, "MANY_OUTCOMES", 1000)
     assert summed == [loaded.eval(term, exact=True).rows for term in terms]
     assert np.concatenate(rounded) == pytest.approx(
         np.concatenate([np.array(x, float).ravel() for x in summed])

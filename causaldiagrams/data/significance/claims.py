@@ -43,7 +43,7 @@ def independent(
 ) -> Finding:
     def test(tests: SampleTests, at: float) -> Finding:
         _, held, events = independence.checked_claim(model, left, right, given, Fraction(0))
-        return _accepted(tests.independence(left, right, held, events), at)
+        return _verdict_by_test(tests.independence(left, right, held, events), at)
 
     def exact(gap: Fraction) -> Finding:
         return independence.independent(model, left, right, given, gap)
@@ -67,14 +67,14 @@ def causes(
     def test(tests: SampleTests, at: float) -> Finding:
         question = causation.reduced_claim(model, left, right, given)
         if isinstance(question, Finding):
-            return _denied(question)
+            return _negated(question)
         hypotheses = no_effect(tests, model, question.left, right, question.held, question.fixed)
-        return _accepted(hypotheses, at, "the absence of an effect")
+        return _verdict_by_test(hypotheses, at, "the absence of an effect")
 
     def exact(_: Fraction) -> Finding:
-        return _denied(causation.causes(model, left, right, given))
+        return _negated(causation.causes(model, left, right, given))
 
-    return _denied(_decided(model, exact, test, tolerance, level))
+    return _negated(_decided(model, exact, test, tolerance, level))
 
 
 @undecided_if_unanswerable
@@ -84,7 +84,7 @@ def condition(word: str, model: Model, dag: Dag, tolerance: Fraction | None, lev
         return _decided(
             model,
             lambda gap: conditions.markov(model, dag, gap),
-            lambda tests, at: _tested(word, tests, model, dag, at)[0],
+            lambda tests, at: _test_condition(word, tests, model, dag, at)[0],
             tolerance,
             level,
         )
@@ -93,7 +93,9 @@ def condition(word: str, model: Model, dag: Dag, tolerance: Fraction | None, lev
         return _EXACT[word](model, dag, tolerance or Fraction(0))
     if tolerance is not None:
         found = _EXACT[word](model, dag, tolerance)
-        return _remarked(found, tolerance, lambda: _tested("markov", tests, model, dag, USUAL_LEVEL)[0])
+        return _with_warning(
+            found, tolerance, lambda: _test_condition("markov", tests, model, dag, USUAL_LEVEL)[0]
+        )
     return _with_dependencies(word, tests, model, dag, level)
 
 
@@ -121,28 +123,23 @@ def _decided(
     if not tests:
         return found
     if tolerance is not None:
-        return _remarked(found, tolerance, lambda: guarded(tests, USUAL_LEVEL))
+        return _with_warning(found, tolerance, lambda: guarded(tests, USUAL_LEVEL))
     tested = guarded(tests, USUAL_LEVEL)
     if found:
-        return (
-            Qualified(True, f"{found.reason}, but {tested.reason}")
-            if tested.holds is None and _is_thin(tested)
-            else found
-        )
+        shows_nothing = tested.holds is None and _is_thin(tested)
+        return Qualified(True, f"{found.reason}, but {tested.reason}") if shows_nothing else found
     if tested.holds is False or (tested.holds is None and found.holds is False):
         return tested
-    return (
-        found
-        if found.holds is None
-        else Finding(None, f"it is not exact in the sample, but {tested.reason}; {_ADVICE}")
-    )
+    if found.holds is None:
+        return found
+    return Finding(None, f"it is not exact in the sample, but {tested.reason}; {_ADVICE}")
 
 
 def _is_thin(tested: Finding) -> bool:
     return THIN in tested.reason
 
 
-def _remarked(found: Finding, tolerance: Fraction, test: Callable[[], Finding]) -> Finding:
+def _with_warning(found: Finding, tolerance: Fraction, test: Callable[[], Finding]) -> Finding:
     """Small frequencies are all within a tolerance of their products, however strong the dependence."""
     if not found or not tolerance:
         return found
@@ -152,14 +149,14 @@ def _remarked(found: Finding, tolerance: Fraction, test: Callable[[], Finding]) 
     return found
 
 
-def _denied(finding: Finding) -> Finding:
+def _negated(finding: Finding) -> Finding:
     return finding if finding.holds is None else type(finding)(not finding.holds, finding.reason)
 
 
-def _accepted(hypotheses: Sequence[Hypothesis], level: float, what: str = "independence") -> Finding:
+def _verdict_by_test(hypotheses: Sequence[Hypothesis], level: float, what: str = "independence") -> Finding:
     results = tested_together(hypotheses, level)
     nearest = min(results, key=lambda each: each.evidence.p)
-    shown = f"for {nearest.claim}, {nearest}" if results[1:] else str(nearest)
+    shown = f"for {nearest.claim}, {nearest}" if len(results) > 1 else str(nearest)
     if nearest.rejected:
         return Qualified(False, f"{what} is rejected at {level:g}: {shown}")
     if doubt := max(each.evidence.doubt for each in results):
@@ -171,9 +168,9 @@ def _accepted(hypotheses: Sequence[Hypothesis], level: float, what: str = "indep
 def _with_dependencies(word: str, tests: SampleTests, model: Model, dag: Dag, level: float | None) -> Finding:
     """The Markov condition, and that a test rejects each independence which `word` rules out."""
     try:
-        markov, needed = _tested(word, tests, model, dag, level or USUAL_LEVEL)
+        markov, needed = _test_condition(word, tests, model, dag, level or USUAL_LEVEL)
     except (Unanswerable, LimitError) as refusal:
-        markov, _ = _tested("markov", tests, model, dag, level or USUAL_LEVEL)
+        markov, _ = _test_condition("markov", tests, model, dag, level or USUAL_LEVEL)
         needed = Finding(None, refusal.message)
     if markov.holds is False:
         return markov
@@ -190,21 +187,26 @@ def _with_dependencies(word: str, tests: SampleTests, model: Model, dag: Dag, le
     return Qualified(True, f"{markov.reason}; {needed.reason}") if markov else markov
 
 
-def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float) -> tuple[Finding, Finding]:
+def _test_condition(
+    word: str, tests: SampleTests, model: Model, dag: Dag, level: float
+) -> tuple[Finding, Finding]:
     """The verdicts on the Markov condition and on the dependencies that `word` needs, corrected together."""
     fit = MarkovFit(model, dag, Fraction(0))
     implied = Implications(tests, fit)
     triples = [] if word == "markov" else within_limit(_dependencies(word, fit))
-    denied = _deciding([tests.independence([one], [other], given)[0] for one, other, given in triples], level)
-    results, count = tested_together(implied.hypotheses + denied, level), len(implied.hypotheses)
+    to_reject = _decisive(
+        [tests.independence([one], [other], given)[0] for one, other, given in triples], level
+    )
+    results, count = tested_together(implied.hypotheses + to_reject, level), len(implied.hypotheses)
     markov = implied.verdict(results[:count], level)
     unshown = [each for each in results[count:] if not each.rejected]
-    for each in sorted(unshown, key=lambda each: (bool(each.evidence.doubt), -each.evidence.p))[:1]:
+    if unshown:
+        each = min(unshown, key=lambda each: (bool(each.evidence.doubt), -each.evidence.p))
         if each.evidence.doubt:
             return markov, Finding(None, f"for {each.claim}, {each.evidence.doubt}")
         why = f"`{dag.name}` does not imply {each.claim}, yet it is not rejected at {level:g}: {each}"
         return markov, Qualified(None if fit.hidden and word == "minimal" else False, why)
-    if not denied:
+    if not to_reject:
         return markov, Finding(True, f"`{dag.name}` has no edge")
     weakest = max(results[count:], key=lambda each: each.evidence.p)
     return markov, Finding(
@@ -212,14 +214,14 @@ def _tested(word: str, tests: SampleTests, model: Model, dag: Dag, level: float)
     )
 
 
-def _deciding(denied: list[Hypothesis], level: float) -> list[Hypothesis]:
+def _decisive(to_reject: list[Hypothesis], level: float) -> list[Hypothesis]:
     """Of hypotheses that must all be rejected, just the weakest, if it is not even when tested alone.
 
     Rejections take far more permutations than that does.
     """
-    weakest = [max(denied, key=lambda each: each.test(ROUGHLY).p)] if denied[1:] else []
+    weakest = [max(to_reject, key=lambda each: each.test(ROUGHLY).p)] if len(to_reject) > 1 else []
     stands = any(not (each.rejected or each.evidence.doubt) for each in tested_together(weakest, level))
-    return weakest if stands else denied
+    return weakest if stands else to_reject
 
 
 def _dependencies(word: str, fit: MarkovFit) -> Iterator[tuple[str, str, Sequence[str]]]:

@@ -12,7 +12,7 @@ import numpy as np
 from causaldiagrams.base import limits
 from causaldiagrams.base.budget import Budget, Exhausted
 from causaldiagrams.causal.criteria.constraints import Instrumental, instrumental_inequalities
-from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
+from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis, largest_of
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.data.significance.tails import chi_squared_tail
 from causaldiagrams.models.claims.conditions import MarkovFit
@@ -42,13 +42,10 @@ class Constraints:
 
 def _inequalities(tests: SampleTests, fit: MarkovFit, budget: Budget) -> Iterator[Hypothesis]:
     for each in instrumental_inequalities(fit.dag, fit.hidden, budget):
-        if (
-            tests.sample.cells([*each.given, *each.treatments, each.outcome, each.instrument])
-            <= limits.CLAIM_CELLS
-        ):
-            claim = (
-                f"the instrumental inequality that {show_sum(each, each.treatments, each.given)} is at most 1"
-            )
+        cells = tests.sample.cells([*each.given, *each.treatments, each.outcome, each.instrument])
+        if cells <= limits.CLAIM_CELLS:
+            total = show_sum(each, each.treatments, each.given)
+            claim = f"the instrumental inequality that {total} is at most 1"
             yield Hypothesis(claim, partial(_inequality, tests, each))
 
 
@@ -125,13 +122,3 @@ def _widest_gap(effect: Array) -> Evidence | None:
         sizes = np.minimum(abs(gaps[known, 0]), abs(gaps[known, 1:].mean(axis=1)))
         scores += (sizes / errors[known]).tolist()
     return largest_of(scores)
-
-
-def largest_of(scores: list[float]) -> Evidence | None:
-    """The test of the largest of some standard normal scores, with Bonferroni's correction."""
-    if not scores:
-        return None
-    statistic = max(map(abs, scores)) ** 2
-    remark = f"p allows for its being the largest of {len(scores):,}" * (len(scores) > 1)
-    p = min(1.0, len(scores) * chi_squared_tail(statistic, 1))
-    return Evidence("Wald's statistic", statistic, 1, p, remark=remark)

@@ -9,7 +9,7 @@ from causaldiagrams.base.budget import Exhausted
 from causaldiagrams.base.errors import LimitError
 from causaldiagrams.base.wording import counted
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.data.significance.family import Tested, checked_level, tested_together
+from causaldiagrams.data.significance.family import Tested, checked_level, clauses, tested_together
 from causaldiagrams.data.significance.implications import Implications
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.conditions import MarkovFit
@@ -77,13 +77,13 @@ def _as_json(tested: Tested) -> dict[str, object]:
 
 def _as_row(tested: Tested) -> tuple[str, ...]:
     evidence = tested.evidence
-    notes = (
-        "rejected" * tested.rejected,
-        "permuted" * bool(evidence.permutations),
+    notes = clauses(
+        "rejected" if tested.rejected else "",
+        "permuted" if evidence.permutations else "",
         evidence.doubt or evidence.remark,
     )
     numbers = f"{evidence.statistic:.6g}", str(evidence.df), f"{evidence.p:.3g}", f"{tested.corrected_p:.3g}"
-    return tested.claim, *numbers, "; ".join(filter(None, notes))
+    return tested.claim, *numbers, notes
 
 
 def dag_test(model: Model, dag: Dag, level: float) -> DagTest:

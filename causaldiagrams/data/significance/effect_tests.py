@@ -15,8 +15,7 @@ from causaldiagrams.causal.query import Item, Query, as_wires, wire_names
 from causaldiagrams.data.linear_kernels import LinearKernel
 from causaldiagrams.data.resampled_models import numbers_of, resampled, variables_behind
 from causaldiagrams.data.resampling import Bootstrap, all_batches, batch_size
-from causaldiagrams.data.significance.constraint_tests import largest_of
-from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
+from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis, clauses, largest_of
 from causaldiagrams.data.significance.pearson import FEWEST_EXPECTED
 from causaldiagrams.data.significance.sample_tests import SampleTests
 from causaldiagrams.models.claims.examination import ROUNDING
@@ -39,31 +38,32 @@ def no_effect(
     Otherwise the effect's formula is resampled. Effects within strata would not do, for they may cancel.
     """
     treatments = [*left, *held, *(item.variable.name for item in fixed)]
-    for covariates in adjustment_sets(model.require_dag(), treatments, right).sets[:1]:
-        if tests.is_gauss or not covariates:
-            seen = [item._replace(intervened=False) for item in fixed]
-            return tests.independence(left, right, [*held, *covariates], seen)
+    sets = adjustment_sets(model.require_dag(), treatments, right).sets
+    if sets and (tests.is_gauss or not sets[0]):
+        seen = [item._replace(intervened=False) for item in fixed]
+        return tests.independence(left, right, [*held, *sets[0]], seen)
     conditions = as_wires([*held, *left], intervened=True) + tuple(fixed)
     if tests.is_gauss:
         query = Query(as_wires(right), conditions)
-        return [Hypothesis("no effect", partial(_slopes, tests, model, query, len(left)))]
+        return [Hypothesis("no effect", partial(_test_of_slopes, tests, model, query, len(left)))]
     measured = [name for name in right if tests.bands(name) is not None]
     counted = [name for name in right if name not in measured]
     queries = [Query(as_wires([name]), conditions, mean=True) for name in measured]
-    queries += [Query(as_wires(counted), conditions)] * bool(counted)
+    if counted:
+        queries.append(Query(as_wires(counted), conditions))
     block = tests.sample.cells(left)
-    return [Hypothesis("no effect", partial(_gaps, tests, model, query, block)) for query in queries]
+    return [Hypothesis("no effect", partial(_test_of_gaps, tests, model, query, block)) for query in queries]
 
 
-def _slopes(tests: SampleTests, model: Model, query: Query, causes: int, _: Effort) -> Evidence:
+def _test_of_slopes(tests: SampleTests, model: Model, query: Query, causes: int, _: Effort) -> Evidence:
     value = cast(Gaussian, model.answer(query))
     slopes = value.array[:, 1 : 1 + len(wire_names(query.conditions))][:, -causes:]
     draws = _resampled(tests, model, query, value.array.size)[:, :, -causes:]
     evidence = _wald(slopes.ravel(), _variances(draws).ravel())
-    return evidence._replace(remark="; ".join(filter(None, [evidence.remark, *value.notes])))
+    return evidence._replace(remark=clauses(evidence.remark, *value.notes))
 
 
-def _gaps(tests: SampleTests, model: Model, query: Query, block: int, _: Effort) -> Evidence:
+def _test_of_gaps(tests: SampleTests, model: Model, query: Query, block: int, _: Effort) -> Evidence:
     """Compares each two rows in a run of `block`. A rare outcome is passed over, as it is far from normal."""
     inputs = wire_names(query.conditions)
     cells = tests.sample.cells([*inputs, *(item.variable.name for item in query.targets if not query.mean)])
@@ -71,14 +71,11 @@ def _gaps(tests: SampleTests, model: Model, query: Query, block: int, _: Effort)
     runs = tests.sample.cells(inputs) // block
     values = cast(Table, model.answer(query)).array.astype(float).reshape(runs, block, -1)
     draws = _resampled(tests, model, query, cells).reshape(-1, *values.shape)
-    sizes = tests.size * cast(Table, tests.joint.answer(Query(as_wires(inputs), ()))).array.reshape(
-        runs, block, 1
-    )
+    frequencies = cast(Table, tests.joint.answer(Query(as_wires(inputs)))).array
+    sizes = tests.size * frequencies.reshape(runs, block, 1)
     first, second = np.triu_indices(block, 1)
-    gaps, variances = (
-        values[:, first] - values[:, second],
-        _variances(draws[:, :, first] - draws[:, :, second]),
-    )
+    gaps = values[:, first] - values[:, second]
+    variances = _variances(draws[:, :, first] - draws[:, :, second])
     ones, others = np.maximum(sizes[:, first], 1), np.maximum(sizes[:, second], 1)
     fewest = np.minimum(ones, others)
     if query.mean:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.errors import InputError
+from causaldiagrams.base.wording import counted
+from causaldiagrams.data.significance.tails import chi_squared_tail
 
 _USUAL_SHARE = 2_000  # a claim that nothing rejects spends about one part in so many of the limit
 
@@ -39,7 +41,7 @@ class Evidence(NamedTuple):
     doubt: str = ""
 
     def __str__(self) -> str:
-        freedom = f"{self.df:,} degree{'s' * (self.df != 1)} of freedom"
+        freedom = f"{counted(self.df, 'degree')} of freedom"
         source = f" by {self.permutations:,} permutations" if self.permutations else ""
         remark = f" ({self.remark})" if self.remark else ""
         return f"{self.measure} is {self.statistic:.6g} on {freedom}, and {show_p(self.p)}{source}{remark}"
@@ -98,3 +100,18 @@ def tested_together(hypotheses: Sequence[Hypothesis], level: float) -> list[Test
         Tested(hypothesis.claim, evidence, p, p <= level, count)
         for hypothesis, evidence, p in zip(hypotheses, found, corrected, strict=True)
     ]
+
+
+def largest_of(scores: list[float]) -> Evidence | None:
+    """The test of the largest of some standard normal scores, with Bonferroni's correction."""
+    if not scores:
+        return None
+    statistic = max(map(abs, scores)) ** 2
+    remark = f"p allows for its being the largest of {len(scores):,}" if len(scores) > 1 else ""
+    p = min(1.0, len(scores) * chi_squared_tail(statistic, 1))
+    return Evidence("Wald's statistic", statistic, 1, p, remark=remark)
+
+
+def clauses(*remarks: str) -> str:
+    """Those that are not empty, as one."""
+    return "; ".join(filter(None, remarks))

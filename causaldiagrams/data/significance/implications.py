@@ -45,8 +45,10 @@ class Implications:
         A large or sparse table would show little, and is left out.
         """
         tests, dag = self.tests, self.fit.dag
+        if tests.is_gauss:
+            return
         most = min(_MOST_COMBINATIONS, tests.size // FEWEST_EXPECTED)
-        for variable, past, blanket in () if tests.is_gauss else self.fit.local_conditions(dag):
+        for variable, past, blanket in self.fit.local_conditions(dag):
             rest = dag.in_order(past - blanket)
             if len(rest) > 1 and tests.combinations(dag.in_order(past)) <= most:
                 yield from tests.independence([variable], rest, dag.in_order(blanket))

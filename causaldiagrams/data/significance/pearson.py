@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.data.sample import Coded, number_rows, pooled_rows
-from causaldiagrams.data.significance.family import ROUGHLY, Effort, Evidence
+from causaldiagrams.data.significance.family import ROUGHLY, Effort, Evidence, clauses
 from causaldiagrams.data.significance.permutation import Margins, simulated_p
 from causaldiagrams.data.significance.tail_bound import MarginSums, tail_bound
 from causaldiagrams.data.significance.tails import chi_squared_tail
@@ -20,6 +20,7 @@ THIN = "most observations are alone in their stratum, so they show nothing"
 
 _PLAINLY_SMALL = 1e-4  # permutations would seldom give a smaller p
 _BOUNDED = "p is an upper bound"
+_CUT_SHORT = "no permutation gave so large a statistic, and more are past the limit"
 _MEASURE = "Pearson's statistic"
 
 
@@ -41,7 +42,7 @@ def pearson(
     freedoms = (rows.lengths.astype(np.int64) - 1) * (columns.lengths - 1)
     df = int(freedoms.sum())
     is_thin = 2 * np.count_nonzero(sizes == 1) > sizes.sum()
-    remark = THIN * bool(is_thin)
+    remark = THIN if is_thin else ""
     if not df:
         doubt = remark and f"{remark}; group a condition with `cut`, or use Gauss"
         return Evidence(_MEASURE, 0.0, 0, 1.0, remark=remark, doubt=doubt)
@@ -52,10 +53,10 @@ def pearson(
     dense_df = int(freedoms[~is_sparse].sum())
     bound = tail_bound(statistic, sizes[is_sparse], rows.side(is_sparse), columns.side(is_sparse), dense_df)
     if bound <= min(effort.smallest_p, _PLAINLY_SMALL):
-        return Evidence(_MEASURE, statistic, df, bound, remark="; ".join(filter(None, [remark, _BOUNDED])))
+        return Evidence(_MEASURE, statistic, df, bound, remark=clauses(remark, _BOUNDED))
     sparse = [Margins(rows.within(at), columns.within(at)) for at in np.flatnonzero(is_sparse).tolist()]
     found = simulated_p(statistic, sparse, dense_df, effort)
-    doubt = "no permutation gave so large a statistic, and more are past the limit" * found.is_cut_short
+    doubt = _CUT_SHORT if found.is_cut_short else ""
     return Evidence(_MEASURE, statistic, df, found.p, found.draws, found.work, remark, doubt)
 
 

@@ -49,12 +49,11 @@ def simulated_p(statistic: float, sparse: Sequence[Margins], dense_df: int, effo
     enough = int(np.clip(effort.usual_work // (4 * cost), *_EXCEEDANCES))
     wanted = max(_FEWEST_DRAWS, 20 * enough, ceil(1 / effort.smallest_p))
     most = max(1, min(wanted, effort.most_work // cost))
+    largest_batch = max(1, _BATCH_CELLS // max(sampler.width for sampler in samplers))
     random, done, reached = np.random.default_rng(_SEED), 0, 0
     while done < most:
         progress.tick()
-        count = min(
-            most - done, max(4 * enough, done), max(1, _BATCH_CELLS // max(s.width for s in samplers))
-        )
+        count = min(most - done, max(4 * enough, done), largest_batch)
         drawn = random.chisquare(dense_df, count) if dense_df else np.zeros(count)
         for sampler in samplers:
             drawn += sampler.statistics(random, count)
@@ -63,9 +62,8 @@ def simulated_p(statistic: float, sparse: Sequence[Margins], dense_df: int, effo
             draws = done + int(hits[enough - reached - 1]) + 1
             return Simulated(enough / draws, draws, (done + count) * cost, False)
         done, reached = done + count, reached + len(hits)
-    return Simulated(
-        (reached + 1) / (done + 1), done, done * cost, not reached and done * effort.smallest_p < 1
-    )
+    is_cut_short = not reached and done * effort.smallest_p < 1
+    return Simulated((reached + 1) / (done + 1), done, done * cost, is_cut_short)
 
 
 def _samplers(strata: Sequence[Margins]) -> list[_Shuffled | _CellByCell]:

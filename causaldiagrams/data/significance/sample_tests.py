@@ -16,7 +16,7 @@ from causaldiagrams.causal.query import Item, show_item
 from causaldiagrams.data.joint import DataJoint
 from causaldiagrams.data.regression import RegressionModel
 from causaldiagrams.data.sample import Coded, Sample, as_floats, number_rows, pooled_rows
-from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis
+from causaldiagrams.data.significance.family import Effort, Evidence, Hypothesis, clauses
 from causaldiagrams.data.significance.pearson import pearson
 from causaldiagrams.data.significance.tails import correlation_tail
 from causaldiagrams.models.claims.independence import Names, show_independence
@@ -73,11 +73,9 @@ class SampleTests:
 
         def claim(first: Names, second: Names) -> str:
             text = show_independence(first, second, given)
-            return (
-                f"{text[:-1]}{', ' if given else ' | '}{listed([*map(show_item, events)])})"
-                if events
-                else text
-            )
+            if not events:
+                return text
+            return f"{text.removesuffix(')')}{', ' if given else ' | '}{listed([*map(show_item, events)])})"
 
         if not self.is_gauss:
             return [Hypothesis(claim(left, right), partial(self._pearson, left, right, given, events))]
@@ -126,8 +124,8 @@ class SampleTests:
         conditions = list(map(self.sample.column, given))
         found = pearson(self.columns(left), self.columns(right), conditions, counts, effort)
         banded = [name for name in [*left, *right] if self.bands(name) is not None]
-        remarks = [f"{listed(banded)} cut at quantiles" * bool(banded), found.remark]
-        return found._replace(remark="; ".join(filter(None, remarks)))
+        cut = f"{listed(banded)} cut at quantiles" if banded else ""
+        return found._replace(remark=clauses(cut, found.remark))
 
     def _correlation(self, first: str, second: str, given: Names, _: Effort) -> Evidence:
         assert isinstance(self.joint, RegressionModel)
