@@ -40,6 +40,22 @@ class Check(NamedTuple):
     before: Scope  # for a statement of the open file, as it stood there
 
 
+class _Kept:
+    """What one reading of a file hands to the next."""
+
+    def __init__(self) -> None:
+        self.verdicts = Memory[Checked]()
+        self.outlasted = Memory[float]()  # the longest turn that a statement has had without a verdict
+        self.parses = Memory[Parsed]()
+        self.foreign = Memory["Dag | Model"]()
+        self.dags = Memory[Dag]()
+        self.deferred = Memory[tuple[object]]()  # in a tuple, since an unproved theorem is None
+
+    def age(self) -> None:
+        for memory in vars(self).values():
+            memory.age()
+
+
 class Analysis(Loader):
     """Files that are open are read from `buffers`, by real path. Nothing in `earlier` is worked out again."""
 
@@ -48,9 +64,7 @@ class Analysis(Loader):
         self.path, self.text = path, buffers[os.path.realpath(path)]
         self.checks: list[Check] = []
         self.origins: dict[InputError, s.Located] = {}  # the `import` that led to an error
-        self.outlasted: Memory[float] = earlier.outlasted if earlier else Memory()  # the longest turn
-        self._verdicts: Memory[Checked] = earlier._verdicts if earlier else Memory()
-        self._values: Memory[tuple[Any]] = earlier._made_values() if earlier else Memory()
+        self.kept = earlier._hand_over() if earlier else _Kept()
         self._buffers = dict(buffers)
         self._texts: dict[str, str | None] = {path: self.text}  # None for a file that is not open
         self._stamps: dict[str, Hashable] = {}  # of the files on disk, from before they were read
@@ -58,8 +72,6 @@ class Analysis(Loader):
         self._deferred: dict[Hashable, Deferred[Any]] = {}
         self._scopes_at: list[tuple[Scope, list[int]]] = []  # at each statement, with how much is declared
         self._origin = s.Located(s.Unreadable("", ()), Place(path), "")
-        for memory in self.outlasted, self._verdicts, self._values:
-            memory.age()
         self._read()
 
     @property
@@ -96,7 +108,7 @@ class Analysis(Loader):
 
     def verdict(self, check: Check) -> Checked | None:
         """None until the statement has been run with all that it depends on as that is now."""
-        return next(filter(None, map(self._verdicts.get, _verdict_keys(check))), None)
+        return next(filter(None, map(self.kept.verdicts.get, _verdict_keys(check))), None)
 
     def settle(self, check: Check) -> None:
         place = check.located.place
@@ -109,10 +121,8 @@ class Analysis(Loader):
         except Exception as error:
             verdict = Checked(place.line, error=reportable(error, place))
         passing, failing, placed = _verdict_keys(check)
-        if not verdict.can_move(place, last_place(check.located)):
-            self._verdicts.put(placed, verdict)
-        else:
-            self._verdicts.put(passing if verdict.ok else failing, verdict)
+        key = passing if verdict.ok else failing
+        self.kept.verdicts.put(key if verdict.can_move(place, last_place(check.located)) else placed, verdict)
 
     def read_file(self, path: str) -> Scope:
         text = self._texts[path] = self._buffers.get(os.path.realpath(path))
@@ -130,17 +140,15 @@ class Analysis(Loader):
 
     def _parse(self, text: str, path: str) -> Parsed:
         """An imported file seldom changes. One of Chyp's is parsed with its own imports, which may."""
-        kept = self._values.get((path, text))
-        parsed: Parsed = kept[0] if kept else super()._parse(text, path)
+        parsed = self.kept.parses.get((path, text)) or super()._parse(text, path)
         if path != self.path and extension(path) != ".chyp" and not parsed.errors:
-            self._values.put((path, text), (parsed,))
+            self.kept.parses.put((path, text), parsed)
         return parsed
 
     def _read_foreign(self, path: str, name: str | None) -> Dag | Model:
         key = path, name, self._watch(path)
-        kept = self._values.get(key) or (super()._read_foreign(path, name),)
-        self._values.put(key, kept)
-        found: Dag | Model = kept[0]
+        found = self.kept.foreign.get(key) or super()._read_foreign(path, name)
+        self.kept.foreign.put(key, found)
         return found
 
     def _elaborator(self) -> Elaborator:
@@ -166,26 +174,29 @@ class Analysis(Loader):
                 self.origins.update(dict.fromkeys(self.errors[known_errors:], located))
 
     def _file_state(self, located: s.Located) -> Hashable:
+        """Of the files that a statement reads. One of Chyp's has no text of its own, so all of them count."""
         if isinstance(located.statement, s.Import | s.DataModel):
             return self._watch(s.beside_its_file(located.statement.path))
         return None if located.text else hash(tuple(self.sources.values()))
 
     def _reuse(self, space: Namespace[Any], name: str, key: Hashable) -> None:
         """Give a theorem, a model or a DAG the value that it had, if nothing that it needs has changed."""
-        meaning, kept = space.meanings[name], self._values.get(key)
+        meaning = space.meanings[name]
         if isinstance(meaning, Dag):
-            space.meanings.replace(name, kept[0] if kept else meaning)
-            self._values.put(key, (space.meanings[name],))
+            dag = self.kept.dags.get(key) or meaning
+            self.kept.dags.put(key, dag)
+            space.meanings.replace(name, dag)
         elif isinstance(meaning, Equation | Declared) and space.declarations[name].sort != Sort.THEORY:
-            deferred = self._deferred[key] = meaning.theorem if isinstance(meaning, Equation) else meaning
-            if kept:
-                deferred.reuse(kept[0])
+            self._deferred[key] = meaning.theorem if isinstance(meaning, Equation) else meaning
+            if made := self.kept.deferred.get(key):
+                self._deferred[key].reuse(made[0])
 
-    def _made_values(self) -> Memory[tuple[Any]]:
+    def _hand_over(self) -> _Kept:
         for key, deferred in self._deferred.items():
             if deferred.is_made:
-                self._values.put(key, (deferred.get(),))
-        return self._values
+                self.kept.deferred.put(key, (deferred.get(),))
+        self.kept.age()
+        return self.kept
 
     def _note_scope(self, scope: Scope) -> None:
         self._scopes_at.append((scope, [len(space.meanings) for space in scope.namespaces]))

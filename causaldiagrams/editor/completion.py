@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from causaldiagrams.base.errors import Place
@@ -37,9 +38,8 @@ def completions(cursor: Cursor) -> list[Completion]:
     in_backticks = bool(token and token.text[0] == "`")
     found: dict[str, Completion] = {}
     for text, sort, detail in _candidates(cursor):
-        found.setdefault(
-            text, Completion(text, sort, detail, typed, text if in_backticks else text.strip("`"))
-        )
+        filter_text = text if in_backticks else text.strip("`")
+        found.setdefault(text, Completion(text, sort, detail, typed, filter_text))
     return list(found.values())
 
 
@@ -66,17 +66,13 @@ def _candidates(cursor: Cursor) -> Iterator[tuple[str, Sort | LocalSort, str | N
         for dag in [dag for dag in dags if dag.name in named] or dags:
             implicit = dag.name if len(dags) == 1 or _is_within(cursor, dag.name) else ""
             for mechanism in map(dag.mechanism, dag.variables):
-                yield (
-                    show_label(mechanism, implicit),
-                    LocalSort.MECHANISM,
-                    _detail(LocalSort.MECHANISM, mechanism),
-                )
+                arrow = show_arrow(mechanism.dom, mechanism.cod)
+                yield show_label(mechanism, implicit), LocalSort.MECHANISM, arrow
     yield from ((word, LocalSort.KEYWORD, None) for word in expected.words)
 
 
 def _is_within(cursor: Cursor, dag: str) -> bool:
-    pairs = zip(cursor.tokens, cursor.tokens[1:], strict=False)
-    return any(word.text in ("in", "of") and name.name == dag for word, name in pairs)
+    return any(word.text in ("in", "of") and name.name == dag for word, name in pairwise(cursor.tokens))
 
 
 def _detail(sort: str, meaning: object) -> str:

@@ -68,9 +68,9 @@ class Cursor:
         if not self.token or not self.token.is_word:
             return None
         name, sorts = self.token.name, self.expected.sorts
-        entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
         if cited := next((entry for entry in self.of_theories() if entry.name == name), None):
             return cited
+        entries = [*self._of_used_theory(name), *_entries_named(self.scope, name)]
         if declared_here := [entry for entry in entries if entry.place == self.token.place]:
             return declared_here[0]
         if local := next((local for local in self.locals() if local.name.text == name), None):
@@ -80,7 +80,7 @@ class Cursor:
     def locals(self) -> Iterator[LocalName]:
         if LocalSort.WIRE in self.expected.sorts:
             yield from (LocalName(LocalSort.WIRE, s.Name(token.name, token.place)) for token in self._wires())
-        if [token.text for token in self.tokens[:3:2]] == ["let", "("]:
+        if len(self.tokens) > 2 and (self.tokens[0].text, self.tokens[2].text) == ("let", "("):
             typed = takewhile(lambda token: token.text != ")", self.tokens[3:])
             yield from (LocalName(LocalSort.PARAMETER, s.Name(t.name, t.place)) for t in typed if t.is_word)
         for entry in self._model_entries():
@@ -103,11 +103,9 @@ class Cursor:
                     yield next(_entries_named(block.scope, generator))
             elif Sort.THEOREM in self.expected.sorts and "." not in cited:
                 for equation in block.equations:
-                    if f"{name}.{equation.name}" not in self.scope.equations.meanings:
+                    if (full_name := f"{name}.{equation.name}") not in self.scope.equations.meanings:
                         sort, place = block.scope.equations.declarations[equation.name]
-                        yield Entry(
-                            f"{name}.{equation.name}", equation.name, sort, equation, place, block.scope
-                        )
+                        yield Entry(full_name, equation.name, sort, equation, place, block.scope)
 
     def _takes_outcomes_of(self, entry: s.Outcomes) -> bool:
         variable = self.expected.variable

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from hashlib import blake2b
 from itertools import takewhile
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from causaldiagrams.elaborate.namespace import Declaration, Namespace
 from causaldiagrams.elaborate.proofs.cited_instances import is_instance, theory_names
@@ -14,8 +14,6 @@ from causaldiagrams.elaborate.sorts import EQUATION_SORTS, Sort
 from causaldiagrams.elaborate.terms.value_boxes import ValueDiagram
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import code_and_names
-
-T = TypeVar("T")
 
 _ALL_BUT_THEORIES = [sort for sort in Sort if sort is not Sort.THEORY]
 
@@ -118,14 +116,14 @@ class Dependencies:
 
     def _verdict_keys(self, statement: s.Statement, meaning: bytes, scope: Scope) -> tuple[bytes, bytes]:
         if isinstance(statement, s.ModelDeclaration | s.ChangedModel | s.DataModel):
-            return (_digest(meaning, self._axioms(scope)),) * 2
+            checked = _digest(meaning, self._axioms(scope))
+            return checked, checked
         if isinstance(statement, s.Theorem | s.Use):
             return meaning, _digest(meaning, self._signature(scope))
         if isinstance(statement, s.Refute):
             refuted = _digest(meaning, self._signature(scope))
-            return refuted, _digest(
-                refuted, self._all(scope.terms, Sort.LET), self._all(scope.equations, *EQUATION_SORTS)
-            )
+            usable = self._all(scope.terms, Sort.LET), self._all(scope.equations, *EQUATION_SORTS)
+            return refuted, _digest(refuted, *usable)  # where it fails, a proof is searched for
         return meaning, meaning
 
     def _signature(self, scope: Scope) -> tuple[object, ...]:
@@ -135,15 +133,20 @@ class Dependencies:
 
     def _inhabitants(self, scope: Scope) -> bytes:
         """One key for the generators that can keep a type from being empty."""
-        return self._those(scope.terms, "inhabitants", lambda term: bool(inhabited_by(term)))
+        return self._those(
+            scope.terms, "inhabitants", lambda name: bool(inhabited_by(scope.terms.meanings[name]))
+        )
 
     def _dags(self, scope: Scope) -> bytes:
-        return self._those(scope.objects, "DAGs", lambda found: any(dags_among([found])))
+        return self._those(
+            scope.objects, "DAGs", lambda name: any(dags_among([scope.objects.meanings[name]]))
+        )
 
-    def _those(self, space: Namespace[T], purpose: str, is_wanted: Callable[[T], bool]) -> bytes:
+    def _those(self, space: Namespace[Any], purpose: Hashable, is_wanted: Callable[[str], bool]) -> bytes:
+        """One key for all the names that are wanted, which costs only what is new since the last."""
+
         def step(total: bytes, name: str, declaration: Declaration) -> bytes:
-            wanted = is_wanted(space.meanings[name])
-            return _joined([total, self._meanings[name, declaration]]) if wanted else total
+            return _joined([total, self._meanings[name, declaration]]) if is_wanted(name) else total
 
         return space.declarations.digest(purpose, step)
 
@@ -159,12 +162,7 @@ class Dependencies:
         return [self._meanings[name, declared[name]] for sort in sorts for name in declared.tagged(sort)]
 
     def _all(self, space: Namespace[Any], *sorts: Sort) -> bytes:
-        """One key for all the names of these sorts, which costs only what is new since the last."""
-
-        def step(total: bytes, name: str, declaration: Declaration) -> bytes:
-            return _joined([total, self._meanings[name, declaration]]) if declaration.sort in sorts else total
-
-        return space.declarations.digest(sorts, step)
+        return self._those(space, sorts, lambda name: space.declarations[name].sort in sorts)
 
 
 def _citations(statement: s.Statement) -> Iterator[s.Cited]:
@@ -177,9 +175,6 @@ def _citations(statement: s.Statement) -> Iterator[s.Cited]:
 
 def _tactics(statement: s.Statement) -> list[s.Tactic | None]:
     if isinstance(statement, s.Use):
-        return [
-            line.tactic
-            for line in statement.bindings
-            if not isinstance(line, s.TypeAbbreviation | s.BoundDag)
-        ]
+        lines = statement.bindings
+        return [line.tactic for line in lines if isinstance(line, s.BoundGenerator | s.DischargedAxiom)]
     return [step.tactic for step in statement.steps] if isinstance(statement, s.Theorem) else []

@@ -67,6 +67,7 @@ _ARGUMENTS = {
     "complete": Expected((Sort.INSTRUMENT,)),
     **dict.fromkeys(TACTIC_WORDS, _EQUATION),
 }
+_DATA_OPTIONS = ("weight", "smoothing", "missing drop", "fitted", "probing", "where")
 _AFTER_A_PHRASE = {
     "theorem": ("by", "in", "under"),
     "axiom": ("in", "under"),
@@ -77,18 +78,7 @@ _AFTER_A_PHRASE = {
     "identify": ("from", "in"),
     "import": ("as",),
     "use": ("as",),
-    "model": (
-        "of",
-        "in",
-        "from",
-        "with",
-        "weight",
-        "smoothing",
-        "missing drop",
-        "fitted",
-        "probing",
-        "where",
-    ),
+    "model": ("of", "in", "from", "with", *_DATA_OPTIONS),
 }
 
 
@@ -188,7 +178,9 @@ def _in_brackets(head: str, before: Sequence[Token], stack: Sequence[Opening]) -
         return Expected((*_EQUATION.sorts, *_TERM.sorts))
     if head == "use":
         return _in_use(before)
-    return _TYPE if head in ("type", "gen") else _VALUE if head in ("assert", "eval", "let") else _TERM
+    if head in ("type", "gen"):
+        return _TYPE
+    return _VALUE if head in ("assert", "eval", "let") else _TERM
 
 
 def _in_loci(before: Sequence[Token], inner: Opening) -> Expected:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from causaldiagrams.base import limits, progress
 from causaldiagrams.base.budget import Budget
 from causaldiagrams.base.errors import Place
 from causaldiagrams.diagram import Diagram
-from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.analysis import Check
 from causaldiagrams.elaborate.proofs.builtin_tactics import BUILT_IN_TACTICS
 from causaldiagrams.elaborate.proofs.tactics import Tactic
@@ -19,6 +18,14 @@ from causaldiagrams.elaborate.results import Step
 from causaldiagrams.prover.heuristic import Heuristic
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token, TokenSort, tokens
+
+
+class Edit(NamedTuple):
+    """`text` replaces all from the start of `first` to the end of `last`."""
+
+    first: Place
+    last: Place
+    text: str
 
 
 class Offer(NamedTuple):
@@ -37,7 +44,7 @@ def tried_steps(check: Check) -> list[Step]:
     assert isinstance(statement, s.Theorem)
     claim = TheoremClaim(statement, place, check.before)
     steps, written = [], claim.equation.lhs
-    for tactic, source, target in zip(claim.tactics, claim.terms, claim.terms[1:], strict=False):
+    for tactic, source, target in claim.links:
         steps.append(
             tactic.attempt(source, target).step if source else Step(tactic.place, written, target, "")
         )
@@ -78,24 +85,37 @@ class Gap:
             seen.update(offer.diagram for offer in by_tactic[-1])
         # In turns, so that no one rule crowds out the others.
         others = [offer for rank in zip_longest(*by_tactic) for offer in rank if offer]
-        arriving = [Offer(tactic, self.target) for tactic in self._arriving(tactics)] if self.target else []
+        arriving = []
+        if self.target and (direct := self._arriving(tactics)):
+            arriving.append(Offer(direct, self.target))
         distinct: dict[Diagram, Offer] = {}
         for offer in [*own, *arriving, *sorted(others, key=self._ranking())]:
             distinct.setdefault(offer.diagram, offer)
-        return list(distinct.values())
+        return [offer for offer in distinct.values() if self._can_write(offer.diagram)]
 
     def checked(self, offer: Offer) -> Step:
         """The step as it will be checked once it is written, with the boxes that it matches."""
         return offer.tactic.attempt(self.source, offer.diagram).step
 
     def search(self) -> Step:
-        """One use of a built-in tactic, or else what `auto` makes of the gap."""
-        if self._own_tactic.how == "auto":
-            return self._own_tactic.attempt(self.source, self.target).step
-        for tactic in self._arriving([self._tactic("rules", name) for name in BUILT_IN_TACTICS]):
-            step = tactic.attempt(self.source, self.target).step
-            return step._replace(found=[step])
-        return self._tactic("auto").attempt(self.source, self.target).step
+        """One use of a built-in tactic, or else what `auto` makes of the gap. `found` is what to write."""
+        tactic = self._own_tactic
+        if tactic.how != "auto":
+            built_in = self._arriving([self._tactic("rules", name) for name in BUILT_IN_TACTICS])
+            tactic = built_in or self._tactic("auto")
+        step = tactic.attempt(self.source, self.target).step
+        return step if tactic.how == "auto" and self.can_spell_out(step) else step._replace(found=[step])
+
+    def can_spell_out(self, step: Step) -> bool:
+        """Whether each link that `auto` found has a rule, and a term that can stand in this statement."""
+        return all(link.by != step.by and link.target and self._can_write(link.target) for link in step.found)
+
+    def _can_write(self, diagram: Diagram) -> bool:
+        """`independent(...)` takes no term between its sides, and `under` only those of its own shape."""
+        if diagram == self.target:
+            return True
+        is_independence = isinstance(self.steps[-1].term, s.IndependenceSide)
+        return not is_independence and self.premises.as_term(diagram) is not None
 
     def filled(self, links: Sequence[Step]) -> tuple[list[Edit], Place]:
         """Edits that write these steps into the gap, and the place that the cursor should follow.
@@ -113,8 +133,10 @@ class Gap:
         edits = self._in_place_of(first, lines, self._end(first))
         if lines and last.place.line == self._end(first).line and len(self.steps) == 2:  # `= ? = goal`
             edits = self._in_place_of(first, [*lines, "="], last.place)
-        dropped = self.steps[bool(lines) : -1] if arrives else ()
-        return [*edits, *map(self._without, dropped), *cite], self.steps[len(self.steps) > 1].place
+        holes = self.steps[1:-1] if lines else self.steps[:-1]  # new lines have replaced the first
+        dropped = [*map(self._without, holes)] if arrives else []
+        following = self.steps[1] if len(self.steps) > 1 else first
+        return [*edits, *dropped, *cite], following.place
 
     def closed(self) -> list[Edit]:
         """Edits that drop the holes at the end of a proof. There are none if no step would be left."""
@@ -134,10 +156,10 @@ class Gap:
             return []
         return [Offer(tactic, diagram) for diagram in tactic.attempt(self.source, None).step.gives]
 
-    def _arriving(self, tactics: list[Tactic]) -> list[Tactic]:
+    def _arriving(self, tactics: list[Tactic]) -> Tactic | None:
         """The first that reaches the goal, if any does. Some steps are found only from both ends."""
         laws = Tactic(None, self.steps[0].place, self._scope, self.premises)
-        return [*islice((t for t in [laws, *tactics] if t.attempt(self.source, self.target).theorem), 1)]
+        return next((t for t in [laws, *tactics] if t.attempt(self.source, self.target).theorem), None)
 
     def _ranking(self) -> Callable[[Offer], tuple[bool, int]]:
         """A step that only makes something to throw away comes last."""
@@ -146,15 +168,14 @@ class Gap:
 
         def rank(offer: Offer) -> tuple[bool, int]:
             diagram = offer.diagram.normal
-            return _discarded(diagram) > usual, heuristic.distance(diagram) if heuristic else len(
-                diagram.boxes
-            )
+            distance = heuristic.distance(diagram) if heuristic else len(diagram.boxes)
+            return _discarded(diagram) > usual, distance
 
         return rank
 
     def _line(self, link: Step) -> str:
         assert link.target is not None
-        return f"= {self.premises.show(link.target)}" + f"  by {link.by}" * bool(link.by)
+        return f"= {self.premises.show(link.target)}{_by(link.by)}"
 
     def _in_place_of(self, step: s.Step, lines: list[str], last: Place) -> list[Edit]:
         """Whole lines for the text from a step's `=` to `last`, aligned with that if it opens its line."""
@@ -175,7 +196,7 @@ class Gap:
         start = _after(term[-1].place)
         if step.tactic and by:
             return Edit(step.tactic.place, step.tactic.end, f"by {by}")
-        return Edit(start, step.tactic.end if step.tactic else start, f"  by {by}" * bool(by))
+        return Edit(start, step.tactic.end if step.tactic else start, _by(by))
 
     def _without(self, step: s.Step) -> Edit:
         previous = self._token_before(step)
@@ -194,6 +215,11 @@ class Gap:
                 return
             if token.place[:3] >= step.place[:3] and token.sort is not TokenSort.COMMENT:
                 yield token
+
+
+def _by(tactic: str) -> str:
+    """What follows a step's term. The laws alone need nothing."""
+    return f"  by {tactic}" if tactic else ""
 
 
 def _discarded(diagram: Diagram) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from causaldiagrams.base.errors import Place
 from causaldiagrams.editor.cursor import Cursor, LocalName
-from causaldiagrams.elaborate.declared import Declared
+from causaldiagrams.elaborate.scope import dag_behind
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import TokenSort
@@ -27,7 +27,7 @@ def _in_named_dag(cursor: Cursor, variable: str) -> Place | None:
     scope = cursor.scope
     for token in [*reversed(cursor.before), *cursor.tokens]:
         meaning = scope.objects.meanings.get(token.name)
-        dag = meaning.dag if isinstance(meaning, Declared) else meaning
+        dag = meaning and dag_behind(meaning)
         if dag and (declaration := scope.objects.declarations.get(dag.name)):
             for statement, _, _ in cursor.analysis.statements.get(declaration.place.file, []):
                 if isinstance(statement, s.DagDeclaration) and statement.name.place == declaration.place:

@@ -42,7 +42,7 @@ class Turns:
 
     def settles(self, analysis: Analysis, check: Check, round_number: int) -> bool:
         turn = _FIRST_TURN * _GROWTH**round_number
-        if (analysis.outlasted.get(check.keys.meaning) or 0) >= turn:
+        if (analysis.kept.outlasted.get(check.keys.meaning) or 0) >= turn:
             return False
         deadline = self.clock() + turn
 
@@ -51,5 +51,5 @@ class Turns:
 
         is_done = self.completes(lambda: analysis.settle(check), should_stop)
         if not is_done and not self.is_superseded():
-            analysis.outlasted.put(check.keys.meaning, turn)
+            analysis.kept.outlasted.put(check.keys.meaning, turn)
         return is_done

@@ -156,6 +156,36 @@ def test_the_proof_of_auto_is_written_out():
     assert "auto" not in page.text and page.holds()
 
 
+@pytest.mark.parametrize(
+    "theorem",
+    [
+        """dag G { X -> Y; Z -> Y }
+        gen j : () -> X * Y
+        axiom one : [X, Y] = j
+        axiom two : j = [X] * [Y]
+        theorem t : §independent(X ; Y)""",
+        """type X
+        stochastic gen p : () -> X
+        stochastic gen f, g : X -> X
+        gen j : () -> X * X
+        axiom one : p ; copy ; id * f = j
+        axiom two : j = p ; copy ; id * g
+        theorem t under p : f = §g""",
+    ],
+    ids=["independent", "under"],
+)
+def test_a_link_that_cannot_stand_in_the_theorem_is_left_to_auto(theorem):
+    for offer in Page(theorem).offers():
+        page = Page(theorem)
+        page.apply(offer["change"])
+        assert not cd.loads(page.text, strict=False).errors
+    page = Page(theorem)
+    page.search()
+    assert page.text == theorem.replace("§", "") + "  by auto" and page.holds()
+    page.check()
+    assert not page.ask("view", at=page.at, may_check=True)["search"]
+
+
 def test_a_false_theorem_shows_its_countermodel_and_no_search():
     page = Page(f"{MONOID}theorem t : mul = §swap ; mul\n")
     assert page.cards()[0]["verdict"] == "refuted"

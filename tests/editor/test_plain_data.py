@@ -37,7 +37,7 @@ print(json.dumps({
     "hover": [note.text for note in editor.hover.notes(at(4, 11))],
     "definition": editor.navigation.definition(at(4, 11))[1:3],
     "outline": [(symbol.keyword, symbol.name.text) for symbol in editor.outline.outline(analysis)],
-    "actions": [action.edits[0].text for action in editor.actions.actions(analysis, 3, hole, range(5, 6))],
+    "actions": [action.edits[0].text for action in editor.actions.actions(check, hole, range(5, 6))],
 }))
 """
 TEXT = """# The second `type` is a name.

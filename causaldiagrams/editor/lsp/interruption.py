@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event, Thread
 from types import FrameType
-from typing import Any
 
 if sys.platform == "win32":
     _SIGNAL = signal.SIGBREAK
@@ -27,7 +26,7 @@ class Interrupter:
     """To be made and used on the main thread, the only one on which Python handles signals."""
 
     def __init__(self) -> None:
-        self._should_stop: Callable[[], bool] = bool
+        self._should_stop: Callable[[], bool] = lambda: False
         self._working = Event()
         sys.unraisablehook = partial(_unless_interrupted, sys.unraisablehook)
         signal.signal(_SIGNAL, self._consider)
@@ -62,11 +61,14 @@ class Interrupter:
             frame = frame.f_back
 
 
-def _unless_interrupted(report: Callable[[Any], object], unraisable: Any) -> None:
+def _unless_interrupted(
+    report: Callable[[sys.UnraisableHookArgs], object], unraisable: sys.UnraisableHookArgs
+) -> None:
     """An interruption that lands in a finaliser is lost. That is no fault: the next tick makes another."""
     if unraisable.exc_type is not _Interrupted:
         report(unraisable)
 
 
 def _interruptibly(work: Callable[[], None]) -> None:
+    """Its frame on the stack tells the handler that the work is still under way."""
     work()

@@ -146,10 +146,10 @@ def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     blocks = [_code_block(note.text) for note in notes]
     illustrator = Illustrator(found[0].scope)
     with suppress(InputError):  # past a limit of drawing
-        for figure in filter(None, [note.figure(illustrator) for note in notes if server.shows_pictures]):
-            blocks.append(
-                f"![picture](data:image/svg+xml;base64,{b64encode(figure.svg().encode()).decode()})"
-            )
+        for note in notes:
+            if server.shows_pictures and (figure := hover.small_figure(note.subject, illustrator)):
+                svg = b64encode(figure.svg().encode()).decode()
+                blocks.append(f"![picture](data:image/svg+xml;base64,{svg})")
     return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(blocks)))
 
 
@@ -202,7 +202,7 @@ async def _code_actions(server: Server, params: lsp.CodeActionParams) -> list[ls
         return []
     numbers = range(selected.start.line + 1, selected.end.line + 2)
     offered: list[lsp.CodeAction | lsp.Command] = []
-    for title, edits in actions.actions(analysis, cursor.index, verdict.result, numbers):
+    for title, edits in actions.actions(check, verdict.result, numbers):
         changes = [lsp.TextEdit(lines.range(first, last), text) for first, last, text in edits]
         if server.abilities.action_literals:
             edit = _workspace_edit(server, uri, changes)

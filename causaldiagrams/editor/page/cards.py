@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -11,17 +11,18 @@ from causaldiagrams.base.errors import InputError, Place
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import shortened
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.diagram import Diagram, Generator
 from causaldiagrams.editor.analysis import Analysis
 from causaldiagrams.editor.cursor import Cursor
 from causaldiagrams.editor.diagnostics import Severity, problems
-from causaldiagrams.editor.hover import Note, notes, sides_at
+from causaldiagrams.editor.hover import Subject, notes, small_figure, subject_of
+from causaldiagrams.editor.memory import Checked
 from causaldiagrams.editor.page.blocks import Gallery, code, prose
 from causaldiagrams.editor.page.messages import Block, Card, CursorView
 from causaldiagrams.editor.page.offsets import Offsets
 from causaldiagrams.editor.page.pointing import ProofAtCursor, Tries
 from causaldiagrams.editor.page.verdicts import badge
-from causaldiagrams.elaborate.declared import Declared, Equation
+from causaldiagrams.editor.terms_at_cursor import sides_at
+from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.results import Result
 from causaldiagrams.elaborate.scope import dag_behind
 from causaldiagrams.elaborate.sorts import Sort
@@ -45,14 +46,18 @@ class StatementCards:
         self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery, tries: Tries
     ) -> None:
         self._analysis, self._offsets, self._gallery = analysis, offsets, gallery
-        self._cursor = cursor = Cursor(analysis, _subject(analysis, place))
+        self._cursor = cursor = Cursor(analysis, _place_meant(analysis, place))
         self.check = analysis.check_at(cursor.place)
         self._illustrator = Illustrator(cursor.scope)
         is_theorem = isinstance(cursor.located.statement, s.Theorem)
         self.proof = ProofAtCursor(cursor, self.check, offsets, tries) if self.check and is_theorem else None
 
+    @property
+    def _verdict(self) -> Checked | None:
+        return self._analysis.verdict(self.check) if self.check else None
+
     def view(self) -> CursorView:
-        located, verdict = self._cursor.located, self.check and self._analysis.verdict(self.check)
+        located, verdict = self._cursor.located, self._verdict
         errors = [] if verdict and not verdict.error else self._errors()
         title = self.proof.title() if self.proof else summary(located.text)
         card = Card(title=shortened(title, _LONGEST_TITLE), blocks=[*errors])
@@ -62,11 +67,13 @@ class StatementCards:
             if self.check:
                 card["tone"], card["verdict"] = badge(verdict)
             card["blocks"] += self._pictures()
-            card["blocks"] += map(prose, self.proof.faults() if self.proof else ())
-            for value, text in zip(verdict.values, verdict.printed, strict=True) if verdict else ():
-                card["blocks"] += self._gallery.value(value, text, self._illustrator)
-            if verdict and verdict.result is not None:
-                card["blocks"] += self._grounds(verdict.result)
+            if self.proof:
+                card["blocks"] += map(prose, self.proof.faults())
+            if verdict:
+                for value, text in zip(verdict.values, verdict.printed, strict=True):
+                    card["blocks"] += self._gallery.value(value, text, self._illustrator)
+                if verdict.result is not None:
+                    card["blocks"] += self._grounds(verdict.result)
         return {
             "line": located.place.line,
             "cards": [card] if card["title"] else [],
@@ -94,8 +101,7 @@ class StatementCards:
 
     def _pictures(self) -> Iterator[Block]:
         statement, figure = self._cursor.located.statement, self._gallery.figure
-        verdict = self.check and self._analysis.verdict(self.check)
-        result = verdict.result if verdict else None
+        result = verdict.result if (verdict := self._verdict) else None
         if self.proof:
             result = self.proof.focused()
         if result is not None and result.steps:
@@ -106,25 +112,28 @@ class StatementCards:
             with suppress(InputError):  # which its check will report
                 yield from self._small_picture(sides_at(self._cursor, self._cursor.tokens[0]))
         else:
-            entries = self._declared()
-            drawn = [entry for entry in entries if _has_picture(entry)]
-            if len(drawn) > _MOST_DECLARED or (isinstance(statement, s.Import | s.Use) and entries):
-                more = "\n..." * (len(entries) > _MOST_LISTED)
-                yield code("\n".join(map(headline, entries[:_MOST_LISTED])) + more)
-            for entry in drawn[:_MOST_DECLARED] if not isinstance(statement, s.Use) else ():
-                if not isinstance(entry.meaning, Equation) or not entry.meaning.result:
-                    yield from figure(partial(self._illustrator.entry, entry))
+            yield from self._declarations(statement)
 
-    def _small_picture(self, subject: Dag | Sequence[Diagram]) -> list[Block]:
-        """Nothing, if it is too large for a tooltip."""
-        return self._gallery.figure(partial(Note("", subject).figure, self._illustrator))
+    def _declarations(self, statement: s.Statement) -> Iterator[Block]:
+        """Pictures of the first few, after a list if there are more, or if the text does not name them."""
+        entries = self._declared()
+        drawn = [entry for entry in entries if subject_of(entry)]
+        if len(drawn) > _MOST_DECLARED or (isinstance(statement, s.Import | s.Use) and entries):
+            more = "\n..." if len(entries) > _MOST_LISTED else ""
+            yield code("\n".join(map(headline, entries[:_MOST_LISTED])) + more)
+        if not isinstance(statement, s.Use):
+            for entry in drawn[:_MOST_DECLARED]:
+                if not isinstance(entry.meaning, Equation) or not entry.meaning.result:
+                    yield from self._gallery.figure(partial(self._illustrator.entry, entry))
+
+    def _small_picture(self, subject: Subject) -> list[Block]:
+        return self._gallery.figure(partial(small_figure, subject, self._illustrator))
 
     def _declared(self) -> list[Entry]:
-        earlier = {
-            (entry.name, entry.sort) for entry in catalogue(self._analysis.scope_before(self._cursor.index))
-        }
         if isinstance(self._cursor.located.statement, s.CloseTheory):
             return []
+        before = self._analysis.scope_before(self._cursor.index)
+        earlier = {(entry.name, entry.sort) for entry in catalogue(before)}
         entries = catalogue(self._cursor.scope)
         return [e for e in entries if (e.name, e.sort) not in earlier and e.sort is not Sort.VARIABLE]
 
@@ -149,23 +158,19 @@ class StatementCards:
 
     def _compared_values(self) -> Iterator[Card]:
         statement = self._cursor.located.statement
-        if not self.check or not self._analysis.verdict(self.check):
+        if not self.check or not self._verdict:
             return
         if isinstance(statement, s.Assertion) and isinstance(statement.claim, s.Comparison):
-            for title, term in (
-                ("The left side", statement.claim.left),
-                ("The right side", statement.claim.right),
-            ):
+            left, _, right = statement.claim
+            for title, term in ("The left side", left), ("The right side", right):
                 if not isinstance(term, s.Weights | s.Number):
                     with suppress(InputError):  # a side whose types only the other tells
                         value = valuation(term, statement.within, self.check.before.copy())(None)
-                        yield Card(
-                            title=title, blocks=[*self._gallery.value(value, str(value), self._illustrator)]
-                        )
+                        blocks = self._gallery.value(value, str(value), self._illustrator)
+                        yield Card(title=title, blocks=[*blocks])
 
     def _derivation(self) -> Iterator[Card]:
-        verdict = self.check and self._analysis.verdict(self.check)
-        if verdict and isinstance(self._cursor.located.statement, s.Identify):
+        if (verdict := self._verdict) and isinstance(self._cursor.located.statement, s.Identify):
             from causaldiagrams.causal.identification.verdict import Identification
             from causaldiagrams.editor.page.derived import proof_card
 
@@ -193,7 +198,7 @@ class StatementCards:
                 yield Card(title=shortened(" ".join(note.text.split()), _LONGEST_TITLE), blocks=blocks)
 
 
-def _subject(analysis: Analysis, place: Place) -> Place:
+def _place_meant(analysis: Analysis, place: Place) -> Place:
     """The place itself, unless it is outside every statement. A comment is about what follows it."""
     statements, index = analysis.own_statements, analysis.index_at(place)
     if index >= 0:
@@ -202,10 +207,3 @@ def _subject(analysis: Analysis, place: Place) -> Place:
             return place
     later = (at for at in statements[index + 1 :] if not isinstance(at.statement, s.Types | s.OpenTheory))
     return next((located.place for located in later), place)
-
-
-def _has_picture(entry: Entry) -> bool:
-    meaning = entry.meaning
-    return isinstance(meaning, Dag | Equation | Generator | Diagram) or (
-        isinstance(meaning, Declared) and meaning.dag is not None
-    )

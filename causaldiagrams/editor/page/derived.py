@@ -44,6 +44,6 @@ def proof_card(found: Identification, analysis: Analysis, offsets: Offsets, gall
 def _lines(certificate: Certificate) -> str:
     chains, lines = certificate.chains(), []
     for number, (first, *rest) in enumerate(chains, 1):
-        lines.append(f"lemma {number}: " * (number < len(chains)) + str(first.formula))
+        lines.append(f"lemma {number}: {first.formula}" if number < len(chains) else str(first.formula))
         lines += [f"  = {formula}   by {by}" for formula, by in rest]
     return "\n".join(lines)

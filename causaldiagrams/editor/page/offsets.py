@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from causaldiagrams.base.errors import Place
-from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.columns import column_after, units_before
+from causaldiagrams.editor.gaps import Edit
 from causaldiagrams.editor.page.messages import TextChange
 
 

@@ -9,10 +9,9 @@ from typing import TypeAlias
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import counted
-from causaldiagrams.editor.actions import Edit
 from causaldiagrams.editor.analysis import Check
 from causaldiagrams.editor.cursor import Cursor
-from causaldiagrams.editor.gaps import Gap, tried_steps
+from causaldiagrams.editor.gaps import Edit, Gap, tried_steps
 from causaldiagrams.editor.page.blocks import prose
 from causaldiagrams.editor.page.messages import Block, Card, NextStep, SearchAnswer
 from causaldiagrams.editor.page.offsets import Offsets
@@ -32,16 +31,16 @@ class ProofAtCursor:
         self._name, self._steps = statement.name, statement.steps
         place = cursor.place
         if place.line > self._name.place.line:  # the margin of a step belongs to it
-            place = max(
-                place, next((step.place for step in self._steps if step.place.line == place.line), place)
-            )
+            on_line = (step.place for step in self._steps if step.place.line == cursor.place.line)
+            place = max(place, next(on_line, place))
         passed = sum(step.place[:3] <= place[:3] for step in self._steps)
         self._number = passed - 1 if passed else None
 
     def title(self) -> str:
-        has_step = self._number is not None and len(self._steps) > 1
-        step = f", step {(self._number or 0) + 1} of {len(self._steps)}" * has_step
-        return f"theorem {quote(self._name.text)}{step}"
+        heading = f"theorem {quote(self._name.text)}"
+        if self._number is None or len(self._steps) == 1:
+            return heading
+        return f"{heading}, step {self._number + 1} of {len(self._steps)}"
 
     def needs_trying(self) -> bool:
         return not self._tried()
@@ -140,7 +139,9 @@ class ProofAtCursor:
         return [number for number, step in enumerate(self._tried()) if not step.ok or number in after_holes]
 
     def _by_auto(self) -> list[int]:
-        return [number for number, step in enumerate(self._tried()) if step.found]
+        """Those whose proof by `auto` can be written out."""
+        steps = enumerate(self._tried())
+        return [at for at, step in steps if step.found and Gap(self._check, at).can_spell_out(step)]
 
     def _searchable(self, numbers: list[int]) -> list[int]:
         """Those that have a term to search for, in a theorem that is not known to be false."""

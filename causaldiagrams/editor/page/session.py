@@ -132,7 +132,7 @@ class PageSession:
         self._tell(json.dumps({"verdicts": verdicts(analysis, self._offsets)}))
 
     def _completes(self, work: Callable[[], object], should_stop: Callable[[], bool]) -> bool:
-        return self._unless(lambda: [work()], should_stop) is not None
+        return self._unless(lambda: [work()], should_stop) is not None  # in a list, as `work` may give None
 
     def _unless(self, work: Callable[[], T], should_stop: Callable[[], bool]) -> T | None:
         """A browser has no signals, so work is stopped where it reports its progress."""
