@@ -63,18 +63,14 @@ class Diagram:
         return hash(self.core)
 
     def __rshift__(self, other: Diagram) -> Diagram:
-        return (
-            Diagram(self.core >> other.core, self.scope or other.scope)
-            if isinstance(other, Diagram)
-            else NotImplemented
-        )
+        if not isinstance(other, Diagram):
+            return NotImplemented
+        return Diagram(self.core >> other.core, self.scope or other.scope)
 
     def __matmul__(self, other: Diagram) -> Diagram:
-        return (
-            Diagram(self.core @ other.core, self.scope or other.scope)
-            if isinstance(other, Diagram)
-            else NotImplemented
-        )
+        if not isinstance(other, Diagram):
+            return NotImplemented
+        return Diagram(self.core @ other.core, self.scope or other.scope)
 
     def __str__(self) -> str:
         return str(self.core)

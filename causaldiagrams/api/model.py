@@ -203,7 +203,7 @@ class Model:
         if hasattr(variables, "items"):
             items = []
             for name, value in variables.items():
-                if type(name) is type(value) is str:
+                if type(name) is type(value) is str:  # the usual case, which saves a call
                     items.append(_item(name, (value,), intervened))
                 else:
                     items.append(self._setting(name, value, intervened))
@@ -222,7 +222,8 @@ class Model:
             return _item(name, (value,), intervened)
         if value is None:
             return _item(name, None, intervened)
-        values = value if isinstance(value, Collection) and getattr(value, "ndim", True) else [value]
+        # A numpy array with no axes is a Collection, but cannot be iterated.
+        values = value if isinstance(value, Collection) and getattr(value, "ndim", 1) > 0 else [value]
         known = self.outcomes.get(name, ())
         return _item(name, tuple(sorted(spell(each, known) for each in values)), intervened)
 

@@ -27,8 +27,10 @@ class Step(NamedTuple):
 
 
 def _held(step: plain.Step, scope: Scope | None) -> Step:
-    source, target = Diagram(step.source, scope), None if step.target is None else Diagram(step.target, scope)
-    gives, found = [Diagram(each, scope) for each in step.gives], [_held(each, scope) for each in step.found]
+    source = Diagram(step.source, scope)
+    target = None if step.target is None else Diagram(step.target, scope)
+    gives = [Diagram(each, scope) for each in step.gives]
+    found = [_held(each, scope) for each in step.found]
     return Step(step.place, source, target, step.by, step.ok, step.reason, gives, found)
 
 

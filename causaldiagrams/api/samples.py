@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from fractions import Fraction
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.elaborate.modelling.fitted import DataOptions, model_of_data, recipe_of
 from causaldiagrams.elaborate.modelling.outcomes import labels_of
 from causaldiagrams.syntax import tree as s
-from causaldiagrams.syntax.parser import parse_expression, parse_row_test, tidy
+from causaldiagrams.syntax.parser import parse_argument, parse_expression, parse_row_test, tidy
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,11 +32,7 @@ def read_sample(
     variables: Mapping[str, str] | None,
     sources: MutableMapping[str, str],
 ) -> Model:
-    """`sources` gains each text that is parsed, so that an error in it can be shown with a caret."""
-
-    def parsed(parse: Callable[[str, str], s.Term], file: str, text: str) -> s.Term:
-        sources[file] = tidy(require_text(text))
-        return parse(sources[file], file)
+    """The arguments are those of `Theory.fit`. `sources` gains each text that is parsed."""
 
     if missing not in (None, "drop"):
         raise InputError(f'`missing` can only be "drop", not {missing!r}')
@@ -48,8 +44,11 @@ def read_sample(
     }
     if dag:
         dag.require(listed)
-    terms = {name: parsed(parse_expression, f"<{name}>", text) for name, text in (variables or {}).items()}
-    made = [(s.Name(tidy(require_text(name)), term.place), term) for name, term in terms.items()]
-    recipe = recipe_of(dag, made, None if where is None else parsed(parse_row_test, "<where>", where))
-    options = DataOptions(weight, Fraction(str(smoothing)), bool(missing), fitted, gauss, recipe)
+    made = []
+    for name, text in (variables or {}).items():
+        term = parse_argument(parse_expression, text, f"<{name}>", sources)
+        made.append((s.Name(tidy(require_text(name)), term.place), term))
+    test = None if where is None else parse_argument(parse_row_test, where, "<where>", sources)
+    recipe = recipe_of(dag, made, test)
+    options = DataOptions(weight, Fraction(str(smoothing)), missing == "drop", fitted, gauss, recipe)
     return Model.holding(model_of_data("Data", dag, data, listed, options))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from causaldiagrams.api.dag import Dag, effect_query
 from causaldiagrams.api.diagram import Diagram
@@ -20,6 +20,7 @@ from causaldiagrams.elaborate.scope import Scope, say_which
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.parser import (
+    parse_argument,
     parse_conditions,
     parse_equation,
     parse_sides,
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from causaldiagrams.render.figure import Figure
     from causaldiagrams.views.values import Printable
 
+T = TypeVar("T")
 ARGUMENT = "<argument>"  # the file of a place in text that is passed to a method or a command
 
 Within: TypeAlias = "str | Dag | Model | None"  # a name, the thing itself, or None where only one fits
@@ -97,8 +99,9 @@ class Theory:
         tasks = list(self.tasks if tasks is None else tasks)
         with progress.stage("checking", len(tasks)) as stage:
             for done, task in enumerate(tasks):
-                stage.what, is_own = f"checking line {task.place.line}", task.place.file == self.file
+                stage.what = f"checking line {task.place.line}"
                 stage.reach(done)
+                is_own = task.place.file == self.file
                 try:
                     entries += [entry for entry in task.run() if is_own or isinstance(entry, plain.Result)]
                 except InputError as error:
@@ -114,7 +117,8 @@ class Theory:
 
     def term(self, text: str, dag: Within = None) -> Diagram:
         """The diagram of a term. Bracket terms are those of `dag`."""
-        term, (within, scope) = parse_term(self._argument(text), ARGUMENT), self._context(dag)
+        term = self._parsed(parse_term, text)
+        within, scope = self._context(dag)
         with placed(term.place):
             return Diagram(equation_reader(within, scope).diagram(term), scope)
 
@@ -130,7 +134,8 @@ class Theory:
         from causaldiagrams.api.results import Result
         from causaldiagrams.elaborate.proofs.theorems import Goal
 
-        (lhs, rhs), (within, scope) = parse_equation(self._argument(equation), ARGUMENT), self._context(dag)
+        lhs, rhs = self._parsed(parse_equation, equation)
+        within, scope = self._context(dag)
         name = s.Name(scope.equations.unused_name("found"), NOWHERE)
         with placed(lhs.place):
             return Result.of(Goal(s.Refute(name, within, lhs, rhs), lhs.place, scope).proved(), scope)
@@ -154,7 +159,7 @@ class Theory:
 
             return value_of_diagram(text.core, *self._context(model), exact, interval)
         text = self.marked_effect(model) if text is None else text
-        return valuation(parse_term(self._argument(text), ARGUMENT), *self._context(model), interval)(exact)
+        return valuation(self._parsed(parse_term, text), *self._context(model), interval)(exact)
 
     def marginals(self, evidence: str = "", model: Within = None, exact: bool = False) -> Marginals:
         """Every variable's distribution, given evidence as in `P(... | evidence)`."""
@@ -234,8 +239,8 @@ class Theory:
         query = self.marked_effect(dag) if query is None else query
         within, scope = self._context(dag)
         texts = [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources
-        known = [parse_term(*self._option(f"<source {n}>", text)) for n, text in enumerate(texts, 1)]
-        found = identification(parse_term(self._argument(query), ARGUMENT), within, known, scope)()
+        known = [self._parsed(parse_term, text, f"<source {n}>") for n, text in enumerate(texts, 1)]
+        found = identification(self._parsed(parse_term, query), within, known, scope)()
         found.destination = partial(self._proof_destination, found.dag)
         return found
 
@@ -277,8 +282,8 @@ class Theory:
             raise InputError(
                 f"expected text, not {type(what).__name__}", hint="`chart` draws values and tests"
             )
-        text = self._argument(what)
-        return illustrator.named(text) or illustrator.terms(parse_sides(text, ARGUMENT), within)
+        named = illustrator.named(tidy(require_text(what)))
+        return named or illustrator.terms(self._parsed(parse_sides, what), within)
 
     def chart(self, found: Printable | DagTest, title: str = "") -> Figure:
         """The chart of what `eval` or `marginals` gave. For a `test`, the DAG with its failing pairs."""
@@ -360,7 +365,7 @@ class Theory:
         return None, scope
 
     def _evidence(self, text: str, model: Within) -> tuple[Model, Sequence[Item]]:
-        conditions = parse_conditions(self._argument(text), ARGUMENT) if require_text(text).strip() else []
+        conditions = self._parsed(parse_conditions, text) if require_text(text).strip() else []
         return self._model(model, [item.variable.name for item in conditions]), conditions
 
     def _model(self, name: Within, variables: list[str]) -> Model:
@@ -369,11 +374,5 @@ class Theory:
 
         return Model.holding(ModelChoice(*self._context(name)).with_variables(variables))
 
-    def _argument(self, text: str) -> str:
-        """Keep the text, so that an error in it can be shown with a caret."""
-        return self._option(ARGUMENT, text)[0]
-
-    def _option(self, file: str, text: str) -> tuple[str, str]:
-        """The same for one of several texts, each of which has a `file` of its own."""
-        self.sources[file] = tidy(require_text(text))
-        return self.sources[file], file
+    def _parsed(self, parse: Callable[[str, str], T], text: str, file: str = ARGUMENT) -> T:
+        return parse_argument(parse, text, file, self.sources)

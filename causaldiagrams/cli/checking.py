@@ -45,7 +45,9 @@ def _check_and_print(files: Sequence[str], as_json: bool, clear: bool = False) -
 
 
 def exit_status(report: Report) -> int:
-    return BAD_INPUT if report.errors else 0 if report.ok else DOES_NOT_HOLD
+    if report.errors:
+        return BAD_INPUT
+    return 0 if report.ok else DOES_NOT_HOLD
 
 
 def _print_report(report: Report, as_json: bool) -> None:
@@ -123,6 +125,3 @@ def prove(file: str, equation: str, within: str | None, as_json: bool) -> None:
         comment = indent(f"{result.verdict}: {result.reasons[0].message}", "# ")
         click.echo(f"{comment}\n{result.countermodel}".rstrip())
     click.get_current_context().exit(0 if result.ok else DOES_NOT_HOLD)
-
-
-COMMANDS = [check, info, normalise, prove]

@@ -34,6 +34,3 @@ def completion(shell: str) -> None:
 
     root = click.get_current_context().find_root().command
     shell_complete(root, {}, "ctheory", "_CTHEORY_COMPLETE", f"{shell}_source")
-
-
-COMMANDS = [lsp, completion]

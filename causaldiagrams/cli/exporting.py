@@ -78,18 +78,15 @@ def render(
 
     theory = terminal.open_theory(file)
     direction = _GRAPHVIZ_DIRECTIONS.get(direction or "", direction)
-    illustrator = Illustrator(theory.scope, direction, normal, plain, wire_labels, folded)
-    if proof:
-        what = theory.marked_effect(within) if what is None else what
-    if what:
-        with progress.stage("drawing"):
-            figure = theory.draw(what, direction, normal, within, proof, plain, wire_labels, folded)
-    elif output == "-" or (output and extension(output)[1:] in _FORMATS and not os.path.isdir(output)):
-        with progress.stage("drawing"):
-            figure = illustrator.only()
-    else:
+    if proof and what is None:
+        what = theory.marked_effect(within)
+    is_one_file = output and extension(output)[1:] in _FORMATS and not os.path.isdir(output)
+    if not what and output != "-" and not is_one_file:
+        illustrator = Illustrator(theory.scope, direction, normal, plain, wire_labels, folded)
         _render_all(illustrator, output or f"{stem(file)}-figures", form, theory)
         return
+    with progress.stage("drawing"):
+        figure = theory.draw(what or None, direction, normal, within, proof, plain, wire_labels, folded)
     if output == "-":
         click.echo(figure.to_bytes(f".{form}"), nl=False)
         return
@@ -171,6 +168,3 @@ def convert(file: str, output: str, within: str | None) -> None:
     for caution in cautions:
         click.echo(f"{terminal.paint('warning', 'yellow')}: {caution}", err=True)
     click.echo(output)
-
-
-COMMANDS = [render, report, convert]

@@ -53,12 +53,9 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *checking.COMMANDS,
-        *querying.COMMANDS,
-        *sampling.COMMANDS,
-        *testing.COMMANDS,
-        *exporting.COMMANDS,
-        *editing.COMMANDS,
+        *(checking.check, checking.info, checking.normalise, checking.prove),
+        *(querying.evaluate, querying.marginals, querying.identify, sampling.sample, testing.test_dag),
+        *(exporting.render, exporting.report, exporting.convert, editing.lsp, editing.completion),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

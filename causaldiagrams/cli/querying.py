@@ -183,6 +183,3 @@ def identify(
     else:
         click.echo(text)
     click.get_current_context().exit(0 if found.identifiable else DOES_NOT_HOLD)
-
-
-COMMANDS = [evaluate, marginals, identify]

@@ -30,21 +30,18 @@ def sample(
       ctheory sample alarm.bif -n 100 --do 'HR = HIGH'
     """
     from causaldiagrams.models.drawn_records import draw
-    from causaldiagrams.syntax.parser import parse_conditions, tidy
+    from causaldiagrams.syntax.parser import parse_argument, parse_conditions
 
     if output and extension(output) not in (".csv", ".txt", ""):
         raise click.UsageError(f"Records are written as CSV, so '{output}' should end in .csv.")
     theory = terminal.open_theory(file)
     model, items = theory.model(within), []
     for text in settings:
-        theory.sources["--do"] = tidy(text)  # so that an error in it is shown with a caret
-        items += parse_conditions(text, "--do")
+        items += parse_argument(parse_conditions, text, "--do", theory.sources)
     records = draw(model.core, count, seed, [item._replace(intervened=True) for item in items])
     if output:
         write_file(output, b"".join(map(str.encode, records.as_csv())), theory.inputs)
     terminal.print_notes(theory.notes(model))
-    for text in () if output else records.as_csv():
-        click.echo(text, nl=False)
-
-
-COMMANDS = [sample]
+    if not output:
+        for text in records.as_csv():
+            click.echo(text, nl=False)

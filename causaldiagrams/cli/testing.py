@@ -52,6 +52,3 @@ def test_dag(
     else:
         click.echo(found)
     click.get_current_context().exit(0 if found.ok else DOES_NOT_HOLD)
-
-
-COMMANDS = [test_dag]

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 class Loader:
     """An imported file is read in a scope of its own, so its verdicts do not depend on who imports it.
 
-    The loaders of a project may have `shared` scopes. A file that one has read without error is not read by
-    another, which so has none of its tasks.
+    The loaders of a project may have `shared` scopes. A file that one of them has read without error is not
+    read again, so only that first loader has its tasks.
     """
 
     def __init__(self, shared: dict[str, Scope] | None = None) -> None:
@@ -47,10 +47,9 @@ class Loader:
             self.inputs.append(path)
             self._declare_foreign(path, None, Place(path), scope)
             return scope
-        if extension(path) in (".csv", ".tsv"):
-            hint = (
-                f'give it with `--data`, or in a .ctheory file with `model M from "{os.path.basename(path)}"`'
-            )
+        if extension(path) in exchange.TABLES:
+            name = os.path.basename(path)
+            hint = f'give it with `--data`, or in a .ctheory file with `model M from "{name}"`'
             raise InputError(f"`{path}` holds data, not a theory, a network or a graph", hint=hint)
         refuse_unread(path)
         return self.read_text(read_text(path), path)

@@ -26,6 +26,7 @@ GRAPHS = frozenset([*_DAGITTY, *_DOT, ".gml"])
 NETWORKS = frozenset([".bif", ".xmlbif", ".bifxml", ".xml", ".net", ".xdsl"])
 READABLE = GRAPHS | NETWORKS
 WRITABLE = READABLE | {".ctheory"}
+TABLES = (".csv", ".tsv")  # of data
 
 
 @seldom_collected()
@@ -92,12 +93,9 @@ def cautions(thing: Dag | Model, path: str | Path) -> list[str]:
 
 def _known_extension(path: str | Path, known: frozenset[str], verb: str) -> str:
     if extension(path) not in known:
-        other = format_of_extension(path)
-        message = (
-            f"cannot {verb} {other.name} format"
-            if other
-            else f"cannot tell in what format to {verb} `{path}`"
-        )
+        message = f"cannot tell in what format to {verb} `{path}`"
+        if other := format_of_extension(path):
+            message = f"cannot {verb} {other.name} format"
         raise InputError(message, hint=f"known: {', '.join(sorted(known))}")
     return extension(path)
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lark import Lark, Token, UnexpectedInput
 from lark.lark import PostLex
 from lark.utils import TextSlice
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.errors import InputError, LimitError, Place
+from causaldiagrams.base.errors import InputError, LimitError, Place, require_text
 from causaldiagrams.base.grammars import load_parser
 from causaldiagrams.causal.query import Item
 from causaldiagrams.syntax import tree as s
@@ -25,6 +25,7 @@ from causaldiagrams.syntax.lexer import VERBATIM, tokens
 from causaldiagrams.syntax.reading import READING, Reading
 from causaldiagrams.syntax.syntax_errors import could_end, explain, offset_of, read_tokens
 
+T = TypeVar("T")
 _LOOKALIKES = dict(zip("−–‐‑′’ʹ“”∣∥∗×○◦⨾⟶⟵⟷", "----'''\"\"|‖**∘∘;→←↔", strict=True))
 
 
@@ -101,6 +102,14 @@ def parse_expression(text: str, file: str) -> s.Expression:
 def parse_row_test(text: str, file: str) -> s.Expression:
     """What follows `where`."""
     return cast(s.Expression, _parse_fragment(text, file, "row_test"))
+
+
+def parse_argument(
+    parse: Callable[[str, str], T], text: str, file: str, sources: MutableMapping[str, str]
+) -> T:
+    """Text from a caller. It is kept in `sources` as `file`, so that an error can be shown with a caret."""
+    sources[file] = tidy(require_text(text))
+    return parse(sources[file], file)
 
 
 def _parse_fragment(text: str, file: str, start: str) -> Any:

@@ -15,8 +15,6 @@ from causaldiagrams.formats import exchange
 from causaldiagrams.formats.files import extension, stem
 from causaldiagrams.formats.unread import refuse_unread
 
-_TABLES = (".csv", ".tsv")
-
 
 def adoption(analysis: Analysis, path: str) -> Adoption:
     """For the file at `path`. If the text already names a file so called, in any folder, it is that one."""
@@ -25,7 +23,7 @@ def adoption(analysis: Analysis, path: str) -> Adoption:
             return {"path": wanted, "statements": "", "is_new_text": False}
     if '"' in path:
         raise InputError(f"a statement cannot name the file `{path}`", hint='rename it without `"`')
-    if extension(path) in _TABLES:
+    if extension(path) in exchange.TABLES:
         return _of_table(analysis, path)
     if extension(path) not in exchange.READABLE:
         refuse_unread(path)
@@ -56,7 +54,8 @@ def _of_table(analysis: Analysis, path: str) -> Adoption:
 def _variables(path: str, text: str) -> list[str]:
     """Those of the model that the text ends with, or none if that cannot be read."""
     trial = Analysis(path, {os.path.realpath(path): text})
-    before, after = (trial.scope_before(len(trial.own_statements) - back).models for back in (1, 0))
+    count = len(trial.own_statements)
+    before, after = trial.scope_before(count - 1).models, trial.scope_before(count).models
     with suppress(InputError):
         return [v for name, model in after.items() if name not in before for v in model.get().variables]
     return []

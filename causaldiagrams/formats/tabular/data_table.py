@@ -83,7 +83,7 @@ class DataTable(ABC):
         del self.columns[name]
 
     def drop_row_numbers(self, weighted: bool) -> None:
-        if len(self.columns) <= 1 + weighted:
+        if len(self.columns) <= (2 if weighted else 1):
             return
         name, column = next(iter(self.columns.items()))
         if name in self.named or len(column.cells) < len(self.lines):
