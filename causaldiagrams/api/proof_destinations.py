@@ -6,7 +6,6 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.certificate import ProofDestination
 from causaldiagrams.causal.query_diagrams import positivity
-from causaldiagrams.diagram import Kind
 from causaldiagrams.elaborate.proofs.premises import Premises
 from causaldiagrams.elaborate.scope import Scope, dags_among
 from causaldiagrams.formats.ctheory_writer import write_dag
@@ -27,6 +26,7 @@ def destination_of(dag: Dag, scope: Scope | None = None) -> ProofDestination:
         has_positivity=not declaration and positivity(dag) in Premises(scope).supports.values(),
         has_rival=any(other is not dag and other.parents.keys() & dag.observed for other in scope.dags()),
         function=next((v for v in dag.observed if _is_function(dag, v)), ""),
+        is_deterministic=dag.is_deterministic,
         equations=scope.equations.meanings,
         is_taken=lambda text: (
             text in dag.parents or any(text in space.meanings for space in scope.namespaces)
@@ -35,4 +35,4 @@ def destination_of(dag: Dag, scope: Scope | None = None) -> ProofDestination:
 
 
 def _is_function(dag: Dag, variable: str) -> bool:
-    return dag.mechanism(variable).kind is Kind.DETERMINISTIC and dag.latent.isdisjoint(dag.parents[variable])
+    return dag.is_deterministic(variable) and dag.latent.isdisjoint(dag.parents[variable])

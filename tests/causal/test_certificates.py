@@ -296,3 +296,11 @@ def test_the_tactic_accepts_the_last_line_of_a_printed_proof():
 
 def test_a_proof_warns_that_a_function_may_rule_positivity_out():
     assert "# Note: `X` has no noise" in dag_of("Z->X Z->Y X->Y", deterministic="X").identify("Y", "X").proof
+
+
+@pytest.mark.parametrize("mark", ["", "deterministic U"])
+def test_a_proof_says_if_a_function_may_rule_out_the_support_that_it_assumes(mark):
+    text = f"dag G {{ A -> U;  Y;  latent U;  {mark} }}\n"
+    proof = cd.loads(text).identify("P(Y | A, U)").proof
+    assert "full(G[A, U])" in proof and cd.loads(text + proof).check().ok
+    assert ("`U` has no noise of its own" in proof) == bool(mark)

@@ -23,6 +23,7 @@ class ProofDestination(NamedTuple):
     has_positivity: bool = False
     has_rival: bool = False  # another DAG has some of the same variables
     function: str = ""  # an observed variable that is a function of observed ones
+    is_deterministic: Callable[[str], bool] = lambda _: False
     equations: Container[str] = ()
     is_taken: Callable[[str], bool] = lambda _: False
 
@@ -82,9 +83,12 @@ class Certificate:
         )
         if supports := writer.supports():
             lines += [
-                "# `positive` says nothing of latents, so this assumes that these conditions can occur.",
-                *supports,
+                "# `positive` says nothing of latents, so this assumes that these conditions can occur."
             ]
+            conditions = {name for each in writer.naming_latents() for name in each.given}
+            if function := min(filter(destination.is_deterministic, conditions), default=""):
+                lines.append(f"# Note: `{function}` has no noise of its own, which may rule `full` out.")
+            lines += supports
         lines += writer.in_one_step() if hidden else writer.statements()
         return "\n".join(lines) + "\n"
 

@@ -52,14 +52,22 @@ class ProofWriter:
             written.append(self._theorem(derivation, lines))
         return written
 
-    def supports(self) -> list[str]:
-        """An axiom of full support for the conditions of each probability that names a latent."""
-        main, ordered = self.derivation, self.line_boxes.ordered
+    def naming_latents(self) -> list[Probability]:
+        """The probabilities that have conditions and name a latent."""
+        main = self.derivation
         factors = bottom_up((main.query, *[factor for line in main.lines for factor in line.formula]))
-        terms = [
-            " || ".join(show_variables(ordered(names)) for names in (each.given, each.intervened) if names)
+        return [
+            each
             for each in factors
             if isinstance(each, Probability) and each.given and not main.latent.isdisjoint(each.free)
+        ]
+
+    def supports(self) -> list[str]:
+        """An axiom of full support for the conditions of each of those."""
+        ordered = self.line_boxes.ordered
+        terms = [
+            " || ".join(show_variables(ordered(names)) for names in (each.given, each.intervened) if names)
+            for each in self.naming_latents()
         ]
         return [
             f"axiom {quote(self.fresh('support'))} : full({self.dag_name}[{term}])"
