@@ -108,6 +108,13 @@ def test_what_cannot_happen_has_chance_zero_and_is_no_condition(events):
     assert not isinstance(caught.value, Unanswerable)
 
 
+@pytest.mark.parametrize("conditions", ["X = 1, X = 0", "do(X = 1), X = 0", "X = 1, X != 1", "X > 3, X < 2"])
+def test_conditions_in_one_world_may_not_contradict_each_other_either(conditions):
+    with pytest.raises(InputError, match="contradict"):
+        identified("X -> Y", f"P(Y | {conditions})")
+    assert identified("X -> Y", f"P(Y | {conditions.split(',')[0]}, X > 0)").identifiable
+
+
 @pytest.mark.parametrize(
     ("edges", "query", "why"),
     [

@@ -31,6 +31,7 @@ from causaldiagrams.causal.query import (
     Query,
     Variable,
     is_counterfactual,
+    names,
     require_one_mean,
     require_valid_interventions,
     wire_names,
@@ -73,19 +74,21 @@ def in_one_world(
     dag.require_stochastic("identification")
     require_valid_interventions(query)
     dag.require(item.variable.name for item in query.entries)
-    if not is_counterfactual(query):
+    if not is_counterfactual(query) and len(names(query.conditions)) == len(query.conditions):
         return OneWorld(query)
     if query.mean:
         require_one_mean(len(wire_names(query.targets)))
     unmeasured = () if measured is None else {*dag.observed}.difference(measured)
     worlds = Counterfactual(dag, query, spelling, outcomes, unmeasured)
+    if not worlds.is_possible(conditions_among(worlds.entries)):
+        raise _contradiction()
+    if not is_counterfactual(query):
+        return OneWorld(query)
     bare = Query(
         tuple(map(_in_actual_world, query.targets)),
         tuple(map(_in_actual_world, query.conditions)),
         query.mean,
     )
-    if not worlds.is_possible(conditions_among(worlds.entries)):
-        raise _contradiction()
     wires = _distinct_names(
         dag, {entry.wire: entry.item.variable.name for entry in worlds.entries if entry.is_wire}
     )
@@ -121,19 +124,19 @@ def _contradiction() -> InputError:
 
 def _distinct_names(dag: Dag, variables: Mapping[_Key, str]) -> dict[_Key, str]:
     """The first to have a variable takes its name, and each of the others one prime more."""
-    names: dict[_Key, str] = {}
+    distinct: dict[_Key, str] = {}
     taken = set[str]()
     for key, variable in variables.items():
         name = variable
         while name in taken or (name != variable and name in dag.parents):
             name += "'"
         taken.add(name)
-        names[key] = variable if name == variable else Namesake(name, variable)
-    return names
+        distinct[key] = variable if name == variable else Namesake(name, variable)
+    return distinct
 
 
-def _namesakes(names: Mapping[Variable, str]) -> dict[Variable, str]:
-    return {variable: name for variable, name in names.items() if isinstance(name, Namesake)}
+def _namesakes(wires: Mapping[Variable, str]) -> dict[Variable, str]:
+    return {variable: name for variable, name in wires.items() if isinstance(name, Namesake)}
 
 
 def _simplified(worlds: Counterfactual) -> list[WiredItem]:
