@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -20,7 +19,7 @@ from causaldiagrams.numeric.row_reduction import integers
 
 Loci: TypeAlias = Mapping[str, Choice | list[Choice] | tuple[Choice, ...]]
 Outcomes: TypeAlias = Mapping[str, Sequence[str]]
-Reports: TypeAlias = Observations | Table | Mapping[Any, float | Fraction]  # by a branch, or a tuple of them
+Reports: TypeAlias = Observations | Table | Mapping[Any, object]  # a weight by branch, or tuple of them
 
 
 def alternatives(dag: Dag, loci: Loci) -> dict[str, list[Choice]]:

@@ -115,7 +115,7 @@ class Router:
 def arrow(curve: Curve, style: Style, both: bool) -> list[Mark]:
     """The curve, cut short under a head at its end or at `both` ends."""
     heads: list[Mark] = []
-    for _ in range(1 + both):
+    for _ in range(2 if both else 1):
         tip = curve[-1]
         behind = next((p for p in reversed(list(_samples(curve[-4:]))) if abs(p - tip) > 3), curve[0])
         back = (behind - tip) / abs(behind - tip) * _HEAD_LENGTH
@@ -123,7 +123,7 @@ def arrow(curve: Curve, style: Style, both: bool) -> list[Mark]:
         barb = back * 0.5j * _HEAD_WIDTH / _HEAD_LENGTH
         corners = [tip, tip + back + barb, tip + back * 0.75, tip + back - barb]
         heads.append(polyline(corners, styled("arrowhead"), closed=True))
-        curve = [tip + back * 0.7, curve[-2] + back * 0.4, *curve[-3::-1]]
+        curve = [tip + back * 0.7, curve[-2] + back * 0.4, *curve[-3::-1]]  # reversed, for the other end
     return [line(curve, style), *heads]
 
 

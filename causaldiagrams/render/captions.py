@@ -62,11 +62,9 @@ class Captions:
         seen = Counter[Line]()
         for box in boxes:
             if isinstance(box, Conditional | Folded):
-                seen[line := self._describe(box)] += 1  # different boxes never look the same
+                line = self._describe(box)
+                seen[line] += 1  # different boxes never look the same
                 self._compound[box] = line if seen[line] == 1 else joined([line, f" ({seen[line]})"])
-
-    def of(self, box: Label) -> str:
-        return str(self.line(box))
 
     def line(self, box: Label) -> Line:
         if box in self._compound:
@@ -107,7 +105,7 @@ class Captions:
         parts = [
             self.line(part) for part in generators_within(box.joint.boxes) if isinstance(part, Generator)
         ]
-        return joined([self._given(box.cod, box.dom), " from " * bool(parts), joined(parts, ", ")])
+        return joined([self._given(box.cod, box.dom), " from " if parts else "", joined(parts, ", ")])
 
     def _bracket(self, box: Folded, bracket: Bracketed) -> Line:
         dag = name_line(bracket.dag, self.styles)

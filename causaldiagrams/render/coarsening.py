@@ -34,8 +34,8 @@ def outcome_count(axes: Sequence[Axis]) -> int:
 
 def numbers(axis: Axis) -> list[Fraction] | None:
     """The outcomes as numbers, if each is one that an axis can show and they are not all the same."""
-    found = [number for number in map(as_number, axis[1]) if number is not None and abs(number) < 1e300]
-    return found if len(found) == len(axis[1]) and len(set(map(float, found))) > 1 else None
+    found = [number for number in map(as_number, axis.outcomes) if number is not None and abs(number) < 1e300]
+    return found if len(found) == len(axis.outcomes) and len(set(map(float, found))) > 1 else None
 
 
 def binned(matrix: Matrix, position: int, bins: scales.Bins) -> Matrix:

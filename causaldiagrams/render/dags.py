@@ -11,7 +11,7 @@ from causaldiagrams.render.arrows import Router, arcs_between, arrow, line, stra
 from causaldiagrams.render.dag_layout import DagLayout, Nodes, Pair, lay_out_dag
 from causaldiagrams.render.dag_nodes import VariableFrame, VariableNode, modules, rim
 from causaldiagrams.render.dag_positions import scaled_positions
-from causaldiagrams.render.dot import dag_to_dot
+from causaldiagrams.render.dot_export import dag_to_dot
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.panel import UNSTYLED, Presentation, require_direction
 from causaldiagrams.render.scene import PAGE, Colour, Mark, Scene, styled
@@ -125,7 +125,7 @@ def _painted(dag: Dag, nodes: Nodes, placed: DagLayout, failing: Sequence[Pair])
     arrows, arcs = _edges(dag, nodes)
     marks = _failing_lines(arrows + arcs, placed, failing) if failing else []
     for (parent, _), curve in zip(arrows, placed.arrows, strict=True):
-        marks += arrow(curve, styled("arrow", "latent" * (parent in dag.latent)), both=False)
+        marks += arrow(curve, styled("arrow", "latent" if parent in dag.latent else ""), both=False)
     for curve in placed.arcs:
         marks += arrow(curve, styled("arrow", "latent"), both=True)
     for name, node in nodes.items():

@@ -16,7 +16,7 @@ from causaldiagrams.diagram import Diagram, show_type
 from causaldiagrams.diagram.shorthand import Folded
 from causaldiagrams.render import combs, lettering
 from causaldiagrams.render.captions import Captions, with_labels
-from causaldiagrams.render.dot import DiagramWriter
+from causaldiagrams.render.dot_export import DiagramWriter
 from causaldiagrams.render.drawing import Drawing
 from causaldiagrams.render.figure import Figure
 from causaldiagrams.render.folding import fold
@@ -155,7 +155,7 @@ def _chain(
         for link in links:
             if link.panel:
                 shown = link.panel._replace(matched=()) if presentation.plain else link.panel
-                writer.add(shown, f"{link.sign} {link.above}{' (fails)' * link.failed}".strip())
+                writer.add(shown, f"{link.sign} {link.above}{' (fails)' if link.failed else ''}".strip())
         return str(writer.graph.source)
 
     def draw() -> Scene:
@@ -223,7 +223,7 @@ def _breaks(links: list[_Link], widths: list[float], width: float) -> list[int]:
     starts, used = [0], widths[0]
     for index, (previous, link) in enumerate(pairwise(links), 1):
         has_aside = not link.aside and index + 1 < len(links) and links[index + 1].aside
-        too_long = used + sum(widths[index : index + 1 + has_aside]) > width
+        too_long = used + sum(widths[index : index + (2 if has_aside else 1)]) > width
         is_first = not (link.sign or link.aside)
         if is_first or (too_long if previous.aside == link.aside else previous.aside):
             starts.append(index)

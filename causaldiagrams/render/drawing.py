@@ -103,8 +103,8 @@ class Drawing:
         low, high = node.y - node.depth / 2, node.y + node.depth / 2
         match node.role:
             case NodeRole.BOX if node in self._shapes:
-                panel = self._panel
-                highlights = "matched" * (node.index in panel.matched), "made" * (node.index in panel.made)
+                marked = {"matched": self._panel.matched, "made": self._panel.made}
+                highlights = [name for name, boxes in marked.items() if node.index in boxes]
                 return list(self._shapes[node].marks(highlights, self._style))
             case NodeRole.COPY:
                 centre = self._at(node.x, node.y)
@@ -153,10 +153,8 @@ class Drawing:
             steps = [(self._at(tail.x, tail.y),), self._leg(edge)]
             edge = edge.head.outs[0] if edge.head.role is NodeRole.BEND else edge
         else:
-            x, y = (
-                edge.tail_x,
-                self._ceiling(tail) if tail.role is NodeRole.INPUT else tail.y + tail.depth / 2,
-            )
+            x = edge.tail_x
+            y = self._ceiling(tail) if tail.role is NodeRole.INPUT else tail.y + tail.depth / 2
             steps = [(self._at(x, y),)]
         while True:
             if abs(edge.head_x - x) >= STRAIGHT:

@@ -60,7 +60,7 @@ class Run(NamedTuple):
     def width(self) -> float:
         """In sizes."""
         letters = sum(map(_character_width, unicodedata.normalize("NFD", self.text)))
-        return (letters + 0.08 * self.italic) * self.scale
+        return (letters + (0.08 if self.italic else 0)) * self.scale
 
 
 class Styled(NamedTuple):
@@ -101,8 +101,9 @@ def substituted(text: str, labels: Mapping[str, Styled]) -> Styled:
     words = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, sorted(labels, key=len)[::-1]))})(?![\w.(])")
     found: list[Run] = []
     for number, part in enumerate(_SUBSCRIPT.split(one_line(text))):
-        for piece in words.split(part.strip("{}") if number % 2 else part):
-            found += in_script(runs(labels.get(piece, piece)), "_" * (number % 2))
+        script = "_" if number % 2 else ""
+        for piece in words.split(part.strip("{}") if script else part):
+            found += in_script(runs(labels.get(piece, piece)), script)
     return Styled(tuple(found))
 
 
@@ -128,12 +129,12 @@ def runs(line: Line) -> list[Run]:
         return list(line.runs)
     found = []
     for part_number, part in enumerate(_SUBSCRIPT.split(line)):
-        lowered = bool(part_number % 2)
-        for number, piece in enumerate(_VARIABLE.split(part.strip("{}") if lowered else part)):
+        script = "_" if part_number % 2 else ""
+        for number, piece in enumerate(_VARIABLE.split(part.strip("{}") if script else part)):
             is_letter, are_digits, are_primes = (number % 4 == group for group in (1, 2, 3))
             if piece:
                 text = "′" * len(piece) if are_primes else piece
-                found.append(Run(text, is_letter, "_" * (lowered + are_digits)))
+                found.append(Run(text, is_letter, script + "_" if are_digits else script))
     return found
 
 
@@ -159,7 +160,7 @@ def width(line: Line, size: float = NORMAL) -> float:
 def extent(lines: Sequence[Line], size: float = NORMAL) -> complex:
     """The width and height of a label."""
     is_tall = any("^" in run.script for line in lines if isinstance(line, Styled) for run in line.runs)
-    height = size * (1 + 0.2 * is_tall + LINE_HEIGHT * (len(lines) - 1))
+    height = size * ((1.2 if is_tall else 1) + LINE_HEIGHT * (len(lines) - 1))
     return complex(max(width(line, size) for line in lines), height)
 
 

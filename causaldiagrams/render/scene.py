@@ -37,9 +37,9 @@ class Colour(Enum):
     @staticmethod
     def named(name: str | None, pale: bool = False) -> Colour:
         """A line needs to be seen, so it is never white."""
-        if name in (None, "black", "white"):
+        if name is None or name in ("black", "white"):
             return Colour.INK if not pale or name == "black" else Colour.PAPER
-        return Colour[f"{'pale_' * pale}{name}".upper()]
+        return Colour[f"pale_{name}".upper() if pale else name.upper()]
 
 
 class Style(NamedTuple):
@@ -198,28 +198,26 @@ def doubled(outline: Path | Ellipse) -> list[Mark]:
 
 def beside(scenes: Iterable[Scene], gap: float) -> Scene:
     """A row, with their middles level."""
-    marks: list[Mark] = []
-    around = []
-    x = 0.0
+    placed, x = [], 0.0
     for scene in scenes:
-        corner = complex(x, -scene.size.imag / 2)
-        marks += scene.placed(corner)
-        around += [corner, corner + scene.size]
+        placed.append((scene, complex(x, -scene.size.imag / 2)))
         x += scene.size.real + gap
-    return Scene(marks, around)
+    return _together(placed)
 
 
 def stacked(scenes: Iterable[Scene], gap: float, align: float = 0) -> Scene:
     """A column. `align` is 0 to line up the left sides, 0.5 the middles."""
-    marks: list[Mark] = []
-    around = []
-    y = 0.0
+    placed, y = [], 0.0
     for scene in scenes:
-        corner = complex(-scene.size.real * align, y)
-        marks += scene.placed(corner)
-        around += [corner, corner + scene.size]
+        placed.append((scene, complex(-scene.size.real * align, y)))
         y += scene.size.imag + gap
-    return Scene(marks, around)
+    return _together(placed)
+
+
+def _together(placed: Sequence[tuple[Scene, complex]]) -> Scene:
+    """Each scene with its top left corner at a point."""
+    marks = [mark for scene, corner in placed for mark in scene.placed(corner)]
+    return Scene(marks, [point for scene, corner in placed for point in (corner, corner + scene.size)])
 
 
 def number(value: float) -> str:

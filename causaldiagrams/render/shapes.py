@@ -61,7 +61,7 @@ class BoxShape:
 
     def least_size(self) -> tuple[float, float]:
         across, along, node = self._across, self._along, self._node
-        rise = _LEG_RISE * (max(len(node.ins), len(node.outs)) > 1)
+        rise = _LEG_RISE if max(len(node.ins), len(node.outs)) > 1 else 0
         if self._shape == "dot" and str(self._lines[0]):
             return 2 * (across + self._radius + 2), 2 * max(rise, along + 2)
         if self._shape in ("dot", "circle"):
@@ -75,7 +75,8 @@ class BoxShape:
         node, is_dot = self._node, self._shape == "dot"
         assert node.label
         sort = "conditional" if isinstance(node.label, Conditional) else ""
-        style = styled("dot" if is_dot else "box", sort, "state" * (not node.ins), "effect" * (not node.outs))
+        ends = "" if node.ins else "state", "" if node.outs else "effect"
+        style = styled("dot" if is_dot else "box", sort, *ends)
         if colour := self._look.colour:
             style = style._replace(fill=Colour.named(colour, pale=not is_dot or colour == "white"))
         style = styled(*highlights, base=style)
@@ -86,14 +87,15 @@ class BoxShape:
             outline = Ellipse(self._axes.at(x, node.y), self._radius * (1 + 1j), style)
             side = 1 if len(node.ins) > len(node.outs) else -1  # the one with fewer wires
             beside = self._radius + 1 + self._across / 2, side * (self._along / 2 + 2)
-            at = outline.centre + self._axes.at(*beside) * is_dot
+            at = outline.centre + self._axes.at(*beside) if is_dot else outline.centre
         else:
             corners, label_y = self._corners()
             outline = polyline(
                 [self._axes.at(node.x + x, node.y + y) for x, y in corners], style, closed=True
             )
             at = self._axes.at(node.x, node.y + label_y)
-            yield from self._legs(None, style_of) if self._shape == "triangle" else ()
+            if self._shape == "triangle":
+                yield from self._legs(None, style_of)
         yield from doubled(outline) if node.label.kind is Kind.DETERMINISTIC and not is_dot else [outline]
         is_on_black = style.fill is Colour.INK and not is_dot
         yield from label(at, self._lines, colour=Colour.PAPER if is_on_black else Colour.INK)

@@ -57,7 +57,7 @@ def to_svg(scene: Scene, description: str, inline: bool = False) -> str:
             "aria-label": lettering.one_line(description),
             "font-family": _FONTS,
             "stroke-linejoin": "round",
-            "style": f"font-size-adjust: {_X_HEIGHT}" + fluid * inline,
+            "style": f"font-size-adjust: {_X_HEIGHT}" + (fluid if inline else ""),
         },
     )
     if not inline:
@@ -105,7 +105,7 @@ def _path_data(path: Path) -> str:
         + " ".join([f"{number(point.real)},{number(point.imag)}" for point in step])
         for index, step in enumerate(path.steps)
     ]
-    return "".join(commands) + "Z" * path.closed
+    return "".join(commands) + ("Z" if path.closed else "")
 
 
 def _text(text: Text, inline: bool) -> Element:
@@ -116,7 +116,7 @@ def _text(text: Text, inline: bool) -> Element:
     drop = 0.0
     for space, run in lettering.spaced(text.line):
         piece, look = run.text, {"font-style": "italic"} if run.italic else {}
-        if shift := space * text.size + 1.4 * piece.startswith("′"):
+        if shift := space * text.size + (1.4 if piece.startswith("′") else 0):
             look["dx"] = number(shift)
         if run.script:
             look["font-size"] = number(text.size * run.scale)

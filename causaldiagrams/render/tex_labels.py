@@ -51,12 +51,15 @@ def _runs(tokens: list[str], script: str, depth: int) -> Iterator[Run]:
     text, at = "", 0
     while at < len(tokens):
         token = tokens[at]
-        start = at if token == "{" else at + 1 + (token[0] == "\\" and tokens[at + 1 : at + 2] == [" "])
+        has_space = token[0] == "\\" and tokens[at + 1 : at + 2] == [
+            " "
+        ]  # between a command and its argument
+        start = at if token == "{" else at + (2 if has_space else 1)
         end = _end_of_argument(tokens, start) if token == "{" or token in _TAKES_ARGUMENT else None
         if end is not None and depth < _DEEPEST:
             yield from _words(text, script)
             inner = tokens[start + 1 : end - 1] if tokens[start] == "{" else tokens[start:end]
-            argument = list(_runs(inner, script + token * (token in "_^"), depth + 1))
+            argument = list(_runs(inner, script + token if token in "_^" else script, depth + 1))
             yield from (_under_command(token, run) for run in argument)
             text, at = "", end
         elif token in _SYMBOLS:
@@ -64,7 +67,8 @@ def _runs(tokens: list[str], script: str, depth: int) -> Iterator[Run]:
             symbol, following = _SYMBOLS[token], "".join(tokens[at + 1 : at + 3])
             yield Run(symbol, "α" <= symbol <= "ϵ", script)
             ends_the_name = symbol.isalpha() and re.fullmatch(r" (\w|\\\w+)", following) and len(symbol) == 1
-            text, at = "", at + 1 + bool(ends_the_name and _SYMBOLS.get(following[1:], "x").isalpha())
+            drops_space = ends_the_name and _SYMBOLS.get(following[1:], "x").isalpha()
+            text, at = "", at + (2 if drops_space else 1)
         else:  # an unknown command keeps its braces
             has_group = token[0] == "\\" and tokens[at + 1 : at + 2] == ["{"]
             end = (has_group and _end_of_argument(tokens, at + 1)) or at + 1

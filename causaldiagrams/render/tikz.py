@@ -100,7 +100,7 @@ def _mathematics(line: lettering.Styled, size: float) -> str:
             used.pop()
         for sign in run.script[len(script) :]:
             is_doubled = sign in used[-1]
-            text += "{}" * is_doubled + sign + "{"
+            text += ("{}" if is_doubled else "") + sign + "{"
             used[-1:] = [sign if is_doubled else used[-1] + sign, ""]
         text, script, used[-1] = text + f"{{{_in_math(run, size)}}}", run.script, ""
     return text + "}" * len(script) or "{}"
@@ -114,8 +114,9 @@ def _in_math(run: lettering.Run, size: float) -> str:
         return text
     if len(text) == 1 and (macro := math_macro(text)):
         return macro
-    font = rf"\fontsize{{{number(size * run.scale)}}}{{12}}\selectfont " * bool(run.script)
-    return rf"\mbox{{{font}" + r"\itshape " * run.italic + _upright(text, size * run.scale) + "}"
+    font = rf"\fontsize{{{number(size * run.scale)}}}{{12}}\selectfont " if run.script else ""
+    shape = r"\itshape " if run.italic else ""
+    return rf"\mbox{{{font}{shape}{_upright(text, size * run.scale)}}}"
 
 
 def _upright(text: str, size: float) -> str:
@@ -154,7 +155,7 @@ def _point(point: complex, scale: float) -> str:
 
 def _command(mark: Mark, options: str, scale: float) -> str:
     if isinstance(mark, Text):
-        options += f", anchor={_ANCHORS[mark.anchor]}" + f", scale={scale:.4f}" * (scale < 1)
+        options += f", anchor={_ANCHORS[mark.anchor]}" + (f", scale={scale:.4f}" if scale < 1 else "")
         return rf"\node[{options}] at {_point(mark.baseline, scale)} {{{escape(mark.line, mark.size)}}}"
     if isinstance(mark, Ellipse):
         radii = f"x radius={number(mark.radii.real * scale)}pt, y radius={number(mark.radii.imag * scale)}pt"
@@ -204,10 +205,8 @@ class _StyleDefinitions:
 
 
 def _route(path: Path, scale: float) -> str:
-    parts = []
-    for index, step in enumerate(path.steps):
+    parts = [_point(path.steps[0][0], scale)]
+    for step in path.steps[1:]:
         *controls, end = (_point(point, scale) for point in step)
-        parts.append(
-            f".. controls {' and '.join(controls)} .. {end}" if controls else "-- " * bool(index) + end
-        )
-    return " ".join(parts) + " -- cycle" * path.closed
+        parts.append(f".. controls {' and '.join(controls)} .. {end}" if controls else f"-- {end}")
+    return " ".join([*parts, "-- cycle"] if path.closed else parts)

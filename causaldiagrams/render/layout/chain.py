@@ -53,7 +53,7 @@ def arrange(panels: Sequence[Panel], steps: Collection[int], wire_labels: bool) 
     for trial in trials:
         if trial.rows is None:
             assign_ranks([trial.wiring])
-    return [trial.rows or _rows(trial.wiring, True, True)[1] for trial in trials], ()
+    return [trial.rows or _rows(trial.wiring, planar=True, trunks=True)[1] for trial in trials], ()
 
 
 def _ends(first: Wiring, second: Wiring, step: int) -> list[Twin]:
@@ -87,13 +87,13 @@ class _Arranger:
             is_large = len(self._panels[index].diagram.boxes) > _MOST_NODES_TO_RETRY
             if not is_large and not self.trial(index, orders).crossings:
                 continue
-            liked = self._liked(index, orders)
+            preferred = self._preferred(index, orders)
             if is_large:  # too slow to lay out twice
-                orders |= liked
+                orders |= preferred
                 continue
-            changes = [{key: dom} for key, dom in liked.items() if dom != orders[key]]
-            for change in [liked, written, *changes]:
-                if change is liked or self._work <= _PORT_WORK:
+            changes = [{key: dom} for key, dom in preferred.items() if dom != orders[key]]
+            for change in [preferred, written, *changes]:
+                if change is preferred or self._work <= _PORT_WORK:
                     orders = min(orders, orders | change, key=self._crossings)
         return orders
 
@@ -113,7 +113,7 @@ class _Arranger:
     def _crossings(self, orders: PortOrders) -> int:
         return sum(self.trial(index, orders).crossings for index in range(len(self._panels)))
 
-    def _liked(self, index: int, orders: PortOrders) -> PortOrders:
+    def _preferred(self, index: int, orders: PortOrders) -> PortOrders:
         """Those that the panel takes if each box is free. Where like boxes agree, that is also its trial."""
         trial = self._try(index, orders, any_order=True)
         chosen = [
@@ -121,12 +121,12 @@ class _Arranger:
             for node in trial.wiring.boxes
             if node.label and node.any_input_order
         ]
-        liked = {key: order for _, key, order in chosen}
-        if all(liked[key] == order for _, key, order in chosen):
+        preferred = {key: order for _, key, order in chosen}
+        if all(preferred[key] == order for _, key, order in chosen):
             for node, _, order in chosen:
                 order_ports(node, order)
-            self._trials.setdefault(self._key(index, liked), trial)
-        return liked
+            self._trials.setdefault(self._key(index, preferred), trial)
+        return preferred
 
     def _try(self, index: int, orders: PortOrders, any_order: bool) -> _Trial:
         trials = []
@@ -135,7 +135,7 @@ class _Arranger:
             if embed_upward(wiring):
                 return _Trial(0, trunks, wiring, None)
             assign_ranks([wiring])
-            crossings, rows = _rows(wiring, False, trunks)
+            crossings, rows = _rows(wiring, planar=False, trunks=trunks)
             trials.append(_Trial(crossings, trunks, wiring, rows))
             self._work += len(wiring.inner)
             if not crossings or len(wiring.inner) > _MOST_NODES_TO_RETRY:

@@ -19,13 +19,14 @@ _SHORTEST_BARE_WIRE = 30.0
 
 def set_heights(rows: Rows, crossed: set[Edge]) -> None:
     """Wires bend only between rows, clear of boxes. The further they move, the more room they get."""
-    y = 0.0
+    y, least_room = 0.0, _SHORTEST_BARE_WIRE if len(rows) == 2 else 6
     for row in rows:
         depth = max((node.depth for node in row), default=0)
         for node in row:
             node.y = y + depth / 2
-        rooms = [_room_for(edge) + 8 * (edge in crossed) for node in row for edge in node.outs]
-        y += depth + max([*rooms, _SHORTEST_BARE_WIRE * (len(rows) == 2), 6]) if row else 0
+        rooms = [_room_for(edge) + (8 if edge in crossed else 0) for node in row for edge in node.outs]
+        if row:
+            y += depth + max([*rooms, least_room])
 
 
 def _room_for(edge: Edge) -> float:

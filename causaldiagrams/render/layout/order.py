@@ -68,7 +68,7 @@ class _Sifter:
         for port, edge in enumerate(node.ins):
             edge.head_offset = 0 if node.any_input_order else port / len(node.ins)
         for port, edge in enumerate(node.outs):
-            edge.tail_offset = 0 if node.any_order else port / len(node.outs)
+            edge.tail_offset = 0 if node.any_output_order else port / len(node.outs)
         if 1 < node.row < len(self.rows) - 1 and len(node.ins) == 1 and len(node.ins[0].tail.outs) == 1:
             strand = self.strand[node] = self.strand[node.ins[0].tail]
             strand.nodes.append(node)
@@ -138,7 +138,7 @@ class _Sifter:
                 if node.any_input_order:
                     node.ins.sort(key=lambda edge: self.strand[edge.tail].place + edge.tail_offset)
                 ends = {edge: self.strand[edge.head].place + edge.head_offset for edge in node.outs}
-                if node.any_order:
+                if node.any_output_order:
                     node.outs.sort(key=ends.__getitem__)
                 for edge in node.outs:
                     index = bisect_right(passed, ends[edge])

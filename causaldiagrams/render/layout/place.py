@@ -26,7 +26,9 @@ def place(panels: Sequence[Rows], twins: Twins = ()) -> None:
         _place_together([rows], ())
     alone = list(map(_flaws, panels))
     twins = [twin for twin in twins if not twin.is_rewritten]
-    for _ in range(_ATTEMPTS if twins else 0):
+    if not twins:
+        return
+    for _ in range(_ATTEMPTS):
         for node, breadth in least.items():
             node.breadth = breadth
         _place_together(panels, twins)
@@ -103,7 +105,8 @@ def _set_ports(node: Node, ins: Sequence[float], outs: Sequence[float]) -> None:
 def _widen(node: Node, least_breadth: float, crossed: set[Edge]) -> bool:
     """Space the ports as the wires' other ends are spaced, unless that makes the node ungainly."""
     room = max(least_breadth, WIRE_SPACING * max(len(node.ins), len(node.outs))) + _MOST_WIDENING
-    room *= 2 if node.role is NodeRole.COPY else 1
+    if node.role is NodeRole.COPY:
+        room *= 2
 
     def matched(offsets: list[float], ends: list[float]) -> list[float]:
         crowded = any(right - left < NODE_GAP for left, right in pairwise(ends))
@@ -124,7 +127,8 @@ def _reach_out(node: Node, least_breadth: float) -> bool:
     ends += [edge.head_x for edge in node.outs if len(node.outs) > 1]
     reach = max((abs(end - node.x) for end in ends), default=0) + _PORT_MARGIN
     grows = node.role is NodeRole.BOX and node.breadth + 1 < 2 * reach <= least_breadth + 2 * _MOST_WIDENING
-    node.breadth = 2 * reach if grows else node.breadth
+    if grows:
+        node.breadth = 2 * reach
     return grows
 
 

@@ -69,7 +69,7 @@ def _reorder_legs(nodes: list[Node], cycles: int) -> bool:
         return sum(_excess(face) == 2 for face in _faces(nodes))
 
     most = enclosed()
-    fans = [node.outs for node in nodes if node.any_order and node.outs]
+    fans = [node.outs for node in nodes if node.any_output_order and node.outs]
     fans += [node.ins for node in nodes if node.any_input_order]
     chance = Random(0)
     for _ in range(min(_WORK // len(nodes), 12 * sum(len(legs) - 1 for legs in fans))):

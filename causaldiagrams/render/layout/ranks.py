@@ -61,7 +61,7 @@ def _constraints(wiring: Wiring) -> Iterator[_Above]:
         for edge in node.outs:
             if stratum.get(node, -1) <= stratum.get(edge.head, len(strata)):  # only a hidden edge can go back
                 same_rank = edge.head.role in _BETWEEN_ROWS and node.role not in _BETWEEN_ROWS
-                yield _Above(node, edge.head, 1 - same_rank, 1 - edge.hidden)
+                yield _Above(node, edge.head, least=0 if same_rank else 1, weight=0 if edge.hidden else 1)
             else:
                 yield from (_Above(node, wiring.top, 1, 0), _Above(wiring.bottom, edge.head, 1, 0))
     for lower, upper in pairwise(strata):

@@ -16,7 +16,7 @@ def fill_rows(wiring: Wiring, planar: bool, trunks: bool) -> Rows:
     Neighbouring legs of a copy share a stem as far as they can. With `trunks`, all of them do.
     """
     for node in list(wiring.inner):
-        if node.role is NodeRole.COPY and node.any_order:
+        if node.role is NodeRole.COPY and node.any_output_order:
             if trunks and not planar:
                 node.outs.sort(key=lambda edge: edge.head.row)
             _share_stems(node, wiring)
@@ -40,7 +40,11 @@ def _share_stems(copy: Node, wiring: Wiring) -> None:
                 node.outs += run
                 continue
             fork = Node(NodeRole.COPY)
-            fork.any_order, fork.outs, fork.ins = True, run, [Edge(node, fork, wire_type=run[0].wire_type)]
+            fork.any_output_order, fork.outs, fork.ins = (
+                True,
+                run,
+                [Edge(node, fork, wire_type=run[0].wire_type)],
+            )
             fork.row = min(leg.head.row for leg in run) // 2 * 2 - 1
             for leg in run:
                 leg.tail = fork

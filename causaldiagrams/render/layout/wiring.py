@@ -31,7 +31,7 @@ class Node:
 
     __slots__ = (
         "any_input_order",
-        "any_order",
+        "any_output_order",
         "breadth",
         "depth",
         "index",
@@ -50,7 +50,7 @@ class Node:
         self.role, self.index, self.label = role, index, label
         self.ins: list[Edge] = []
         self.outs: list[Edge] = []
-        self.any_order = False  # of its outputs: a copy that nobody wrote
+        self.any_output_order = False  # a copy that nobody wrote
         self.any_input_order = False  # while the best order of its named ports is looked for
         self.is_hole = False  # a hole of a comb, which its wires pass straight through
         self.row = 0
@@ -126,13 +126,9 @@ class Wiring:
                 maker = self._follow(maker, NodeRole.NAME, wire_type)
             self._connect(maker, sorted(edges, key=lambda edge: met.get(edge, len(met))), wire_type)
         self.bottom, self.top = Node(NodeRole.FRAME), Node(NodeRole.FRAME)
-        self.strata: list[list[Node]] = [[]] if holes else []  # each lies wholly above the one before
-        for node in self.boxes if holes else ():
-            if node.index in holes:
-                node.is_hole = True
-                self.strata += [[node], []]
-            else:
-                self.strata[-1].append(node)
+        for node in self.boxes:
+            node.is_hole = node.index in holes
+        self.strata = _strata(self.boxes) if holes else []
 
     @property
     def nodes(self) -> list[Node]:
@@ -147,7 +143,7 @@ class Wiring:
     def _connect(self, maker: Node, uses: list[Edge], wire_type: str) -> None:
         if len(uses) != 1:
             maker = self._follow(maker, NodeRole.COPY if uses else NodeRole.DISCARD, wire_type)
-            maker.any_order = True
+            maker.any_output_order = True
         maker.outs += uses
         for edge in uses:
             edge.tail = maker
@@ -158,6 +154,17 @@ def order_ports(node: Node, order: Type) -> None:
     node.ins.sort(key=lambda edge: order.index(edge.wire_type))
     if isinstance(node.label, Mechanism):
         node.label = node.label._replace(dom=order)
+
+
+def _strata(boxes: Iterable[Node]) -> list[list[Node]]:
+    """Each hole, and the boxes between one and the next. Each group lies wholly above the one before."""
+    strata: list[list[Node]] = [[]]
+    for node in boxes:
+        if node.is_hole:
+            strata += [[node], []]
+        else:
+            strata[-1].append(node)
+    return strata
 
 
 def _box_nodes(written: Diagram) -> Iterator[Node]:
