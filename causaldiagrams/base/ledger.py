@@ -54,16 +54,9 @@ class Ledger(Mapping[str, T]):
         self._top: _Layer[T] = _EMPTY
         self._adopted: dict[_Layer[T], int] | None = None
 
-    def fork(self, size: int | None = None) -> Ledger[T]:
-        """What is here now, or was when the length was `size`."""
-        if size is None:
-            return Ledger(self._tags, self._layers())
-        below = []
-        for layer, seen in self._layers():
-            if taken := min(seen, size):
-                below.append((layer, taken))
-                size -= taken
-        return Ledger(self._tags, tuple(below))
+    def fork(self) -> Ledger[T]:
+        """What is here now."""
+        return Ledger(self._tags, self._layers())
 
     def add(self, name: str, value: T) -> None:
         """A name that is here already keeps its value."""

@@ -70,7 +70,7 @@ class Analysis(Loader):
         self._stamps: dict[str, Hashable] = {}  # of the files on disk, from before they were read
         self._dependencies = Dependencies()
         self._deferred: dict[Hashable, Deferred[Any]] = {}
-        self._scopes_at: list[tuple[Scope, list[int]]] = []  # at each statement, with how much is declared
+        self._scopes_at: list[Scope] = []  # before each statement of this file, and then at its end
         self._origin = s.Located(s.Unreadable("", ()), Place(path), "")
         self._read()
 
@@ -80,7 +80,7 @@ class Analysis(Loader):
 
     @property
     def final_scope(self) -> Scope:
-        return self._scopes_at[-1][0]
+        return self._scopes_at[-1]
 
     def is_current(self, buffers: Mapping[str, str]) -> bool:
         same_texts = all(buffers.get(os.path.realpath(path)) == text for path, text in self._texts.items())
@@ -92,13 +92,7 @@ class Analysis(Loader):
 
     def scope_before(self, index: int) -> Scope:
         """The names that a statement sees."""
-        scope = Scope()
-        whole, sizes = self._scopes_at[min(index, len(self._scopes_at) - 1)]
-        for part, space, size in zip(scope.namespaces, whole.namespaces, sizes, strict=True):
-            part.meanings, part.declarations = space.meanings.fork(size), space.declarations.fork(size)
-        scope.models = whole.models.fork(scope.objects.declarations.count(Sort.MODEL))
-        scope.parameters, scope.styles = whole.parameters, whole.styles
-        return scope
+        return self._scopes_at[min(index, len(self._scopes_at) - 1)]
 
     def check_at(self, place: Place) -> Check | None:
         """The work of the statement that `place` is in, in any file."""
@@ -134,7 +128,7 @@ class Analysis(Loader):
             scope = self.read_text(self.text, self.path)
         except Exception as error:
             self.errors.append(reportable(error, self._origin.place))
-        self._note_scope(scope)
+        self._scopes_at.append(scope)
         for path in set(self.inputs) - {self.path}:
             self._watch(path)
 
@@ -156,11 +150,12 @@ class Analysis(Loader):
 
     def _follow(self, located: s.Located, elaborator: Elaborator, step: Callable[[], Run | None]) -> None:
         scope, known_errors = elaborator.scope, len(self.errors)
-        if is_own := located.place.file == self.path:
-            self._origin = located
-            self._note_scope(scope)
-        keys = self._dependencies.keys(located, scope, self._file_state(located))
+        is_own = located.place.file == self.path
         before = scope.copy() if is_own else scope
+        if is_own:
+            self._origin = located
+            self._scopes_at.append(before)
+        keys = self._dependencies.keys(located, scope, self._file_state(located))
         try:
             if (run := step()) and located.place.file not in self.library:
                 self.checks.append(Check(located, self._origin, keys, run, scope, before))
@@ -197,9 +192,6 @@ class Analysis(Loader):
                 self.kept.deferred.put(key, (deferred.get(),))
         self.kept.age()
         return self.kept
-
-    def _note_scope(self, scope: Scope) -> None:
-        self._scopes_at.append((scope, [len(space.meanings) for space in scope.namespaces]))
 
     def _watch(self, path: str) -> Hashable:
         return self._stamps.setdefault(path, _stamp(path))

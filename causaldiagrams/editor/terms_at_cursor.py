@@ -12,7 +12,6 @@ from causaldiagrams.editor.expected import Opening, openings
 from causaldiagrams.elaborate.scope import Definition, dag_behind
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.elaborate.terms.term_reader import TermReader
-from causaldiagrams.elaborate.values.model_choice import ModelChoice
 from causaldiagrams.syntax import tree as s
 from causaldiagrams.syntax.lexer import Token
 from causaldiagrams.syntax.parser import parse_term
@@ -101,4 +100,4 @@ def _reader(cursor: Cursor) -> TermReader:
     if named:
         return TermReader(scope, dag_behind(scope.find(named, Sort.DAG, Sort.MODEL)), with_values=True)
     is_question = isinstance(statement, s.Assertion | s.Evaluate)
-    return ModelChoice(None, scope).reader if is_question else TermReader(scope, with_values=True)
+    return TermReader(scope, scope.dag_of_all_models() if is_question else None, with_values=True)

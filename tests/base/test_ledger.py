@@ -20,8 +20,7 @@ def test_forks_behave_as_copies(seed, monkeypatch):
     for value in range(150):
         ledger, plain = random.choice(pairs)
         if random.random() < 0.15:
-            size = random.choice([None, random.randint(0, len(plain))])
-            pairs.append((ledger.fork(size), dict(list(plain.items())[:size])))
+            pairs.append((ledger.fork(), dict(plain)))
         elif random.random() < 0.2:
             other, its_plain = random.choice(pairs)
             had = dict(plain)

@@ -1,4 +1,4 @@
-"""Statements become `Declared` objects. Names are looked up at once; numbers, and numpy, wait until `get`."""
+"""Models become `Declared` objects. Names are looked up at once; numbers, and numpy, wait until `get`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from causaldiagrams.causal.dag import Dag
 from causaldiagrams.diagram import Kind
 from causaldiagrams.diagram.printing import show_mechanism
 from causaldiagrams.elaborate.declared import Declared
-from causaldiagrams.elaborate.modelling.entries import Entries, family, single_type
+from causaldiagrams.elaborate.modelling.entries import Entries, family
 from causaldiagrams.elaborate.modelling.lets import DRAWS, Lets, parts_of
 from causaldiagrams.elaborate.scope import Scope, require_distinct, require_variables
 from causaldiagrams.syntax import tree as s
@@ -18,7 +18,6 @@ from causaldiagrams.syntax import tree as s
 if TYPE_CHECKING:
     from causaldiagrams.instruments.instrument import Choice, Instrument
     from causaldiagrams.models.model import Model
-    from causaldiagrams.models.morphism import Morphism
 
 _CATEGORIES = ("Stoch", "Set", "Rel", "Gauss")
 
@@ -46,28 +45,6 @@ def declare_model(
     if isinstance(statement, s.DataModel):
         return _declare_from_data(statement, scope)
     return _declare_typed(statement, scope)
-
-
-def declare_instrument(statement: s.InstrumentDeclaration) -> Declared[Instrument]:
-    def make() -> Instrument:
-        from causaldiagrams.elaborate.modelling.probes import instrument
-
-        return instrument(statement)
-
-    return Declared(make, statement.name.place)
-
-
-def declare_morphism(statement: s.MorphismDeclaration, scope: Scope) -> Declared[Morphism]:
-    source, target = scope.model(statement.source), scope.model(statement.target)
-    mapped = [(s.Name(single_type(n, scope), n.place), rows) for names, rows in statement.maps for n in names]
-    require_distinct([name for name, _ in mapped], "a type to map")
-
-    def make() -> Morphism:
-        from causaldiagrams.elaborate.modelling.morphisms import morphism
-
-        return morphism(statement, source.get(), target.get(), mapped)
-
-    return Declared(make, statement.name.place, needs=[source, target])
 
 
 def declare_loci(loci: Sequence[s.Locus], scope: Scope) -> Callable[[Model], dict[str, Choice]]:

@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 from causaldiagrams.base.errors import Place
 from causaldiagrams.base.ledger import Ledger
 from causaldiagrams.base.names import quote
-from causaldiagrams.elaborate.declared import Equation
+from causaldiagrams.elaborate.declared import Declared, Equation
 from causaldiagrams.elaborate.modelling import declare
+from causaldiagrams.elaborate.modelling.entries import single_type
 from causaldiagrams.elaborate.results import Output, Remark, Result, Run, Verdict
-from causaldiagrams.elaborate.scope import Scope
+from causaldiagrams.elaborate.scope import Scope, require_distinct
 from causaldiagrams.elaborate.sorts import Sort
 from causaldiagrams.syntax import tree as s
 
 if TYPE_CHECKING:
+    from causaldiagrams.instruments.instrument import Instrument
     from causaldiagrams.models.finding import Finding
     from causaldiagrams.models.model import Model
+    from causaldiagrams.models.morphism import Morphism
 
 
 def read_model(
@@ -31,7 +34,12 @@ def read_model(
 
 
 def read_instrument(statement: s.InstrumentDeclaration, scope: Scope) -> Run:
-    instrument = declare.declare_instrument(statement)
+    def make() -> Instrument:
+        from causaldiagrams.elaborate.modelling import probes
+
+        return probes.instrument(statement)
+
+    instrument = Declared(make, statement.name.place)
     scope.declare_object(statement.name, Sort.INSTRUMENT, instrument)
 
     def build() -> list[Result]:
@@ -43,7 +51,16 @@ def read_instrument(statement: s.InstrumentDeclaration, scope: Scope) -> Run:
 
 def read_morphism(statement: s.MorphismDeclaration, place: Place, scope: Scope) -> Run:
     """A morphism claims that its squares commute."""
-    morphism = declare.declare_morphism(statement, scope)
+    source, target = scope.model(statement.source), scope.model(statement.target)
+    mapped = [(s.Name(single_type(n, scope), n.place), rows) for names, rows in statement.maps for n in names]
+    require_distinct([name for name, _ in mapped], "a type to map")
+
+    def make() -> Morphism:
+        from causaldiagrams.elaborate.modelling import morphisms
+
+        return morphisms.morphism(statement, source.get(), target.get(), mapped)
+
+    morphism = Declared(make, statement.name.place, needs=[source, target])
     scope.declare_object(statement.name, Sort.MORPHISM, morphism)
     return lambda: [_result(morphism.get().natural(), Sort.MORPHISM, statement.name.text, place)]
 
