@@ -402,7 +402,7 @@ class TermReader:
         if isinstance(term, s.Weights):
             raise InputError("a matrix can stand only as one whole side of an `assert`", term.place)
         if not self.with_values:
-            what = "a query" if isinstance(term, s.QueryTerm | s.Probe) else "this"
+            what = "a query" if isinstance(term, s.Probe) else "this"
             raise InputError(f"{what} {_NO_VALUES}", term.place)
         if isinstance(term, s.Number):
             return values.number_box(term)

@@ -11,7 +11,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import plural
 from causaldiagrams.causal.dag import Dag, confounder_name
 from causaldiagrams.causal.named_diagrams import mechanism
-from causaldiagrams.diagram import Diagram, Label, Type, show_arrow, show_type
+from causaldiagrams.diagram import Diagram, Label, Type, show_type
 from causaldiagrams.diagram.printing import show_label
 from causaldiagrams.elaborate.declared import Equation
 from causaldiagrams.elaborate.scope import Scope
@@ -93,7 +93,7 @@ class Interpretation:
             if not binding and self.scope.term(name) is None:
                 raise self._unlisted(f"a generator `{name}`", f"let {quote(name)} = ...")
             written = binding.term if binding else s.Name(name, self.theory.place)
-            yield label, self._bound(label, self._reader.diagram(written, self._type_of(label)))
+            yield label, self._reader.diagram(written, self._type_of(label))
 
     def _dag(self, dag: Dag, listed: dict[str, s.BoundDag]) -> Dag:
         if dag.name in listed:
@@ -119,7 +119,7 @@ class Interpretation:
                 if sorted(parents) != sorted(actual := here.parents[variable[0]]):
                     cause = f"`{variable[0]}` has {_parents(actual)}, and would need {_parents(parents)}"
                     raise self._other_shape(dag, listed, cause)
-                yield label, self._bound(label, mechanism(here, variable[0], parents))
+                yield label, mechanism(here, variable[0], parents)
 
     def _other_shape(
         self, dag: Dag, listed: dict[str, s.BoundDag], cause: str, hint: str | None = None
@@ -130,12 +130,6 @@ class Interpretation:
 
     def _type_of(self, label: Label) -> tuple[Type, Type]:
         return self.substitution.wires(label.dom), self.substitution.wires(label.cod)
-
-    def _bound(self, label: Label, term: Diagram) -> Diagram:
-        dom, cod = self._type_of(label)
-        if (term.dom, term.cod) != (dom, cod):
-            raise InputError(f"`{show_label(label)}` would need the type `{show_arrow(dom, cod)}`")
-        return term
 
     def _unlisted(self, what: str, line: str) -> InputError:
         message = f"`{self.theory.text}` has {what}, and there is none of that name here"
