@@ -9,9 +9,10 @@ from itertools import chain, count
 from causaldiagrams.base.names import quote, quote_outcome
 from causaldiagrams.diagram.conditionals import Conditional, conditionals_in
 from causaldiagrams.diagram.hypergraph import Hypergraph, HypergraphBuilder
-from causaldiagrams.diagram.labels import Label, Local, Mechanism, OutcomeState, StructuralMap
+from causaldiagrams.diagram.labels import Kind, Label, Local, Mechanism, OutcomeState, StructuralMap, Type
 from causaldiagrams.diagram.layers import in_layers
 
+_PRINTED = ("printing",)
 _LINE_WIDTH = 100
 _LONGEST_ARGUMENT = 40
 _LONGEST_CONDITIONAL = 100_000  # characters; the text of nested conditionals can double at each depth
@@ -31,8 +32,13 @@ def show(diagram: Hypergraph, implicit_dag: str = "", lets: Mapping[Label, str] 
     return layered if layered and len(layered) <= len(named) else named
 
 
+def printed_as(text: str, dom: Type, cod: Type, kind: Kind) -> Label:
+    """A box that stands for a term, and is printed as its text."""
+    return Local(text, dom, cod, kind, _PRINTED)
+
+
 def show_label(label: Label, implicit_dag: str = "") -> str:
-    if isinstance(label, StructuralMap):
+    if isinstance(label, StructuralMap) or (isinstance(label, Local) and label.meaning == _PRINTED):
         return label.name
     if isinstance(label, Conditional):
         return _names_of([label], implicit_dag)[label]
@@ -104,9 +110,7 @@ def _with_outcomes_in_queries(diagram: Hypergraph, names: dict[Label, str], dag:
             return builder.add(label, [*map(wire_of, inputs)])
         text = _query(label, {each.cod[0]: each.name for each in inputs if isinstance(each, OutcomeState)})
         wires = [each for each in inputs if isinstance(each, int)]
-        query = Local(
-            text, tuple([builder.wire_types[w] for w in wires]), label.cod, label.kind, ("printing",)
-        )
+        query = printed_as(text, tuple([builder.wire_types[w] for w in wires]), label.cod, label.kind)
         names[query] = text
         return builder.add(query, wires)
 

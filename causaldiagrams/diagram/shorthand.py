@@ -1,4 +1,4 @@
-"""How a part of a term was written, which is kept only so that a picture can show the part as one shape."""
+"""How a part of a term was written, kept only so that pictures and messages can show it that way."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self, TypeAlias
 
 from causaldiagrams.base.trampoline import Recursive, trampoline
+from causaldiagrams.diagram.conditionals import Conditional
 from causaldiagrams.diagram.diagram import Composite, Diagram
 from causaldiagrams.diagram.labels import Kind, Label
 
@@ -67,6 +68,13 @@ def made_as(diagram: Diagram, composite: Composite) -> Diagram:
 
 def shorthand_of(diagram: Diagram) -> Shorthand | None:
     return vars(diagram).get("_shorthand")
+
+
+def has_query(diagram: Diagram) -> bool:
+    """Whether it was written with a query, or with any other conditional."""
+    found: list[Shorthand] = []
+    with_parts(diagram, lambda shorthand, _: found.append(shorthand))
+    return any(isinstance(each, Queried | Conditional) for each in (*found, *diagram.boxes))
 
 
 def with_parts(diagram: Diagram, replace: Callable[[Shorthand, Diagram], Diagram | None]) -> Diagram:

@@ -138,5 +138,5 @@ def _show_equation(equation: Equation | Theorem, scope: Scope) -> str:
         return f"positive({quote(dag_of(min(support.mechanisms)))})" if support.mechanisms else "positive"
     if any(side.size[0] > _MOST_BOXES_SHOWN or side.size[1] > 20 * _MOST_BOXES_SHOWN for side in sides):
         return f"an equation between diagrams {show_arrow(equation.lhs.dom, equation.lhs.cod)}"
-    lhs, rhs = (" ".join(Premises(scope).show(side.written).split()) for side in sides)
+    lhs, rhs = (" ".join(Premises(scope, lines=sides).show(side.written).split()) for side in sides)
     return f"{lhs} = {rhs}" if support is None else f"full({lhs})"

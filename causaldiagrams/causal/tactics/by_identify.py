@@ -63,7 +63,7 @@ class _FormulaFinder:
 
     def theorem(self) -> Equality | None:
         host = self.source.normal
-        unconditional = list(unconditional_queries(self.calculus, host))
+        unconditional = list(unconditional_queries(self.dag, host))
         for placed in [*reversed(unconditional), *conditional_queries(self.calculus, host)]:
             for place, derivation in self._derivations(placed):
                 change = self._change(place, derivation)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from causaldiagrams.base.union_find import UnionFind
+from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.tactics.calculations import Equality
 from causaldiagrams.causal.tactics.calculus import Calculus
 from causaldiagrams.causal.tactics.contexts import Frame, Part, WireName
@@ -39,11 +40,9 @@ def query_at(calculus: Calculus, host: Diagram, box: int) -> PlacedQuery | None:
     return None if query is None else PlacedQuery(query, dict(zip(label.dom + label.cod, wires, strict=True)))
 
 
-def unconditional_queries(calculus: Calculus, host: Diagram) -> Iterator[PlacedQuery]:
+def unconditional_queries(dag: Dag, host: Diagram) -> Iterator[PlacedQuery]:
     """Each connected group of mechanisms, and all of them together, where that is some `P(S | do(W))`."""
-    mechanisms = dict.fromkeys(
-        box for box, label in enumerate(host.boxes) if dag_of(label) == calculus.dag.name
-    )
+    mechanisms = dict.fromkeys(box for box, label in enumerate(host.boxes) if dag_of(label) == dag.name)
     linked: UnionFind[int] = UnionFind()
     shown = set(host.outputs)
     for box, ports in enumerate(host.box_inputs):
@@ -62,7 +61,7 @@ def unconditional_queries(calculus: Calculus, host: Diagram) -> Iterator[PlacedQ
         joint = Frame(dict[WireName, str](read.items()), outputs).draw(
             *[box_part(host, box) for box in group]
         )
-        if query := as_query(calculus.dag, joint):
+        if query := as_query(dag, joint):
             yield PlacedQuery(query, dict(zip(joint.dom + joint.cod, [*read, *outputs], strict=True)))
 
 
@@ -71,7 +70,7 @@ def conditional_queries(calculus: Calculus, host: Diagram) -> list[PlacedQuery]:
 
 
 def queries_in(calculus: Calculus, host: Diagram) -> list[PlacedQuery]:
-    return [*conditional_queries(calculus, host), *unconditional_queries(calculus, host)]
+    return [*conditional_queries(calculus, host), *unconditional_queries(calculus.dag, host)]
 
 
 class Surroundings(NamedTuple):

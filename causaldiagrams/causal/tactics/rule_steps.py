@@ -71,9 +71,9 @@ def _of_boxes(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exch
 
 def _of_mechanisms(calculus: Calculus, host: Diagram, goal: Diagram) -> Iterator[Exchange]:
     """No rule allows these, or the laws would too. They are found so that the open path can be shown."""
-    others = [found.query for found in unconditional_queries(calculus, goal)]
+    others = [found.query for found in unconditional_queries(calculus.dag, goal)]
     inputs = {name: wire for wire, name in enumerate(host.dom)}
-    for query, wires in unconditional_queries(calculus, host):
+    for query, wires in unconditional_queries(calculus.dag, host):
         above = calculus.dag.ancestors(query.targets, avoiding=query.do)
         for other in others:  # one `do` may hide another, which only the other line then reads
             idle = tuple(

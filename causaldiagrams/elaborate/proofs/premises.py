@@ -24,6 +24,7 @@ from causaldiagrams.diagram import (
     labels_within,
 )
 from causaldiagrams.diagram.printing import show
+from causaldiagrams.diagram.shorthand import has_query
 from causaldiagrams.elaborate.scope import SMALL_LET, SUPPORT, Scope, dag_behind, tagged_dags
 from causaldiagrams.elaborate.terms.conditional_terms import without_values
 from causaldiagrams.kernel import Postulate, Support
@@ -55,10 +56,19 @@ class StepGoal(NamedTuple):
 
 
 class Premises:
-    """The scope as it stands at one statement. `dag` is named by its `in`, and `source` by its `under`."""
+    """The scope as it stands at one statement. `dag` is named by its `in`, and `source` by its `under`.
 
-    def __init__(self, scope: Scope, dag: Dag | None = None, source: Diagram | None = None) -> None:
-        self.dag, self.source = dag, source
+    If the statement's `lines` are written with queries, so are the terms that are shown for it.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        dag: Dag | None = None,
+        source: Diagram | None = None,
+        lines: Sequence[Diagram] = (),
+    ) -> None:
+        self.dag, self.source, self._lines = dag, source, lines
         self.axioms = scope.axioms.fork()
         self.signature = scope.signature.fork()
         self.may_lack_axioms = scope.may_lack_axioms
@@ -153,9 +163,23 @@ class Premises:
     def show(self, diagram: Diagram, with_lets: bool = False) -> str:
         """A term that parses back in this statement. `with_lets`, a conditional goes by its name."""
         diagram = self.as_term(diagram) or diagram
-        implicit = [self.dag] if self.dag else list(islice(tagged_dags(self._objects, None), 2))
-        dag = implicit[0].name if len({dag.name for dag in implicit}) == 1 else ""
-        return show(diagram, dag, self._lets_in(diagram) if with_lets else None)
+        dag = self.dag or self._only_dag(None)
+        if any(map(has_query, self._lines)) and (dag := dag or self._unrivalled_dag(diagram)):
+            from causaldiagrams.causal.tactics.as_typed import with_queries
+
+            diagram = with_queries(dag, diagram)
+        return show(diagram, dag.name if dag else "", self._lets_in(diagram) if with_lets else None)
+
+    def _only_dag(self, variable: str | None) -> Dag | None:
+        """The only one with this variable, or for None the only one of all."""
+        dags = list(islice(tagged_dags(self._objects, variable), 2))
+        return dags[0] if len({dag.name for dag in dags}) == 1 else None
+
+    def _unrivalled_dag(self, diagram: Diagram) -> Dag | None:
+        """That of a diagram's mechanisms, if their variables alone say which it is."""
+        mechanisms = [box for box in labels_within(diagram.boxes) if isinstance(box, Mechanism)]
+        dags = {self._only_dag(box.name) for box in mechanisms}
+        return dags.pop() if len(dags) == 1 else None
 
     def _lets_in(self, diagram: Diagram) -> dict[Label, str]:
         """The name of each conditional that is the whole of a `let` in scope."""

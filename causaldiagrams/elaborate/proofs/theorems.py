@@ -24,9 +24,10 @@ class TheoremClaim:
     def __init__(self, statement: s.Theorem, place: Place, scope: Scope) -> None:
         self.name, self.place = statement.name.text, place
         reader = equation_reader(statement.dag, scope)
-        self.premises = Premises(scope, reader.dag, reader.source_of(statement.first))
+        source = reader.source_of(statement.first)
         written = [statement.first, *(step.term for step in statement.steps)]
         diagrams = reader.equal_sides([term for term in written if term is not None])
+        self.premises = Premises(scope, reader.dag, source, diagrams)
         in_turn = iter(diagrams)
         self.terms = [None if term is None else next(in_turn) for term in written]
         self.tactics = [Tactic(step.tactic, step.place, scope, self.premises) for step in statement.steps]
@@ -83,8 +84,8 @@ class Goal:
     def __init__(self, statement: s.Refute, place: Place, scope: Scope) -> None:
         self.name, self.place = statement.name.text, place
         reader = equation_reader(statement.dag, scope)
-        self.premises = Premises(scope, reader.dag)
         self.lhs, self.rhs = reader.equal_sides([statement.lhs, statement.rhs])
+        self.premises = Premises(scope, reader.dag, lines=(self.lhs, self.rhs))
         self.equation = Equation(self.name, self.lhs, self.rhs, Deferred(lambda: None, place), self.refuted)
         self._heading = f"theorem {quote(self.name)}" + (
             f" in {quote(statement.dag.text)}" if statement.dag else ""

@@ -127,3 +127,22 @@ def test_a_step_deep_inside_conditionals(depth, is_proved):
         assert result(f"{text} by rule2").ok
     else:
         assert "a step is not sought inside more than" in said(f"{text} by rule2")
+
+
+@pytest.mark.parametrize("other", ["", "dag H { A -> B }\n"])
+@pytest.mark.parametrize(
+    ("line", "tactic", "offered"),
+    [
+        ("P(C | do(`S s`))", "product", "copy ; id * P(T | do(`S s`)) ; P(C | do(`S s`), T)"),
+        ("P(C | do(`S s`))", "identify", "P(`S s`) * P(T | `S s`) ; P(C | `S s`, T)"),
+        ("P(C | do(`S s`), T)", "rule2", "discard(`S s`) * P(C | do(T))"),
+    ],
+)
+def test_a_hole_offers_queries_and_not_their_mechanisms(other, line, tactic, offered):
+    start = f"{other}dag G {{ `S s` -> T -> C;  `S s` <-> C }}\naxiom o : positive(G)\ntheorem t : {line} = "
+    assert f"  {offered}" in said(f"{start}? by {tactic}").splitlines()
+    assert result(f"{start}{offered} by {tactic}").ok
+
+
+def test_a_step_with_no_query_is_shown_in_mechanisms():
+    assert "[Y | X]" in said("dag G { X -> Y }\ntheorem t : [X] ; [Y | X] = ?")

@@ -1,0 +1,31 @@
+"""A query with no conditions is just its mechanisms. For a message, this makes it a query again."""
+
+from __future__ import annotations
+
+from causaldiagrams.base.names import quote
+from causaldiagrams.causal.dag import Dag
+from causaldiagrams.causal.tactics.occurrences import Surroundings, unconditional_queries
+from causaldiagrams.diagram import Diagram, Kind
+from causaldiagrams.diagram.printing import printed_as
+
+_MOST_GROUPS = 100  # each takes a pass over the diagram
+
+
+def with_queries(dag: Dag, diagram: Diagram) -> Diagram:
+    """Only for printing: each group of mechanisms that is some `P(S | do(W))` is one box of that name."""
+    for _ in range(0 if dag.kind is Kind.FREE else _MOST_GROUPS):
+        if not (folded := _with_one_more(dag, diagram.normal)):
+            break
+        diagram = folded
+    return diagram
+
+
+def _with_one_more(dag: Dag, host: Diagram) -> Diagram | None:
+    for placed in unconditional_queries(dag, host):
+        targets, _, do = placed.query
+        done = f" | do({', '.join(map(quote, do))})" if do else ""
+        label = printed_as(f"P({', '.join(map(quote, targets))}{done})", do, targets, Kind.STOCHASTIC)
+        part = placed.part(Diagram.of(label))
+        if targets and (around := Surroundings.of(host, part)):
+            return around.filled(part)
+    return None
