@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import reduce
 from math import prod
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -112,17 +113,16 @@ class FactorGraph:
             scopes, arrays = self._peeler.peeled(scopes, arrays, axes)
             if scopes == [axes]:
                 return arrays[0].reshape(rows, columns)
-        plan = obvious_plan(scopes, sizes, axes, semiring.costs)
-        if plan is None:
-            found = narrowed(
-                SumProduct(scopes, arrays, sizes), self.unconfined(semiring, factors), events, semiring, axes
-            )
-            plan, arrays = found.plan, found.arrays
-        (result,) = run(plan, semiring, arrays)
-        if result.ndim < len(axes):
-            result = self._spread(
-                result, tuple(filter(set().union(*scopes).__contains__, dict.fromkeys(axes))), axes
-            )
+        if plan := obvious_plan(scopes, sizes, axes, semiring.costs):
+            (result,) = run(plan, semiring, arrays)
+        else:
+            confined, unconfined = SumProduct(scopes, arrays, sizes), self.unconfined(semiring, factors)
+            cases = narrowed(confined, unconfined, events, semiring, axes)
+            results = (run(case.plan, semiring, case.arrays)[0].reshape(1, -1) for case in cases)
+            result = reduce(semiring.add, results)
+        if result.size < rows * columns:
+            present = tuple(filter(set().union(*scopes).__contains__, dict.fromkeys(axes)))
+            result = self._spread(result.reshape([sizes[wire] for wire in present]), present, axes)
         return result.reshape(rows, columns)
 
     def operands(

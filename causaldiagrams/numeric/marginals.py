@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
 from itertools import chain
 from math import log2
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from causaldiagrams.numeric.execution import run
 from causaldiagrams.numeric.narrowing import Narrowed, narrowed
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import add_marginals, obvious_plan
+from causaldiagrams.numeric.products import ALL
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.simplification import Relabelling, SumProduct, Trail
 from causaldiagrams.numeric.unseen_findings import unseen_findings
@@ -113,8 +114,8 @@ class _Marginals:
         """Where the evidence alone needs simplifying, only a whole plan tells what a group costs."""
 
         def work(wires: Sequence[int]) -> int:
-            plan = self._planned(self._boxes(wires), wires, self.semiring).plan
-            return plan.work * plan.costs.slowness
+            cases = self._planned(self._boxes(wires), wires, self.semiring)
+            return sum(case.plan.work for case in cases) * self.semiring.costs.slowness
 
         alone, pending = cache(lambda: overhead + work(())), [leaves]
         while pending:
@@ -174,29 +175,33 @@ class _Marginals:
         boxes = self._clear_of_undefined(self._boxes(group))
         made = {self.circuit.diagram.first_output[box] for box in boxes}
         wires = sorted(made.difference(self.found, self.certain))
-        plan, arrays, trail = self._planned(boxes, wires, semiring)
-        origins = _origins(wires, trail)
-        sources = sorted({origin.source for origin in origins if origin.source is not None})
-        add_marginals(plan, sources)
-        total, *results = (result.reshape(1, -1) for result in run(plan, semiring, arrays))
+        cases = [self._joints(case, wires, semiring) for case in self._planned(boxes, wires, semiring)]
+        total, *rows = [reduce(semiring.add, parts) for parts in zip(*cases, strict=True)]
         if not semiring.can_divide_by(total):
             self.add_ancestors_of(group, WIDE)
         elif semiring.quotient(total, total, ()).undefined is not None:
             raise ImpossibleEvidence
         else:
-            rows = dict(zip([None, *sources], [total, *results], strict=True))
-            for wire, source, outcomes in origins:
-                row = rows[source]
-                if outcomes:
-                    row = np.zeros((1, self.circuit.sizes[wire]), row.dtype)
-                    row[:, outcomes] = rows[source]
+            for wire, row in zip(wires, rows, strict=True):
                 self.found[wire] = semiring.quotient(row, semiring.row_sums(row), ())
 
-    def _planned(self, boxes: Sequence[int], wires: Sequence[int], semiring: Semiring) -> Narrowed:
+    def _joints(self, case: Narrowed, wires: Sequence[int], semiring: Semiring) -> list[Array]:
+        """The total of a plan, and then a row of the totals for the outcomes of each wire."""
+        origins = _origins(wires, case.trail)
+        sources = sorted({origin.source for origin in origins if origin.source is not None})
+        add_marginals(case.plan, sources)
+        results = dict(zip([None, *sources], run(case.plan, semiring, case.arrays), strict=True))
+        rows = [results[None].reshape(1, 1)]
+        for wire, source, outcomes in origins:
+            rows.append(np.zeros((1, self.circuit.sizes[wire]), semiring.dtype))
+            rows[-1][0, outcomes or ALL] = results[source]
+        return rows
+
+    def _planned(self, boxes: Sequence[int], wires: Sequence[int], semiring: Semiring) -> list[Narrowed]:
         circuit = self.circuit
         confined = SumProduct(*self._operands(boxes, semiring), circuit.sizes)
         if plan := obvious_plan(confined.scopes, circuit.sizes, (), semiring.costs):
-            return Narrowed(plan, confined.arrays)
+            return [Narrowed(plan, confined.arrays)]
         unconfined = circuit.unconfined(semiring, circuit.factors_of(boxes))
         return narrowed(confined, unconfined, self.events, semiring, wanted=wires)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -19,6 +20,8 @@ CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simpli
 _CELLS_LIKE_AN_ARRAY = 2_000  # so many cells of a large array take as long to simplify as a small array
 _MANY_LOOPS, _LOOPS_PER_WIRE = 250, 0.6  # a grid has nearly one for each wire, and a pedigree half
 _SAMPLED = 20  # arrays
+_SPLIT_GAIN = 0.95  # of its axes that a sum may keep in its first cases, on average, if more are to be tried
+_MOST_SPLIT = 150_000 * CELLS_PER_SIMPLIFIED  # the work of simplifying all the cases of a sum
 
 
 class Narrowed(NamedTuple):
@@ -32,6 +35,7 @@ class Narrowed(NamedTuple):
 class _Attempt(NamedTuple):
     sum: SumProduct
     order: Order
+    wanted: Collection[int] = ()
     trail: Trail = ()
 
 
@@ -42,21 +46,19 @@ def narrowed(
     semiring: Semiring,
     outputs: Scope = (),
     wanted: Collection[int] = (),
-) -> Narrowed:
-    """A plan for `confined`, the sum with the events applied. No `wanted` wire is summed out beforehand.
+) -> list[Narrowed]:
+    """Plans whose results add up to `confined`, the sum with its events. They keep the `wanted` wires.
 
     `unconfined` gives the sum without the events, in which noisy-ORs can still be recognised.
     """
-    slowness = semiring.costs.slowness
-    effort = sum([1 + array.size // _CELLS_LIKE_AN_ARRAY for array in confined.arrays])
-    affordable = effort * CELLS_PER_SIMPLIFIED // min(slowness, 100)
+    affordable = _affordable(confined, semiring)
     quick = (
         None
         if _is_tangled(confined, semiring)
         else quick_order(confined.scopes, confined.sizes, outputs, affordable)
     )
     if quick and quick.cells < affordable:
-        best = _Attempt(confined, quick)
+        best = _Attempt(confined, quick, wanted)
     else:
         best = _simplified(confined, semiring, outputs, wanted)
     if best.order.cells >= 2 * affordable and (
@@ -68,9 +70,46 @@ def narrowed(
             arrays.append(semiring.indicator(sizes[wire], events[wire]))
         other = _simplified(SumProduct(scopes, arrays, sizes), semiring, outputs, wanted, last)
         best = min(best, other, key=lambda attempt: attempt.order.cells)
-    scopes, arrays, sizes = best.sum
-    order = best_order(scopes, sizes, outputs, slowness, best.order)
-    return Narrowed(plan_in_order(scopes, sizes, outputs, semiring.costs, order), arrays, best.trail)
+    plans = []
+    for (scopes, arrays, sizes), order, _, trail in _cases(best, semiring, outputs) or [best]:
+        order = best_order(scopes, sizes, outputs, semiring.costs.slowness, order)
+        plans.append(Narrowed(plan_in_order(scopes, sizes, outputs, semiring.costs, order), arrays, trail))
+    return plans
+
+
+def _affordable(whole: SumProduct, semiring: Semiring) -> int:
+    """The cells that can be multiplied in the time that simplifying takes."""
+    effort = sum([1 + array.size // _CELLS_LIKE_AN_ARRAY for array in whole.arrays])
+    return effort * CELLS_PER_SIMPLIFIED // min(semiring.costs.slowness, 100)
+
+
+def _cases(root: _Attempt, semiring: Semiring, outputs: Scope) -> list[_Attempt] | None:
+    """Cheap sums that add up to this one, if it falls apart as its busiest wires are fixed.
+
+    Logic circuits do. See Darwiche, "Recursive conditioning".
+    """
+    left = min(root.order.cells // 10, _MOST_SPLIT // min(semiring.costs.slowness, 100))
+    pending, cheap = [root], []
+    while pending:
+        (scopes, arrays, sizes), order, wanted, trail = case = pending.pop()
+        uses = Counter(wire for scope in scopes for wire in scope if wire not in outputs)
+        if order.cells < (cost := _affordable(case.sum, semiring)) // 10 or not uses:
+            cheap.append(case)
+            continue
+        wire = max(uses, key=lambda wire: uses[wire] / sizes[wire])
+        if (left := left - cost * sizes[wire]) < 0:
+            return None
+        parts = []
+        for outcome in range(sizes[wire]):
+            fixed = SumProduct(
+                [*scopes, (wire,)], [*arrays, semiring.indicator(sizes[wire], [outcome])], sizes
+            )
+            parts.append(_simplified(fixed, semiring, outputs, wanted))
+        axes = [sum(map(len, each.sum.scopes)) for each in (case, *parts)]
+        if case is root and sum(axes[1:]) > _SPLIT_GAIN * axes[0] * len(parts):
+            return None
+        pending += [part._replace(trail=[*trail, *part.trail]) for part in parts]
+    return cheap
 
 
 def _is_tangled(whole: SumProduct, semiring: Semiring) -> bool:
@@ -93,4 +132,4 @@ def _simplified(
         simplifier = SumSimplifier(whole, semiring, outputs, wanted)
         scopes, _, sizes = simpler = simplifier.simplified()
     order = order_ending(scopes, sizes, outputs, last) if last else quick_order(scopes, sizes, outputs)
-    return _Attempt(simpler, order, simplifier.trail)
+    return _Attempt(simpler, order, simplifier.wanted, simplifier.trail)

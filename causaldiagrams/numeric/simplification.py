@@ -72,7 +72,7 @@ class SumSimplifier:
     ) -> None:
         self.trail: list[Relabelling | Elimination] = []
         self._semiring, self._sizes = semiring, list(whole.sizes)
-        self._frozen, self._wanted = set(frozen), {*frozen, *wanted}
+        self._frozen, self.wanted = set(frozen), {*frozen, *wanted}
         self._one = semiring.one()
         self._one_bytes = self._one.tobytes()
         self._scalars: list[Array] = []
@@ -96,6 +96,9 @@ class SumSimplifier:
             if due_factors and (number := due_factors.pop()) in factors:
                 progress.tick()
                 self._visit_factor(number)
+        if not all(map(self._semiring.support, self._scalars)):  # the sum is 0, whatever the rest are
+            for number in [*factors]:
+                self._take(number)
         parts = [((), scalar) for scalar in self._scalars or [self._one]] + [*self._remaining()]
         return SumProduct([scope for scope, _ in parts], [array for _, array in parts], self._sizes)
 
@@ -142,7 +145,7 @@ class SumSimplifier:
     def _visit_wire(self, wire: int) -> None:
         if wire in self._vectors and (possible := self._pattern(self._vectors[wire]).possible):
             self._restrict(wire, possible[0][1])
-        elif wire not in self._wanted and len(self._factors_on[wire]) < 2:
+        elif wire not in self.wanted and len(self._factors_on[wire]) < 2:
             self._sum_out(wire)
 
     def _visit_factor(self, number: int) -> None:
@@ -193,8 +196,8 @@ class SumSimplifier:
         """Put `source` in place of `wire`."""
         self.trail.append(Relabelling(wire, source, outcomes))
         self._present.remove(wire)
-        if wire in self._wanted:
-            self._wanted.add(source)
+        if wire in self.wanted:
+            self.wanted.add(source)
         for scope, array in self._take_all(wire):
             axis = scope.index(wire)
             array = array.take(outcomes, axis)

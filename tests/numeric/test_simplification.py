@@ -27,7 +27,10 @@ from tests.support import seeds
 
 
 @pytest.fixture
-def forced(monkeypatch):
+def forced(monkeypatch, request):
+    """With an odd seed, each sum is also split into cases until nothing is left of it."""
+    seed = request.getfixturevalue("seed") if "seed" in request.fixturenames else 0
+    monkeypatch.setattr(narrowing, "_SPLIT_GAIN", 2 if seed % 2 else -1)
     for module in contraction, marginals:
         monkeypatch.setattr(module, "obvious_plan", lambda *arguments: None)
     monkeypatch.setattr(narrowing, "CELLS_PER_SIMPLIFIED", 0)
@@ -92,6 +95,19 @@ def test_undefined_cells_are_the_same(seed, request):
 
 def test_tiny_weights_are_not_taken_for_zeros(forced):
     plain.test_tiny_probabilities_are_not_zero()
+
+
+def test_a_wide_circuit_with_few_inputs_agrees_with_simulation():
+    rng, inputs = random.Random(1), np.indices([2] * 7).reshape(7, -1)
+    tables = {f"V{at}": ([], [[0.5, 0.5]]) for at in range(7)}
+    values = dict(zip(tables, inputs, strict=True))
+    for at in range(7, 500):
+        parents, gate = rng.sample(list(tables), 3), np.array(rng.sample([0, 1] * 4, 8))
+        tables[f"V{at}"] = parents, np.eye(2, dtype=int)[gate].tolist()
+        values[f"V{at}"] = gate[np.ravel_multi_index([values[name] for name in parents], [2] * 3)]
+    seen = {f"V{at}": int(values[f"V{at}"][0]) for at in range(495, 500)}
+    fits = np.all([values[name] == outcome for name, outcome in seen.items()], 0)
+    assert model_of(tables).query(seen).scalar == pytest.approx(fits.mean())
 
 
 def noisy_or_tables(rng):
