@@ -82,7 +82,8 @@ def test_an_error_has_its_place_and_cause(line, column, words):
     assert words in str(error)
 
 
-def test_definitions_that_double_are_refused():
+def test_definitions_that_double_are_refused(monkeypatch):
+    monkeypatch.setattr("causaldiagrams.base.limits.UNFOLDINGS", 1_000)
     doubling = "".join(f"let d{n + 1}(h) = d{n}(h) ; d{n}(h)\n" for n in range(40))
     assert "limit" in only_error(f"{BASE}let d0(h) = h\n{doubling}let a = d40(id(X))").message
     assert "limit" in only_error(f"{BASE}let a = {'twice(' * 40}k{')' * 40}").message

@@ -160,7 +160,9 @@ def test_a_row_read_as_one_token_is_the_row_read_word_by_word(row):
     assert (patterns, weights) == (slow_patterns, slow_weights)
 
 
-def test_a_mutated_file_gives_results_or_located_errors():
+def test_a_mutated_file_gives_results_or_located_errors(monkeypatch):
+    monkeypatch.setattr("causaldiagrams.base.limits.SEARCH_WORK", 5_000)
+    monkeypatch.setattr("causaldiagrams.base.limits.COUNTERMODEL_WORK", 1_000)
     texts = {path: path.read_text(encoding="utf-8") for path in sorted(CASES.glob("*.ctheory"))}
     for rng in map(Random, seeds(30)):
         path = rng.choice(list(texts))

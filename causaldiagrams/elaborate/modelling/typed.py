@@ -88,8 +88,9 @@ def _kept_definitions(base: FiniteModel, dag: Dag | None, entries: Entries) -> l
     for each in entries.history():
         for generator, defined in each.defined.items():
             if isinstance(generator, Mechanism) and dag.parents.get(generator.name) == generator.dom:
-                latest.setdefault(generator.name, defined._replace(generator=dag.mechanism(generator.name)))
-    return [defined for defined in latest.values() if defined.generator not in entries.defined]
+                latest.setdefault(generator.name, defined)
+    kept = [defined._replace(generator=dag.mechanism(name)) for name, defined in latest.items()]
+    return [defined for defined in kept if defined.generator not in entries.defined]
 
 
 def _require_users_replaced(base: FiniteModel, reader: _FiniteReader) -> None:

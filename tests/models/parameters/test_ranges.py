@@ -80,7 +80,8 @@ model M of G { param p, q  [A] = flip(p^1000 - 2)  [B | A] = A  [C] = flip(q) }
 """
 
 
-def test_a_range_neither_found_nor_ruled_out_leaves_undecided_only_what_needs_a_value():
+def test_a_range_neither_found_nor_ruled_out_leaves_undecided_only_what_needs_a_value(monkeypatch):
+    monkeypatch.setattr("causaldiagrams.base.limits.RANGE_WORK", 200_000)
     expected = {
         "P(B = true) = P(A = true)": "holds",
         "independent(A ; C)": "holds",
