@@ -242,3 +242,19 @@ def test_do_cannot_set_a_variable_of_another_world():
     elsewhere = Item(Variable("X", (("Z", "1"),)), intervened=True)
     with pytest.raises(InputError, match="sets `X` itself"):
         identify(BACK_DOOR, Query((Item(Variable("Y")),), (elsewhere,)))
+
+
+def test_a_ratio_cancels_against_its_own_denominator():
+    dag = dag_of("X->A A->B B->C X->Y B->Y C->Y C->D X->D A->D X<->B A<->Y X<->C C<->D")
+    check_formula(dag, ["Y"], ["X"], [], seed=0)
+    assert str(dag.identify("Y", "X").formula) == (
+        "Σ_{A, B, C} P(Y | X, A, B, C) P(A | X) Σ_{X'} P(B, C | X', A) P(X')"
+    )
+
+
+def test_a_variable_is_summed_out_of_a_ratio():
+    dag = dag_of(
+        "A->E C->E D->E B->D C->D A->C X->C B->X A->X A->Z X->Z D->Z E->Z Y->Z B->Y A->Y C->Y D->Y E->Y "
+        "B<->A X<->E X<->Z X<->D A<->X E<->Y Y<->Z"
+    )
+    check_formula(dag, ["Y"], ["X", "B"], [], seed=0)

@@ -183,6 +183,40 @@ def test_two_models_where_the_sources_fall_short(text, query, sources):
     assert verdict(text, query, sources) is False
 
 
+@pytest.mark.parametrize(
+    ("edges", "query", "sources"),
+    [
+        pytest.param(
+            "X -> A -> B; C -> B; X <-> D; D <-> B; A <-> C",
+            "P(A, B | do(X), D, C)",
+            ["P(X, A, B, C, D)"],
+            id="a run of kernels is a ratio",
+        ),
+        pytest.param(
+            "{A, X} -> B -> C -> Y; A <-> C; A <-> X; B <-> Y",
+            "P(Y | do(X))",
+            ["P(X, A, B, C, Y)"],
+            id="a ratio within a sum",
+        ),
+        pytest.param(
+            "B; X <-> Y",
+            "P(Y | do(X, B))",
+            ["P(X | do(B), Y)", "P(B | do(Y), X)", "P(Y, B | X)", "P(X, B | do(Y))"],
+            id="the search puts two sums in one",
+        ),
+    ],
+)
+def test_plans_that_random_problems_seldom_need(edges, query, sources):
+    assert verdict(f"dag G {{ {edges} }}\n", query, sources)
+
+
+def test_a_district_that_one_source_has_is_read_off_with_no_ratio():
+    text = "dag G { X -> {Z, A, U}; U -> {Z, A, B}; {Z, A} -> B; Z <-> A; latent U }\n"
+    query, sources = "P(B, A | do(X))", ["P(X, Z | do(A))", "P(Z | do(X))", "P(B, A | do(X), Z)"]
+    assert verdict(text, query, sources)
+    assert "/" not in str(cd.loads(text).identify(query, sources=sources).formula)
+
+
 def test_an_outcome_of_the_query_goes_into_a_ratio():
     sources = ["P(Y, Z | do(X = true))", "P(X)"]
     assert verdict(

@@ -246,3 +246,17 @@ def test_the_command(admissions, tmp_path):
             stats.chi2_contingency([[30, 20], [19, 31]], False).pvalue
         )
         assert ("#c62828" in (tmp_path / "t.svg").read_text()) == status
+
+
+def test_a_dags_test_as_text_and_as_json():
+    x = np.arange(200) % 2
+    found = fit("X; Y", {"X": x, "Y": x}).test()
+    (row,) = found.as_json()["tests"]
+    assert (row["claim"], row["statistic"], row["df"], row["rejected"]) == (
+        "independent(X ; Y)",
+        200,
+        1,
+        True,
+    )
+    assert str(found).endswith("rejected\n`G` is rejected at 0.05, by 1 of 1 test")
+    assert "nothing to test" in str(fit("X -> Y", {"X": x, "Y": x}).test())

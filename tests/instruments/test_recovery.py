@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from causaldiagrams import Dag, Model
+from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError
 from causaldiagrams.instruments.instrument import OBSERVE, Do, Instrument, Then
 from causaldiagrams.instruments.probing import probe
@@ -95,8 +96,10 @@ CLIMB_STOPS_SHORT = {807, 1735, 2319, 3716}
 
 
 @pytest.mark.parametrize("seed", sorted(CLIMB_STOPS_SHORT.union(seeds(40))))
-def test_whatever_is_defined_is_right(seed):
+def test_whatever_is_defined_is_right(seed, monkeypatch):
     """Incomplete instruments, zeros, loci left alone and regimes never run."""
+    if seed in CLIMB_STOPS_SHORT:  # as it does with the whole limit, only sooner
+        monkeypatch.setattr(limits, "FIT_WORK", limits.FIT_WORK // 10)
     random = np.random.default_rng(seed)
     truth = random_model(random, random_dag(random, 3 + (seed % 4 == 0)), zeros=seed % 2 * 0.3)
     loci = {}

@@ -3,11 +3,13 @@ from math import prod
 from random import Random
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import causaldiagrams as cd
 from causaldiagrams.base.errors import InputError, LimitError
-from causaldiagrams.render.charts import draw_marginals, draw_normals, draw_table
+from causaldiagrams.models.value import Axis
+from causaldiagrams.render.charts import draw_intervals, draw_marginals, draw_normals, draw_table
 from causaldiagrams.render.scene import Colour, Ellipse, Path, Text
 from tests.render.geometry import bounds, overlap, points_of, text_corners
 
@@ -177,3 +179,16 @@ def test_an_interval_is_drawn_against_its_axis():
     read = [2 * (end - ticks["0"]) / (ticks["2"] - ticks["0"]) for end in ends]
     assert read == pytest.approx([value.low[0], value.high[0], value.low[1], value.high[1]])
     assert "90% interval" in texts(figure)
+
+
+def test_many_intervals_stand_along_a_numeric_axis():
+    doses = np.arange(50.0)
+    estimates = np.column_stack([doses, doses - 1, doses + 1])
+    estimates[7, 1:] = np.nan
+    figure = draw_intervals([([Axis("Dose", tuple(map(str, range(50))))], estimates)], "95% interval")
+    dots = [mark.centre for mark in figure.scene.marks if isinstance(mark, Ellipse)]
+    lines = [
+        mark for mark in figure.scene.marks if isinstance(mark, Path) and mark.style.stroke is Colour.BAR
+    ]
+    assert [sum(points_of(line)) / 2 for line in lines] == pytest.approx(dots[:7] + dots[8:])
+    assert len(dots) == 50 and "Dose" in texts(figure)

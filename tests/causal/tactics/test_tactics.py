@@ -146,3 +146,17 @@ def test_a_hole_offers_queries_and_not_their_mechanisms(other, line, tactic, off
 
 def test_a_step_with_no_query_is_shown_in_mechanisms():
     assert "[Y | X]" in said("dag G { X -> Y }\ntheorem t : [X] ; [Y | X] = ?")
+
+
+def test_a_rule_inside_a_conditional_may_leave_it_fewer_inputs():
+    ratio = "diagram (x : X, z : Z) {{ m = {};  return m given P(Y | M, Z)(m, z) }}"
+    before, after = (ratio.format(each) for each in ("P(M | X, Z)(x, z)", "P(M | X)(x)"))
+    assert result(f"{POSITIVE}theorem t : {before} = {after} by rule1").ok
+    wide = "diagram (x : X, w : W, y : Y) { return r(x, w, y) }"
+    narrow = "diagram (x : X, w : W, y : Y) { return s(x, y) }"
+    lets = (
+        "let r = diagram (x : X, w : W) { m = P(M | X, W)(x, w);  return m given P(Y | M)(m) }\n"
+        "let s = diagram (x : X) { m = P(M | X)(x);  return m given P(Y | M)(m) }\n"
+    )
+    assert result(f"{POSITIVE}{lets}theorem t : {wide} = {narrow} by rule1").ok
+    assert "is a use of `rule1`" in said(f"{POSITIVE}{lets}theorem t : {wide} = {narrow} by rule2")
