@@ -42,7 +42,9 @@ def _in_strata(
     strata, _ = sample.groups(covariates)
     used = _matching(sample, {name: fixed[name] for name in covariates if name in fixed})
     count = len(np.unique(strata[used]))
-    for setting in _settings(sample, treated, fixed) if count else ():
+    if not count:
+        return
+    for setting in _settings(sample, treated, fixed):
         lacking = used & ~np.isin(strata, strata[used & _matching(sample, setting)])
         if empty := len(np.unique(strata[lacking])):
             yield (

@@ -57,7 +57,7 @@ class Drawing:
             for side in (-1, 1)
         ]
 
-    def scene(self, frame: Sequence[complex] = ()) -> Scene:
+    def scene(self, frame: Sequence[complex]) -> Scene:
         """The picture. It reaches as far as the points of `frame`, up and down the page."""
         if not self._nodes:
             return Scene([rectangle(0j, 22 + 22j, styled("frame"))])

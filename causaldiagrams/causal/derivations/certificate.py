@@ -48,7 +48,7 @@ class ShownLine(NamedTuple):
 class Certificate:
     """A derivation of `formula`, or of the distribution of which that is a part or a mean."""
 
-    def __init__(self, derivation: Derivation, formula: Formula, has_sources: bool = False) -> None:
+    def __init__(self, derivation: Derivation, formula: Formula, has_sources: bool) -> None:
         self.derivation, self.formula, self.has_sources = derivation, formula, has_sources
 
     def text(self, destination: ProofDestination) -> str:

@@ -58,8 +58,8 @@ class Algebra:
         names = self._sorted(factor.free.intersection(outcomes))
         return self._sum(frozenset(names), (*[Setting(name, outcomes[name]) for name in names], factor))
 
-    def _given(self, product: Product, evidence: Variables) -> Recursive[Product]:
-        """Condition on `evidence`. Only its ancestors change, and Bayes' rule may spare a ratio."""
+    def _conditioned(self, product: Product, evidence: Variables) -> Recursive[Product]:
+        """Condition on `evidence`. Only its ancestors change, and a chain of them needs no ratio."""
         unknown = heads(product) - evidence
         uncancelled = [factor for factor in product if not factor.free.isdisjoint(unknown)]
         before = _leading_to(evidence, uncancelled)
@@ -67,10 +67,6 @@ class Algebra:
         head = heads(before) - evidence
         if _is_chain(before):
             return self._chain_rule(head, mentioned(before) - head) + after
-        if len(before) == 1 and isinstance(mixture := before[0], Sum):
-            inner = yield self._given(mixture.factors, mixture.head & evidence)
-            if not any(isinstance(factor, Ratio) and factor not in mixture.factors for factor in inner):
-                return (*(yield self._marginal(inner, mixture.bound)), *after)
         return ((yield self._ratio(head, before)), *after)
 
     def _ratio(self, head: Variables, numerator: Product) -> Recursive[Factor]:
@@ -122,7 +118,7 @@ class Algebra:
             result = yield self._marginal(factor.factors, factor.bound | summed)
         elif isinstance(factor, Ratio) and factor.head != summed:
             numerator = yield self._marginal(factor.numerator, summed)
-            result = yield self._given(numerator, heads(numerator) - factor.head)
+            result = yield self._conditioned(numerator, heads(numerator) - factor.head)
         return result
 
     def _sums(self, factors: Iterable[Factor], bound: Variables) -> Product:

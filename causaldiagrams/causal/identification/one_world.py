@@ -64,7 +64,7 @@ def in_one_world(
     dag: Dag,
     query: Query,
     spelling: Spelling,
-    outcomes: Outcomes | None = None,
+    outcomes: Outcomes | None,
     measured: Iterable[str] | None = None,
 ) -> OneWorld:
     """Any query, checked and made ready for the methods that know only one world.

@@ -99,7 +99,7 @@ def condition(word: str, model: Model, dag: Dag, tolerance: Fraction | None, lev
     return _with_dependencies(word, tests, model, dag, level)
 
 
-def _tests_for(model: Model, level: float | None, tolerance: Fraction | None = None) -> SampleTests | None:
+def _tests_for(model: Model, level: float | None, tolerance: Fraction | None) -> SampleTests | None:
     if level is None:
         return SampleTests.of(model)
     checked_level(level)
