@@ -64,7 +64,7 @@ class IdentifiedModel(EstimatedModel):
         query = Query((), tuple(conditions))
         if not is_counterfactual(query):
             return super()._contradictory_rows(conditions, rows)
-        worlds = Counterfactual(self.dag, query, self.spelling)
+        worlds = Counterfactual(self.dag, query, self.spelling, self.outcomes)
         choices = [
             [*map(entry.at, self.outcomes[entry.item.variable.name])] if entry.is_wire else [entry]
             for entry in worlds.entries

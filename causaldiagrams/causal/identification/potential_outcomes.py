@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from causaldiagrams.base import limits
-from causaldiagrams.base.numerals import as_number
+from causaldiagrams.base.numerals import as_answer, as_number
 from causaldiagrams.base.union_find import UnionFind
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.query import Item, Query, compared_number, is_within_bound, limit_of
@@ -78,11 +78,13 @@ class Counterfactual:
     ) -> None:
         self.hidden = dag.latent.union(unmeasured)
         self.outcomes = {name: every for name, every in (outcomes or {}).items() if name not in self.hidden}
-        self.named: dict[tuple[str, str | Fraction], str] = {}
+        self.named: dict[tuple[str, str | Fraction | int], str] = {}
 
         def canonical(name: str, outcome: str) -> str:
             outcome = spelling(name, outcome)
-            number = as_number(outcome)
+            if outcomes and name in outcomes:  # a model may tell `120/80` from `90/60`
+                return outcome
+            number = as_answer(outcome) if name in dag.selected else as_number(outcome)
             return self.named.setdefault((name, outcome if number is None else number), outcome)
 
         items = query.entries
@@ -249,8 +251,11 @@ class Responses:
         near = {limit_of(each) + by for each in bounds for by in _NEARBY}
         within = [number for number in near if all(is_within_bound(each, number) for each in bounds)]
         self.is_consistent &= bool(within)
-        only = len(within) == 1 and self.worlds.named.get((response.name, within[0]))
-        return [only] if only else ()
+        if len(within) != 1:
+            return ()
+        if only := self.worlds.named.get((response.name, within[0])):
+            return [only]
+        return [each for each in self.worlds.outcomes.get(response.name, ()) if as_number(each) == within[0]]
 
 
 def is_summed(outcome: Outcome) -> bool:

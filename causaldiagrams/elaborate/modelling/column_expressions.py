@@ -9,6 +9,7 @@ from __future__ import annotations
 import operator
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Context, Decimal, DecimalException, localcontext
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -38,6 +39,7 @@ _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Datum]] = {
     "^": operator.pow,
     **ORDERS,
 }
+_BY_SPELLING = "two of its fractions are equal, so name the outcome, as in `in {120/80}`"
 _EQUALITIES = ("=", "==", "!=", "in")
 
 
@@ -47,6 +49,11 @@ class _Series(NamedTuple):
     data: Sequence[Datum]
     codes: Array
     gaps: Gaps = {}
+
+    @property
+    def spells_numbers(self) -> bool:
+        """Whether it keeps numbers as text."""
+        return any(isinstance(each, str) and as_number(each) is not None for each in self.data)
 
     def rows_with(self, datum: Datum) -> Array:
         return np.array([each is datum for each in self.data], bool)[self.codes]
@@ -212,18 +219,22 @@ class _Evaluator:
                 self.visible = outer
             return self.known[name.text]
         if column := self.column_for(name.text):
-            try:
-                return self._of_column(column, self.table.quantities(column, words={}))
-            except InputError:  # it has words
-                labels, codes, _, gaps = self.table.coded(column, None)
-                return _Series(
-                    [*map(_as_datum, labels), None], np.where(codes == MISSING, len(labels), codes), gaps
-                )
+            return self._as_written(column)
         if name.text in cells.TRUTH_VALUES:
             return self._constant(_as_datum(name.text))
         raise InputError(
             f"there is no column `{name.text}`, and no such variable is made earlier", name.place
         )
+
+    def _as_written(self, column: str) -> _Series:
+        """Numbers, unless the column has words, or fractions such as `120/80` and `90/60` to keep apart."""
+        is_text = cells.has_equal_fractions(self.table.columns[column].cells)
+        if not is_text:
+            with suppress(InputError):
+                return self._of_column(column, self.table.quantities(column, words={}))
+        labels, codes, _, gaps = self.table.coded(column, None)
+        data = labels if is_text else map(_as_datum, labels)
+        return _Series([*data, None], np.where(codes == MISSING, len(labels), codes), gaps)
 
     def _of_column(self, column: str, data: Sequence[Datum]) -> _Series:
         series = _Series(data, self.table.columns[column].codes)
@@ -245,19 +256,20 @@ class _Evaluator:
         right: _Series = yield self.series(others[0])
         kinds = [{isinstance(x, str) for x in side.data if x is not None} for side in (left, right)]
         if all(kinds) and kinds[0].isdisjoint(kinds[1]):
-            raise InputError("this compares words with numbers", term.place)
+            raise InputError(
+                "this compares words with numbers", term.place, _BY_SPELLING if left.spells_numbers else None
+            )
         return self._combined(lambda x, y: None if None in (x, y) else (x == y) == is_wanted, [left, right])
 
     def _outcome(self, term: s.Term, series: _Series, outcome: s.Name) -> Datum:
         """A word must be one that the series has, or a misspelling would go unseen."""
         datum = _as_datum(outcome.text)
-        if not isinstance(datum, str):
+        if not isinstance(datum, str) and not series.spells_numbers:
             return datum
-        seen = list(dict.fromkeys(_as_outcome(each) for each in series.data if each is not None))
+        seen = {_as_outcome(each): each for each in series.data if each is not None}
         with placed(outcome.place):
-            return _as_datum(
-                seen[find_outcome(term.text if isinstance(term, s.Name) else "this", seen, datum)]
-            )
+            at = find_outcome(term.text if isinstance(term, s.Name) else "this", list(seen), outcome.text)
+        return list(seen.values())[at]
 
     def _choice(self, term: s.Operation) -> Recursive[_Series]:
         operands: list[_Series] = [(yield self.truth(term.operands[0]))]

@@ -136,6 +136,11 @@ def _fractions(texts: Iterable[str]) -> dict[str, Fraction]:
     return {text: value for text in texts if "/" in text and (value := as_number(text)) is not None}
 
 
+def has_equal_fractions(cells: Iterable[str]) -> bool:
+    fractions = _fractions(clean(cell) for cell in cells if "/" in cell)
+    return len(set(fractions.values())) < len(fractions)
+
+
 def as_decimal(number: Fraction) -> Decimal:
     try:
         return DECIMALS.divide(number.numerator, number.denominator)
