@@ -133,7 +133,7 @@ class Analysis(Loader):
             self._watch(path)
 
     def _parse(self, text: str, path: str) -> Parsed:
-        """An imported file seldom changes. One of Chyp's is parsed with its own imports, which may."""
+        """An imported file's syntax is kept. A Chyp file's is not, since it includes that of its imports."""
         parsed = self.kept.parses.get((path, text)) or super()._parse(text, path)
         if path != self.path and extension(path) != ".chyp" and not parsed.errors:
             self.kept.parses.put((path, text), parsed)

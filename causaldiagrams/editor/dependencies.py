@@ -19,7 +19,11 @@ _ALL_BUT_THEORIES = [sort for sort in Sort if sort is not Sort.THEORY]
 
 
 class Keys(NamedTuple):
-    """Each covers the one before. A proof needs only what it cites, but a countermodel must fit it all."""
+    """Each of the first four changes whenever the one before it does.
+
+    A proof depends only on what it cites, but a countermodel must fit all that is declared, so a verdict
+    that fails is kept under a key that changes more often.
+    """
 
     meaning: bytes  # of what the statement declares
     passing: bytes  # of a verdict that is ok

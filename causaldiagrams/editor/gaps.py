@@ -73,7 +73,7 @@ class Gap:
         self._starts = [step.place for step in statement.steps]
 
     def offers(self) -> list[Offer]:
-        """What a hole's own tactic gives, and then the rest, nearest the goal first. None leads back."""
+        """What a hole's own tactic gives, then the rest, nearest the goal first, but no earlier term."""
         own = self._gives(self._own_tactic) if self.steps[0].hole and self.steps[0].tactic else []
         citable = [equation.name for equation in self.premises.equations() if equation.support is None]
         tactics = [self._tactic("rules", name) for name in dict.fromkeys([*citable, *BUILT_IN_TACTICS])]

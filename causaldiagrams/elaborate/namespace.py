@@ -67,7 +67,11 @@ class Namespace(Generic[T]):
         return next(name for name in names if name not in self.meanings)
 
     def adopt(self, other: Namespace[T]) -> None:
-        """Take in an imported file's names. Those that came by another route already are the same."""
+        """Take in an imported file's names.
+
+        A name that is here already is refused, unless it is the very same declaration, as when two imports
+        share a third, or a variable and a type of its name.
+        """
         self.meanings.adopt(other.meanings)
         self.broken.adopt(other.broken)
         for text in self.declarations.adopt(other.declarations):

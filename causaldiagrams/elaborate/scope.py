@@ -97,7 +97,7 @@ class Scope:
                 self.signature.add_support(axiom.name, axiom.support)
 
     def add_postulate(self, equation: Equation, in_force: bool = True) -> None:
-        """One that is not in force proves nothing, but still stands in the way of a refutation."""
+        """A postulate that is not `in_force` cannot be used in a proof, but still prevents refutations."""
         assert equation.postulate
         key = equation.postulate.name
         while self.postulates.get(key, equation).postulate != equation.postulate:
@@ -267,7 +267,11 @@ def _equation_tags(_: str, equation: Equation) -> Iterable[Hashable]:
 
 
 def _object_tags(_: str, found: Object) -> Iterator[Hashable]:
-    """The tags of `tagged_dags`, `("mechanism", variable)` for each of its DAG's, and `("model of", dag)`."""
+    """What an object is found under.
+
+    A DAG, or a network that brings one: None, `("DAG", name)` and each variable. Anything that has a DAG:
+    `("mechanism", variable)` for each variable. A model of a DAG: `("model of", dag)`.
+    """
     for dag in dags_among([found]):
         yield from (None, ("DAG", dag.name), *dag.parents)
     if its_dag := dag_behind(found):
@@ -277,7 +281,7 @@ def _object_tags(_: str, found: Object) -> Iterator[Hashable]:
 
 
 def model_tags(_: str, declared: Declared[Model]) -> Iterator[Hashable]:
-    """Its variables, its parameters and the boxes that it gives values. To know these, it is built."""
+    """A model is found under its variables, parameters and generators. Asking for these builds it."""
     from causaldiagrams.models.axioms import with_values
 
     model = declared.get()

@@ -135,7 +135,7 @@ class Model(ABC):
         return [Axis(wire, self.outcomes_of(wire)) for wire in wires]
 
     def outcome(self, wire: str, text: str) -> int:
-        """The position of an outcome among those of its type. To a selection, `true`, `yes` and 1 are one."""
+        """The position of an outcome. For a selected variable, `true`, `yes` and 1 mean the same."""
         if wire not in self._positions:
             self._positions[wire] = {label: index for index, label in enumerate(self.outcomes_of(wire))}
         position = self._positions[wire].get(text)
@@ -157,8 +157,9 @@ class Model(ABC):
             return within_bound(wire, self.outcomes_of(wire), *bound)
         if len(outcomes) == 1 and not negated:
             known = self.outcomes.get(wire, ())
-            is_at_hand = len(known) < _FEW_OUTCOMES and outcomes[0] in known
-            return [known.index(outcomes[0]) if is_at_hand else self.outcome(wire, outcomes[0])]
+            if len(known) < _FEW_OUTCOMES and outcomes[0] in known:
+                return [known.index(outcomes[0])]
+            return [self.outcome(wire, outcomes[0])]
         listed = {self.outcome(wire, text) for text in outcomes}
         return sorted(set(range(len(self.outcomes_of(wire)))) - listed if negated else listed)
 

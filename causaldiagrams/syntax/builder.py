@@ -123,7 +123,7 @@ class SyntaxBuilder(DagBuilder, ModelBuilder):
     equation = sides = citations = as_list
 
     def file(self, children: Children) -> None:
-        return None
+        """Each statement has been recorded already."""
 
     def kind(self, children: list[Token]) -> Token:
         return children[0]

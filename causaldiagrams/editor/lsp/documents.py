@@ -1,7 +1,7 @@
 """The documents that are open, each with its latest analysis.
 
-One that is not a file, such as the `git:` side of a comparison, may have a file's path. It sees the open
-files, and stands in for its path only to itself.
+A document that is not a file, such as the `git:` side of a comparison, may have a file's path. It imports the
+open files as they are, but other documents never import it in place of that file.
 """
 
 from __future__ import annotations

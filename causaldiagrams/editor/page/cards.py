@@ -40,7 +40,7 @@ _MOST_LISTED = 40  # names, for an import
 
 
 class StatementCards:
-    """For the statement at a place or, in the comments above one, for that."""
+    """The cards of the statement at a place. In a comment, they are those of the statement that follows."""
 
     def __init__(
         self, analysis: Analysis, place: Place, offsets: Offsets, gallery: Gallery, tries: Tries
@@ -146,7 +146,7 @@ class StatementCards:
         return dags[0] if len(dags) == 1 else None
 
     def _grounds(self, result: Result) -> Iterator[Block]:
-        """What the picture does not say. That of a step shows its normal forms and what it can give."""
+        """The reasons, countermodel and axioms. A step's reason is left out, since its picture shows it."""
         for place, message in result.reasons:
             if place == result.place or not self.proof:
                 yield (code if "\n" in message else prose)(message)

@@ -54,7 +54,7 @@ class ProofAtCursor:
         self._tries[self._check.keys.failing] = steps
 
     def focused(self) -> Result | None:
-        """With the steps from the term before the cursor to that after it or, in the heading, with all."""
+        """The steps to draw: those between the written terms around the cursor or, in the heading, all."""
         steps = self._tried()
         if self._number is not None:
             written = [number + 1 for number, step in enumerate(self._steps) if not step.hole]

@@ -149,7 +149,7 @@ def _changed_dag(name: str, entries: Sequence[s.Entry], dag: Dag) -> Dag:
     with placed(altered.place):
         kind = min(dag.kind, Kind.STOCHASTIC)
         changed = Dag(name, {**dag.parents, **replaced}, dag.latent, (), kind, functions, dag.selected)
-    for latent, pair in dag.confounders.items():
+    for latent, pair in dag.confounders.items():  # a `<->` stays one unless the change has touched it
         if set(changed.children[latent]) == set(pair) and not changed.parents[latent]:
             changed.confounders[latent] = pair
     return changed

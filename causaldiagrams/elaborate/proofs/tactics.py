@@ -212,7 +212,7 @@ class Tactic:
         return step._replace(reason=outcome.reason or "this hole can be", gives=gives)
 
     def glance(self, source: Diagram, target: Diagram) -> tuple[dict[Theorem, str], Proof | None]:
-        """A very short search, which is not worth a pass over a long file."""
+        """A very short search. In a long file it uses only the equations nearest to the goal."""
         from causaldiagrams.prover.auto.portfolio import find_proof
 
         nearest = self.premises.nearest_equations(source, target)

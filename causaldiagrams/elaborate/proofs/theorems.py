@@ -103,7 +103,8 @@ class Goal:
         return result if refutation is None else refutation
 
     def _refutation(self) -> Result | None:
-        # Here the model is what the user asked for, so it is worth more work, unless it only illustrates.
+        # The countermodel is what the user asked for, so it is worth more work. But with no axioms and no
+        # conditionals the normal forms settle the claim, and a model only illustrates that.
         only_illustrates = not self.premises.axioms and not conditionals_in(
             [*self.lhs.boxes, *self.rhs.boxes]
         )

@@ -109,7 +109,7 @@ class PartialDiagram:
 
     @cached_property
     def _as_one_part(self) -> Diagram | None:
-        """None while a type is open. As one part, many uses take no more room than one."""
+        """The whole as one diagram, which its uses share in place of copies. None while a type is open."""
         dom, cod = (
             [t for t in map(resolved, side) if isinstance(t, str)] for side in (self.dom(), self.cod())
         )

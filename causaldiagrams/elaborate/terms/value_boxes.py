@@ -86,7 +86,7 @@ Meaning: TypeAlias = Numeral | Parameter | QueryValue | Arithmetic | TermInModel
 
 
 class ValueBox(Label):
-    """Its sort is that of its meaning, for a number, a parameter and a query may all be spelt alike."""
+    """Its sort is the class of its meaning, so that a number and a parameter that are spelt alike differ."""
 
     __slots__ = ()
     meaning: Meaning

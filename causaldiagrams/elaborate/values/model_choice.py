@@ -43,7 +43,10 @@ class ModelChoice:
         return self._named.get() if self._named else self._only([("variable", name) for name in names])
 
     def _only(self, needs: Sequence[Hashable], fits: Callable[[Model], bool] = lambda _: True) -> Model:
-        """Only the models that meet the rarest need are tried, so the number of others does not matter."""
+        """The one model that has all these tags and `fits`.
+
+        Only the models that have the rarest tag are tried, so a file with many models stays quick.
+        """
         models = self._models
         if not models:
             hint = "declare a `model`; or for data, give `--data`, or in Python the model that `fit` returns"

@@ -94,7 +94,7 @@ class MarkovFit:
     def minimal(self) -> Finding:
         """An edge can go if its ends are independent given the child's other parents.
 
-        Where everything is possible, it cannot if the child's mechanism depends on it, a quicker test.
+        If every outcome is possible, there is a quicker test: an edge on which its mechanism depends stays.
         """
         is_local = (
             self.tester.dag is self.dag and not self.tester.tolerance and _is_positive(self.tester.model)
@@ -224,7 +224,9 @@ class MarkovFit:
                 self.tester.budget.spend(20 + 2 * len(dag.variables))
                 blanket = _blanket(dag, variable, set(past | dag.selected)) - dag.selected
                 yield variable, set(past), blanket
-                for other in dag.in_order(blanket.difference(ancestors)) if self.hidden else ():
+                if not self.hidden:
+                    break
+                for other in dag.in_order(blanket.difference(ancestors)):
                     if (smaller := past - dag.descendants(other)) not in seen:
                         seen.add(smaller)
                         pasts.append(smaller)

@@ -76,8 +76,8 @@ def verma_constraints(
                 if other not in district and other not in inputs:
                     text = f"the formula for P({query}) does not depend on {other}"
                     yield Constraint(text, effect, axis, joint is not whole)
-            for last in district if len(district) > 1 else ():
-                if last not in inputs:
+            for last in district:
+                if len(district) > 1 and last not in inputs:
                     rest = [name for name in district if name != last]
                     effects.append((rest, effect.sum(names.index(last), keepdims=True)))
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+from lark import Lark, ParseTree, Token, UnexpectedInput, UnexpectedToken
+from lark.tree import Branch
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import InputError, Place, did_you_mean, placed
@@ -73,7 +74,7 @@ class _Reader:
                 self.fail(error, module.place(word))
         self.reading.pop()
 
-    def _gen(self, module: Module, place: Place, token: Token, inputs: Any, outputs: Any) -> None:
+    def _gen(self, module: Module, place: Place, token: Token, inputs: ParseTree, outputs: ParseTree) -> None:
         name, dom, cod = module.name(token), read_wires(inputs), read_wires(outputs)
         if name.text not in self.terms.named:
             self.terms.declare_generator(name, dom, cod, place)
@@ -85,7 +86,7 @@ class _Reader:
             shown = [" * ".join(side) or "None" for side in types] if is_same_arity else known.arity
             raise InputError(f"`{name.text}` is already a term {shown[0]} -> {shown[1]}", name.place)
 
-    def _let(self, module: Module, place: Place, token: Token, tree: Any) -> None:
+    def _let(self, module: Module, place: Place, token: Token, tree: Branch[Token]) -> None:
         self._abbreviate(module.name(token), self.terms.read(tree, module), place)
 
     def _abbreviate(self, name: s.Name, term: ChypTerm, place: Place) -> None:
@@ -96,13 +97,21 @@ class _Reader:
         self.terms.named[name.text] = term
         self.definitions.abbreviate(name.text, settled.syntax)
 
-    def _def(self, module: Module, place: Place, token: Token, tree: Any) -> None:
+    def _def(self, module: Module, place: Place, token: Token, tree: Branch[Token]) -> None:
         name, body = module.name(token), self.terms.read(tree, module)
         if name.text not in self.terms.named:
             self.terms.declare_generator(name, *body.types().settled(), place)
         self._axiom(name._replace(text=f"{name.text}_def"), self.terms.refer(name), body, place)
 
-    def _rule(self, module: Module, place: Place, token: Token, left: Any, sign: Token, right: Any) -> None:
+    def _rule(
+        self,
+        module: Module,
+        place: Place,
+        token: Token,
+        left: Branch[Token],
+        sign: Token,
+        right: Branch[Token],
+    ) -> None:
         _require_equation(sign, module)
         self._axiom(module.name(token), self.terms.read(left, module), self.terms.read(right, module), place)
 

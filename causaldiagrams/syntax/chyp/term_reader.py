@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import ParseTree, Token
 from lark.tree import Branch
 
 from causaldiagrams.base import limits
@@ -166,7 +166,7 @@ class ChypTerms:
         width = len(sources)
         return ChypTerm(syntax, (width, width), WireTypes([None] * width, sources) if self.typed else None)
 
-    def _typed(self, module: Module, word: Token, tree: Any, numbers: Any) -> ChypTerm:
+    def _typed(self, module: Module, word: Token, tree: ParseTree, numbers: Any) -> ChypTerm:
         place, types = module.place(word), wires.read_wires(tree)
         if word == "sw" and not (types or numbers):  # `sw[0]` lists the source of a single wire
             return self._wiring(s.Structural("id", (), place), [0])
@@ -181,7 +181,7 @@ class ChypTerms:
         self._type_names(types, place)
         return self._with_inputs(types, self._wiring(s.Permutation(sources, place), sources))
 
-    def _redistribution(self, module: Module, word: Token, tree: Any, *sides: Any) -> ChypTerm:
+    def _redistribution(self, module: Module, word: Token, tree: ParseTree | None, *sides: Any) -> ChypTerm:
         """`rd[A][3 to 1, 2]` regroups wires. As in Chyp, it is a generator with no laws."""
         place, types = module.place(word), wires.read_wires(tree) if tree else [DEFAULT]
         sizes = [list(map(int, side.children)) for side in sides]
