@@ -20,9 +20,10 @@ from causaldiagrams.diagram import (
     joint_of,
     labels_within,
 )
-from causaldiagrams.models.gauss.affine import COLLINEAR, CONSTANT, Affine, Number, combination, row_reduced
+from causaldiagrams.models.gauss.affine import CONSTANT
 from causaldiagrams.models.gauss.gauss_model import GaussModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
+from causaldiagrams.models.gauss.schur import conditional_of_joint
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
@@ -46,7 +47,7 @@ def value_in(
         # In Gauss, only exact numbers tell whether a variance is 0.
         joint = _evaluated(model, joint_of(label), exact or model.category is Category.GAUSS, known)
         if isinstance(joint, Gaussian):
-            known[label] = _regression(joint, label.given)
+            known[label] = conditional_of_joint(joint, label.given)
         else:
             assert isinstance(joint, Table)
             known[label] = quotient_of(joint, label.given, model.category)
@@ -99,52 +100,3 @@ def quotient_of(joint: Table, given: int, category: Category) -> Table:
         floats = weights.floats.reshape(rows, columns)
         quotient = Weights.from_floats(floats / np.where(undefined, 1, floats.sum(axis=1))[:, None], mask)
     return Table(inputs, outputs, quotient, joint.exact).because(joint.reasons)
-
-
-@exact_cost.metered()
-def _regression(joint: Gaussian, given: int) -> Gaussian:
-    """Conditions on one output at a time, by the Schur complement. One with no variance left is fixed by
-    the others, and the conditional is defined only there.
-    """
-    assert joint.covariances is not None
-    means, support = list(joint.means), list(joint.support)
-    covariances = [list(row) for row in joint.covariances]
-    for at, row in enumerate(covariances[:given]):
-        seen = Affine({len(joint.inputs) + at: Fraction(1)}, 0)
-        surprise = combination([(1, seen), (-1, Affine(means[at], 0))])
-        if _is_used_up(row[at], joint.covariances[at][at]):
-            support.append(surprise.terms)
-            continue
-        for later in range(at + 1, len(means)):
-            if slope := row[later] / row[at]:
-                means[later] = combination([(1, Affine(means[later], 0)), (slope, surprise)]).terms
-                covariances[later][:] = [
-                    own - slope * other for own, other in zip(covariances[later], row, strict=True)
-                ]
-                exact_cost.pay_for_results(covariances[later])
-    names = [axis.name for axis in joint.inputs + joint.outputs]
-    split = len(joint.inputs) + given
-    return Gaussian(
-        names[:split],
-        names[split:],
-        means[given:],
-        [row[given:] for row in covariances[given:]],
-        list(row_reduced(support).rows.values()),
-        joint.exact,
-    )
-
-
-def fixed_output(value: Gaussian) -> str | None:
-    """The first output that the inputs and the earlier outputs fix, if there is one."""
-    variances = [row[at] for at, row in enumerate(value.covariances or ())]
-    for variance in variances:
-        assert value.covariances
-        if _is_used_up(value.covariances[0][0], variance):
-            return value.outputs[0].name
-        value = _regression(value, 1)
-    return None
-
-
-def _is_used_up(left: Number, variance: Number) -> bool:
-    """Whether conditioning has left none of a variance. In a sample's floats, it leaves rounding."""
-    return bool(left <= COLLINEAR * variance) if isinstance(left, float) else not left

@@ -9,9 +9,10 @@ from causaldiagrams.kernel import Positivity, Support
 from causaldiagrams.models.finding import Finding, Qualified
 from causaldiagrams.models.finite import FiniteModel
 from causaldiagrams.models.gauss.gaussian import Gaussian
+from causaldiagrams.models.gauss.schur import fixed_output
 from causaldiagrams.models.model import Model
 from causaldiagrams.models.table import Table
-from causaldiagrams.models.term_values import fixed_output, value_in
+from causaldiagrams.models.term_values import value_in
 from causaldiagrams.models.value import Value, show_position
 from causaldiagrams.prover.supports import diagram_of, observed_joint
 

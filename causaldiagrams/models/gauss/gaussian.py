@@ -77,9 +77,8 @@ class Gaussian(Value):
 
         if self.interval:
             header, lines, _ = self._grid()
-            return pandas.DataFrame([[*labels, *cells] for labels, cells in lines], columns=header).set_index(
-                header[:2]
-            )
+            rows = [[*labels, *cells] for labels, cells in lines]
+            return pandas.DataFrame(rows, columns=header).set_index(header[:2])
         return pandas.DataFrame(self.array, [axis.name for axis in self.outputs], self._header()[1:])
 
     def in_floats(self) -> Gaussian:
@@ -150,11 +149,9 @@ class Gaussian(Value):
                 yield f"the coefficient of {axis.name} in the mean of {name}", factor
         if self.covariances is not None:
             for i, j in combinations_with_replacement(range(len(names)), 2):
-                what = (
-                    f"the variance of {names[i]}"
-                    if i == j
-                    else f"the covariance of {names[i]} and {names[j]}"
-                )
+                what = f"the covariance of {names[i]} and {names[j]}"
+                if i == j:
+                    what = f"the variance of {names[i]}"
                 yield what, self.covariances[i][j]
 
     def _dense(self, terms: Terms) -> list[Number]:
@@ -202,7 +199,8 @@ class Gaussian(Value):
             if isinstance(terms[key], RationalFunction) and " " in factor and (name or text):
                 factor = f"({factor})"
             size = factor.removeprefix("-")
-            sign = ("-" if size != factor else "") if not text else " - " if size != factor else " + "
+            plus, minus = (" + ", " - ") if text else ("", "-")
+            sign = plus if size == factor else minus
             text += sign + (name if name and size == "1" else f"{size} {name}".rstrip())
         return text or "0"
 
@@ -226,7 +224,9 @@ class Gaussian(Value):
 
     def _limits_json(self) -> dict[str, object]:
         found: dict[str, object] = {}
-        for key, ends in {"low": self.low, "high": self.high}.items() if self.interval else ():
+        if not self.interval:
+            return found
+        for key, ends in ("low", self.low), ("high", self.high):
             constants, *rows = as_lists(ends.T)
             covariance = rows[len(self.inputs) :] or None
             found |= {
@@ -253,10 +253,12 @@ class Gaussian(Value):
         if self.covariances is None:
             return "\n".join([*map(self._show, self.means), *footer])
         names = [axis.name for axis in self.outputs]
-        lines = [
-            f"{f'{name}: ' if names[1:] else ''}mean {self._show(mean)}, variance {grids.show_cell(row[at])}"
-            for at, (name, mean, row) in enumerate(zip(names, self.means, self.covariances, strict=True))
-        ]
+        lines = []
+        for at, (name, mean) in enumerate(zip(names, self.means, strict=True)):
+            label = f"{name}: " if len(names) > 1 else ""
+            lines.append(
+                f"{label}mean {self._show(mean)}, variance {grids.show_cell(self.covariances[at][at])}"
+            )
         for at, row in enumerate(self.covariances):
             lines += [
                 f"covariance of {names[at]} and {names[other]}: {grids.show_cell(row[other])}"

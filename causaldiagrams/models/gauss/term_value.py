@@ -11,12 +11,12 @@ from causaldiagrams.models.gauss.affine import CONSTANT, Affine, Number, Terms, 
 from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram, Meaning
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LostPrecision
+from causaldiagrams.models.gauss.schur import condition_later_outputs
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Value
-from causaldiagrams.numeric import exact_cost
 from causaldiagrams.numeric.scalars import RationalFunction, Scalar
 
-_ZERO, _ONE = Fraction(0), Fraction(1)
+_ZERO = Fraction(0)
 _SINGULAR = 1e-12  # of a variance in floating point, what is left after regression and counts as nothing
 
 
@@ -42,7 +42,7 @@ class GaussTerm:
             return builder.add(box, inputs)
 
         self._extended = builder.finish(self._diagram.fold(builder.inputs, add))
-        if self._means and (self._means[1:] or diagram.cod):
+        if self._means and (len(self._means) > 1 or diagram.cod):
             raise InputError("in Gauss, a mean that has inputs cannot stand beside another value")
 
     def _add_given(self, builder: Builder, box: Label, value: Value, inputs: list[int]) -> Sequence[int]:
@@ -117,12 +117,8 @@ def _steps(value: Gaussian) -> list[Affine]:
     for at, row in enumerate(left):
         is_noisy = row[at] if value.exact else row[at] > _SINGULAR * value.covariances[at][at]
         steps.append(Affine(means[at], row[at] if is_noisy else _ZERO))
-        noise = combination([(1, Affine({len(value.inputs) + at: _ONE}, 0)), (-1, Affine(means[at], 0))])
-        for later in range(at + 1, len(left)) if is_noisy else ():
-            if slope := row[later] / row[at]:
-                means[later] = combination([(1, Affine(means[later], 0)), (slope, noise)]).terms
-                left[later] = [own - slope * other for own, other in zip(left[later], row, strict=True)]
-                exact_cost.pay_for_results(left[later])
+        if is_noisy:
+            condition_later_outputs(at, len(value.inputs), means, left)
     return steps
 
 
