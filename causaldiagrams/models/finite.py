@@ -18,10 +18,10 @@ from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_
 from causaldiagrams.models.table import Table
 from causaldiagrams.models.value import Axis, Value
 from causaldiagrams.numeric import conditioning
-from causaldiagrams.numeric.cached_plan import QueryCircuit
 from causaldiagrams.numeric.circuit import Meaning
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence, QuerySide
 from causaldiagrams.numeric.marginals import all_marginals
+from causaldiagrams.numeric.query_circuit import QueryCircuit
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE, WIDE, Semiring
 from causaldiagrams.numeric.weights import Array, Weights
 

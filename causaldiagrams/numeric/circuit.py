@@ -16,7 +16,6 @@ from causaldiagrams.numeric.products import ALL, FEW_CELLS
 from causaldiagrams.numeric.semirings import FLOATS, POSSIBLE
 from causaldiagrams.numeric.weights import Array, Weights
 
-_ATTEMPTS = 8  # at a greedy proof that events are possible
 _EXPLANATIONS = 2**16  # kept at once
 
 
@@ -151,22 +150,11 @@ class Circuit(FactorGraph):
 
     def obstacles(self, boxes: set[int], events: Events) -> list[int]:
         """Where a greedy search for outcomes with some weight fails. If nowhere, the events are possible."""
-        backwards = sorted(boxes & self._with_zeros, reverse=True)
-        if not backwards:
-            return []
-        settled = {wire: allowed[0] for wire, allowed in events.items()}
-        for _ in range(_ATTEMPTS):
-            obstacles = self._walk_back(backwards, dict(settled))
-            # In the next attempt, the boxes that failed have the first choice.
-            if not obstacles or not sum(self._choose(box, settled) for box in reversed(obstacles)):
-                break
-        return obstacles
-
-    def _walk_back(self, boxes: list[int], chosen: dict[int, int]) -> list[int]:
+        chosen = {wire: allowed[0] for wire, allowed in events.items()}
         first_output, unnormalised = self.diagram.first_output, set(self.unnormalised)
         return [
             box
-            for box in boxes
+            for box in sorted(boxes & self._with_zeros, reverse=True)
             if (first_output[box] in chosen or box in unnormalised) and not self._choose(box, chosen)
         ]
 

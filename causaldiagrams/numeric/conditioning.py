@@ -8,13 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldiagrams.base.errors import InputError
-from causaldiagrams.numeric.cached_plan import QueryCircuit, normalised
 from causaldiagrams.numeric.plan import Events, Scope
+from causaldiagrams.numeric.query_circuit import QueryCircuit, normalised
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, POSSIBLE, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.weights import Weights
-
-_FEW_BOXES = 40  # that are summed afresh as quickly as by a kept plan
-_MOST_FACTORS = 1_000  # in a circuit for which one query makes that plan, and only if it needs much of it
 
 
 class ImpossibleEvidence(InputError):
@@ -44,10 +41,6 @@ def conditional(
         given = _with_constants(circuit, boxes, asked, given)
     fixed = [wire for wire, allowed in given.events.items() if len(allowed) == 1 and wire not in asked]
     linked = circuit.take_connected(boxes, asked, fixed)
-    if is_marginal and len(linked) > _FEW_BOXES + 2 * len(given.events):
-        plan = circuit.cached_plan if len(circuit.scopes) <= min(3 * len(linked), _MOST_FACTORS) else None
-        if plan and (found := plan.marginal(asked[0], given.events, cut, len(linked))):
-            return found
     # What is left of `boxes` would cancel on normalising, provided that it is not 0.
     is_possible = not boxes or _is_known_possible(circuit, boxes, given.events)
     semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)

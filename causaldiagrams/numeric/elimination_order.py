@@ -1,4 +1,4 @@
-"""Greedy orders in which to sum out wires (Kjaerulff, "Triangulation of graphs")."""
+"""Orders in which to sum out wires: a greedy one (Kjaerulff, "Triangulation of graphs"), and better ones."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from causaldiagrams.numeric.annealing import ProductTree
 from causaldiagrams.numeric.plan import Scope
 
 _HOPELESS = 10**18  # cells
-_CROWDED = 64  # neighbours, past which counting the links between them is not worth while
 _CELLS_PER_WIRE = 60_000  # that can be multiplied in the time that one more attempt spends on a wire
 _CELLS_PER_MOVE = 1_000  # likewise, for one move of annealing
 _FIRST_SWEEPS, _MOST_MOVES = 30, 3_000_000  # in one round of it
@@ -30,62 +29,7 @@ def quick_order(
     scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int] = (), bound: int = _HOPELESS
 ) -> Order:
     """Always the wire whose step is smallest. It is abandoned once it has spanned `bound` cells."""
-    return _smallest_first(_neighbours(scopes), sizes, kept, bound)
-
-
-def order_ending(
-    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], last: Sequence[int]
-) -> Order:
-    """A quick order of the other wires, and then those of `last` that are to be summed."""
-    neighbours = _neighbours(scopes)
-    first = quick_order(scopes, sizes, {*kept, *last})
-    wires = first.wires + [wire for wire in dict.fromkeys(last) if wire in neighbours and wire not in kept]
-    return first if first.cells == _HOPELESS else _sweep(neighbours, sizes, wires, _HOPELESS)
-
-
-def best_order(
-    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
-) -> Order:
-    """Try further orders for as long as that costs little beside following the best so far."""
-    if best.cells * slowness <= len(scopes) * _CELLS_PER_WIRE:
-        return best
-    # Wires are numbered from causes to effects. A sweep in that order suits grids and models of time.
-    wires = sorted(set().union(*scopes).difference(kept))
-    for order in wires, wires[::-1]:
-        best = min(best, _sweep(_neighbours(scopes), sizes, order, best.cells))
-    if best.cells * slowness > len(scopes) * _CELLS_PER_WIRE:
-        best = min(best, _fewest_links_first(_neighbours(scopes), sizes, kept, best.cells))
-    return _annealed(scopes, sizes, kept, slowness, best) if len(scopes) <= _MOST_ANNEALED else best
-
-
-def _annealed(
-    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
-) -> Order:
-    """Each round is longer than the last, and can be hoped to gain less."""
-    sweeps, gain = _FIRST_SWEEPS, _BEST_GAIN
-    while (moves := sweeps * len(scopes)) <= _MOST_MOVES and best.cells < _HOPELESS:
-        if not 2 * moves * _CELLS_PER_MOVE <= best.cells * slowness <= limits.CONTRACTION_WORK * gain:
-            break
-        tree = ProductTree(scopes, sizes, kept, best.wires)
-        tree.anneal(sweeps, seed=sweeps)
-        best = min(best, _sweep(_neighbours(scopes), sizes, tree.order(), best.cells))
-        sweeps, gain = sweeps * 3, max(gain // 30, 3)
-    return best
-
-
-def _neighbours(scopes: Iterable[Scope]) -> dict[int, set[int]]:
-    """The wires that share an array with each wire, itself included."""
-    neighbours: dict[int, set[int]] = defaultdict(set)
-    for scope in scopes:
-        for wire in scope:
-            neighbours[wire].update(scope)
-    return neighbours
-
-
-def _smallest_first(
-    neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int], bound: int
-) -> Order:
-    size_of = sizes.__getitem__
+    neighbours, size_of = _neighbours(scopes), sizes.__getitem__
     cells = {wire: prod(map(size_of, near)) for wire, near in neighbours.items() if wire not in kept}
     heap = [(count, wire) for wire, count in cells.items() if count <= _HOPELESS]
     heapify(heap)
@@ -116,8 +60,55 @@ def _smallest_first(
     return Order(_HOPELESS if cells else total, wires)
 
 
-def _sweep(neighbours: dict[int, set[int]], sizes: Sequence[int], wires: list[int], bound: int) -> Order:
-    total = 0
+def order_ending(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], last: Sequence[int]
+) -> Order:
+    """A quick order of the other wires, and then those of `last` that are to be summed."""
+    present = set[int]().union(*scopes)
+    first = quick_order(scopes, sizes, {*kept, *last})
+    wires = first.wires + [wire for wire in dict.fromkeys(last) if wire in present and wire not in kept]
+    return first if first.cells == _HOPELESS else _costed(scopes, sizes, wires, _HOPELESS)
+
+
+def best_order(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
+) -> Order:
+    """Try further orders for as long as that costs little beside following the best so far."""
+    if best.cells * slowness <= len(scopes) * _CELLS_PER_WIRE:
+        return best
+    # Wires are numbered from causes to effects. A sweep in that order suits grids and models of time.
+    wires = sorted(set().union(*scopes).difference(kept))
+    for order in wires, wires[::-1]:
+        best = min(best, _costed(scopes, sizes, order, best.cells))
+    return _annealed(scopes, sizes, kept, slowness, best) if len(scopes) <= _MOST_ANNEALED else best
+
+
+def _annealed(
+    scopes: Sequence[Scope], sizes: Sequence[int], kept: Collection[int], slowness: int, best: Order
+) -> Order:
+    """Each round is longer than the last, and can be hoped to gain less."""
+    sweeps, gain = _FIRST_SWEEPS, _BEST_GAIN
+    while (moves := sweeps * len(scopes)) <= _MOST_MOVES and best.cells < _HOPELESS:
+        if not 2 * moves * _CELLS_PER_MOVE <= best.cells * slowness <= limits.CONTRACTION_WORK * gain:
+            break
+        tree = ProductTree(scopes, sizes, kept, best.wires)
+        tree.anneal(sweeps, seed=sweeps)
+        best = min(best, _costed(scopes, sizes, tree.order(), best.cells))
+        sweeps, gain = sweeps * 3, max(gain // 30, 3)
+    return best
+
+
+def _neighbours(scopes: Iterable[Scope]) -> dict[int, set[int]]:
+    """The wires that share an array with each wire, itself included."""
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for scope in scopes:
+        for wire in scope:
+            neighbours[wire].update(scope)
+    return neighbours
+
+
+def _costed(scopes: Sequence[Scope], sizes: Sequence[int], wires: list[int], bound: int) -> Order:
+    neighbours, total = _neighbours(scopes), 0
     for wire in wires:
         clique = neighbours[wire]
         total += prod(map(sizes.__getitem__, clique))
@@ -128,51 +119,3 @@ def _sweep(neighbours: dict[int, set[int]], sizes: Sequence[int], wires: list[in
             neighbours[other] |= clique
             neighbours[other].remove(wire)
     return Order(total, wires)
-
-
-def _fewest_links_first(
-    neighbours: dict[int, set[int]], sizes: Sequence[int], kept: Collection[int], bound: int
-) -> Order:
-    """Prefer the wire that newly links the least, where a link weighs the product of its ends' sizes."""
-    size_of = sizes.__getitem__
-
-    def score(wire: int) -> float:
-        near = neighbours[wire]
-        if len(near) > _CROWDED:
-            return 1e30 * len(near)
-        links = sum([sizes[other] * sum(map(size_of, near - neighbours[other])) for other in near])
-        return links + len(near) / _CROWDED
-
-    scores = {wire: score(wire) for wire in neighbours if wire not in kept}
-    heap = [(value, wire) for wire, value in scores.items()]
-    heapify(heap)
-    total, wires = 0, []
-    while scores:
-        value, wire = heappop(heap)
-        if scores.get(wire) != value:
-            continue
-        clique = neighbours[wire]
-        total += prod(map(size_of, clique))
-        if total >= bound:
-            return Order(_HOPELESS, [])
-        wires.append(wire)
-        del scores[wire]
-        for other in _sum_out(neighbours, wire):
-            if other in scores:
-                scores[other] = value = score(other)
-                heappush(heap, (value, other))
-    return Order(total, wires)
-
-
-def _sum_out(neighbours: dict[int, set[int]], wire: int) -> set[int]:
-    """Link the neighbours of `wire` and remove it. Gives the wires whose scores may have changed."""
-    clique = neighbours[wire]
-    clique.remove(wire)
-    changed = set(clique)
-    for other in clique:
-        near = neighbours[other]
-        near.remove(wire)
-        for linked in clique - near:
-            changed |= near & neighbours[linked]
-        near |= clique
-    return changed

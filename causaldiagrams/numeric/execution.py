@@ -28,10 +28,15 @@ def run(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
             products = plan.cells(plan.sliced) * sum(cells for _, _, cells in plan.steps)
             with progress.stage("summing products", products) as stage:
                 return _run_in_slices(plan, semiring, arrays, stage)
-        multiply, array_at = semiring.sum_product, arrays.__getitem__
-        for operands, formula, cells in plan.steps:
-            arrays.append(multiply([*map(array_at, operands)], formula, cells))
-        return [arrays[slot] for slot in plan.results]
+        return run_at_once(plan, semiring, arrays)
+
+
+def run_at_once(plan: Plan, semiring: Semiring, arrays: list[Array]) -> list[Array]:
+    """For a plan whose arrays all fit in memory together."""
+    multiply, array_at = semiring.sum_product, arrays.__getitem__
+    for operands, formula, cells in plan.steps:
+        arrays.append(multiply([*map(array_at, operands)], formula, cells))
+    return [arrays[slot] for slot in plan.results]
 
 
 def _run_in_slices(plan: Plan, semiring: Semiring, arrays: list[Array], stage: progress.Stage) -> list[Array]:

@@ -13,7 +13,6 @@ import numpy as np
 
 from causaldiagrams.base import limits
 from causaldiagrams.base.errors import LimitError
-from causaldiagrams.numeric.cached_plan import CELLS_PER_ARRAY, QueryCircuit
 from causaldiagrams.numeric.conditioning import ImpossibleEvidence
 from causaldiagrams.numeric.elimination_order import quick_order
 from causaldiagrams.numeric.execution import run
@@ -21,6 +20,7 @@ from causaldiagrams.numeric.narrowing import Narrowed, narrowed
 from causaldiagrams.numeric.plan import Events, Scope
 from causaldiagrams.numeric.planning import add_marginals, obvious_plan
 from causaldiagrams.numeric.products import ALL
+from causaldiagrams.numeric.query_circuit import CELLS_PER_ARRAY, QueryCircuit
 from causaldiagrams.numeric.semirings import DEFINED, FLOATS, UNDEFINED, WIDE, Semiring
 from causaldiagrams.numeric.simplification import Relabelling, SumProduct, Trail
 from causaldiagrams.numeric.unseen_findings import unseen_findings
@@ -35,7 +35,7 @@ def all_marginals(
     circuit: QueryCircuit, events: Events, cut: Collection[int], exact: bool
 ) -> dict[int, Weights]:
     """The distribution of each wire of the circuit's diagram, but for some that may be undefined."""
-    if not exact and circuit.cached_plan and (found := circuit.cached_plan.marginals(events, cut)):
+    if not exact and (found := circuit.marginals_by_plan(events, cut)):
         return found
     semiring = circuit.semiring(exact, WIDE if circuit.unnormalised else FLOATS)
     marginals = _Marginals(circuit, events, cut, semiring)
@@ -49,11 +49,7 @@ class _Group(NamedTuple):
 
     wires: Sequence[int]
     work: int
-    overhead: int
-
-    @property
-    def cost(self) -> int:
-        return self.work + self.overhead
+    cost: int  # with its overhead
 
 
 class _Marginals:
@@ -76,12 +72,11 @@ class _Marginals:
         if sum(map(log2, self.circuit.sizes)) < _FEW_BITS:
             yield wires
             return
+        self._add_findings(self._leaves())
         leaves = self._leaves()
-        if self._add_findings(leaves):
-            leaves = self._leaves()
         evidence = self._group(())
-        if evidence.work > _NARROWING_OVERHEAD * evidence.overhead:
-            yield from self._planned_groups(leaves, _NARROWING_OVERHEAD * evidence.overhead)
+        if evidence.work > (overhead := _NARROWING_OVERHEAD * (evidence.cost - evidence.work)):
+            yield from self._planned_groups(leaves, overhead)
             return
         pending, cheap = [self._group(leaves)], []
         while pending:
@@ -101,14 +96,13 @@ class _Marginals:
         used = chain.from_iterable(diagram.box_inputs[box] for box in self._boxes(wires))
         return sorted(set(wires).difference(used, self.events))
 
-    def _add_findings(self, leaves: Sequence[int]) -> bool:
+    def _add_findings(self, leaves: Sequence[int]) -> None:
         """Leaves that are long ORs would link all their causes, so they are found apart if they can be."""
         circuit, diagram = self.circuit, self.circuit.diagram
         wide = {wire for wire in leaves if len(diagram.box_inputs[diagram.producer[wire]]) > _FEW_PARENTS}
         if wide and self.semiring is FLOATS and not circuit.partial:
             with suppress(LimitError):
                 self.found |= unseen_findings(circuit, wide, self.events, self.cut)
-        return bool(self.found)
 
     def _planned_groups(self, leaves: Sequence[int], overhead: int) -> Iterator[Sequence[int]]:
         """Where the evidence alone needs simplifying, only a whole plan tells what a group costs."""
@@ -136,7 +130,7 @@ class _Marginals:
 
     def _better_halves(self, group: _Group) -> list[_Group]:
         wires = group.wires
-        if len(wires) < 2 or group.work <= group.overhead:
+        if len(wires) < 2 or 2 * group.work <= group.cost:
             return []
         halves = [self._group(wires[: len(wires) // 2]), self._group(wires[len(wires) // 2 :])]
         apart = min(halves[0].cost + halves[1].cost, len(wires) * self._group(wires[-1:]).cost)
@@ -151,7 +145,7 @@ class _Marginals:
     def _group(self, wires: Sequence[int]) -> _Group:
         scopes, _ = self._operands(self._boxes(wires), self.semiring)
         work = quick_order(scopes, self.circuit.sizes).cells * self.semiring.costs.slowness
-        return _Group(wires, work, len(scopes) * CELLS_PER_ARRAY)
+        return _Group(wires, work, work + len(scopes) * CELLS_PER_ARRAY)
 
     def _clear_of_undefined(self, boxes: list[int]) -> list[int]:
         """All the boxes if no undefined cell has weight. Otherwise those that are not downstream of one."""

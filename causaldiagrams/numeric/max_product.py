@@ -67,10 +67,8 @@ class _Logarithms(Semiring):
         return array > -np.inf
 
     def split(self, matrix: Array) -> tuple[Array, Array] | None:
-        if (
-            abs(matrix.item(0, 0) + matrix.item(-1, -1) - matrix.item(0, -1) - matrix.item(-1, 0))
-            > 100 * _ROUNDING
-        ):
+        along, across = matrix.item(0, 0) + matrix.item(-1, -1), matrix.item(0, -1) + matrix.item(-1, 0)
+        if abs(along - across) > 100 * _ROUNDING:  # most matrices fail at their corners
             return None
         row, column = divmod(int(matrix.argmax()), matrix.shape[1])
         shifts = matrix[:, column] - matrix[row, column]
@@ -220,11 +218,10 @@ def _slicing(whole: SumProduct, order: Order) -> tuple[list[int], int]:
             held += cells[wire] - waiting[wire]
             waiting[left[0] if left else wire] += cells[wire]
         _COSTS.require(total := work * prod(whole.sizes[wire] for wire in sliced))
-        most_bytes = 8 * peak + work // 8
         shares = Counter[int]()
         for wire, left in results.items():
             shares.update({other: cells[wire] for other in left if sizes[other] > 1})
-        if most_bytes <= limits.CONTRACTION_BYTES or not shares:
+        if 8 * peak + work // 8 <= limits.CONTRACTION_BYTES or not shares:
             return sliced, total
         sliced.append(shares.most_common(1)[0][0])
         sizes[sliced[-1]] = 1

@@ -140,7 +140,7 @@ def test_a_kept_plan_agrees_with_a_new_one_whatever_was_asked_before(seed):
         assert_close(model.query(target, *conditions).cells(), expected[target].cells())
         for name, table in model.marginals(*conditions).items():
             assert_close(table.cells(), expected[name].cells())
-    assert model.joint[0].cached_plan
+    assert model.joint[0].marginals_plan
 
 
 @pytest.mark.parametrize("seed", seeds(20))

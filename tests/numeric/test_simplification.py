@@ -11,12 +11,12 @@ import pytest
 import causaldiagrams as cd
 from causaldiagrams.diagram import Kind
 from causaldiagrams.numeric import (
-    cached_plan,
     contraction,
     elimination_order,
     marginals,
     narrowing,
     noisy_or,
+    query_circuit,
 )
 from causaldiagrams.numeric.contraction import Factor, contract
 from causaldiagrams.numeric.scalars import parameter
@@ -34,8 +34,8 @@ def forced(monkeypatch, request):
     for module in contraction, marginals:
         monkeypatch.setattr(module, "obvious_plan", lambda *arguments: None)
     monkeypatch.setattr(narrowing, "CELLS_PER_SIMPLIFIED", 0)
-    for kept in "cached_plan", "clique_tree":
-        monkeypatch.setattr(cached_plan.QueryCircuit, kept, None)
+    for kept in "marginals_plan", "clique_tree":
+        monkeypatch.setattr(query_circuit.QueryCircuit, kept, None)
 
 
 def structured_tables(rng, count, row=random_row):

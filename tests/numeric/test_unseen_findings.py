@@ -3,7 +3,7 @@ import random
 import pytest
 
 import causaldiagrams as cd
-from causaldiagrams.numeric import cached_plan
+from causaldiagrams.numeric import query_circuit
 from causaldiagrams.numeric.unseen_findings import unseen_findings
 from tests.support import seeds
 
@@ -25,7 +25,7 @@ def clinic(rng, rarity):
 
 @pytest.mark.parametrize("seed", seeds(6))
 def test_marginals_agree_with_exact_queries(seed, monkeypatch):
-    monkeypatch.setattr(cached_plan.QueryCircuit, "cached_plan", None)
+    monkeypatch.setattr(query_circuit.QueryCircuit, "marginals_plan", None)
     rng = random.Random(seed)
     model = clinic(rng, ["0.05", "0.000000001"][seed % 2])
     given, do = {"F1": rng.random() < 0.5, "D7": {True, False}}, rng.choice([{}, {"D2": True}])
