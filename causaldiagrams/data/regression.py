@@ -35,8 +35,8 @@ from causaldiagrams.data.two_stage import TwoStage
 from causaldiagrams.diagram import Diagram, Label, dag_of
 from causaldiagrams.models.gauss.affine import CONSTANT, Affine
 from causaldiagrams.models.gauss.gauss_model import GaussModel
+from causaldiagrams.models.gauss.gauss_term import as_value
 from causaldiagrams.models.gauss.gaussian import Gaussian
-from causaldiagrams.models.gauss.term_value import as_value
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model
 from causaldiagrams.models.value import Value
 from causaldiagrams.numeric.weights import Array

@@ -21,9 +21,9 @@ from causaldiagrams.diagram import Diagram, Kind, Label
 from causaldiagrams.models import inference
 from causaldiagrams.models.gauss.affine import DIGITS, Affine, is_contradictory
 from causaldiagrams.models.gauss.conditioned_diagram import ConditionedDiagram
+from causaldiagrams.models.gauss.gauss_term import GaussTerm, as_value
 from causaldiagrams.models.gauss.gaussian import Gaussian
 from causaldiagrams.models.gauss.linear_system import LostPrecision
-from causaldiagrams.models.gauss.term_value import GaussTerm, as_value
 from causaldiagrams.models.kinds import KindError, show_generator
 from causaldiagrams.models.model import NOTHING_GIVEN, Category, Model, carried_over
 from causaldiagrams.models.value import Value
