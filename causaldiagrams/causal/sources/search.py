@@ -46,9 +46,12 @@ class _Origin(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """One target of a source, given some others. `term` has all its conditions, even those that are idle."""
+    """One of a source's `targets`, given some others. Unlike a term, it keeps its idle conditions."""
 
-    term: _Term
+    head: int
+    seen: int
+    done: int
+    pins: int
     targets: int
 
 
@@ -70,7 +73,7 @@ class RuleSearch:
         self._allowed = self._pin_set(lambda name, outcome: problem.effect.fixed.get(name) == outcome)
         self._essential = cache(self._by_bayes_ball)
         self._work, self._order = 0, count()
-        self._found: dict[_Term, _Origin] = {}
+        self._found: dict[tuple[int, int, int, int], _Origin] = {}  # by term
         self._readings: set[_Reading] = set()
         self._queue: list[tuple[int, int, _Term | _Reading]] = []
         self._usable: dict[tuple[int, int, int], _Term] = {}  # those that the query's own outcomes allow
@@ -82,7 +85,7 @@ class RuleSearch:
             targets, seen, done = (graph.mask(kept & names) for names in roles)
             pins = self._pin_set(lambda name, outcome: source.fixed.get(name) == outcome)  # noqa: B023
             for head in self._singles(targets):
-                self._read(_Reading(_Term(head, seen | targets & self._asked & ~head, done, pins), targets))
+                self._read(_Reading(head, seen | targets & self._asked & ~head, done, pins, targets))
 
     @property
     def is_exhausted(self) -> bool:
@@ -114,12 +117,12 @@ class RuleSearch:
         risen, fallen = self.graph.reached(head, seen, done)
         return head, seen & fallen, (seen & ~fallen | done) & risen
 
-    def _enqueue(self, item: _Term | _Reading, term: _Term, cost: int) -> None:
+    def _enqueue(self, term: _Term | _Reading, cost: int) -> None:
         """Terms with fewer variables beyond the query's come first, and then those made of fewer factors."""
         priority = 2 * self._strangers(term).bit_count() + min(cost, _HIGHEST_COST)
-        heappush(self._queue, (priority, next(self._order), item))
+        heappush(self._queue, (priority, next(self._order), term))
 
-    def _strangers(self, term: _Term) -> int:
+    def _strangers(self, term: _Term | _Reading) -> int:
         """Its variables that the query does not name."""
         return (term.head | term.seen | term.done) & ~self._asked
 
@@ -127,24 +130,25 @@ class RuleSearch:
         if reading not in self._readings:
             self._work += _PAIR_WORK
             self._readings.add(reading)
-            self._enqueue(reading, reading.term, 0)
+            self._enqueue(reading, 0)
 
     def _read_near(self, reading: _Reading) -> None:
         """Add a reading's term, and go on to those that differ more from the query in one condition."""
-        (head, seen, done, pins), targets = reading
+        head, seen, done, pins, targets = reading
         self._add(head, seen, done, pins, _Origin(0))
         for bit in self._singles(targets & ~head & (~seen ^ self._asked)):
-            self._read(_Reading(_Term(head, seen ^ bit, done, pins), targets))
+            self._read(_Reading(head, seen ^ bit, done, pins, targets))
 
     def _add(self, head: int, seen: int, done: int, pins: int, origin: _Origin) -> None:
         _, seen, done = self._essential(head, seen, done)
-        term = _Term(head, seen, done, pins and pins & self._pins_on(seen | done))
-        if known := self._found.get(term):
+        key = head, seen, done, pins and pins & self._pins_on(seen | done)  # quicker to make than a term
+        if known := self._found.get(key):
             if origin.cost < known.cost:  # its parts cost less still, so it cannot be among theirs
-                self._found[term] = origin
+                self._found[key] = origin
         elif (head, seen, done, 0) not in self._found:
+            term = _Term(*key)
             self._found[term] = origin
-            self._enqueue(term, term, origin.cost)
+            self._enqueue(term, origin.cost)
 
     def _pairs(self, term: _Term) -> Iterator[tuple[_Term, _Term]]:
         """With each expanded term that gives a condition of this one, or has its head as a condition.
