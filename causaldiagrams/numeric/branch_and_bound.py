@@ -46,7 +46,7 @@ class BranchAndBound:
             self._fields[wire], shift = (word, shift, 2**bits - 1), shift + bits
         self._words = word + 1
         reads = sum(len(scope) ** 2 for scope in whole.scopes) + self._words * len(self._order)
-        self._width = min(_BEAM_WORK // reads + 1, _WIDEST)
+        self._width = min(_BEAM_WORK // reads + 1, _WIDEST, _BEAM_WORK // 10 // max(whole.sizes) + 1)
         # Each branch has a bound, negated, and the choices that it rules out.
         self._branches: list[tuple[float, list[int]]] = [(-np.inf, [])]
         self._score, self._best = -np.inf, list[Relabelling]()
@@ -77,7 +77,7 @@ class BranchAndBound:
             wire: [*losses[wire], ((), unshared[:, start : start + self._sizes[wire]])]
             for wire, start in relaxation.starts.items()
         }
-        self._search(bound, shared, _NARROW, budget)
+        self._search(bound, shared, min(_NARROW, self._width), budget)
         if (bound := self._search(bound, losses, self._width, budget)) <= self._score + _TIE:
             return bound, []
         is_open = allowed & (np.bincount(wires, allowed)[wires] > 1)

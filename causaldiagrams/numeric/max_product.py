@@ -32,6 +32,7 @@ _ROUNDING = 1e-13  # in a logarithm
 _COSTS = Costs(cell_bytes=32, slowness=4, few_products=0)
 _FEW_CELLS = 10**7  # in all the buckets, past which a search is tried first
 _CELLS_PER_UNIT = 400  # of a search's budget, which is then about a quarter of what eliminating would take
+_SEARCH_BYTES = 50  # for each cell of the arrays
 _FIRST_SEARCH = 800_000  # units, before a better order is looked for
 
 
@@ -139,9 +140,10 @@ def _is_function(weights: Weights) -> bool:
 
 def _solved(whole: SumProduct) -> _Trail:
     """A wide sum is first searched, for a part of the time that eliminating it would take."""
-    scopes, _, sizes = whole
+    scopes, arrays, sizes = whole
     order, search = quick_order(scopes, sizes), None
-    if order.cells > _FEW_CELLS and find_spec("highspy"):  # which a browser lacks
+    fits = sum(array.size for array in arrays) * _SEARCH_BYTES <= limits.CONTRACTION_BYTES
+    if order.cells > _FEW_CELLS and fits and find_spec("highspy"):  # which a browser lacks
         from causaldiagrams.numeric.branch_and_bound import BranchAndBound
 
         search = BranchAndBound(whole)

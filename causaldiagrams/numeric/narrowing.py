@@ -16,12 +16,12 @@ from causaldiagrams.numeric.semirings import Semiring
 from causaldiagrams.numeric.simplification import SumProduct, SumSimplifier, Trail
 from causaldiagrams.numeric.weights import Array
 
-CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
+_CELLS_PER_SIMPLIFIED = 100_000  # that can be multiplied in the time that simplifying spends on a small array
 _CELLS_LIKE_AN_ARRAY = 2_000  # so many cells of a large array take as long to simplify as a small array
 _MANY_LOOPS, _LOOPS_PER_WIRE = 250, 0.6  # a grid has nearly one for each wire, and a pedigree half
 _SAMPLED = 20  # arrays
 _SPLIT_GAIN = 0.95  # of its axes that a sum may keep in its first cases, on average, if more are to be tried
-_MOST_SPLIT = 150_000 * CELLS_PER_SIMPLIFIED  # the work of simplifying all the cases of a sum
+_MOST_SPLIT = 150_000 * _CELLS_PER_SIMPLIFIED  # the work of simplifying all the cases of a sum
 
 
 class Narrowed(NamedTuple):
@@ -52,11 +52,8 @@ def narrowed(
     `unconfined` gives the sum without the events, in which noisy-ORs can still be recognised.
     """
     affordable = _affordable(confined, semiring)
-    quick = (
-        None
-        if _is_tangled(confined, semiring)
-        else quick_order(confined.scopes, confined.sizes, outputs, affordable)
-    )
+    is_tangled = _is_tangled(confined, semiring)
+    quick = None if is_tangled else quick_order(confined.scopes, confined.sizes, outputs, affordable)
     if quick and quick.cells < affordable:
         best = _Attempt(confined, quick, wanted)
     else:
@@ -71,7 +68,8 @@ def narrowed(
         other = _simplified(SumProduct(scopes, arrays, sizes), semiring, outputs, wanted, last)
         best = min(best, other, key=lambda attempt: attempt.order.cells)
     plans = []
-    for (scopes, arrays, sizes), order, _, trail in _cases(best, semiring, outputs) or [best]:
+    cases = _cases(best, semiring, outputs) if best.order.cells >= 2 * affordable else None
+    for (scopes, arrays, sizes), order, _, trail in cases or [best]:
         order = best_order(scopes, sizes, outputs, semiring.costs.slowness, order)
         plans.append(Narrowed(plan_in_order(scopes, sizes, outputs, semiring.costs, order), arrays, trail))
     return plans
@@ -80,7 +78,7 @@ def narrowed(
 def _affordable(whole: SumProduct, semiring: Semiring) -> int:
     """The cells that can be multiplied in the time that simplifying takes."""
     effort = sum([1 + array.size // _CELLS_LIKE_AN_ARRAY for array in whole.arrays])
-    return effort * CELLS_PER_SIMPLIFIED // min(semiring.costs.slowness, 100)
+    return effort * _CELLS_PER_SIMPLIFIED // min(semiring.costs.slowness, 100)
 
 
 def _cases(root: _Attempt, semiring: Semiring, outputs: Scope) -> list[_Attempt] | None:
@@ -101,9 +99,8 @@ def _cases(root: _Attempt, semiring: Semiring, outputs: Scope) -> list[_Attempt]
             return None
         parts = []
         for outcome in range(sizes[wire]):
-            fixed = SumProduct(
-                [*scopes, (wire,)], [*arrays, semiring.indicator(sizes[wire], [outcome])], sizes
-            )
+            only = semiring.indicator(sizes[wire], [outcome])
+            fixed = SumProduct([*scopes, (wire,)], [*arrays, only], sizes)
             parts.append(_simplified(fixed, semiring, outputs, wanted))
         axes = [sum(map(len, each.sum.scopes)) for each in (case, *parts)]
         if case is root and sum(axes[1:]) > _SPLIT_GAIN * axes[0] * len(parts):

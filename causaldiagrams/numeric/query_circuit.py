@@ -115,10 +115,8 @@ class QueryCircuit(Circuit):
             if wire in cut and len(factors) > 1:
                 return None
             factor = next(at for at in factors if wire in self.scopes[at])
-            index = (
-                *[ALL] * self.scopes[factor].index(wire),
-                allowed[0] if len(allowed) == 1 else [*allowed],
-            )
+            outcomes = allowed[0] if len(allowed) == 1 else [*allowed]
+            index = (*[ALL] * self.scopes[factor].index(wire), outcomes)
             whole, arrays[factor] = arrays[factor], np.zeros(arrays[factor].shape)
             arrays[factor][index] = 1 if wire in cut else whole[index]
         results = run_at_once(plan, FLOATS, arrays)[1:]

@@ -43,9 +43,8 @@ class Relaxation:
         self._sizes, wires = whole.sizes, sorted(set[int]().union(*whole.scopes))
         sizes = np.array([whole.sizes[wire] for wire in wires])
         self.wires = np.repeat(wires, sizes)  # of each choice
-        self.starts = dict(
-            zip(wires, (sizes.cumsum() - sizes).tolist(), strict=True)
-        )  # a wire's first choice
+        firsts = (sizes.cumsum() - sizes).tolist()
+        self.starts = dict(zip(wires, firsts, strict=True))  # each wire's first choice
         by_shape, own = defaultdict(list), np.zeros(len(self.wires))
         for scope, array in zip(whole.scopes, whole.arrays, strict=True):
             if scope:
@@ -56,14 +55,14 @@ class Relaxation:
         for shape, members in by_shape.items():
             scopes, cells, rows = [scope for scope, _ in members], np.array([flat for _, flat in members]), []
             for axis, size in enumerate(shape):
-                choices.append(
-                    np.add.outer([self.starts[scope[axis]] for scope in scopes], range(size)).ravel()
-                )
+                firsts = [self.starts[scope[axis]] for scope in scopes]
+                choices.append(np.add.outer(firsts, range(size)).ravel())
                 rows.append(np.arange(count, count := count + len(cells) * size).reshape(-1, size))
             self._stacks.append(_Stack(scopes, shape, cells, np.zeros(cells.shape, bool), rows))
         self._choices = np.concatenate(choices)  # of each row
         self.uses = np.bincount(self._choices)  # the arrays that have each choice
         self._solver = self._program()
+        # The first cells are the best by their own weight and an even part of that of their outcomes.
         for stack in self._stacks:
             self._add_cells(stack, _priced(stack, (own / self.uses)[self._choices]), _FIRST_CELLS, -np.inf)
 
@@ -78,10 +77,8 @@ class Relaxation:
         solver.addVars(choices, zeros, ones)
         solver.addRows(count, zeros, zeros, count, each, self._choices, -ones)
         solver.addRows(len(self.starts), ones, ones, choices, np.array([*self.starts.values()]), each, ones)
-        dearest = -sum(
-            each.cells.min(1, where=each.cells > -np.inf, initial=0).sum() for each in self._stacks
-        )
-        solver.addCols(count, ones + dearest, zeros, ones * np.inf, count, each, each, ones)
+        least = sum(each.cells.min(1, where=each.cells > -np.inf, initial=0).sum() for each in self._stacks)
+        solver.addCols(count, ones - least, zeros, ones * np.inf, count, each, each, ones)
         return solver
 
     def _add_cells(self, stack: _Stack, values: Array, most: int, least: float) -> None:
@@ -110,20 +107,18 @@ class Relaxation:
                 if stack.cells.shape[1] > _FIRST_CELLS:
                     budget.spend(stack.cells.size // 50)
                     self._add_cells(stack, _priced(stack, prices), _MORE_CELLS, _LEAST_GAIN)
+        # What the prices add to a choice's cells is taken back, evenly from its arrays.
         owed = np.where(allowed, np.bincount(self._choices, prices) / self.uses, np.inf)
         prices -= owed[self._choices]
         scopes = [scope for stack in self._stacks for scope in stack.scopes]
-        arrays = [
-            array for stack in self._stacks for array in _priced(stack, prices).reshape(-1, *stack.shape)
-        ]
+        arrays = [array for each in self._stacks for array in _priced(each, prices).reshape(-1, *each.shape)]
         return SumProduct(scopes, arrays, self._sizes), np.array(solution.col_value[:count])
 
     def _solved(self, budget: Budget) -> HighsSolution:
         while True:
             self._solver.run()
-            budget.spend(
-                self._solver.getNumNz() * (20 + self._solver.getInfo().simplex_iteration_count) // 300
-            )
+            pivots = self._solver.getInfo().simplex_iteration_count
+            budget.spend(self._solver.getNumNz() * (20 + pivots) // 300)
             if self._solver.getModelStatus() != HighsModelStatus.kIterationLimit:
                 return self._solver.getSolution()
 

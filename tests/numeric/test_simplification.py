@@ -33,7 +33,7 @@ def forced(monkeypatch, request):
     monkeypatch.setattr(narrowing, "_SPLIT_GAIN", 2 if seed % 2 else -1)
     for module in contraction, marginals:
         monkeypatch.setattr(module, "obvious_plan", lambda *arguments: None)
-    monkeypatch.setattr(narrowing, "CELLS_PER_SIMPLIFIED", 0)
+    monkeypatch.setattr(narrowing, "_CELLS_PER_SIMPLIFIED", 0)
     for kept in "marginals_plan", "clique_tree":
         monkeypatch.setattr(query_circuit.QueryCircuit, kept, None)
 
