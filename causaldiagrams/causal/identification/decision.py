@@ -98,21 +98,22 @@ class Decision:
 
     def _decide_with_events(self) -> None:
         dag, effect = self.dag, self.effect
-        # An event is first taken as one outcome, which shows whether it matters at all.
-        within_events = names(effect.events) - effect.targets
-        self.solver.decide(effect.targets, effect.given | within_events)
-        matters = self.solver.treatments | self.solver.evidence
-        self._events = effect.events if names(effect.events) & (matters | effect.targets) else ()
-        if self._events and not self.reason:
-            outcomes = effect.targets | within_events
-            self.solver.decide(outcomes, effect.given)
-            if not self.reason or (
-                is_counterfactual(self.query) and self._decided_at_best(self.world, outcomes).reason
-            ):
-                return
+        # An event is taken as one outcome until that shows it to matter, to the targets or to another event.
+        outcomes, events = effect.targets, names(effect.events)
+        while True:
+            given = effect.given | (events - outcomes)
+            self.solver.decide(outcomes, given)
+            self._events = tuple(item for item in effect.events if item.variable.name in outcomes)
+            mattering = events & (self.solver.treatments | self.solver.evidence)
+            if self.reason or mattering <= outcomes:
+                break
+            outcomes |= mattering
+        if not self.reason or outcomes == effect.targets:
+            return
+        if not (is_counterfactual(self.query) and self._decided_at_best(self.world, outcomes, given).reason):
             raise Unanswerable(
                 "this is identifiable for each outcome of the conditions, but their chances are not",
-                hint=f"give {listed_names(dag.in_order(names(effect.events)))} one outcome, or none",
+                hint=f"give {listed_names(dag.in_order(names(self._events)))} one outcome, or none",
             )
 
     def _decide_by_blocks(self, blocks: BlockFormula, make_solver: MakeSolver) -> None:
@@ -130,9 +131,11 @@ class Decision:
                     "identifiable, though there may be another"
                 )
 
-    def _decided_at_best(self, world: OneWorld, outcomes: Variables) -> Solver:
+    def _decided_at_best(
+        self, world: OneWorld, outcomes: Variables, given: Variables | None = None
+    ) -> Solver:
         solver = self._at_best(self.dag, world.query, world)
-        solver.decide(outcomes, solver.effect.given)
+        solver.decide(outcomes, solver.effect.given if given is None else given)
         return solver
 
     def _formula_in_one_world(self) -> Formula:
@@ -144,7 +147,7 @@ class Decision:
         if self._events:
             others = effect.targets - names(self._events)
             chances = self.solver.marginal(product, others)
-            product = given_events(effect, product, chances)
+            product = given_events(effect._replace(events=self._events), product, chances)
         # The value is the same for any outcome of these in theory, but not in a finite sample.
         arbitrary = mentioned(product) - effect.targets - effect.intervened - effect.given
         if arbitrary := arbitrary.difference(self.world.namesakes.values()):
