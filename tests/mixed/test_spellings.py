@@ -54,3 +54,12 @@ def test_spellings_of_a_selection_agree_in_a_counterfactual(other):
     theory = cd.loads("dag G { X -> {Y, S};  selected S }")
     assert str(theory.identify(f"P(S[X = 1] = {other} | X = 1, S = true)").formula) == "1"
     assert str(theory.identify(f"P(Y[X = 1] | S = true, S = {other})").formula).startswith("P(Y | ")
+
+
+@pytest.mark.parametrize(("asked", "known"), [("1", "true"), ("true", "yes"), ("yes", "1")])
+@pytest.mark.parametrize("query", ["P(Y | X, S = {})", "P(Y | S = {})"])
+def test_a_source_may_spell_the_selection_otherwise(query, asked, known):
+    text = "dag G { X -> Y -> S;  selected S }\n"
+    found = cd.loads(text).identify(query := query.format(asked), sources=[f"P(X, Y | S = {known})"])
+    assert str(found.formula) == query
+    assert cd.loads(text + found.proof).check().ok

@@ -12,7 +12,7 @@ from causaldiagrams.base.errors import Unanswerable
 from causaldiagrams.base.numerals import as_answer
 from causaldiagrams.causal.criteria.separation import OpenPath, open_path
 from causaldiagrams.causal.dag import Dag
-from causaldiagrams.causal.query import Item, is_point
+from causaldiagrams.causal.query import Item, Query, is_point
 
 SELECTED = "true"  # the outcome that a selected variable has in every record; `1` and `yes` say the same
 
@@ -28,6 +28,25 @@ def show_bias(path: OpenPath) -> str:
     last = path.variables[-1]
     link = f", and the path {path} is open" if path.arrows else ""
     return f"only records with `{last} = {SELECTED}` are selected{link}"
+
+
+def spelt_alike(dag: Dag, *queries: Query) -> list[Query]:
+    """The queries, with the first spelling of `true`, `yes` or 1 wherever a selected variable has one."""
+    first: dict[tuple[str, int], str] = {}
+
+    def spelling(name: str, outcome: str) -> str:
+        answer = as_answer(outcome)
+        return outcome if answer is None else first.setdefault((name, answer), outcome)
+
+    def respelt(item: Item) -> Item:
+        if (name := item.variable.name) not in dag.selected or not item.outcomes:
+            return item
+        return item._replace(outcomes=tuple(spelling(name, outcome) for outcome in item.outcomes))
+
+    return [
+        Query(tuple(map(respelt, targets)), tuple(map(respelt, conditions)), mean)
+        for targets, conditions, mean in queries
+    ]
 
 
 def require_selected_only(dag: Dag, conditions: Sequence[Item]) -> None:

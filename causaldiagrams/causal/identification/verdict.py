@@ -12,6 +12,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.base.wording import listed, listed_names
 from causaldiagrams.causal.criteria.adjustment import MarkedSet, adjustment_sets
 from causaldiagrams.causal.criteria.instrumental import InstrumentalVariable, InstrumentList, InstrumentSearch
+from causaldiagrams.causal.criteria.selection import spelt_alike
 from causaldiagrams.causal.criteria.separators import Separators
 from causaldiagrams.causal.dag import Dag, show_set
 from causaldiagrams.causal.derivations.certificate import Certificate, ProofDestination
@@ -35,7 +36,8 @@ def identify(
 
     More counterfactuals are identifiable where some variables are known to have only these `outcomes`.
     """
-    return Identification(Decision(dag, query, in_one_world(dag, query, spelling, outcomes)))
+    (asked,) = spelt_alike(dag, query)
+    return Identification(Decision(dag, query, in_one_world(dag, asked, spelling, outcomes)))
 
 
 class Identification:

@@ -7,6 +7,7 @@ from copy import copy
 from functools import partial
 
 from causaldiagrams.base import progress
+from causaldiagrams.causal.criteria.selection import spelt_alike
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.derivations.derivation import Derivation
 from causaldiagrams.causal.formulas.factors import Probability, Product, Setting, Variables, bottom_up
@@ -33,11 +34,13 @@ def identify_from(
     """As `identify`. Each source must have passed `require_source`."""
 
     def respelt(item: Item) -> Item:
-        return item._replace(outcomes=item.outcomes and (spelling(item.variable.name, item.outcomes[0]),))
+        name, named = item.variable.name, item.outcomes
+        return item._replace(outcomes=named and tuple(spelling(name, each) for each in named))
 
-    sources = [source._replace(conditions=tuple(map(respelt, source.conditions))) for source in sources]
+    written = [each._replace(conditions=tuple(map(respelt, each.conditions))) for each in (query, *sources)]
+    asked, *sources = spelt_alike(dag, *written)
     measured = names(item for source in sources for item in source.entries)
-    world = in_one_world(dag, query, spelling, outcomes, measured)
+    world = in_one_world(dag, asked, spelling, outcomes, measured)
     at_best = partial(_with_whole_experiments, sources, measured)
     return Identification(
         Decision(dag, query, world, partial(SourcesSolver, sources), at_best), tuple(sources)
