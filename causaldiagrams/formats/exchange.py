@@ -84,7 +84,8 @@ def cautions(thing: Dag | Model, path: str | Path) -> list[str]:
     if dag and extension(path) == ".ctheory":
         marked = {"exposure": dag.exposures, "outcome": dag.outcomes, "adjusted": dag.adjusted}
         return [
-            f"a `.ctheory` file cannot mark `{'`, `'.join(names)}` as {mark}, so say that in the query"
+            f"a `.ctheory` file cannot mark `{'`, `'.join(names)}` as {mark}, so "
+            + ("a formula may adjust for another set" if mark == "adjusted" else "say that in the query")
             for mark, names in marked.items()
             if names
         ]
