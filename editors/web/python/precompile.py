@@ -20,9 +20,10 @@ def import_everything():
 
 
 def cache_parsers():
-    from causaldiagrams.syntax.parser import STARTS, parser_for
+    """Those that the page uses."""
+    from causaldiagrams.syntax.parser import parser_for
 
-    for start in STARTS:
+    for start in "file", "term":
         parser_for(start)
 
 
