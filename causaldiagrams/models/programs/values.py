@@ -22,7 +22,7 @@ from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar, show
 
 Datum: TypeAlias = Exact | str  # a whole number is an int, which is far quicker; a truth value is a word
 
-_ON_SMALL_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_ON_SMALL_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "min": min, "max": max}
 _SMALL = 2**62
 _SMALL_INTEGER = re.compile(r"-?[0-9]{1,18}")
 _BITS: dict[Datum, Datum] = {"false": 0, "true": 1}
