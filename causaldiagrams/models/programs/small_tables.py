@@ -233,7 +233,7 @@ def _is_function(rows: Sequence[Chances]) -> bool:
 
 def _pushed(kernel: Callable[..., Chances], *operands: Chances) -> Chances:
     """The pushforward of independent operands along `kernel`."""
-    uncertain = [each.values() for each in operands if len(each) != 1] or [[_CERTAIN]]
+    uncertain = [each.values() for each in operands if len(each) != 1] or [operands[0].values()]
     weights = (reduce(mul, chances) for chances in product(*uncertain))
     return _mixture(zip(weights, starmap(kernel, product(*operands)), strict=True))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
@@ -22,7 +22,13 @@ from causaldiagrams.numeric.scalars import Exact, RationalFunction, Scalar, show
 
 Datum: TypeAlias = Exact | str  # a whole number is an int, which is far quicker; a truth value is a word
 
-_ON_SMALL_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "min": min, "max": max}
+_ON_SMALL_INTEGERS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "min": min,
+    "max": max,
+}
 _SMALL = 2**62
 _SMALL_INTEGER = re.compile(r"-?[0-9]{1,18}")
 _BITS: dict[Datum, Datum] = {"false": 0, "true": 1}
@@ -145,7 +151,7 @@ def calculated(sign: str, left: Datum, right: Datum) -> Datum:
         if sign in ORDERS:
             return UNLISTED[ORDERS[sign](left, right)]
         if sign in _ON_SMALL_INTEGERS and abs(result := _ON_SMALL_INTEGERS[sign](left, right)) < _SMALL:
-            return int(result)
+            return result
     if sign in ARITHMETIC:
         return ARITHMETIC[sign](quantity(left, sign), quantity(right, sign))
     if sign in ("==", "!="):
