@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from causaldiagrams.base.names import quote
 from causaldiagrams.causal.dag import Dag
 from causaldiagrams.causal.tactics.occurrences import Surroundings, unconditional_queries
 from causaldiagrams.diagram import Diagram, Kind
@@ -13,7 +12,9 @@ _MOST_GROUPS = 100  # each takes a pass over the diagram
 
 def with_queries(dag: Dag, diagram: Diagram) -> Diagram:
     """Only for printing: each group of mechanisms that is some `P(S | do(W))` is one box of that name."""
-    for _ in range(0 if dag.kind is Kind.FREE else _MOST_GROUPS):
+    if dag.kind is Kind.FREE:
+        return diagram
+    for _ in range(_MOST_GROUPS):
         if not (folded := _with_one_more(dag, diagram.normal)):
             break
         diagram = folded
@@ -23,8 +24,7 @@ def with_queries(dag: Dag, diagram: Diagram) -> Diagram:
 def _with_one_more(dag: Dag, host: Diagram) -> Diagram | None:
     for placed in unconditional_queries(dag, host):
         targets, _, do = placed.query
-        done = f" | do({', '.join(map(quote, do))})" if do else ""
-        label = printed_as(f"P({', '.join(map(quote, targets))}{done})", do, targets, Kind.STOCHASTIC)
+        label = printed_as(str(placed.query), do, targets, Kind.STOCHASTIC)
         part = placed.part(Diagram.of(label))
         if targets and (around := Surroundings.of(host, part)):
             return around.filled(part)
