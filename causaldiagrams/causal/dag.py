@@ -215,3 +215,14 @@ def show_latent(variable: str) -> str:
 
 def show_selected(variable: str) -> str:
     return f"`{variable}` is selected, so it is true in every record"
+
+
+def missing_from_data(dag: Dag, measured: Iterable[str], varying: Iterable[str]) -> str | None:
+    """Why no data have these variables `measured` and those `varying`, or None if they do."""
+    for variable in measured:
+        if variable in dag.latent:
+            return show_latent(variable)
+    for variable in varying:
+        if variable in dag.selected:
+            return show_selected(variable)
+    return None

@@ -18,7 +18,7 @@ from causaldiagrams.base.errors import InputError
 from causaldiagrams.causal.criteria.selection import selection_path, show_bias
 from causaldiagrams.causal.criteria.separation import OpenPath, open_path
 from causaldiagrams.causal.criteria.separators import Separators, minimal_separators
-from causaldiagrams.causal.dag import Dag, show_latent, show_selected, show_set
+from causaldiagrams.causal.dag import Dag, missing_from_data, show_set
 
 
 def adjustment_flaw(
@@ -27,12 +27,8 @@ def adjustment_flaw(
     """Why adjusting for `covariates` does not give the effect, or None if it does."""
     dag.require_stochastic("adjustment")
     _require_disjoint(dag, treatments, outcomes, covariates)
-    for variable in (*covariates, *treatments, *outcomes):
-        if variable in dag.latent:
-            return show_latent(variable)
-    for variable in (*treatments, *outcomes):
-        if variable in dag.selected:
-            return show_selected(variable)
+    if missing := missing_from_data(dag, (*covariates, *treatments, *outcomes), (*treatments, *outcomes)):
+        return missing
     causal = on_causal_paths(dag, treatments, outcomes)
     forbidden = dag.descendants(causal, avoiding=treatments)
     for covariate in covariates:

@@ -18,7 +18,7 @@ from causaldiagrams.base.names import quote
 from causaldiagrams.causal.criteria.adjustment import back_door_graph, on_causal_paths
 from causaldiagrams.causal.criteria.separation import open_path
 from causaldiagrams.causal.criteria.separators import minimal_separators
-from causaldiagrams.causal.dag import Dag, show_latent, show_selected, show_set
+from causaldiagrams.causal.dag import Dag, missing_from_data, show_set
 
 _SHOWN = 10
 
@@ -67,12 +67,8 @@ class InstrumentSearch:
         for name in (*instruments, *given):
             if name in ends:
                 return f"`{name}` is the {'treatment' if name == self.treatment else 'outcome'}"
-        for name in (*instruments, *given, *ends):
-            if name in dag.latent:
-                return show_latent(name)
-        for name in (*instruments, *ends):
-            if name in dag.selected:
-                return show_selected(name)
+        if missing := missing_from_data(dag, (*instruments, *given, *ends), (*instruments, *ends)):
+            return missing
         held = [*given, *self._selected]
         for name in (*instruments, *held):
             if name in self._downstream:
